@@ -1,0 +1,16 @@
+"""Analyse medical-imaging reader studies. `readerlab COMMAND FILE` is `readerlab.COMMAND(file)`."""
+
+from readerlab.api.commands import analyze, mrmc, vgr
+from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError
+from readerlab.version import __version__
+
+__all__ = [
+    "AnalysisError",
+    "OptionError",
+    "RatingsError",
+    "ReaderlabError",
+    "__version__",
+    "analyze",
+    "mrmc",
+    "vgr",
+]

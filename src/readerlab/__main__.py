@@ -1,0 +1,5 @@
+import sys
+
+from readerlab.cli import main
+
+sys.exit(main())

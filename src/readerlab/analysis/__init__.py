@@ -1,0 +1,1 @@
+"""Analyses: each takes the ratings table and returns a result."""

@@ -1,0 +1,83 @@
+"""The `comparisons` table that all analyses share, and the pieces of reports made from it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import OptionError
+from readerlab.options import split_names
+from readerlab.phrases import listed, p_statement, percent, quoted
+from readerlab.ratings.cells import cell_text
+from readerlab.result import Field
+
+COLUMNS = ["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p", "p_adjusted"]
+
+NOT_EQUIVALENCE = (
+    "A difference that is not significant may still exist: the interval shows how large it "
+    "could be."
+)
+
+
+def comparisons_table(rows: Sequence[Mapping[str, Any]], extra: Sequence[str] = ()) -> pd.DataFrame:
+    table = pd.DataFrame(list(rows), columns=[*COLUMNS, *extra])
+    return table.astype(dict.fromkeys(COLUMNS[3:], float))
+
+
+def level_pairs(n_levels: int, reference: int = 0) -> list[tuple[int, int]]:
+    """Every (level, reference) pair; those against the chosen reference come first."""
+    order = [reference, *(index for index in range(n_levels) if index != reference)]
+    return [(level, base) for place, base in enumerate(order) for level in order[place + 1 :]]
+
+
+def choose_references(wanted: str | None, factors: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    """Each factor's reference: its first level, unless `wanted` has 'level' or 'factor=level'."""
+    chosen = dict.fromkeys(factors, 0)
+    if wanted is None:
+        return chosen
+    text = cell_text(wanted)
+    spellings = {
+        (factor, index): {level.casefold(), f"{factor}={level}".casefold()}
+        for factor, levels in factors.items()
+        for index, level in enumerate(levels)
+    }
+    is_one_label = any(text.casefold() in names for names in spellings.values())
+    for item in [text] if is_one_label else split_names(text):
+        found = [place for place, names in spellings.items() if item.casefold() in names]
+        if len(found) > 1:
+            raise OptionError(
+                f"--reference {quoted(item)} is a level of {listed(f for f, _ in found)}. "
+                f"Say which, as in --reference {found[0][0]}={item}."
+            )
+        if not found:
+            have = "; ".join(f"{f}: {listed(levels, most=20)}" for f, levels in factors.items())
+            raise OptionError(
+                f"--reference {quoted(item)} is not a level in these ratings"
+                + (f" ({have})." if have else ".")
+            )
+        chosen.update(found)
+    return chosen
+
+
+def spoken(factor: str, level: str) -> str:
+    """A level as a sentence names it: 'FBP' stands alone, but '2' and 'on' need their factor."""
+    is_name = len(level) > 1 and level[0].isalpha() and (len(level) > 5 or not level.islower())
+    return level if is_name or factor.casefold() in level.casefold() else f"{factor} {level}"
+
+
+def interval_field(level: float, style: Any = "decimal", prefix: str = "") -> Field:
+    return Field(f"{prefix}low", f"{percent(level)} CI", style, until=f"{prefix}high")
+
+
+def p_fields(table: pd.DataFrame) -> tuple[Field, ...]:
+    raw = Field("p", "p", "p")
+    if np.array_equal(table["p"], table["p_adjusted"], equal_nan=True):
+        return (raw,)
+    return raw, Field("p_adjusted", "Adjusted p", "p")
+
+
+def evidence(row: Any, level: float, low: str, high: str, adjusted: bool) -> str:
+    """'95% CI 0.01 to 0.09, p = 0.021', with the limits already written out."""
+    p = f"adjusted {p_statement(row.p_adjusted)}" if adjusted else p_statement(row.p)
+    return f"{percent(level)} CI {low} to {high}; {p}"

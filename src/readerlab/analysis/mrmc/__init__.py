@@ -1,0 +1,1 @@
+"""Multi-reader, multi-case (MRMC) comparison of modalities by the area under the ROC curve."""

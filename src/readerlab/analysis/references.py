@@ -1,0 +1,41 @@
+"""The works that methods paragraphs cite, numbered in order of first mention."""
+
+import re
+
+WORKS = {
+    "bamber": "Bamber D. The area above the ordinal dominance graph and the area below the "
+    "receiver operating characteristic graph. J Math Psychol 1975;12:387-415.",
+    "gallas2006": "Gallas BD. One-shot estimate of MRMC variance: AUC. Acad Radiol "
+    "2006;13:353-362.",
+    "gallas2009": "Gallas BD, Bandos A, Samuelson FW, Wagner RF. A framework for random-effects "
+    "ROC analysis: biases with the bootstrap and other variance estimators. Commun Stat Theory "
+    "Methods 2009;38:2586-2603.",
+    "obuchowski": "Obuchowski NA, Rockette HE. Hypothesis testing of diagnostic accuracy for "
+    "multiple readers and multiple tests: an ANOVA approach with dependent observations. Commun "
+    "Stat Simul Comput 1995;24:285-308.",
+    "hillis": "Hillis SL. A comparison of denominator degrees of freedom methods for multiple "
+    "observer ROC analysis. Stat Med 2007;26:596-619.",
+    "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
+    "1979;6:65-70.",
+    "mccullagh": "McCullagh P. Regression models for ordinal data. J R Stat Soc B "
+    "1980;42:109-142.",
+    "smedby": "Smedby Ö, Fredrikson M. Visual grading regression: analysing data from visual "
+    "grading experiments with regression models. Br J Radiol 2010;83:767-775.",
+    "kosmidis": "Kosmidis I. Improved estimation in cumulative link models. J R Stat Soc B "
+    "2014;76:169-196.",
+}
+
+
+def cite(*keys: str) -> str:
+    """A marker for `number_citations`. Labels hold no control codes, so none can imitate it."""
+    return f"\x02{','.join(keys)}\x03"
+
+
+def number_citations(text: str) -> tuple[str, tuple[str, ...]]:
+    numbers: dict[str, int] = {}
+
+    def bracket(marker: re.Match[str]) -> str:
+        cited = [numbers.setdefault(key, len(numbers) + 1) for key in marker[1].split(",")]
+        return f"[{', '.join(map(str, sorted(cited)))}]"
+
+    return re.sub("\x02(.*?)\x03", bracket, text), tuple(WORKS[key] for key in numbers)

@@ -1,0 +1,1 @@
+"""The public functions. Their signatures and docstrings also make the command line."""

@@ -1,0 +1,63 @@
+"""Each option's help, written once for `help()` and `--help`."""
+
+import inspect
+import textwrap
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+HELP = {
+    "Input": {
+        "source": "Ratings as CSV, TSV, xlsx, xls or ods (in Python, also a DataFrame), or the "
+        "simulated example:roc or example:grading.",
+    },
+    "Analysis": {
+        "formula": 'The conditions to study, as in "score ~ modality * recon + log(mAs)". Readers '
+        "and cases are added for you. Without it, the columns that describe conditions are used.",
+        "model": "mrmc holds for new readers and new cases. fixed is Smedby and Fredrikson's "
+        "model, which holds for these readers and cases only.",
+        "link": "The link function. Only logit gives odds ratios.",
+        "coding": "Coefficients against a reference level (treatment) or the mean of levels (sum).",
+        "method": "auto is one-shot, or Obuchowski-Rockette-Hillis (or) where the one-shot "
+        "variance is not positive.",
+        "weights": "Readers weigh equally, or by their numbers of case pairs as in iMRMC (cases).",
+        "df_rule": "imrmc rounds the one-shot degrees of freedom as iMRMC does.",
+        "reference": "The level that the others are compared with; else the first in sort order.",
+        "direction": "Which scores mean disease (ROC: higher, unless you say) or better images "
+        "(grading: unless you say, the conclusion speaks of higher and lower scores).",
+        "level": "Confidence level; tests are at 1 minus this.",
+        "seed": "Seed for any step that draws random numbers.",
+    },
+    "Columns": {
+        "reader": "The column of readers, if it is not found by its name.",
+        "case": "The column of cases.",
+        "modality": "The column of imaging conditions.",
+        "truth": "The column that says which cases are diseased.",
+        "score": "The column of scores.",
+        "diseased": "The truth value that means disease, if it is not 1, yes, abnormal or the like.",
+        "scale": 'The allowed scores: a range such as 1-5, or grades from lowest to highest, such '
+        'as "poor,fair,good".',
+        "missing": "Further codes that mean no score, such as 9, separated by commas.",
+        "wide": "The sheet has one score column per reader, or per modality.",
+        "wide_columns": "Which columns those are, separated by commas.",
+        "sheet": "Which sheet of a workbook to read.",
+        "decimal": "The decimal mark, where a number such as 1,250 could be read two ways.",
+    },
+    "Output": {
+        "report": "Write the report to this .html or .docx file.",
+        "figures": "Save each figure in this folder as SVG, PDF and PNG.",
+    },
+}  # fmt: skip
+
+
+def documented(command: Command) -> Command:
+    """Put the help of the command's options where its docstring says {parameters}."""
+    texts = {name: text for group in HELP.values() for name, text in group.items()}
+    entries = [
+        f"{name}\n{textwrap.fill(texts[name], 88, initial_indent='    ', subsequent_indent='    ')}"
+        for name in inspect.signature(command).parameters
+    ]
+    section = "\n".join(["Parameters", "----------", *entries])
+    command.__doc__ = (inspect.getdoc(command) or "").replace("{parameters}", section)
+    return command

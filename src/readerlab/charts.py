@@ -1,0 +1,76 @@
+"""What a figure shows, apart from how it is drawn. Analyses make these; the report draws them."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chart:
+    name: str  # the stem of the saved file
+    caption: str
+
+
+@dataclass(frozen=True)
+class Curve:
+    label: str
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    series: int  # curves of one series share colour and dashes across panels
+
+
+@dataclass(frozen=True, kw_only=True)
+class CurveChart(Chart):
+    """Curves on the unit square with its diagonal, as for ROC; one panel per title."""
+
+    panels: dict[str, tuple[Curve, ...]]
+    x_label: str
+    y_label: str
+
+
+@dataclass(frozen=True)
+class Interval:
+    label: str
+    estimate: float
+    low: float
+    high: float
+    readers: tuple[float, ...] = ()
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntervalChart(Chart):
+    intervals: tuple[Interval, ...]
+    x_label: str
+    no_effect: float
+    axis: Literal["linear", "log"] = "linear"
+
+
+@dataclass(frozen=True, kw_only=True)
+class CumulativeChart(Chart):
+    """Cumulative probabilities against the linear predictor, with named places marked on it."""
+
+    x: NDArray[np.float64]
+    cumulative: NDArray[np.float64]  # cut-points x points
+    grades: tuple[str, ...]
+    marks: dict[str, float]
+    x_label: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ShareChart(Chart):
+    """Stacked bars of the share of each grade; one panel per title."""
+
+    bars: tuple[str, ...]
+    grades: tuple[str, ...]
+    panels: dict[str, NDArray[np.float64]]  # each bars x grades
+
+
+@dataclass(frozen=True, kw_only=True)
+class DesignChart(Chart):
+    """Who read what: the share of each run of cases that each reader read, per condition."""
+
+    panels: dict[str, NDArray[np.float64]]  # each readers x runs of cases
+    readers: tuple[str, ...]
+    case_groups: dict[str, int]  # consecutive groups along the case axis, with their sizes

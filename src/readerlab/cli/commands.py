@@ -1,0 +1,72 @@
+"""A library function as a command, so that the two cannot drift apart."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Annotated, Any
+
+from cyclopts import Group, Parameter
+
+from readerlab import options
+from readerlab.api.option_help import HELP
+
+if TYPE_CHECKING:
+    from readerlab.report.saving import Report
+
+Analysis = Callable[..., "Report"]
+
+_GROUPS = {title: Group(title, sort_key=place) for place, title in enumerate(HELP)}
+_CHOICES_AND_NUMBERS = {**vars(options), "float": float, "int": int, "bool": bool}
+
+
+def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[..., None]:
+    """The command takes every option of `options_of`, and passes on those that were typed."""
+
+    def command(source: str, *, json: bool = False, **typed: Any) -> None:
+        result = function(source, **typed)
+        if json:
+            print(result.to_json())
+        else:
+            _show(result, typed)
+
+    declared = {p.name: p for f in options_of for p in inspect.signature(f).parameters.values()}
+    parameters = [
+        declared[name].replace(annotation=_annotation(declared[name], _GROUPS[title], text))
+        for title, group in HELP.items()
+        for name, text in group.items()
+        if name in declared
+    ]
+    as_json = Parameter(negative=(), group=_GROUPS["Output"], help="Print JSON and nothing else.")
+    own = inspect.signature(command).parameters["json"]
+    parameters.append(own.replace(annotation=Annotated[bool, as_json]))
+    command.__name__ = function.__name__
+    command.__doc__ = (function.__doc__ or "").partition("\n")[0]
+    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return command
+
+
+def _annotation(parameter: inspect.Parameter, group: Group, text: str) -> Any:
+    """Lists and paths are typed as text; choices and numbers keep their type."""
+    name = parameter.annotation.removesuffix(" | None")
+    kind = str if name == "Names" else _CHOICES_AND_NUMBERS.get(name, str)
+    settings = Parameter(
+        name="FILE" if parameter.name == "source" else None,
+        help=text,
+        group=group,
+        negative=(),
+        allow_leading_hyphen=parameter.name in {"scale", "missing", "reference"},
+    )
+    return Annotated[kind | None if parameter.default is None else kind, settings]
+
+
+def _show(result: "Report", typed: dict[str, Any]) -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    from readerlab.report.terminal import show
+
+    console = Console()
+    show(result, console)
+    written = [f"{name.capitalize()}: {typed[name]}" for name in ("report", "figures") if name in typed]
+    hint = "For figures, all tables and a methods paragraph, add --report report.html (or .docx)."
+    console.print(Text("\n" + ("\n".join(written) or hint)), soft_wrap=True)

@@ -1,0 +1,1 @@
+"""Kernels on arrays. They know nothing of files, labels or wording."""

@@ -1,0 +1,70 @@
+"""From readers' figures and their covariance over cases to a variance for new readers and cases.
+
+This is the method of Obuchowski and Rockette (1995) with the degrees of freedom of Hillis (2007),
+written for any design. The scatter between readers shows every source of variance except the part
+of the case variance that readers share; that part is added from the covariance. For paired readers
+it is the textbook 2 [MS(TR) / R + max(Cov2 - Cov3, 0)].
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from readerlab.numerics.arrays import FloatArray, IntArray
+
+
+@dataclass(frozen=True)
+class Panel:
+    """Which reader gave each figure, and its share in the average of its group."""
+
+    reader: IntArray
+    group: IntArray
+    share: FloatArray
+
+
+@dataclass(frozen=True)
+class Pooled:
+    between_readers: float  # the variance that the scatter of the readers' figures shows
+    reader_df: float
+    shared_cases: float  # may be negative
+    case_noise: float  # what `between_readers` would be if readers did not truly differ
+
+    @property
+    def variance(self) -> float:
+        return self.between_readers + max(self.shared_cases, 0.0)
+
+    @property
+    def hillis_df(self) -> float:
+        if self.between_readers <= 1e-12 * self.variance:
+            return np.inf
+        return self.reader_df * (self.variance / self.between_readers) ** 2
+
+
+def pool(parts: FloatArray, covariance: FloatArray, panel: Panel) -> Pooled:
+    """Variance of the sum of `parts`, which are figures already signed and weighted.
+
+    A group with one reader has no scatter, so that reader counts as fixed.
+    """
+    share = panel.share
+    centring = np.eye(len(parts)) - share[:, None] * (panel.group[:, None] == panel.group)
+    # A deviation from a mean that includes the figure itself is too small by this factor.
+    inflation = np.divide(1, np.sqrt(np.abs(1 - share)), out=0 * share, where=share < 1 - 1e-9)
+    by_reader = (np.unique(panel.reader)[:, None] == panel.reader) * inflation @ centring
+    working = by_reader * share @ by_reader.T
+    noise = float(np.sum(by_reader @ covariance * by_reader))
+    return Pooled(
+        between_readers=float(np.sum((by_reader @ parts) ** 2)),
+        reader_df=float(np.trace(working) ** 2 / np.sum(working**2)) if working.any() else 0.0,
+        shared_cases=float(covariance.sum()) - noise,
+        case_noise=noise,
+    )
+
+
+def average(pools: list[Pooled]) -> Pooled:
+    """Pool orthonormal contrasts, as an analysis of variance pools its mean squares."""
+    return Pooled(
+        between_readers=float(np.mean([p.between_readers for p in pools])),
+        reader_df=sum(p.reader_df for p in pools),
+        shared_cases=float(np.mean([p.shared_cases for p in pools])),
+        case_noise=float(np.mean([p.case_noise for p in pools])),
+    )

@@ -1,0 +1,69 @@
+"""Numbers and lists as they are written in sentences and tables."""
+
+import math
+from collections.abc import Iterable
+
+ABSENT = "–"
+
+
+def counted(count: int, noun: str, plural: str | None = None) -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def listed(items: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """Write 'a, b and c', cutting a long list short with a count of the rest."""
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words = [*words[: most - 1], f"{len(words) - most + 1:,} more"]
+    if len(words) < 2:
+        return "".join(words)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}"
+
+
+def quoted(text: object) -> str:
+    shown = str(text)
+    return f"'{shown}'" if len(shown) <= 60 else f"'{shown[:57]}...'"
+
+
+def decimal(value: float, places: int = 3) -> str:
+    """Fixed decimals, with more where rounding would pass a small number off as zero."""
+    if math.isnan(value):
+        return ABSENT
+    if math.isinf(value):
+        return "∞" if value > 0 else "−∞"
+    if abs(value) < 1e-10:
+        value = 0.0
+    elif abs(value) < 0.5 * 10**-places:
+        places = -math.floor(math.log10(abs(value)))
+    return f"{value:.{places}f}".replace("-", "−")
+
+
+def significant(value: float, digits: int = 3) -> str:
+    """For quantities of any size, such as odds ratios and variances."""
+    if value == 0 or not math.isfinite(value):
+        return decimal(value, 0)
+    magnitude = math.floor(math.log10(abs(value)))
+    if not -5 <= magnitude <= 6:
+        return f"{value:.{digits - 1}e}".replace("-", "−")
+    places = digits - 1 - magnitude
+    return f"{round(value, places):,.{max(places, 0)}f}".replace("-", "−")
+
+
+def p_value(p: float) -> str:
+    if math.isnan(p):
+        return ABSENT
+    if p < 0.001:
+        return "< 0.001"
+    if p > 0.99:
+        return "> 0.99"
+    # 0.0496 must not read as 0.050 beside a claim of significance.
+    return f"{p:.{4 if 0.0495 <= p < 0.0505 else 3 if p < 0.2 else 2}f}"
+
+
+def p_statement(p: float) -> str:
+    text = p_value(p)
+    return f"p {text}" if text[0] in "<>" else f"p = {text}"
+
+
+def percent(share: float) -> str:
+    return f"{100 * share:g}%"

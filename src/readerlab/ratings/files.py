@@ -1,0 +1,138 @@
+"""From a file's bytes to grids of cells. Nothing here knows what the cells mean."""
+
+import csv
+import io
+import zipfile
+from importlib.resources import files
+from pathlib import Path
+
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.phrases import listed
+from readerlab.ratings.cells import cell_text
+
+MAX_ROWS = 10_000_000
+MAX_COLUMNS = 2_000
+MAX_CELLS = 100_000_000
+MAX_BYTES = 1_000_000_000
+
+EXAMPLES = {"example:roc": "simulated_roc.csv", "example:grading": "simulated_grading.csv"}
+
+_WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_SAVED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
+                    "cp1250", "cp1251", "cp932", "gb18030", "cp949")  # fmt: skip
+_SAMPLE_LINES = 200
+
+
+def read_bytes(source: str | Path) -> tuple[str, bytes]:
+    """The name to show for a file or a bundled example, and its content."""
+    if source in EXAMPLES:
+        name = EXAMPLES[str(source)]
+        return name, (files("readerlab") / "examples" / name).read_bytes()
+    path = Path(source).expanduser()
+    name = cell_text(path.name)
+    try:
+        _refuse_past(name, path.stat().st_size, MAX_BYTES, "bytes")
+        with path.open("rb") as stream:
+            data = stream.read(MAX_BYTES + 1)  # a pipe reports no size
+    except OSError as error:
+        raise RatingsError(
+            f"Cannot open {cell_text(str(source))}: {error.strerror}. Give the path of a ratings "
+            f"file, or try {listed(EXAMPLES, 'or')}."
+        ) from error
+    _refuse_past(name, len(data), MAX_BYTES, "bytes")
+    return name, data
+
+
+def read_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
+    """Each sheet's cells, indexed by the row numbers that a spreadsheet program shows."""
+    is_workbook = data.startswith(_WORKBOOK_SIGNATURES)
+    grids = _workbook_grids(name, data) if is_workbook else {"": _text_grid(name, data)}
+    return {sheet: grid.set_axis(grid.index + 1) for sheet, grid in grids.items()}
+
+
+def check_size(name: str, rows: int, columns: int) -> None:
+    _refuse_past(name, rows, MAX_ROWS, "rows")
+    _refuse_past(name, columns, MAX_COLUMNS, "columns")
+    _refuse_past(name, rows * columns, MAX_CELLS, "cells")
+
+
+def _refuse_past(name: str, size: int, limit: int, unit: str) -> None:
+    if size > limit:
+        raise RatingsError(
+            f"{name} has {size:,} {unit}, and the limit is {limit:,}. "
+            "Remove what the analysis does not need, or split the study."
+        )
+
+
+def _text_grid(name: str, data: bytes) -> pd.DataFrame:
+    import chardet
+    import clevercsv
+
+    n_lines = max(data.count(b"\n"), data.count(b"\r"))
+    check_size(name, n_lines - 1, 1)
+    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_SAVED_ENCODINGS)
+    try:
+        text = data.decode(encoding["encoding"] or "utf-8")
+        if "\0" in text:
+            raise ValueError("it holds binary data")
+        sample = text[:1_000_000].splitlines(keepends=True)[:_SAMPLE_LINES]
+        dialect = clevercsv.Sniffer().sniff("".join(sample)[:20_000], delimiters=list(",;\t|"))
+        delimiter = (dialect and dialect.delimiter) or ","
+        width = max(map(len, csv.reader(sample, delimiter=delimiter)), default=0)
+        check_size(name, n_lines - 1, width)
+        if not text.strip():
+            return pd.DataFrame()
+        return pd.read_csv(
+            io.BytesIO(text.encode()),
+            sep=delimiter,
+            header=None,
+            names=range(width + 1),  # room for a stray separator at the end of a late row
+            index_col=False,
+            dtype=object,
+            na_filter=False,
+            skip_blank_lines=False,
+            skipinitialspace=True,
+        )
+    except (ValueError, csv.Error, clevercsv.Error) as error:
+        raise RatingsError(
+            f"{name} cannot be read as a table: {cell_text(str(error))}. Look for a stray quotation "
+            "mark or separator, or save the file again as CSV or xlsx."
+        ) from error
+
+
+def _workbook_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
+    from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
+
+    grids = {}
+    try:
+        if data.startswith(b"PK"):
+            unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
+            _refuse_past(name, unpacked, MAX_BYTES, "bytes when unpacked")
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        for title in workbook.sheet_names:
+            sheet = workbook.get_sheet_by_name(title)
+            check_size(name, sheet.total_height, sheet.total_width)
+            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+            grid = pd.DataFrame(rows, dtype=object).map(_error_as_text)
+            try:
+                merged = sheet.merged_cell_ranges
+            except MergedCellsNotSupported:
+                merged = []
+            # A label merged down several rows belongs to each of them.
+            for (top, left), (bottom, _) in merged:
+                if top < len(grid) and left < grid.shape[1]:
+                    grid.iloc[top : bottom + 1, left] = grid.iat[top, left]
+            grids[cell_text(title)] = grid
+    except (CalamineError, zipfile.BadZipFile) as error:
+        raise RatingsError(
+            f"{name} cannot be read as a workbook: {cell_text(str(error))}. "
+            "Open it in a spreadsheet program and save it again as xlsx or CSV, with no password."
+        ) from error
+    return grids
+
+
+def _error_as_text(cell: object) -> object:
+    """A failed formula reads as its '#DIV/0!', as in a CSV export, and not as a blank."""
+    return getattr(cell, "value", cell)

@@ -1,0 +1,43 @@
+"""Charts as image files, in one print style."""
+
+import io
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib
+from matplotlib import font_manager, style
+
+from readerlab.charts import Chart
+from readerlab.report.drawing import draw
+
+MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
+
+# DejaVu Sans ships with matplotlib. The others fill in East Asian labels where they are installed.
+_FONTS = ("DejaVu Sans", "Noto Sans CJK JP", "Microsoft YaHei", "Malgun Gothic", "Arial Unicode MS")
+_STYLE: dict[Any, Any] = {
+    "font.size": 9,
+    "axes.titlesize": 9,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "legend.frameon": False,
+    "legend.fontsize": 8,
+    "figure.constrained_layout.use": True,
+    "savefig.dpi": 300,
+    "text.parse_math": False,  # a label may hold dollar signs
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
+    "svg.hashsalt": "readerlab",
+}
+_UNDATED: dict[str, dict[str, None]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}
+
+
+def render_chart(chart: Chart, kinds: Iterable[str]) -> dict[str, bytes]:
+    installed = set(font_manager.get_font_names())
+    fonts = [font for font in _FONTS if font in installed]
+    images = {}
+    with style.context("default"), matplotlib.rc_context(_STYLE | {"font.family": fonts}):
+        figure = draw(chart)
+        for kind in kinds:
+            saved = io.BytesIO()
+            figure.savefig(saved, format=kind, metadata=_UNDATED.get(kind))
+            images[kind] = saved.getvalue()
+    return images

@@ -1,0 +1,78 @@
+"""A result that can show and save itself."""
+
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+
+from readerlab.errors import OptionError
+from readerlab.report.json_text import render_json
+from readerlab.result import Result
+
+Destination = str | PathLike[str]
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Result):
+    """What `analyze`, `mrmc` and `vgr` return. Each renderer is loaded when it is first needed."""
+
+    def to_json(self) -> str:
+        return render_json(self)
+
+    def save(self, path: Destination) -> Path:
+        """Write the report as .html or .docx, or the numbers as .json."""
+        path = report_path(path)
+        if path.suffix.lower() == ".docx":
+            from readerlab.report.word import render_word
+
+            return _write(path, render_word(self))
+        if path.suffix.lower() == ".json":
+            return _write(path, self.to_json().encode())
+        from readerlab.report.html import render_html
+
+        return _write(path, render_html(self).encode())
+
+    def save_figures(self, folder: Destination) -> list[Path]:
+        """Write each figure as SVG, PDF and PNG."""
+        from readerlab.report.figures import MEDIA_TYPES, render_chart
+
+        return [
+            _write(Path(folder).expanduser() / f"{chart.name}.{kind}", image)
+            for chart in self.charts
+            for kind, image in render_chart(chart, MEDIA_TYPES).items()
+        ]
+
+    def __repr__(self) -> str:
+        from readerlab.report.terminal import summary_text
+
+        return summary_text(self)
+
+    def _repr_html_(self) -> str:
+        from readerlab.report.html import render_notebook_html
+
+        return render_notebook_html(self)
+
+
+def report_path(path: Destination) -> Path:
+    """Only these endings are written, so a slip cannot overwrite the ratings."""
+    path = Path(path).expanduser()
+    if path.suffix.lower() not in {".html", ".htm", ".docx", ".json"}:
+        raise OptionError(f"Cannot write a report to {path}: end the name in .html or .docx.")
+    return path
+
+
+def _write(path: Path, content: bytes) -> Path:
+    """Through a neighbouring file, so that a full disk leaves the earlier report whole."""
+    partial = path.with_name(f".{path.name}.partial")
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            partial.write_bytes(content)
+            partial.replace(path)
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        raise OptionError(
+            f"Cannot write {path}: {error.strerror}. Close it if it is open in another program, "
+            "or choose another place."
+        ) from error
+    return path

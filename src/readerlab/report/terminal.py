@@ -1,0 +1,50 @@
+"""The short summary on the terminal."""
+
+import io
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from readerlab.report.tables import TextTable, as_text
+from readerlab.result import Result
+
+_MOST_ROWS = 20
+
+
+def show(result: Result, console: Console) -> None:
+    """Labels go through `Text`, so that '[red]' in a file stays text."""
+    console.print(Text(result.title, style="bold"))
+    console.print(Text(result.sections[0].text + "\n"))
+    console.print(Text(result.conclusion, style="bold"))
+    for view in (view for section in result.sections for view in section.views):
+        if view.in_summary:
+            table = as_text(view, _MOST_ROWS)
+            console.print(Text("\n" + table.caption))
+            _print_whole(_rich_table(table), console)
+    console.print()
+    for note in result.notes:
+        label = ("Caution: ", "bold yellow") if note.caution else ("Note: ", "dim")
+        console.print(Text.assemble(label, note.message))
+
+
+def summary_text(result: Result) -> str:
+    text = io.StringIO()
+    show(result, Console(file=text, width=100, force_jupyter=False, color_system=None))
+    return text.getvalue()
+
+
+def _rich_table(table: TextTable) -> Table:
+    shown = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    for heading, is_numeric in zip(table.headings, table.is_numeric, strict=True):
+        shown.add_column(Text(heading), justify="right" if is_numeric else "left", overflow="fold")
+    for row in table.rows:
+        shown.add_row(*map(Text, row))
+    return shown
+
+
+def _print_whole(table: Table, console: Console) -> None:
+    """A narrow terminal may wrap the lines, but no number is cut short."""
+    table.width = console.measure(table, options=console.options.update(max_width=500)).maximum
+    console.print(table, crop=False)

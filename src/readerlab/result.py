@@ -1,0 +1,79 @@
+"""The value that every analysis returns and every renderer takes."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import pandas as pd
+
+from readerlab.charts import Chart
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that changes how the numbers should be read. `code` is stable for scripts."""
+
+    code: str
+    message: str
+    caution: bool = False  # it could change the conclusion, so reports show it beside that
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column of a table as a report shows it. With `until`, two columns make one interval."""
+
+    column: str
+    heading: str
+    style: Literal["text", "count", "decimal", "brief", "significant", "p", "percent"] = "decimal"
+    until: str | None = None
+
+
+@dataclass(frozen=True)
+class TableView:
+    caption: str
+    rows: pd.DataFrame
+    fields: tuple[Field, ...]
+    in_summary: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    charts: tuple[Chart, ...] = ()
+    views: tuple[TableView, ...] = ()
+
+
+@dataclass(frozen=True, repr=False)
+class Result:
+    """An analysis's answer.
+
+    Attributes
+    ----------
+    conclusion
+        The finding in words.
+    tables
+        Tidy DataFrames by name, at full precision.
+    notes
+        What was left out, inferred or could not be estimated.
+    settings
+        Every option as it was applied, the version and the input's checksum.
+    sections
+        The figures and tables of the report, in order. The first describes the design.
+    methods, references
+        A methods paragraph, and the works that it cites by number.
+    """
+
+    analysis: str
+    title: str
+    conclusion: str
+    tables: Mapping[str, pd.DataFrame]
+    notes: tuple[Note, ...]
+    settings: Mapping[str, Any]
+    sections: tuple[Section, ...]
+    methods: str
+    references: tuple[str, ...]
+
+    @property
+    def charts(self) -> tuple[Chart, ...]:
+        return tuple(chart for section in self.sections for chart in section.charts)
