@@ -1,6 +1,6 @@
 """Analyse medical-imaging reader studies. `readerlab COMMAND FILE` is `readerlab.COMMAND(file)`."""
 
-from readerlab.api.commands import analyze, mrmc, vgr
+from readerlab.api.commands import analyze, mrmc, vgc, vgr
 from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError
 from readerlab.version import __version__
 
@@ -12,5 +12,6 @@ __all__ = [
     "__version__",
     "analyze",
     "mrmc",
+    "vgc",
     "vgr",
 ]

@@ -2,20 +2,26 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from numbers import Integral
 from typing import Literal, get_args, get_origin
 
 from readerlab.errors import OptionError
 from readerlab.phrases import listed, quoted
 
-Wide = Literal["reader", "modality"]
+Wide = Literal["reader", "modality", "criterion"]
 Decimal = Literal["point", "comma"]
 Direction = Literal["higher", "lower"]
 Weights = Literal["equal", "cases"]
 MrmcMethod = Literal["auto", "one-shot", "or"]
 DfRule = Literal["exact", "imrmc"]
-GradingModel = Literal["mrmc", "fixed"]
+GradingModel = Literal["mrmc", "fixed", "mixed"]
 LinkName = Literal["logit", "probit", "cloglog", "loglog", "cauchit"]
 Coding = Literal["treatment", "sum"]
+Cutpoints = Literal["flexible", "symmetric", "equidistant"]
+Side = Literal["right", "left"]
+PairModel = Literal["symmetric", "no-side-bias", "paper"]
+VgcMethod = Literal["or", "bootstrap"]
+FixedReaders = Literal["readers"]
 
 Names = str | Sequence[str]
 
@@ -72,8 +78,14 @@ class AnalysisOptions(Options):
                 f"--level cannot be {self.level}. Give the confidence level as a share from 0.5 "
                 "to below 1, such as 0.95."
             )
-        if not isinstance(self.seed, int) or self.seed < 0:
-            raise OptionError(f"--seed cannot be {self.seed}. Give a whole number from 0 up.")
+        self._check_count("seed", 0, 2**64)
+
+    def _check_count(self, name: str, least: int, most: int) -> None:
+        value = getattr(self, name)
+        if value is not None and not (isinstance(value, Integral) and least <= int(value) <= most):
+            raise OptionError(
+                f"{flag(name)} cannot be {value}. Give a whole number from {least} to {most:,}."
+            )
 
 
 @dataclass(frozen=True)
@@ -90,3 +102,38 @@ class GradingOptions(AnalysisOptions):
     model: GradingModel = "mrmc"
     link: LinkName = "logit"
     coding: Coding = "treatment"
+    cutpoints: Cutpoints | None = None
+    nominal: Names | None = None
+    scale_effects: Names | None = None
+    positive: Side | None = None
+    pair_model: PairModel = "symmetric"
+    dose: str | None = None
+    random: Names | None = None
+    quadrature: int = 1
+    bias_reduced: bool = False
+    binary: bool = False
+    permutations: int | None = None
+    cross_validate: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_count("quadrature", 1, 50)
+        self._check_count("permutations", 99, 1_000_000)
+        self._check_count("cross_validate", 2, 100)
+        needs = {"random": "mixed", "quadrature": "mixed", "scale_effects": "fixed"}
+        for name, model in needs.items():
+            if getattr(self, name) != getattr(GradingOptions, name) and self.model != model:
+                raise OptionError(f"{flag(name)} needs --model {model}.")
+        if self.bias_reduced and self.scale_effects:
+            raise OptionError("--bias-reduced cannot be combined with --scale-effects.")
+
+
+@dataclass(frozen=True)
+class VgcOptions(AnalysisOptions):
+    method: VgcMethod = "or"
+    fixed: FixedReaders | None = None
+    resamples: int = 2000
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_count("resamples", 200, 1_000_000)

@@ -24,7 +24,9 @@ class Field:
 
     column: str
     heading: str
-    style: Literal["text", "count", "decimal", "brief", "significant", "p", "percent"] = "decimal"
+    style: Literal["text", "count", "decimal", "two", "brief", "significant", "p", "percent"] = (
+        "decimal"
+    )
     until: str | None = None
 
 

@@ -34,9 +34,12 @@ def assemble(
     all_notes = [*ratings.sheet.notes, *notes]
     if any(np.isinf(table["df"]).any() for table in tables.values() if "df" in table):
         all_notes.append(
-            Note("normal_reference", "Infinite degrees of freedom (null in JSON) mean that the "
-                 "normal distribution was used.")
-        )  # fmt: skip
+            Note(
+                "normal_reference",
+                "Infinite degrees of freedom (null in JSON) mean that the "
+                "normal distribution was used.",
+            )
+        )
     return Result(
         analysis=analysis,
         title=title,

@@ -5,23 +5,25 @@ from dataclasses import fields, replace
 from typing import Any
 
 from readerlab.errors import OptionError
-from readerlab.options import GradingOptions, MrmcOptions, Options, ReadOptions, flag
+from readerlab.options import GradingOptions, MrmcOptions, Options, ReadOptions, VgcOptions, flag
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.reading import read_ratings
 from readerlab.ratings.sheet import Source
 from readerlab.ratings.table import Ratings
 from readerlab.result import Result
 
+_OPTIONS: dict[str, type[Options]] = {"mrmc": MrmcOptions, "vgr": GradingOptions, "vgc": VgcOptions}
+
 
 def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any]) -> Result:
-    if unknown := set(given) - _names(ReadOptions) - _names(MrmcOptions) - _names(GradingOptions):
+    if unknown := set(given).difference(_names(ReadOptions), *map(_names, _OPTIONS.values())):
         raise OptionError(f"There is no option {listed(map(quoted, sorted(unknown)), 'or')}.")
     ratings = _read(source, given)
     reason = ""
     if analysis is None:
         analysis, reason = _pick(ratings, given)
         ratings = ratings.noting("analysis_picked", reason)
-    kind = MrmcOptions if analysis == "mrmc" else GradingOptions
+    kind = _OPTIONS[analysis]
     if foreign := set(given) - _names(ReadOptions) - _names(kind):
         flags = listed(map(flag, sorted(foreign)), "or")
         raise OptionError(f"{reason} That analysis does not take {flags}.")
@@ -30,6 +32,10 @@ def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any])
         from readerlab.analysis.mrmc.run import run_mrmc
 
         return run_mrmc(ratings, MrmcOptions(**options))
+    if analysis == "vgc":
+        from readerlab.analysis.vgc.run import run_vgc
+
+        return run_vgc(ratings, VgcOptions(**options))
     from readerlab.analysis.grading.run import run_vgr
 
     return run_vgr(ratings, GradingOptions(**options))

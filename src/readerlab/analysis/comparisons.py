@@ -25,6 +25,11 @@ def comparisons_table(rows: Sequence[Mapping[str, Any]], extra: Sequence[str] = 
     return table.astype(dict.fromkeys(COLUMNS[3:], float))
 
 
+def records(table: pd.DataFrame | None) -> list[Any]:
+    """A table's rows, with their cells as attributes."""
+    return [] if table is None else list(table.itertuples(index=False))
+
+
 def level_pairs(n_levels: int, reference: int = 0) -> list[tuple[int, int]]:
     """Every (level, reference) pair; those against the chosen reference come first."""
     order = [reference, *(index for index in range(n_levels) if index != reference)]

@@ -8,9 +8,10 @@ import pandas as pd
 from readerlab.charts import DesignChart
 from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.phrases import counted
-from readerlab.ratings.duplicates import combined_codes
+from readerlab.ratings.duplicates import combined_codes, one_row_each
 from readerlab.result import Section
 
+_MOSTLY = 0.7  # of its readings must be there for a block to count as crossed
 _MOST_COLUMNS = 400
 _MOST_PANELS = 12
 
@@ -43,9 +44,12 @@ def describe_design(
 ) -> StudyDesign:
     """`noun` is what a condition is called, in the singular and the plural."""
     r, c, m = (np.asarray(labels.codes, dtype=np.intp) for labels in (reader, case, condition))
+    # A reader may see a case several times under one condition, as in different pairs.
+    once = one_row_each(combined_codes([r, c, m], len(r)))
+    r, c, m = r[once], c[once], m[once]
     n_readers, n_cases, n_conditions = (len(x.categories) for x in (reader, case, condition))
-    kind, reader_block, case_block = _recognise(r, c, m)
-    n_missing = _count_missing(r, c, m, reader_block, case_block) if kind != "hybrid" else 0
+    kind, reader_block = _recognise(r, c)
+    n_missing = _count_missing(r, c, m, reader_block) if kind != "hybrid" else 0
     paired_cases, paired_readers = _pairing(c, m), _pairing(r, m)
 
     cases = counted(n_cases, "case")
@@ -54,31 +58,44 @@ def describe_design(
         groups = {"Non-diseased": int((~diseased).sum()), "Diseased": int(diseased.sum())}
         cases += f" ({groups['Non-diseased']:,} non-diseased, {groups['Diseased']:,} diseased)"
     sentences = [
-        f"{counted(n_readers, 'reader')} made {counted(len(r), 'reading')} of {cases}"
+        f"{counted(n_readers, 'reader')} made {counted(len(reader), 'reading')} of {cases}"
         + (f" under {counted(n_conditions, *noun)}." if n_conditions > 1 else ".")
     ]
     if n_readers > 1:
         complete = len(r) == n_readers * n_cases * n_conditions
         sentences.append(_kind_in_words(kind, reader_block.max() + 1, complete, n_conditions, noun))
-    for units, pairing in (("Cases", paired_cases), ("Readers", paired_readers)):
+    for unit, codes, pairing in (("case", c, paired_cases), ("reader", r, paired_readers)):
         if pairing == "unpaired":
-            sentences.append(f"{units} were unpaired: each {noun[0]} had its own.")
+            sentences.append(f"The {unit}s were unpaired: each {noun[0]} had its own.")
         elif pairing == "partly paired":
-            sentences.append(f"{units} were partly paired: not all appear under every {noun[0]}.")
+            partial = np.bincount(_distinct(codes, m)[0]) < n_conditions
+            sentences.append(
+                f"The {unit}s were partly paired: {partial.sum():,} of {len(partial):,} did not "
+                f"appear under every {noun[0]}."
+            )
     if n_missing:
-        sentences.append(f"{counted(n_missing, 'reading')} that this design calls for "
-                         f"{'is' if n_missing == 1 else 'are'} missing.")  # fmt: skip
-    chart = _draw(reader, case, condition, reader_block, case_block, diseased, groups)
-    return StudyDesign(kind, paired_cases, paired_readers, n_readers, n_cases, len(r), n_missing,
-                       " ".join(sentences), chart)  # fmt: skip
+        sentences.append(
+            f"{counted(n_missing, 'reading')} that this design calls for "
+            f"{'is' if n_missing == 1 else 'are'} missing."
+        )
+    chart = _draw(reader[once], case[once], condition[once], reader_block, diseased, groups)
+    return StudyDesign(
+        kind,
+        paired_cases,
+        paired_readers,
+        n_readers,
+        n_cases,
+        len(reader),
+        n_missing,
+        " ".join(sentences),
+        chart,
+    )
 
 
 def _distinct(first: IntArray, second: IntArray) -> tuple[IntArray, IntArray]:
     """The combinations that occur, as two arrays."""
-    combined = combined_codes([first, second], len(first))
-    one_row = np.zeros(combined.max() + 1, dtype=np.intp)
-    one_row[combined] = np.arange(len(first))
-    return first[one_row], second[one_row]
+    rows = one_row_each(combined_codes([first, second], len(first)))
+    return first[rows], second[rows]
 
 
 def _pairing(unit: IntArray, condition: IntArray) -> str:
@@ -88,42 +105,37 @@ def _pairing(unit: IntArray, condition: IntArray) -> str:
     return "unpaired" if conditions_per_unit.max() == 1 else "partly paired"
 
 
-def _recognise(r: IntArray, c: IntArray, m: IntArray) -> tuple[str, IntArray, IntArray]:
-    """The kind of design, and the block of each reader and each case."""
+def _recognise(r: IntArray, c: IntArray) -> tuple[str, IntArray]:
+    """The kind of design, and each reader's block. Missing reads do not change the kind."""
     readers, cases = _distinct(r, c)
-    # Blocks are the groups of readers that shared cases connect.
-    reader_block = np.arange(r.max() + 1)
-    while True:
-        case_block = np.full(c.max() + 1, len(reader_block))
-        np.minimum.at(case_block, cases, reader_block[readers])
-        joined = reader_block.copy()
-        np.minimum.at(joined, readers, case_block[cases])
-        if (joined == reader_block).all():
-            break
-        reader_block = joined[joined]
-    blocks, reader_block = np.unique(reader_block, return_inverse=True)
-    case_block = np.searchsorted(blocks, case_block)
-    readers_per_block = np.bincount(reader_block)
-    filled = len(readers) / (readers_per_block @ np.bincount(case_block))
-    if len(blocks) > 1 and readers_per_block.max() == 1:
-        kind = "doctor-patient"
-    elif filled < 0.75 or (len(blocks) > 1 and readers_per_block.min() == 1):
-        kind = "hybrid"
-    else:
-        kind = "crossed" if len(blocks) == 1 else "split-plot"
-    return kind, reader_block, case_block
+    n_readers, n_cases = int(r.max()) + 1, int(c.max()) + 1
+    if n_readers > 1 and len(cases) == n_cases:
+        return "doctor-patient", np.arange(n_readers)
+    if len(cases) >= _MOSTLY * n_readers * n_cases:
+        return "crossed", np.zeros(n_readers, dtype=np.intp)
+    from scipy.sparse import csgraph, csr_array
+
+    read = csr_array((np.ones(len(cases)), (readers, cases)))
+    shared = (read @ read.T).toarray()
+    loads = shared.diagonal()
+    n_blocks, block = csgraph.connected_components(
+        shared >= _MOSTLY * np.minimum.outer(loads, loads)
+    )
+    sizes = np.bincount(block)
+    filled = len(cases) / sizes[_distinct(block[readers], cases)[0]].sum()
+    is_split = n_blocks > 1 and sizes.min() > 1 and filled >= _MOSTLY
+    return "split-plot" if is_split else "hybrid", block
 
 
-def _count_missing(
-    r: IntArray, c: IntArray, m: IntArray, reader_block: IntArray, case_block: IntArray
-) -> int:
-    """Within a block and a condition, each of its readers should have read each of its cases."""
+def _count_missing(r: IntArray, c: IntArray, m: IntArray, block: IntArray) -> int:
+    """A case that most of a block read under a condition is owed by the rest who read under it."""
     n_conditions = int(m.max()) + 1
-    sizes = []
-    for unit, block in ((r, reader_block), (c, case_block)):
-        units, conditions = _distinct(unit, m)
-        sizes.append(np.bincount(block[units] * n_conditions + conditions))
-    return int(sizes[0] @ sizes[1]) - len(r)
+    readers, conditions = _distinct(r, m)
+    panel = np.bincount(block[readers] * n_conditions + conditions)[block[r] * n_conditions + m]
+    image = combined_codes([block[r], m, c], len(r))
+    done = np.bincount(image)[image]
+    is_owed = (2 * done >= panel) | (block.max() == 0)
+    return round(np.sum((panel - done) / done * is_owed))
 
 
 def _kind_in_words(
@@ -134,8 +146,8 @@ def _kind_in_words(
         return f"The design was fully crossed: every reader read every case{under}."
     return {
         "crossed": "The design was crossed: the readers read the same cases.",
-        "split-plot": f"The design was split-plot: {n_blocks} groups of readers each read their "
-        "own cases.",
+        "split-plot": f"The design was split-plot: {n_blocks} groups of readers each read one "
+        "set of cases.",
         "doctor-patient": "The design was doctor-patient: each reader read their own cases.",
         "hybrid": "The design was hybrid: readers read different, overlapping sets of cases.",
     }[kind]
@@ -146,15 +158,17 @@ def _draw(
     case: pd.Categorical,
     condition: pd.Categorical,
     reader_block: IntArray,
-    case_block: IntArray,
     diseased: BoolArray | None,
     groups: dict[str, int],
 ) -> DesignChart:
     r, c, m = (np.asarray(labels.codes, dtype=np.intp) for labels in (reader, case, condition))
-    n_readers, n_cases = len(reader_block), len(case_block)
+    n_readers, n_cases = len(reader_block), len(case.categories)
     # Cases with the same readers and conditions stand together, so that blocks show as blocks.
     per_case = np.bincount(c)
-    keys = [np.bincount(c, r) / per_case, np.bincount(c, m) / per_case, case_block]
+    first_block, last_block = np.full(n_cases, n_readers), np.zeros(n_cases, dtype=int)
+    np.minimum.at(first_block, c, reader_block[r])
+    np.maximum.at(last_block, c, reader_block[r])
+    keys = [np.bincount(c, r) / per_case, np.bincount(c, m) / per_case, last_block, first_block]
     case_place = np.argsort(np.lexsort(keys if diseased is None else [*keys, diseased]))
     reader_order = np.argsort(reader_block, kind="stable")
     width = min(n_cases, _MOST_COLUMNS)

@@ -17,10 +17,11 @@ WORKS = {
     "observer ROC analysis. Stat Med 2007;26:596-619.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
     "1979;6:65-70.",
-    "mccullagh": "McCullagh P. Regression models for ordinal data. J R Stat Soc B "
-    "1980;42:109-142.",
+    "mccullagh": "McCullagh P. Regression models for ordinal data. J R Stat Soc B 1980;42:109-142.",
     "smedby": "Smedby Ö, Fredrikson M. Visual grading regression: analysing data from visual "
     "grading experiments with regression models. Br J Radiol 2010;83:767-775.",
+    "bath": "Båth M, Månsson LG. Visual grading characteristics (VGC) analysis: a non-parametric "
+    "rank-invariant statistical method for image quality evaluation. Br J Radiol 2007;80:169-176.",
     "kosmidis": "Kosmidis I. Improved estimation in cumulative link models. J R Stat Soc B "
     "2014;76:169-196.",
 }

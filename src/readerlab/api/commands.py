@@ -8,13 +8,18 @@ from typing import TYPE_CHECKING, Any
 from readerlab.api.option_help import documented
 from readerlab.options import (
     Coding,
+    Cutpoints,
     Decimal,
     DfRule,
     Direction,
+    FixedReaders,
     GradingModel,
     LinkName,
     MrmcMethod,
     Names,
+    PairModel,
+    Side,
+    VgcMethod,
     Weights,
     Wide,
 )
@@ -75,6 +80,18 @@ def vgr(
     model: GradingModel = "mrmc",
     link: LinkName = "logit",
     coding: Coding = "treatment",
+    dose: str | None = None,
+    positive: Side | None = None,
+    pair_model: PairModel = "symmetric",
+    cutpoints: Cutpoints | None = None,
+    nominal: Names | None = None,
+    scale_effects: Names | None = None,
+    random: Names | None = None,
+    quadrature: int = 1,
+    bias_reduced: bool = False,
+    binary: bool = False,
+    permutations: int | None = None,
+    cross_validate: int | None = None,
     reference: str | None = None,
     direction: Direction | None = None,
     level: float = 0.95,
@@ -110,6 +127,48 @@ def vgr(
     return _run("vgr", locals())
 
 
+@documented
+def vgc(
+    source: Source,
+    *,
+    method: VgcMethod = "or",
+    fixed: FixedReaders | None = None,
+    resamples: int = 2000,
+    reference: str | None = None,
+    direction: Direction | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    reader: str | None = None,
+    case: str | None = None,
+    modality: str | None = None,
+    truth: str | None = None,
+    score: str | None = None,
+    scale: Names | None = None,
+    missing: Names | None = None,
+    wide: Wide | None = None,
+    wide_columns: Names | None = None,
+    sheet: str | None = None,
+    decimal: Decimal | None = None,
+    report: str | PathLike[str] | None = None,
+    figures: str | PathLike[str] | None = None,
+) -> Report:
+    """Compare imaging conditions by the area under the visual grading characteristic curve.
+
+    {parameters}
+
+    References
+    ----------
+    Båth M, Månsson LG. Visual grading characteristics (VGC) analysis. Br J Radiol 2007;80:169-176.
+
+    Examples
+    --------
+    >>> result = vgc("example:grading")
+    >>> result.tables["comparisons"]["estimate"].between(0, 1).all().item()
+    True
+    """
+    return _run("vgc", locals())
+
+
 def analyze(source: Source, **options: Any) -> Report:
     """Pick the analysis from the columns and run it: mrmc if there is a truth column, else vgr.
 
@@ -121,9 +180,6 @@ def analyze(source: Source, **options: Any) -> Report:
     'mrmc'
     """
     return _run(None, {"source": source, **options})
-
-
-ANALYSES = {"mrmc": mrmc, "vgr": vgr}
 
 
 def _run(analysis: str | None, arguments: dict[str, Any]) -> Report:

@@ -16,11 +16,13 @@ HELP = {
         "formula": 'The conditions to study, as in "score ~ modality * recon + log(mAs)". Readers '
         "and cases are added for you. Without it, the columns that describe conditions are used.",
         "model": "mrmc holds for new readers and new cases. fixed is Smedby and Fredrikson's "
-        "model, which holds for these readers and cases only.",
-        "link": "The link function. Only logit gives odds ratios.",
-        "coding": "Coefficients against a reference level (treatment) or the mean of levels (sum).",
+        "model, which holds for these readers and cases only. mixed has random effects.",
+        "dose": "The column of doses (mAs, CTDIvol), to estimate the dose that each method saves.",
+        "positive": "For image pairs: which image a higher score favours; else the right one.",
         "method": "auto is one-shot, or Obuchowski-Rockette-Hillis (or) where the one-shot "
         "variance is not positive.",
+        "fixed": "Let the result hold for these readers only.",
+        "resamples": "The number of bootstrap samples.",
         "weights": "Readers weigh equally, or by their numbers of case pairs as in iMRMC (cases).",
         "df_rule": "imrmc rounds the one-shot degrees of freedom as iMRMC does.",
         "reference": "The level that the others are compared with; else the first in sort order.",
@@ -29,17 +31,35 @@ HELP = {
         "level": "Confidence level; tests are at 1 minus this.",
         "seed": "Seed for any step that draws random numbers.",
     },
+    "Grading model": {
+        "link": "The link function. Only logit gives odds ratios.",
+        "coding": "Coefficients against a reference level (treatment) or the mean of levels (sum).",
+        "pair_model": "For image pairs: symmetric cut-points with or without a side bias, or the "
+        "paper's free cut-points with reader and case terms.",
+        "cutpoints": "Their form; else flexible for single images and symmetric for pairs.",
+        "nominal": "Factors that get their own cut-points (partial proportional odds).",
+        "scale_effects": "Factors that change the spread of the scores, with --model fixed.",
+        "random": "With --model mixed, the random effects, as in case,reader,reader:modality.",
+        "quadrature": "With a single random effect, the nodes for adaptive quadrature.",
+    },
+    "Further grading tables": {
+        "bias_reduced": "Add bias-reduced estimates of the paper's model.",
+        "binary": "Add ordinary, conditional and exact logistic regression at each cut-point.",
+        "permutations": "Add a permutation test with at most this many permutations, such as 9999.",
+        "cross_validate": "Add the fit on held-out cases, in this many folds.",
+    },
     "Columns": {
         "reader": "The column of readers, if it is not found by its name.",
         "case": "The column of cases.",
         "modality": "The column of imaging conditions.",
         "truth": "The column that says which cases are diseased.",
         "score": "The column of scores.",
-        "diseased": "The truth value that means disease, if it is not 1, yes, abnormal or the like.",
-        "scale": 'The allowed scores: a range such as 1-5, or grades from lowest to highest, such '
+        "diseased": "The truth value that means disease, if it is not 1, yes, abnormal or the "
+        "like.",
+        "scale": "The allowed scores: a range such as 1-5, or grades from lowest to highest, such "
         'as "poor,fair,good".',
         "missing": "Further codes that mean no score, such as 9, separated by commas.",
-        "wide": "The sheet has one score column per reader, or per modality.",
+        "wide": "The sheet has one score column per reader, modality or criterion.",
         "wide_columns": "Which columns those are, separated by commas.",
         "sheet": "Which sheet of a workbook to read.",
         "decimal": "The decimal mark, where a number such as 1,250 could be read two ways.",
@@ -48,12 +68,23 @@ HELP = {
         "report": "Write the report to this .html or .docx file.",
         "figures": "Save each figure in this folder as SVG, PDF and PNG.",
     },
-}  # fmt: skip
+}
+_OWN_HELP = {"vgc": {"method": "Obuchowski-Rockette-Hillis pooling (or), or the bootstrap."}}
+
+
+def help_for(command: str) -> dict[str, dict[str, str]]:
+    own = _OWN_HELP.get(command, {})
+    return {
+        title: {name: own.get(name, text) for name, text in group.items()}
+        for title, group in HELP.items()
+    }
 
 
 def documented(command: Command) -> Command:
     """Put the help of the command's options where its docstring says {parameters}."""
-    texts = {name: text for group in HELP.values() for name, text in group.items()}
+    texts = {
+        name: text for group in help_for(command.__name__).values() for name, text in group.items()
+    }
     entries = [
         f"{name}\n{textwrap.fill(texts[name], 88, initial_indent='    ', subsequent_indent='    ')}"
         for name in inspect.signature(command).parameters

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
-from readerlab.api.commands import ANALYSES, analyze
+from readerlab.api.commands import analyze, mrmc, vgc, vgr
 from readerlab.cli.commands import as_command
 from readerlab.errors import ReaderlabError
 from readerlab.version import __version__
@@ -19,13 +19,14 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a label's letters
     app = App(
         name="readerlab",
-        help="Analyse a reader study. Start with: readerlab analyze ratings.csv --report report.html",
+        help="Analyse a reader study. Start with: readerlab analyze ratings.csv --report "
+        "report.html",
         version=__version__,
         help_format="plaintext",
         result_action="return_value",
     )
-    app.command(as_command(analyze, options_of=list(ANALYSES.values())))
-    for analysis in ANALYSES.values():
+    app.command(as_command(analyze, options_of=[mrmc, vgr]))
+    for analysis in (mrmc, vgr, vgc):
         app.command(as_command(analysis, options_of=[analysis]))
     try:
         app(arguments, exit_on_error=False)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from cyclopts import Group, Parameter
 
 from readerlab import options
-from readerlab.api.option_help import HELP
+from readerlab.api.option_help import HELP, help_for
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
@@ -31,13 +31,14 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
     declared = {p.name: p for f in options_of for p in inspect.signature(f).parameters.values()}
     parameters = [
         declared[name].replace(annotation=_annotation(declared[name], _GROUPS[title], text))
-        for title, group in HELP.items()
+        for title, group in help_for(function.__name__).items()
         for name, text in group.items()
         if name in declared
     ]
     as_json = Parameter(negative=(), group=_GROUPS["Output"], help="Print JSON and nothing else.")
     own = inspect.signature(command).parameters["json"]
     parameters.append(own.replace(annotation=Annotated[bool, as_json]))
+    parameters[0] = parameters[0].replace(kind=inspect.Parameter.POSITIONAL_ONLY)
     command.__name__ = function.__name__
     command.__doc__ = (function.__doc__ or "").partition("\n")[0]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -67,6 +68,8 @@ def _show(result: "Report", typed: dict[str, Any]) -> None:
 
     console = Console()
     show(result, console)
-    written = [f"{name.capitalize()}: {typed[name]}" for name in ("report", "figures") if name in typed]
+    written = [
+        f"{name.capitalize()}: {typed[name]}" for name in ("report", "figures") if name in typed
+    ]
     hint = "For figures, all tables and a methods paragraph, add --report report.html (or .docx)."
     console.print(Text("\n" + ("\n".join(written) or hint)), soft_wrap=True)

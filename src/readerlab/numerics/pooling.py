@@ -39,6 +39,18 @@ class Pooled:
             return np.inf
         return self.reader_df * (self.variance / self.between_readers) ** 2
 
+    def guarded_df(self, case_df: float) -> float:
+        """Satterthwaite's df, which do not grow when readers agree more than chance allows.
+
+        Hillis's df are largest just when the scatter between readers is too small by luck. Here
+        the scatter counts as at least what sampling cases alone would give it.
+        """
+        if not self.reader_df:
+            return case_df
+        scatter, shared = max(self.between_readers, self.case_noise), max(self.shared_cases, 0.0)
+        spread = scatter**2 / self.reader_df + shared**2 / case_df
+        return (scatter + shared) ** 2 / spread if spread > 0 else self.reader_df
+
 
 def pool(parts: FloatArray, covariance: FloatArray, panel: Panel) -> Pooled:
     """Variance of the sum of `parts`, which are figures already signed and weighted.

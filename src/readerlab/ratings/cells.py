@@ -7,8 +7,8 @@ from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.options import Decimal
 
 # Control codes, and the invisible marks that copying from a page leaves behind.
@@ -36,7 +36,7 @@ def cell_text(cell: object) -> str:
     return cell_text(str(cell))
 
 
-def distinct_texts(cells: pd.Series) -> tuple[NDArray[np.intp], list[str]]:
+def distinct_texts(cells: pd.Series) -> tuple[IntArray, list[str]]:
     """Each cell's place in a list of texts, so that work is done once per distinct cell."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
     return codes, [cell_text(cell) for cell in distinct.tolist()]
@@ -81,5 +81,5 @@ def holds_numbers(cells: pd.Series) -> bool:
     return 2 * sum(map(is_number, texts)) > len(texts)
 
 
-def is_text(cells: Iterable[object]) -> NDArray[np.bool_]:
+def is_text(cells: Iterable[object]) -> BoolArray:
     return np.array([isinstance(cell, str) for cell in cells], dtype=bool)

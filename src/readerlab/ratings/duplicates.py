@@ -4,16 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from readerlab.errors import RatingsError
+from readerlab.numerics.arrays import IntArray
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings.cells import cell_text, labels
 from readerlab.ratings.roles import is_bookkeeping
 from readerlab.ratings.table import Ratings
 
 
-def combined_codes(columns: Sequence[NDArray[np.integer]], length: int) -> NDArray[np.intp]:
+def combined_codes(columns: Sequence[IntArray], length: int) -> IntArray:
     """One code per distinct combination, numbered from 0 in the order of the columns' codes."""
     combined = np.zeros(length, dtype=np.intp)
     for codes in columns:
@@ -25,19 +25,23 @@ def combined_codes(columns: Sequence[NDArray[np.integer]], length: int) -> NDArr
     return (np.cumsum(np.bincount(combined) > 0) - 1)[combined]
 
 
-def first_readings(
-    ratings: Ratings, keys: dict[str, NDArray[np.integer]], option: str
-) -> tuple[Ratings, NDArray[np.bool_]]:
+def one_row_each(codes: IntArray) -> IntArray:
+    """For each of the codes from `combined_codes`, a row that has it."""
+    rows = np.zeros(codes.max() + 1, dtype=np.intp)
+    rows[codes] = np.arange(len(codes))
+    return rows
+
+
+def first_readings(ratings: Ratings, keys: dict[str, IntArray], option: str) -> Ratings:
     """Keep the first of planned repeats, and refuse any other reading that is there twice.
 
     `keys` maps the headings that identify a reading to their codes. `option` is how a user adds
-    a column to them, with `{}` for its name. Also returns which rows were kept.
+    a column to them, with `{}` for its name.
     """
     reading = combined_codes(list(keys.values()), len(ratings))
-    kept = np.ones(len(ratings), dtype=bool)
     if "repeat" not in ratings.roles:
         _refuse_duplicates(ratings, reading, list(keys), option)
-        return ratings, kept
+        return ratings
     repeat = labels(ratings.sheet.cells[ratings.roles["repeat"]]).codes + 1  # blank comes first
     _refuse_duplicates(ratings, combined_codes([reading, repeat], len(ratings)), list(keys), option)
     kept = repeat == pd.Series(repeat).groupby(reading).transform("min").to_numpy()
@@ -47,12 +51,10 @@ def first_readings(
             f"Left out: {counted((~kept).sum(), 'repeated reading')}. Of each reading, the one "
             f"that comes first by column {quoted(ratings.roles['repeat'])} was used.",
         )
-    return ratings, kept
+    return ratings
 
 
-def _refuse_duplicates(
-    ratings: Ratings, reading: NDArray[np.intp], keys: list[str], option: str
-) -> None:
+def _refuse_duplicates(ratings: Ratings, reading: IntArray, keys: list[str], option: str) -> None:
     extra = len(reading) - reading.max() - 1
     if not extra:
         return

@@ -97,8 +97,8 @@ def _text_grid(name: str, data: bytes) -> pd.DataFrame:
         )
     except (ValueError, csv.Error, clevercsv.Error) as error:
         raise RatingsError(
-            f"{name} cannot be read as a table: {cell_text(str(error))}. Look for a stray quotation "
-            "mark or separator, or save the file again as CSV or xlsx."
+            f"{name} cannot be read as a table: {cell_text(str(error))}. Look for a stray "
+            "quotation mark or separator, or save the file again as CSV or xlsx."
         ) from error
 
 
@@ -123,7 +123,7 @@ def _workbook_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
             # A label merged down several rows belongs to each of them.
             for (top, left), (bottom, _) in merged:
                 if top < len(grid) and left < grid.shape[1]:
-                    grid.iloc[top : bottom + 1, left] = grid.iat[top, left]
+                    grid.iloc[top : bottom + 1, left] = rows[top][left]  # type: ignore[assignment]
             grids[cell_text(title)] = grid
     except (CalamineError, zipfile.BadZipFile) as error:
         raise RatingsError(

@@ -4,9 +4,9 @@ import re
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from readerlab.errors import RatingsError
+from readerlab.numerics.arrays import FloatArray
 from readerlab.options import Decimal
 from readerlab.phrases import quoted
 from readerlab.ratings.cells import cell_text, is_text, number
@@ -15,7 +15,7 @@ from readerlab.ratings.sheet import Sheet
 _PLAIN_CHARACTERS = re.compile(r"[0-9eE.+\- ]*")
 
 
-def column_numbers(sheet: Sheet, column: str, decimal: Decimal | None) -> NDArray[np.float64]:
+def column_numbers(sheet: Sheet, column: str, decimal: Decimal | None) -> FloatArray:
     """The column's numbers, with NaN for each cell that holds anything else."""
     cells = sheet.cells[column]
     if pd.api.types.is_any_real_numeric_dtype(cells) or pd.api.types.is_bool_dtype(cells):
@@ -37,7 +37,7 @@ class _AmbiguousError(Exception):
         self.index, self.reason = index, reason
 
 
-def _parse(cells: NDArray[np.object_], decimal: Decimal | None) -> NDArray[np.float64]:
+def _parse(cells: np.ndarray, decimal: Decimal | None) -> FloatArray:
     typed = is_text(cells)
     values = np.full(len(cells), np.nan)
     values[~typed] = [number(cell_text(cell)) for cell in cells[~typed]]

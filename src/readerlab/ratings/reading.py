@@ -33,9 +33,10 @@ def read_ratings(source: Source, options: ReadOptions, conditions: Collection[st
         sheet, roles = lengthen(sheet, roles, conditions, scale, options)
     if "score" not in roles:
         raise missing_column(
-            sheet, "score", "For a column per reader or per modality, add --wide reader or "
-            "--wide modality."
-        )  # fmt: skip
+            sheet,
+            "score",
+            "For a column per reader or per modality, add --wide reader or --wide modality.",
+        )
     sheet, scores = read_scores(sheet, roles["score"], scale, options)
     labelled = {role: checked_labels(sheet, roles[role]) for role in _LABELLED if role in roles}
     frame = pd.DataFrame({**labelled, "score": scores})

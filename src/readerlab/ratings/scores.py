@@ -4,9 +4,9 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
 from readerlab.errors import OptionError, RatingsError
+from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.options import Names, ReadOptions, split_names
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings.cells import cell_text, distinct_texts, is_number, number
@@ -35,7 +35,7 @@ class Scale:
     grades: tuple[float, ...] = ()
     words: tuple[str, ...] = ()  # for a scale of words, which count from 1
 
-    def allows(self, scores: NDArray[np.float64]) -> NDArray[np.bool_]:
+    def allows(self, scores: FloatArray) -> BoolArray:
         if self.grades:
             return np.isin(scores, self.grades)
         return (self.low <= scores) & (scores <= self.high)
@@ -70,7 +70,7 @@ def grade_name(score: float, scale: Scale | None) -> str:
 
 def read_scores(
     sheet: Sheet, column: str, scale: Scale | None, options: ReadOptions
-) -> tuple[Sheet, NDArray[np.float64]]:
+) -> tuple[Sheet, FloatArray]:
     """The rows that have a score, and those scores."""
     if scale and scale.words:
         codes, texts = distinct_texts(sheet.cells[column])
@@ -106,8 +106,8 @@ def _explain_wrong_scores(
     sheet: Sheet,
     column: str,
     scale: Scale | None,
-    wrong: NDArray[np.bool_],
-    absent: NDArray[np.bool_],
+    wrong: BoolArray,
+    absent: BoolArray,
 ) -> str:
     rows = np.flatnonzero(wrong)
     _, texts = distinct_texts(sheet.cells[column].iloc[rows])
@@ -115,7 +115,9 @@ def _explain_wrong_scores(
     more = f" The same goes for {sheet.place(*rows[1:])}." if len(rows) > 1 else ""
     if_none = f"if it means that there is no score, add --missing {quoted(texts[0])}"
     if scale:
-        between = is_number(texts[0]) and scale.low < number(texts[0].replace(",", ".")) < scale.high
+        between = (
+            is_number(texts[0]) and scale.low < number(texts[0].replace(",", ".")) < scale.high
+        )
         fractions = f" To allow fractions, write --scale {scale.low}-{scale.high}." * between
         return (
             f"{found} is outside the scale {scale.text}.{more} "
@@ -132,7 +134,7 @@ def _explain_wrong_scores(
     )
 
 
-def _noting_stray_score(sheet: Sheet, scores: NDArray[np.float64]) -> Sheet:
+def _noting_stray_score(sheet: Sheet, scores: FloatArray) -> Sheet:
     """Point at a rare score that lies beyond a gap: a typo, or a code such as 99."""
     grades, counts = np.unique(scores, return_counts=True)
     if len(grades) < 3 or (grades % 1).any():
@@ -144,8 +146,8 @@ def _noting_stray_score(sheet: Sheet, scores: NDArray[np.float64]) -> Sheet:
             sheet = sheet.noting(
                 "stray_score",
                 f"The score {grades[end]:g} stands apart from the rest, the nearest being "
-                f"{grades[inner]:g} ({sheet.place(*np.flatnonzero(scores == grades[end]))}). It was "
-                "used as it is. If it is a typo, correct it; --scale checks every score.",
+                f"{grades[inner]:g} ({sheet.place(*np.flatnonzero(scores == grades[end]))}). It "
+                "was used as it is. If it is a typo, correct it; --scale checks every score.",
                 caution=True,
             )
     return sheet

@@ -113,7 +113,13 @@ def _find_header(grid: pd.DataFrame, expected: Collection[str]) -> tuple[int, in
     # Labels such as 'Reader ID 4' are no names, and a title such as 'Reader: A' is too short.
     usual = np.median([len(row) for row in rows])
     known = [
-        len({role_of(text) or name_key(text) for text in row if role_of(text) or name_key(text) in keys})
+        len(
+            {
+                role_of(text) or name_key(text)
+                for text in row
+                if role_of(text) or name_key(text) in keys
+            }
+        )
         * (2 * len(row) > usual)
         for row in rows
     ]
@@ -133,7 +139,9 @@ def _choose_sheet(
             raise RatingsError(f"{name} has no sheet {quoted(wanted)} with data. {have}.")
         return found[0]
     if len(titles) > 1:
-        titles = [title for title in titles if _find_header(grids[title], expected)[1] > 1] or titles
+        titles = [
+            title for title in titles if _find_header(grids[title], expected)[1] > 1
+        ] or titles
     if len(titles) > 1:
         raise RatingsError(
             f"{name} has several sheets that may hold ratings: {listed(map(quoted, titles))}. "
@@ -156,9 +164,10 @@ def _with_sound_columns(sheet: Sheet) -> Sheet:
             # An unquoted decimal comma or label shifts the rest of its row into this column.
             if position == last_named + 1:
                 raise RatingsError(
-                    f"{sheet.place(filled[0])}: {quoted(cell_text(cells.iat[filled[0], position]))} "
-                    "stands in a column with no heading. Give the column a heading, or look for a "
-                    "stray separator in that row."
+                    f"{sheet.place(filled[0])}: "
+                    f"{quoted(cell_text(cells.iat[filled[0], position]))} stands in a column with "
+                    "no heading. Give the column a heading, or look for a stray separator in "
+                    "that row."
                 )
         names[position] = name or f"Unnamed: {position}"
     twice = [name for name, count in Counter(names.values()).items() if count > 1]

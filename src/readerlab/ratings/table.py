@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from readerlab.errors import RatingsError
+from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.options import ReadOptions
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings import cells
@@ -37,7 +37,7 @@ class Ratings:
         return len(self.frame)
 
     @property
-    def scores(self) -> NDArray[np.float64]:
+    def scores(self) -> FloatArray:
         return self.frame["score"].to_numpy()
 
     @property
@@ -48,8 +48,9 @@ class Ratings:
     def checksum(self) -> str:
         if self.sheet.checksum:
             return self.sheet.checksum
-        rest = [name for name in self.sheet.cells if name not in map(self.roles.get, self.frame)]
-        digest = hashlib.sha256(pd.util.hash_pandas_object(self.frame, index=False).to_numpy())
+        rest = self.sheet.cells.columns.drop([self.roles[role] for role in self.frame.columns])
+        by_row = pd.util.hash_pandas_object(self.frame, index=False)
+        digest = hashlib.sha256(by_row.to_numpy().tobytes())
         for name in rest:
             codes, texts = cells.distinct_texts(self.sheet.cells[name])
             digest.update(codes.astype("<i8").tobytes() + repr(texts).encode())
@@ -59,7 +60,9 @@ class Ratings:
         """A role's labels, or one label throughout where the file has no such column."""
         if role in self.frame:
             return pd.Categorical(self.frame[role])
-        return pd.Categorical.from_codes(np.zeros(len(self), dtype=int), pd.Index([otherwise]))
+        return pd.Categorical.from_codes(
+            np.zeros(len(self), dtype=int), pd.Index([otherwise], dtype=object)
+        )
 
     def require(self, role: str, remedy: str = "") -> None:
         if role not in self.roles:
@@ -71,7 +74,7 @@ class Ratings:
                 return self.role(role)
         return checked_labels(self.sheet, column)
 
-    def numbers(self, column: str) -> NDArray[np.float64]:
+    def numbers(self, column: str) -> FloatArray:
         values = column_numbers(self.sheet, column, self.options.decimal)
         wrong = np.flatnonzero(np.isnan(values))
         if len(wrong):
@@ -83,7 +86,7 @@ class Ratings:
             )
         return values
 
-    def keeping(self, rows: NDArray[np.bool_]) -> "Ratings":
+    def keeping(self, rows: BoolArray) -> "Ratings":
         frame = self.frame[rows].copy()
         for role in frame.columns.drop("score"):
             frame[role] = frame[role].cat.remove_unused_categories()
@@ -147,5 +150,6 @@ def noting_unused_columns(ratings: Ratings, used: Sequence[str]) -> Ratings:
     if not unused:
         return ratings
     return ratings.noting(
-        "unused_columns", f"Not used: {counted(len(unused), 'column')}, {listed(map(quoted, unused))}."
+        "unused_columns",
+        f"Not used: {counted(len(unused), 'column')}, {listed(map(quoted, unused))}.",
     )

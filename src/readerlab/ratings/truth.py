@@ -1,9 +1,9 @@
 """The truth column: which cases are diseased."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from readerlab.errors import RatingsError
+from readerlab.numerics.arrays import BoolArray
 from readerlab.options import Names, split_names
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text, distinct_texts
@@ -17,7 +17,7 @@ _NON_DISEASED = {"0", "0.0", "0,0", "no", "n", "false", "f", "normal", "negative
                  "signal-absent"}  # fmt: skip
 
 
-def case_truths(ratings: Ratings, diseased: Names | None) -> NDArray[np.bool_]:
+def case_truths(ratings: Ratings, diseased: Names | None) -> BoolArray:
     """Whether each case is diseased, in the order of the case labels."""
     sheet, column = ratings.sheet, ratings.roles["truth"]
     codes, texts = distinct_texts(sheet.cells[column])

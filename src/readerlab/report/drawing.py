@@ -133,7 +133,9 @@ def _cumulative(chart: CumulativeChart) -> Figure:
     edges = np.vstack([np.zeros(len(chart.x)), chart.cumulative, np.ones(len(chart.x))])
     bands = [
         axes.fill_between(chart.x, low, high, color=colour, alpha=0.55, linewidth=0)
-        for low, high, colour in zip(edges, edges[1:], _grade_colours(len(chart.grades)), strict=False)
+        for low, high, colour in zip(
+            edges, edges[1:], _grade_colours(len(chart.grades)), strict=False
+        )
     ]
     axes.plot(chart.x, chart.cumulative.T, color="black", linewidth=0.9)
     places = [place for _, place in marks]
@@ -164,13 +166,22 @@ def _shares(chart: ShareChart) -> Figure:
     colours = _grade_colours(len(chart.grades))
     for axes, (title, shares) in zip(panels, chart.panels.items(), strict=True):
         bars = []
-        for grade, (widths, ends) in enumerate(zip(100 * shares.T, 100 * shares.cumsum(1).T, strict=True)):
-            bar = axes.barh(range(len(shares)), widths, 0.75, ends - widths, color=colours[grade],
-                            edgecolor="white", linewidth=0.5)  # fmt: skip
+        for grade, (widths, ends) in enumerate(
+            zip(100 * shares.T, 100 * shares.cumsum(1).T, strict=True)
+        ):
+            bar = axes.barh(
+                range(len(shares)),
+                widths,
+                0.75,
+                ends - widths,
+                color=colours[grade],
+                edgecolor="white",
+                linewidth=0.5,
+            )
             texts = [f"{width:.0f}" if width >= 3.5 * n_panels else "" for width in widths]
             ink = "white" if grade < len(colours) / 2 else "black"
             axes.bar_label(bar, texts, label_type="center", color=ink, fontsize=7)
-            bars.append(bar)
+            bars.append(bar[0])
         names = [_wrapped(bar, 28) if axes is panels[0] else "" for bar in chart.bars]
         axes.set_yticks(range(len(shares)), names)
         axes.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), title=title, xlabel="Readings (%)")
@@ -192,8 +203,15 @@ def _design(chart: DesignChart) -> Figure:
     shades = LinearSegmentedColormap.from_list("read", ["#F2F2F2", _COLOURS[0]])
     named = range(0, n_readers, -(-n_readers // 24))
     for index, (axes, (title, shares)) in enumerate(zip(panels, chart.panels.items(), strict=True)):
-        axes.imshow(shares, shades, vmin=0, vmax=1, aspect="auto", interpolation="nearest",
-                    extent=(0, edges[-1], n_readers - 0.5, -0.5))  # fmt: skip
+        axes.imshow(
+            shares,
+            shades,
+            vmin=0,
+            vmax=1,
+            aspect="auto",
+            interpolation="nearest",
+            extent=(0, edges[-1], n_readers - 0.5, -0.5),
+        )
         if n_readers <= 60:
             axes.hlines(np.arange(n_readers - 1) + 0.5, 0, edges[-1], color="white", linewidth=1)
         axes.vlines(edges[1:-1], -0.5, n_readers - 0.5, color="white", linewidth=2.5)

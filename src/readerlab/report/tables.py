@@ -15,6 +15,7 @@ _WRITERS: dict[str, Callable[[Any], str]] = {
     "text": str,
     "count": lambda value: f"{value:,.0f}",
     "decimal": decimal,
+    "two": lambda value: decimal(value, 2),
     "brief": lambda value: decimal(value, 1),
     "significant": significant,
     "p": p_value,

@@ -98,7 +98,9 @@ def _add_table(document: Document, table: TextTable, number: int) -> None:
         column.width = width
     for index, (row, texts) in enumerate(zip(grid.rows, rows, strict=True)):
         is_last = index == len(rows) - 1
-        for cell, text, width, right in zip(row.cells, texts, widths, table.is_numeric, strict=True):
+        for cell, text, width, right in zip(
+            row.cells, texts, widths, table.is_numeric, strict=True
+        ):
             cell.width = width
             paragraph = cell.paragraphs[0]
             paragraph.alignment = WD_ALIGN_PARAGRAPH.RIGHT if right else WD_ALIGN_PARAGRAPH.LEFT

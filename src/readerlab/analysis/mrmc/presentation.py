@@ -102,8 +102,14 @@ def _difference_name(row: pd.Series) -> str:
     return f"{spoken('Modality', row['level'])} − {spoken('Modality', row['reference'])}"
 
 
-def _main_views(estimator: AucEstimator, tables: Mapping[str, pd.DataFrame]) -> tuple[TableView, ...]:
-    spread = (Field("se", "SE"), Field("df", "df", "brief"), interval_field(estimator.options.level))
+def _main_views(
+    estimator: AucEstimator, tables: Mapping[str, pd.DataFrame]
+) -> tuple[TableView, ...]:
+    spread = (
+        Field("se", "SE"),
+        Field("df", "df", "brief"),
+        interval_field(estimator.options.level),
+    )
 
     def view(caption: str, table: pd.DataFrame, fields: tuple[Field, ...]) -> TableView:
         expected = "or" if estimator.options.method == "or" else "one-shot"
@@ -113,7 +119,11 @@ def _main_views(estimator: AucEstimator, tables: Mapping[str, pd.DataFrame]) -> 
         return TableView(caption, rows, fields, in_summary=True)
 
     modality = (Field("modality", "Modality", "text"), Field("n_readers", "Readers", "count"))
-    views = [view("AUC by modality.", tables["modalities"], (*modality, Field("estimate", "AUC"), *spread))]
+    views = [
+        view(
+            "AUC by modality.", tables["modalities"], (*modality, Field("estimate", "AUC"), *spread)
+        )
+    ]
     if len(comparisons := tables["comparisons"]):
         named = comparisons.assign(name=comparisons.apply(_difference_name, axis=1))
         difference = (Field("name", "Comparison", "text"), Field("estimate", "Difference"))

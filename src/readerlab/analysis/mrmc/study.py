@@ -11,7 +11,7 @@ from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.readings import Readings
 from readerlab.options import MrmcOptions
 from readerlab.phrases import listed, quoted
-from readerlab.ratings.duplicates import combined_codes, first_readings
+from readerlab.ratings.duplicates import combined_codes, first_readings, one_row_each
 from readerlab.ratings.roles import role_of
 from readerlab.ratings.table import Ratings, noting_unused_columns
 from readerlab.ratings.truth import case_truths
@@ -47,7 +47,7 @@ def arrange(ratings: Ratings, options: MrmcOptions) -> RocStudy:
     roles = [role for role in ("reader", "case", "modality") if role in ratings.roles]
     keys = {ratings.roles[role]: ratings.role(role).codes for role in roles}
     lacking = "reader" if "modality" in roles and "reader" not in roles else "modality"
-    ratings, _ = first_readings(ratings, keys, f"--{lacking} {{}}")
+    ratings = first_readings(ratings, keys, f"--{lacking} {{}}")
     ratings = _without_one_class_series(ratings, options)
     used = [name for role, name in ratings.roles.items() if role != "criterion"]
     ratings = noting_unused_columns(ratings, used)
@@ -114,7 +114,7 @@ def _without_one_class_series(ratings: Ratings, options: MrmcOptions) -> Ratings
             f"{ratings.sheet.name}: no reader read both diseased and non-diseased cases under one "
             f"modality, so there is no ROC curve. Check column {quoted(ratings.roles['truth'])}."
         )
-    rows = np.unique(series, return_index=True)[1][~usable]
+    rows = one_row_each(series)[~usable]
     reader, modality = ratings.role("reader"), ratings.role("modality")
     names = listed(f"reader {reader[row]} under modality {modality[row]}" for row in rows)
     return ratings.keeping(usable[series]).noting(

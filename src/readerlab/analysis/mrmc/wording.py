@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, spoken
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
 from readerlab.analysis.mrmc.estimation import AucEstimator
 from readerlab.analysis.references import cite
 from readerlab.numerics.inference import ZERO_VARIANCE
@@ -31,8 +31,8 @@ def conclusion(estimator: AucEstimator, tables: Tables) -> str:
             f"nothing to compare.{scope}"
         )
     auc = dict(zip(tables["modalities"]["modality"], tables["modalities"]["estimate"], strict=True))
-    rows = list(comparisons.itertuples())
-    found = [row for row in rows if float(row.p_adjusted) < 1 - level]  # type: ignore[arg-type]
+    rows = records(comparisons)
+    found = [row for row in rows if row.p_adjusted < 1 - level]
     if len(rows) == 1:
         return _one_comparison(rows[0], auc, measure, level, bool(found)) + scope
     span = f"{decimal(min(auc.values()))} to {decimal(max(auc.values()))}"
@@ -43,7 +43,7 @@ def conclusion(estimator: AucEstimator, tables: Tables) -> str:
             f"No significant difference in {measure} was found among the {len(auc)} modalities "
             f"(AUCs from {span}). {NOT_EQUIVALENCE}{scope}"
         )
-    found.sort(key=lambda row: float(row.p))  # type: ignore[arg-type]
+    found.sort(key=lambda row: row.p)
     clauses = [_higher_clause(row, level) for row in found[:_MOST_SPELLED_OUT]]
     rest = f" The other {len(rows) - len(found)} did not. {NOT_EQUIVALENCE}"
     rest = rest if len(found) < len(rows) else ""
@@ -72,7 +72,9 @@ def _higher_clause(row: Any, level: float) -> str:
     )
 
 
-def _one_comparison(row: Any, auc: dict[str, float], measure: str, level: float, found: bool) -> str:
+def _one_comparison(
+    row: Any, auc: dict[str, float], measure: str, level: float, found: bool
+) -> str:
     first, second, difference, low, high = row.level, row.reference, row.estimate, row.low, row.high
     if found:
         first, second, difference, low, high = _higher_first(row)
@@ -102,8 +104,11 @@ def notes(estimator: AucEstimator, tables: Tables) -> Iterator[Note]:
     modalities, readers = tables["modalities"], tables["readers"]
     direction = estimator.options.direction or "higher"
     opposite = "lower" if direction == "higher" else "higher"
-    yield Note("direction", f"{direction.capitalize()} scores were taken to mean more suspicion "
-               f"of disease. If {opposite} ones do, add --direction {opposite}.")  # fmt: skip
+    yield Note(
+        "direction",
+        f"{direction.capitalize()} scores were taken to mean more suspicion "
+        f"of disease. If {opposite} ones do, add --direction {opposite}.",
+    )
     backward = readers[readers["estimate"] + 2 * readers["se"].fillna(0) < 0.5]
     below = [_name(name) for name in modalities["modality"][modalities["estimate"] < 0.5]]
     if below := below or _series_names(backward):
@@ -121,8 +126,11 @@ def notes(estimator: AucEstimator, tables: Tables) -> Iterator[Note]:
             caution=len(lone) < len(modalities),
         )
     if estimator.n_readers.max() == 2:
-        yield Note("few_readers", "Two readers say little about how readers vary, so the "
-                   "intervals are rough.", caution=True)  # fmt: skip
+        yield Note(
+            "few_readers",
+            "Two readers say little about how readers vary, so the intervals are rough.",
+            caution=True,
+        )
     if ((modalities["low"] == 0) | (modalities["high"] == 1)).any():
         yield Note("interval_cut", "An interval for an AUC was cut off at 0 or 1.")
     if flat := _series_names(readers[readers["se"].isna()]):
@@ -150,10 +158,10 @@ def _series_names(readers: pd.DataFrame) -> list[str]:
 def _variance_notes(estimator: AucEstimator, tables: Tables) -> Iterator[Note]:
     options, names = estimator.options, estimator.study.modalities
     rows: list[tuple[str, Any]] = [
-        *((f"the AUC of {_name(str(row.modality))}", row) for row in tables["modalities"].itertuples()),
+        *((f"the AUC of {_name(row.modality)}", row) for row in records(tables["modalities"])),
         *(
-            (f"the difference between {_name(str(row.level))} and {_name(str(row.reference))}", row)
-            for row in tables["comparisons"].itertuples()
+            (f"the difference between {_name(row.level)} and {_name(row.reference)}", row)
+            for row in records(tables["comparisons"])
         ),
     ]
     for subject, row in rows:

@@ -1,0 +1,137 @@
+"""The figures of a grading report, among them the paper's Figures 2 and 3."""
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import records, spoken
+from readerlab.analysis.grading.conclusion import measure_name
+from readerlab.analysis.grading.findings import Findings
+from readerlab.analysis.grading.predictions import groupings, typical_location
+from readerlab.analysis.grading.study import GradingStudy
+from readerlab.charts import Chart, CumulativeChart, Interval, IntervalChart, ShareChart
+from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE
+from readerlab.phrases import percent
+
+_MOST_MARKS, _MOST_BARS, _MOST_GRADES = 30, 60, 15
+
+
+def comparison_names(table: pd.DataFrame) -> list[str]:
+    return [
+        f"{spoken(row.factor, row.level)} vs {spoken(row.factor, row.reference)}"
+        + (f" at {row.within}" if getattr(row, "within", "") else "")
+        for row in records(table)
+    ]
+
+
+def favoured(study: GradingStudy) -> str:
+    return "being preferred" if study.is_pairs else "a higher score"
+
+
+def interval_charts(findings: Findings, name: str) -> list[Chart]:
+    """For the table `comparisons` or `comparisons_within`."""
+    options, table = findings.study.options, findings.tables.get(name)
+    if table is None or not (is_known := table["estimate"].notna() | table["p"].notna()).any():
+        return []
+    table = table[is_known]
+    is_odds, which = options.link == "logit", ""
+    references = {
+        factor.column: factor.levels[factor.reference] for factor in findings.study.factors
+    }
+    if len(table) > 20 and (against := table["reference"] == table["factor"].map(references)).any():
+        table, which = table[against], " Only comparisons with the reference level are drawn."
+    readers: dict[tuple[str, str, str], list[float]] = {}
+    for row in records(findings.tables.get("readers")) if name == "comparisons" else ():
+        readers.setdefault((row.factor, row.level, row.reference), []).append(row.estimate)
+    intervals = []
+    for label, row in zip(comparison_names(table), records(table), strict=True):
+        own = readers.get((row.factor, row.level, row.reference), [])
+        values = np.array([row.estimate, row.low, row.high, *(own if len(own) > 1 else ())])
+        estimate, low, high, *dots = np.exp(np.minimum(values, 700)) if is_odds else values
+        intervals.append(Interval(label, estimate, low, high, tuple(dots)))
+    dotted = " Small circles are single readers." * any(each.readers for each in intervals)
+    measure = measure_name(options).capitalize()
+    return [
+        IntervalChart(
+            name=name,
+            caption=f"{measure}s with {percent(options.level)} confidence intervals. Right of the "
+            "line, the level named first is "
+            f"{'preferred' if findings.study.is_pairs else 'graded higher'}.{dotted}{which}",
+            intervals=tuple(intervals),
+            x_label=f"{measure} for {favoured(findings.study)}",
+            no_effect=float(is_odds),
+            axis="log" if is_odds else "linear",
+        )
+    ]
+
+
+def share_charts(findings: Findings) -> list[Chart]:
+    study, table = findings.study, findings.tables.get("frequencies")
+    if table is None or table["score"].nunique() > _MOST_GRADES:
+        return []
+    grades = tuple(dict.fromkeys(table["score"]))
+    table = table.head(_MOST_BARS * len(grades))
+    bars = table.iloc[:: len(grades)]
+    reading = (
+        "A positive score favours the image named first, on whichever side it stood."
+        if study.is_pairs
+        else "Bars are comparable only if each has the same mix of the other conditions."
+    )
+    return [
+        ShareChart(
+            name="frequencies",
+            caption="Share of each score as observed, and as the paper's model predicts for the "
+            f"same readings. {reading}",
+            bars=tuple(spoken(row.factor, row.level) for row in records(bars)),
+            grades=grades,
+            panels={
+                name.capitalize(): table[name].to_numpy().reshape(-1, len(grades))
+                for name in ("observed", "predicted")
+            },
+        )
+    ]
+
+
+def cumulative_charts(findings: Findings) -> list[Chart]:
+    """With own cut-points or scales there is no one set of curves to draw."""
+    study, paper = findings.study, findings.model.paper
+    if study.specification.nominal or study.specification.scale or len(study.grades) > _MOST_GRADES:
+        return []
+    cuts = study.cuts.basis[0] @ paper.fit.parameters[paper.fit.model.spans[0]]
+    location = typical_location(paper)[study.conditions.setting]
+    is_bounded = paper.fit.information.variances()[paper.core].max() < UNBOUNDED_VARIANCE
+    origin = 0.0 if study.is_pairs else location.mean() if is_bounded else np.median(cuts)
+    marks: dict[str, float] = {}
+    for grouping in groupings(study):
+        if study.is_pairs:
+            slopes = paper.fit.parameters[paper.core][study.n_cut_parameters :]
+            location = (study.conditions.fitted @ slopes)[study.conditions.setting] * (
+                1 - 2 * grouping.is_turned
+            )
+        means = np.bincount(grouping.group + 1, location)[1:] / np.bincount(grouping.group + 1)[1:]
+        marks |= {
+            spoken(grouping.variable.column, n): m - origin
+            for n, m in zip(grouping.names, means, strict=True)
+        }
+    reach = 12 * study.link.unit  # further out, an effect is as good as infinite
+    marks = {name: place for name, place in list(marks.items())[:_MOST_MARKS] if abs(place) < reach}
+    places = np.clip([*(cuts - origin), *marks.values()], -reach, reach)
+    x = np.linspace(places.min() - 2.5 * study.link.unit, places.max() + 2.5 * study.link.unit, 200)
+    where = (
+        "each pair with the first named on the right"
+        if study.is_pairs
+        else "the mean of each level"
+    )
+    return [
+        CumulativeChart(
+            name="cumulative",
+            caption="Cumulative probabilities in the paper's model. Along a vertical line, the "
+            f"height of each band is the probability of that score. Dashed lines mark {where}, "
+            "for a typical reader and case.",
+            x=x,
+            cumulative=study.link.at((cuts - origin)[:, None] - x).below,
+            grades=study.grades.names,
+            marks=marks,
+            x_label="Linear predictor"
+            + (" (right minus left)" if study.is_pairs else " (sum of effects)"),
+        )
+    ]

@@ -1,0 +1,89 @@
+"""Which columns describe the imaging conditions, when no formula says so."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from readerlab.errors import AnalysisError
+from readerlab.numerics.arrays import IntArray
+from readerlab.phrases import listed, quoted
+from readerlab.ratings.cells import holds_numbers, labels
+from readerlab.ratings.duplicates import combined_codes
+from readerlab.ratings.roles import is_bookkeeping
+from readerlab.ratings.table import Ratings
+
+MAX_LEVELS = 50
+
+
+def column_codes(ratings: Ratings, column: str) -> IntArray:
+    """Codes that tell a column's values apart, a blank being one of them."""
+    for role in ratings.frame.columns.drop("score"):
+        if ratings.roles[role] == column:
+            return ratings.role(role).codes
+    return labels(ratings.sheet.cells[column]).codes.astype(np.intp) + 1
+
+
+def identifying_columns(ratings: Ratings) -> list[str]:
+    return [ratings.roles[role] for role in ("reader", "case") if role in ratings.roles]
+
+
+def distinguishing_columns(ratings: Ratings, known: Sequence[str]) -> list[str]:
+    """The further columns needed to tell apart one reader's readings of one case.
+
+    A column that parts only a few readings is a remark beside a duplicate, not a condition.
+    """
+    repeat = [ratings.roles["repeat"]] if "repeat" in ratings.roles else []
+    base = [
+        column_codes(ratings, name) for name in (*identifying_columns(ratings), *known, *repeat)
+    ]
+    reading = combined_codes(base, len(ratings))
+    if reading.max() + 1 == len(ratings):
+        return []
+    candidates = _candidates(ratings, known)
+
+    def n_readings(names: Sequence[str]) -> int:
+        return int(
+            combined_codes([reading, *map(candidates.__getitem__, names)], len(ratings)).max()
+        )
+
+    needed = list(candidates)
+    enough = n_readings(needed) - 0.05 * len(ratings)
+    for name in reversed(candidates):
+        fewer = [other for other in needed if other != name]
+        needed = fewer if n_readings(fewer) > enough else needed
+    # A second score column parts readings too, but by chance and so never all of them.
+    return needed if n_readings(needed) >= 0.9 * len(ratings) else []
+
+
+def default_conditions(ratings: Ratings, known: Sequence[str] = ()) -> list[str]:
+    """`modality` and whatever else tells readings apart; failing those, one label of the cases."""
+    chosen = [ratings.roles["modality"]] if "modality" in ratings.roles else []
+    chosen += distinguishing_columns(ratings, [*known, *chosen])
+    if chosen or known:
+        return chosen
+    cells = ratings.sheet.cells
+    chosen = [name for name in _candidates(ratings, ()) if not holds_numbers(cells[name])]
+    if len(chosen) != 1:
+        have = f" ({listed(map(quoted, ratings.other_columns))})" * bool(ratings.other_columns)
+        raise AnalysisError(
+            f"{ratings.sheet.name}: it is not clear which column holds the imaging conditions"
+            f'{have}. Name it with --modality, or several as in --formula "score ~ recon + kVp".'
+        )
+    return chosen
+
+
+def _candidates(ratings: Ratings, known: Sequence[str]) -> dict[str, IntArray]:
+    """Columns with a few values and no blanks; text before numbers."""
+    cells = ratings.sheet.cells
+    names = [*ratings.other_columns, *filter(None, [ratings.roles.get("modality")])]
+    found = {}
+    for name in sorted(names, key=lambda name: holds_numbers(cells[str(name)])):
+        if (
+            name not in known
+            and not is_bookkeeping(name)
+            and cells[name].nunique() <= 4 * MAX_LEVELS
+        ):
+            values = labels(cells[name])
+            if 1 < len(values.categories) <= MAX_LEVELS and values.codes.min() >= 0:
+                found[name] = values.codes
+    return found

@@ -1,0 +1,203 @@
+"""What a grading analysis found, in words."""
+
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
+from readerlab.analysis.grading.findings import Findings
+from readerlab.analysis.grading.study import GradingStudy
+from readerlab.options import GradingOptions
+from readerlab.phrases import decimal, listed, p_statement, percent, significant
+
+_MOST_SPELLED_OUT = 3
+
+
+def conclusion(findings: Findings) -> str:
+    options, tables = findings.study.options, findings.tables
+    comparisons = tables["comparisons"]
+    sentences = list(_interaction_sentences(findings))
+    for _, family in comparisons.groupby("factor", sort=False):
+        sentences.append(family_sentence(records(family), options, findings.study.is_pairs))
+    for variable in findings.study.specification.nominal:
+        if variable in findings.study.factors:
+            sentences.append(
+                _nominal_sentence(variable.column, tables["comparisons_within"], options)
+            )
+    curved = set(tables["optimum"]["term"]) if "optimum" in tables else set()
+    slopes = [
+        row for row in records(tables.get("slopes")) if not row.within and row.column not in curved
+    ]
+    sentences += [_slope_sentence(row, options, findings.study.is_pairs) for row in slopes]
+    sentences += [_optimum_sentence(row, options) for row in records(tables.get("optimum"))]
+    sentences += _dose_sentences(findings)
+    if any(
+        p >= 1 - options.level for p in [*comparisons["p_adjusted"], *(row.p for row in slopes)]
+    ):
+        sentences.append(NOT_EQUIVALENCE)
+    return " ".join([*sentences, scope(findings.study)])
+
+
+def scope(study: GradingStudy) -> str:
+    options = study.options
+    sign = ""
+    if study.is_pairs:
+        sign = (
+            f"A higher score was taken to mean that the {options.positive or 'right'} image is "
+            "better. "
+        )
+    if options.model == "fixed":
+        return f"{sign}This holds for these readers and these cases only."
+    if options.model == "mixed":
+        return f"{sign}The intervals are large-sample ones from a mixed model."
+    if len(study.ratings.role("reader").categories) == 1:
+        return f"{sign}This allows for new cases, but holds for the one reader only."
+    return f"{sign}This allows for variation between readers and between cases."
+
+
+def measure_name(options: GradingOptions) -> str:
+    return "odds ratio" if options.link == "logit" else f"{options.link} effect"
+
+
+def _stated(row: Any, options: GradingOptions, sign: int, adjusted: bool, per: str = "") -> str:
+    """The estimate with its interval and p-value; `sign` of -1 turns the comparison round."""
+    value, low, high = (
+        (row.estimate, row.low, row.high) if sign > 0 else (-row.estimate, -row.high, -row.low)
+    )
+    with np.errstate(over="ignore"):
+        texts = [
+            significant(np.exp(x)) if options.link == "logit" else decimal(x, 2)
+            for x in (value, low, high)
+        ]
+    name = "bias-reduced " * bool(row.separated) + measure_name(options)
+    size = "no finite estimate" if np.isnan(value) else f"{name} {texts[0]}{per}"
+    return f"{size}, {evidence(row, options.level, texts[1], texts[2], adjusted)}"
+
+
+def _sign(row: Any) -> int:
+    return 1 if row.estimate > 0 or (np.isnan(row.estimate) and np.isinf(row.high)) else -1
+
+
+def difference_clause(row: Any, options: GradingOptions, is_pairs: bool, adjusted: bool) -> str:
+    """For a significant comparison, with the higher, or the better, level first."""
+    sign = _sign(row) * (-1 if options.direction == "lower" else 1)
+    first, second = (row.level, row.reference)[::sign]
+    verb = f"graded {'better' if options.direction or is_pairs else 'higher'} than"
+    if not adjusted:  # a lone pair has no lead-in that names the factor and the significance
+        first, second = spoken(row.factor, first), spoken(row.factor, second)
+        verb = verb.replace(" ", " significantly ", 1)
+    per = " for a higher score" * (options.direction == "lower")
+    return f"{first} was {verb} {second} ({_stated(row, options, sign, adjusted, per)})"
+
+
+def family_sentence(rows: list[Any], options: GradingOptions, is_pairs: bool) -> str:
+    factor = rows[0].factor
+    tested = [row for row in rows if not np.isnan(row.p)]
+    found = sorted(
+        (row for row in tested if row.p_adjusted < 1 - options.level), key=lambda row: row.p
+    )
+    if not tested:
+        return f"The levels of {factor} could not be compared; the notes say why."
+    if len(rows) == 1 and found:
+        return _sentence(difference_clause(found[0], options, is_pairs, adjusted=False), factor)
+    if len(rows) == 1:
+        return (
+            f"No significant difference was found between {spoken(factor, rows[0].level)} and "
+            f"{spoken(factor, rows[0].reference)} ({_stated(rows[0], options, 1, adjusted=False)})."
+        )
+    untested = f" Another {len(rows) - len(tested)} could not be tested." * (
+        len(tested) < len(rows)
+    )
+    if not found:
+        return (
+            f"No significant difference was found in {len(tested)} comparisons of "
+            f"{factor}.{untested}"
+        )
+    shown = _ranking(found) if len(found) == len(rows) <= 6 else found[:_MOST_SPELLED_OUT]
+    clauses = [difference_clause(row, options, is_pairs, adjusted=True) for row in shown]
+    count = f"all {len(rows)}" if len(found) == len(rows) else f"{len(found)} of {len(tested)}"
+    lead = ", most clearly" * (len(found) > max(len(clauses), 6 * (len(found) == len(rows))))
+    return (
+        f"For {factor}, {count} pairs differed significantly{lead}: {'; '.join(clauses)}.{untested}"
+    )
+
+
+def _ranking(rows: list[Any]) -> list[Any]:
+    """When every pair differs, the neighbours in rank tell the whole story."""
+    wins = Counter((row.level, row.reference)[_sign(row) < 0] for row in rows)
+    neighbours = [row for row in rows if abs(wins[row.level] - wins[row.reference]) == 1]
+    return sorted(neighbours, key=lambda row: -wins[row.level] - wins[row.reference])
+
+
+def _sentence(clause: str, factor: str) -> str:
+    """Capitalise a column's name at the start, but never a label such as 'iDose' or 'kVp'."""
+    is_word = clause.startswith(f"{factor} ") and factor.islower()
+    return f"{clause[0].upper() if is_word else clause[0]}{clause[1:]}."
+
+
+def _interaction_sentences(findings: Findings) -> Iterator[str]:
+    tests = findings.tables.get("overall", findings.tables.get("tests"))
+    p = {row.term: row.p for row in records(tests)}
+    for term in findings.study.conditions.terms:
+        names = [variable.column for variable in term.variables]
+        if len(names) > 1 and p.get(term.name, 1) < 1 - findings.study.options.level:
+            yield (
+                f"The effect of {names[0]} depended on {listed(names[1:])} "
+                f"({p_statement(p[term.name])}), so see the comparisons within each level; what "
+                "follows is averaged over them."
+            )
+
+
+def _nominal_sentence(factor: str, within: pd.DataFrame, options: GradingOptions) -> str:
+    p = within["p_adjusted"][within["factor"] == factor]
+    return (
+        f"The effect of {factor} was estimated at each cut-point: {(p < 1 - options.level).sum()} "
+        f"of {len(p)} comparisons were significant, with no adjustment for the number of "
+        "cut-points."
+    )
+
+
+def _slope_sentence(row: Any, options: GradingOptions, is_pairs: bool) -> str:
+    if np.isnan(row.p):
+        return f"The effect of {row.column} could not be tested; the notes say why."
+    detail = _stated(row, options, 1, adjusted=False, per=f" per {row.per}")
+    if row.p >= 1 - options.level:
+        return f"No significant change with {row.column} was found ({detail})."
+    subject = "Perceived quality" if is_pairs else "Scores"
+    return (
+        f"{subject} {'rose' if _sign(row) > 0 else 'fell'} significantly with {row.column} "
+        f"({detail})."
+    )
+
+
+def _optimum_sentence(row: Any, options: GradingOptions) -> str:
+    if np.isnan(row.estimate):
+        return f"No optimum of {row.term} was found."
+    limits = f"{percent(options.level)} CI {significant(row.low)} to {significant(row.high)}"
+    limits = "no confidence limits exist" if np.isnan(row.low) else limits
+    best = "best" if options.direction else "highest"
+    return f"Scores were {best} at {row.term} {significant(row.estimate)} ({limits})."
+
+
+def _dose_sentences(findings: Findings) -> list[str]:
+    study, sentences = findings.study, []
+    references = {factor.column: factor.levels[factor.reference] for factor in study.factors}
+    for row in records(findings.tables.get("dose_reduction")):
+        if row.reference == references[row.factor] and not np.isnan(row.estimate):
+            value, low, high = (
+                f"{decimal(100 * x, 0)}%" for x in (row.estimate, row.low, row.high)
+            )
+            limits = (
+                "no confidence limits exist"
+                if np.isnan(row.low)
+                else f"{percent(study.options.level)} CI {low} to {high}"
+            )
+            more = ", that is, more dose" * bool(row.estimate < 0)
+            sentences.append(
+                f"For the same image quality as {spoken(row.factor, row.reference)}, the estimated "
+                f"dose reduction with {spoken(row.factor, row.level)} was {value}{more} ({limits})."
+            )
+    return sentences

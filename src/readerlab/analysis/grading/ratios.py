@@ -1,0 +1,171 @@
+"""Answers that are a ratio of two contrasts: a dose reduction, and a quadratic's optimum."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import spoken
+from readerlab.analysis.grading.effects import Comparison, slope_contrast
+from readerlab.analysis.grading.models import FittedModel
+from readerlab.analysis.grading.variables import Variable
+from readerlab.numerics.arrays import FloatArray
+from readerlab.phrases import listed, percent
+from readerlab.result import Note
+
+
+@dataclass(frozen=True)
+class Ratio:
+    value: float = np.nan
+    se: float = np.nan  # by the delta method
+    df: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
+
+
+def fieller(model: FittedModel, numerator: FloatArray, denominator: FloatArray) -> Ratio:
+    """The interval holds each r at which the model's own test accepts numerator = r x denominator.
+
+    It has no limits when the denominator could be zero.
+    """
+    from scipy.optimize import brentq
+
+    alpha = 1 - model.study.options.level
+    top, bottom = model.estimate(numerator), model.estimate(denominator)
+    value = top.value / bottom.value
+    at_estimate = model.estimate(numerator - value * denominator)
+    se = at_estimate.se / abs(bottom.value)
+
+    def excess(ratio: float) -> float:
+        return model.estimate(numerator - ratio * denominator).p - alpha
+
+    limits = [np.nan, np.nan]
+    for end, side in enumerate((-1, 1)) if bottom.p < alpha and se > 0 else ():
+        reach = value + side * se * np.r_[0, 2.0 ** np.arange(1, 40)]
+        outside = next((i for i in range(1, len(reach)) if excess(reach[i]) < 0), 0)
+        if outside:
+            limits[end] = brentq(excess, reach[outside - 1], reach[outside], xtol=1e-9 * se)
+    return Ratio(value, se, at_estimate.df, limits[0], limits[1], top.p)
+
+
+def _better_sign(model: FittedModel) -> int:
+    return -1 if model.study.options.direction == "lower" else 1
+
+
+def dose_reductions(
+    model: FittedModel, families: list[list[Comparison]]
+) -> tuple[pd.DataFrame, list[Note]]:
+    """The share of the dose that each level can give up and still match its reference.
+
+    Quality is equal when the dose is multiplied by exp(-b / a), where b is the level's effect and
+    a is the slope on log dose.
+    """
+    dose = model.study.specification.dose
+    assert dose is not None
+    slope = slope_contrast(model.study, dose, {})
+    assert slope is not None  # an aliased dose was refused
+    is_usable = (
+        not model.is_unbounded(slope) and model.estimate(slope).value * _better_sign(model) > 0
+    )
+    rows, beyond = [], []
+    for each in (each for family in families for each in family):
+        ratio = Ratio()
+        if is_usable and each.contrast is not None and not model.is_unbounded(each.contrast):
+            ratio = fieller(model, each.contrast, slope)
+        kept, low, high = np.exp(-np.clip([ratio.value, ratio.low, ratio.high], -700, 700))
+        row = {
+            "estimate": 1 - kept,
+            "se": kept * ratio.se,
+            "df": ratio.df,
+            "low": 1 - low,
+            "high": 1 - high,
+        }
+        rows.append({**each.labels(), **row, "p": ratio.p})
+        if abs(ratio.value) > np.ptp(dose.values):
+            labels = each.labels()
+            beyond.append(
+                " against ".join(
+                    spoken(labels["factor"], labels[k]) for k in ("level", "reference")
+                )
+            )
+    table = pd.DataFrame(
+        rows, columns=["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p"]
+    )
+    return table, list(_dose_notes(table, dose, is_usable, beyond))
+
+
+def _dose_notes(
+    table: pd.DataFrame, dose: Variable, is_usable: bool, beyond: list[str]
+) -> Iterator[Note]:
+    if table.empty:
+        yield Note(
+            "no_dose_reduction",
+            "A dose reduction needs a second condition, such as the "
+            "reconstruction, whose levels are compared.",
+            caution=True,
+        )
+    elif not is_usable:
+        yield Note(
+            "no_dose_reduction",
+            "There is no dose reduction, because the images were not graded steadily better with "
+            f"more {dose.column}. Check --direction, which says whether higher or lower scores "
+            "are better.",
+            caution=True,
+        )
+    elif table["low"].isna().any():
+        yield Note(
+            "unbounded_dose_reduction",
+            f"A dose reduction has no confidence limits when the effect of {dose.column} is itself "
+            "not significant, or the comparison has no finite estimate. Do not act on it.",
+            caution=True,
+        )
+    if beyond:
+        yield Note(
+            "dose_extrapolated",
+            f"For {listed(beyond)}, the equivalent dose differs by more than the doses studied do "
+            f"(the lowest is {percent(round(np.exp(-np.ptp(dose.values)), 2))} of the highest). "
+            "That is an extrapolation.",
+            caution=True,
+        )
+
+
+def optima(model: FittedModel) -> tuple[pd.DataFrame, list[Note]]:
+    """The best value of each covariate that has a square, averaged over what it interacts with."""
+    study, rows, notes = model.study, [], []
+    for covariate in dict.fromkeys(
+        v for t in study.conditions.terms for v, power in t.parts if power == 2
+    ):
+        below, middle, above = (
+            study.conditions.point({covariate: covariate.centre + step * covariate.spread})
+            for step in (-1, 0, 1)
+        )
+        slope, bend = (
+            study.contrast((above - below) / 2),
+            study.contrast(2 * middle - above - below),
+        )
+        ratio, problem = Ratio(), "the scores do not rise to a best value and fall again"
+        if slope is None or bend is None or model.is_unbounded(bend):
+            problem = "the readings do not determine its curve"
+        elif model.estimate(bend).value * _better_sign(model) > 0:
+            ratio, problem = fieller(model, slope, bend), ""
+        best, low, high = (
+            covariate.centre + r * covariate.spread for r in (ratio.value, ratio.low, ratio.high)
+        )
+        rows.append((covariate.column, *map(covariate.in_units, (best, low, high))))
+        if problem:
+            notes.append(Note("no_optimum", f"{covariate.column} has no optimum: {problem}.", True))
+        elif np.isnan(low):
+            message = (
+                f"The optimum of {covariate.column} has no confidence limits, because the curve "
+                "is not significantly bent."
+            )
+            notes.append(Note("unbounded_optimum", message, caution=True))
+        elif not covariate.values.min() <= best <= covariate.values.max():
+            message = (
+                f"The optimum of {covariate.column} lies outside the values studied. That is an "
+                "extrapolation."
+            )
+            notes.append(Note("optimum_extrapolated", message, caution=True))
+    return pd.DataFrame(rows, columns=["term", "estimate", "low", "high"]), notes

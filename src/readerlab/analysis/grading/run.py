@@ -1,0 +1,79 @@
+"""Visual grading regression from ratings to result."""
+
+from readerlab.analysis.assemble import assemble
+from readerlab.analysis.criteria import by_criterion
+from readerlab.analysis.grading import presentation
+from readerlab.analysis.grading.conclusion import conclusion, scope
+from readerlab.analysis.grading.findings import find
+from readerlab.analysis.grading.formula import parse_formula
+from readerlab.analysis.grading.methods import methods
+from readerlab.analysis.grading.models import fit_model
+from readerlab.analysis.grading.notes import notes
+from readerlab.analysis.grading.specification import choose_terms, specify
+from readerlab.analysis.grading.study import GradingStudy, arrange
+from readerlab.errors import OptionError
+from readerlab.options import GradingOptions
+from readerlab.ratings.layouts import Layout, recognise_layout
+from readerlab.ratings.roles import matching
+from readerlab.ratings.table import Ratings, noting_unused_columns
+from readerlab.result import Result
+
+
+def run_vgr(ratings: Ratings, options: GradingOptions) -> Result:
+    if _names_criterion(ratings, options):
+        return _analyse(ratings, options)
+    return by_criterion(ratings, lambda part: _analyse(part, options), no_effect=0)
+
+
+def _names_criterion(ratings: Ratings, options: GradingOptions) -> bool:
+    """A formula that has the criterion as a factor asks for one model of them all."""
+    named = parse_formula(options.formula).columns if options.formula else []
+    return "criterion" in ratings.roles and bool(matching(ratings.roles["criterion"], named))
+
+
+def _analyse(ratings: Ratings, options: GradingOptions) -> Result:
+    study = prepare(recognise_layout(ratings), options)
+    findings = find(fit_model(study))
+    design = study.describe()
+    return assemble(
+        "vgr",
+        "Visual grading regression",
+        _noting_unused(study),
+        options,
+        conclusion=conclusion(findings),
+        tables=findings.tables,
+        sections=[design.section(), *presentation.sections(findings)],
+        methods=f"{design.description} {methods(findings)}",
+        notes=notes(findings),
+        inferred={
+            "formula": study.specification.formula,
+            "cutpoints": study.cut_form,
+            "positive": (options.positive or "right") if study.is_pairs else None,
+            "pair_model": options.pair_model if study.is_pairs else None,
+            "scope": scope(study),
+            "design": design.settings(),
+        },
+    )
+
+
+def prepare(layout: Layout, options: GradingOptions) -> GradingStudy:
+    if layout.sides and options.direction:
+        raise OptionError(
+            "For image pairs, say which way the scores run with --positive, not --direction."
+        )
+    if not layout.sides and (options.positive or options.pair_model != "symmetric"):
+        raise OptionError(
+            "--positive and --pair-model are for image pairs, and no columns such as recon_left "
+            "and recon_right were found."
+        )
+    layout, terms = choose_terms(layout, options)
+    return arrange(layout, specify(layout, terms, options), options)
+
+
+def _noting_unused(study: GradingStudy) -> Ratings:
+    ratings, specification = study.ratings, study.specification
+    variables = [*specification.variables, *specification.nominal, *specification.scale]
+    used = [column for v in variables for column in study.layout.sides.get(v.column, [v.column])]
+    used += [name for role, name in ratings.roles.items() if role not in {"truth", "modality"}]
+    used += [name for name in ratings.other_columns if name in str(study.options.random or "")]
+    return noting_unused_columns(ratings, used)

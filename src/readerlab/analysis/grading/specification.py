@@ -1,0 +1,180 @@
+"""From the formula and options, or their absence, to the variables and terms of the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from readerlab.analysis.comparisons import choose_references
+from readerlab.analysis.grading.columns import (
+    column_codes,
+    default_conditions,
+    distinguishing_columns,
+    identifying_columns,
+)
+from readerlab.analysis.grading.formula import Part, parse_formula
+from readerlab.analysis.grading.terms import Term
+from readerlab.analysis.grading.variables import (
+    Variable,
+    check_few_levels,
+    read_variable,
+    resolve_column,
+)
+from readerlab.errors import OptionError
+from readerlab.options import GradingOptions, Names, split_names
+from readerlab.phrases import listed
+from readerlab.ratings.duplicates import first_readings
+from readerlab.ratings.layouts import Layout
+
+Parts = tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Specification:
+    variables: list[Variable]
+    terms: list[Term]
+    nominal: list[Variable]  # factors with cut-points of their own
+    scale: list[Variable]
+    dose: Variable | None
+
+    @property
+    def formula(self) -> str:
+        return "score ~ " + " + ".join(term.name for term in self.terms)
+
+
+def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[Parts]]:
+    """The terms, with columns under the file's own headings, and the readings that they apply to."""
+    ratings = layout.ratings
+    dose = resolve_column(layout, options.dose, "--dose") if options.dose else None
+    if options.formula is None:
+        names = list(layout.sides) or default_conditions(ratings, [dose] if dose else [])
+        terms: list[Parts] = [(Part(name, "label"),) for name in names if name != dose]
+    else:
+        terms = _formula_terms(layout, options)
+    if dose:
+        logged = (Part(dose, "log"),)
+        if any(term != logged and dose in [part.column for part in term] for term in terms):
+            raise OptionError(
+                f"--dose needs log({dose}) as a term of its own, and {dose} nowhere else in the "
+                "formula: otherwise there is no single dose reduction."
+            )
+        terms += [logged] * (logged not in terms)
+    for name in split_names(options.nominal):
+        column = resolve_column(layout, name, "--nominal")
+        if column not in [part.column for term in terms for part in term]:
+            terms += [(Part(column, "label"),)] * (column not in identifying_columns(ratings))
+    if options.formula is None:
+        chosen = listed(term[0].column for term in terms)
+        ratings = ratings.noting(
+            "conditions",
+            f"The conditions were taken from {chosen}. Use --formula to choose others.",
+        )
+    layout = replace(layout, ratings=ratings)
+    return single_readings(layout, [part.column for term in terms for part in term]), terms
+
+
+def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:
+    blocks = identifying_columns(layout.ratings)
+    terms: list[Parts] = []
+    for parsed in parse_formula(str(options.formula)).terms:
+        term = tuple(
+            replace(p, column=resolve_column(layout, p.column, "--formula")) for p in parsed
+        )
+        among = [part.column for part in term if part.column in blocks]
+        if among and len(term) > 1:
+            raise OptionError(
+                f"--formula cannot hold an interaction with {among[0]}. The default model allows "
+                "for it already; with --model mixed, put it in --random."
+            )
+        if len(term) > 1 and layout.hides_shared_levels:
+            raise OptionError(
+                "The +1/0/−1 columns do not say which level both images share, so they cannot "
+                "give an interaction. Use NAME_left and NAME_right columns."
+            )
+        # Other models add readers and cases themselves.
+        if term not in terms and (not among or options.model == "mixed"):
+            terms.append(term)
+    if all(term[0].column in blocks for term in terms):
+        raise OptionError("--formula must name an imaging condition, besides readers and cases.")
+    return terms
+
+
+def single_readings(layout: Layout, conditions: Sequence[str]) -> Layout:
+    """Refuse duplicates, unless the file cannot show which readings are of the same images."""
+    ratings = layout.ratings
+    if "case" not in ratings.roles or layout.hides_shared_levels:
+        return layout
+    sided = [column for columns in layout.sides.values() for column in columns]
+    known = [*sided, *(name for name in conditions if name not in layout.sides)]
+    further = distinguishing_columns(ratings, known)
+    if ignored := [*further, *(name for name in layout.sides if name not in conditions)]:
+        ratings = ratings.noting(
+            "ignored_conditions",
+            f"The readings also differ in {listed(ignored)}, which the model leaves out. If that "
+            "affects the scores, add it to --formula.",
+            caution=True,
+        )
+    keys = {n: column_codes(ratings, n) for n in (*identifying_columns(ratings), *known, *further)}
+    option = "it to --formula" if "reader" in ratings.roles else "it to --formula, or --reader {}"
+    return replace(layout, ratings=first_readings(ratings, keys, option))
+
+
+def specify(layout: Layout, terms: list[Parts], options: GradingOptions) -> Specification:
+    parts = [part for term in terms for part in term]
+    read = {
+        key: read_variable(layout, key, any(p.power > 1 and _key(p) == key for p in parts))
+        for key in dict.fromkeys(map(_key, parts))
+    }
+    levels = {variable.column: variable.levels for variable in read.values() if variable.levels}
+    references = choose_references(options.reference, levels)
+    variables = {key: replace(v, reference=references.get(v.column, 0)) for key, v in read.items()}
+    for variable in variables.values():
+        check_few_levels(variable)
+    model_terms = _with_margins(
+        [Term(tuple((variables[_key(p)], p.power) for p in term)) for term in terms]
+    )
+    nominal = _named_factors(layout, options.nominal, "--nominal", list(variables.values()))
+    if crossed := [
+        t.name for t in model_terms if len(t.parts) > 1 and set(t.variables) & set(nominal)
+    ]:
+        raise OptionError(
+            f"A factor in --nominal cannot also be in an interaction, as in {crossed[0]}."
+        )
+    dose = Part(resolve_column(layout, options.dose, "--dose"), "log") if options.dose else None
+    return Specification(
+        list(variables.values()),
+        model_terms,
+        nominal,
+        _named_factors(layout, options.scale_effects, "--scale-effects", list(variables.values())),
+        variables[dose] if dose else None,
+    )
+
+
+def _key(part: Part) -> Part:
+    return replace(part, power=1)
+
+
+def _with_margins(terms: list[Term]) -> list[Term]:
+    """x^2 brings x with it, and a:b brings a and b; otherwise the fit would depend on the coding."""
+    complete = list(terms)
+    for term in complete:
+        complete += [
+            m for m in term.margins() if not any(m.contains(t) and t.contains(m) for t in complete)
+        ]
+    return sorted(complete, key=lambda term: sum(power for _, power in term.parts))
+
+
+def _named_factors(
+    layout: Layout, names: Names | None, option: str, variables: list[Variable]
+) -> list[Variable]:
+    factors = []
+    for column in dict.fromkeys(
+        resolve_column(layout, name, option) for name in split_names(names)
+    ):
+        if layout.sides:
+            raise OptionError(f"{option} is for single images; it has no meaning for pairs.")
+        found = [variable for variable in variables if variable.column == column]
+        factor = found[0] if found else read_variable(layout, Part(column, "label"))
+        if not factor.levels:
+            raise OptionError(f"{option} takes labels. Write C({column}) in --formula.")
+        check_few_levels(factor)
+        factors.append(factor)
+    return factors

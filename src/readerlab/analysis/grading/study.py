@@ -1,0 +1,198 @@
+"""A grading study arranged for fitting: grades, conditions, cut-points, readers and cases."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.design import StudyDesign, describe_design
+from readerlab.analysis.grading import grades as grading
+from readerlab.analysis.grading.specification import Specification
+from readerlab.analysis.grading.terms import Conditions, Term
+from readerlab.analysis.grading.variables import Variable
+from readerlab.errors import AnalysisError
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.cumulative_link import Cuts
+from readerlab.numerics.links import LINKS, Link
+from readerlab.numerics.rank import independent_columns
+from readerlab.options import Cutpoints, GradingOptions
+from readerlab.phrases import listed
+from readerlab.ratings.layouts import Layout
+from readerlab.ratings.table import Ratings
+from readerlab.result import Note
+
+MAX_COLUMNS = 300
+_MOST_NAMED_SETTINGS = 200
+
+
+@dataclass(frozen=True)
+class GradingStudy:
+    """A contrast of the study is a vector over the cut parameters, then the fitted columns."""
+
+    layout: Layout
+    options: GradingOptions
+    specification: Specification
+    grades: grading.Grades
+    conditions: Conditions
+    cut_form: Cutpoints
+    cuts: Cuts
+    has_side_bias: bool
+    notes: tuple[Note, ...]
+
+    @property
+    def ratings(self) -> Ratings:
+        return self.layout.ratings
+
+    @property
+    def link(self) -> Link:
+        return LINKS[self.options.link]
+
+    @property
+    def is_pairs(self) -> bool:
+        return self.conditions.is_pairs
+
+    @property
+    def n_cut_parameters(self) -> int:
+        return int(self.cuts.basis.shape[2])
+
+    @property
+    def factors(self) -> list[Variable]:
+        """Those whose levels are compared."""
+        blocks = [self.ratings.roles.get(role) for role in ("reader", "case")]
+        return [v for v in self.conditions.variables if v.levels and v.column not in blocks]
+
+    def contrast(self, difference: FloatArray) -> FloatArray | None:
+        """From a difference of `conditions.point`s; None if the design cannot give it."""
+        contrast = self.conditions.contrast(difference)
+        return None if contrast is None else np.r_[np.zeros(self.n_cut_parameters), contrast]
+
+    @property
+    def n_shared_cut_parameters(self) -> int:
+        """Those that come before the nominal factors' own."""
+        n_own = sum(len(variable.levels) - 1 for variable in self.specification.nominal)
+        return self.n_cut_parameters - n_own * (len(self.grades) - 1)
+
+    def cuts_at(self, variable: Variable, level: int) -> FloatArray:
+        """Cut-points x parameters: how this level of a nominal factor moves them."""
+        coded = [
+            Term(((each, 1),)).columns(
+                {each: np.array([level if each is variable else each.reference])}, "fitted"
+            )
+            for each in self.specification.nominal
+        ]
+        own = np.kron(np.hstack(coded), np.eye(len(self.grades) - 1))
+        return np.pad(own, ((0, 0), (self.n_shared_cut_parameters, 0)))
+
+    def describe(self) -> StudyDesign:
+        conditions = self.conditions
+        setting, names = conditions.setting * 0, ["All readings"]
+        if len(conditions.example) <= _MOST_NAMED_SETTINGS and not self.is_pairs:
+            setting, names = conditions.setting, conditions.names()
+        if len(set(names)) < len(names):
+            names = [f"{index + 1}: {name}" for index, name in enumerate(names)]
+        shown = pd.Categorical.from_codes(setting, pd.Index(names, dtype=object))
+        design = describe_design(
+            self.ratings.role("reader"),
+            self.ratings.role("case"),
+            shown,
+            ("condition", "conditions"),
+        )
+        text = design.description
+        if "case" not in self.ratings.roles:
+            text = f"There were {len(self.ratings):,} readings, with no record of the cases."
+        return replace(
+            design, description=text + " Each reading compared two images." * self.is_pairs
+        )
+
+
+def arrange(layout: Layout, specification: Specification, options: GradingOptions) -> GradingStudy:
+    ratings, is_pairs = layout.ratings, bool(layout.sides)
+    is_symmetric = is_pairs and options.pair_model != "paper"
+    form = options.cutpoints or ("symmetric" if is_symmetric else "flexible")
+    is_centred = is_pairs and form != "flexible"
+    if is_pairs:
+        centre = grading.pair_centre(ratings)
+        grades = grading.read_grades(ratings, centre, is_centred, options.positive == "left")
+    else:
+        grades = grading.read_grades(ratings)
+    terms = [t for t in specification.terms if t.variables[0] not in specification.nominal]
+    if sum(len(term.levels("fitted")) for term in terms) > MAX_COLUMNS:
+        raise AnalysisError(
+            f"The formula has more than {MAX_COLUMNS} coefficients. Leave out an interaction."
+        )
+    conditions = Conditions(specification.variables, terms, has_intercept=not is_centred)
+    _refuse_aliased_terms(conditions)
+
+    notes = []
+    has_side_bias = is_centred and options.pair_model != "no-side-bias"
+    if has_side_bias:
+        with_shift = np.c_[conditions.fitted, np.ones(len(conditions.fitted))]
+        has_side_bias = bool(independent_columns(with_shift.T @ with_shift)[-1])
+        if not has_side_bias:
+            notes.append(Note("no_side_bias", _ONE_SIDED, caution=True))
+    basis = grading.cut_basis(len(grades), form, has_side_bias or not is_pairs)
+    cuts = Cuts(basis[None], np.zeros(len(ratings), dtype=np.intp))
+    for variable in specification.nominal:
+        if gap := unused_grade(variable, grades):
+            raise AnalysisError(
+                f"{variable.column} cannot have its own cut-points, because {gap}. Merge that "
+                "score with its neighbour, or use --scale-effects."
+            )
+        every = np.arange(len(variable.levels))
+        coded = Term(((variable, 1),)).columns({variable: every}, "fitted")
+        cuts = grading.with_own_cuts(cuts, variable.values[0], coded)
+    if grades.unused:
+        notes.append(
+            Note(
+                "unused_grade",
+                f"Nobody gave the score {listed(grades.unused.values(), 'or')}. The model has "
+                "cut-points between the scores that were used, and predicts no others.",
+            )
+        )
+    return GradingStudy(
+        layout, options, specification, grades, conditions, form, cuts, has_side_bias, tuple(notes)
+    )
+
+
+_ONE_SIDED = (
+    "The conditions always stood on the same sides, so a preference for one side cannot be told "
+    "from a difference between them. The result assumes that readers have no such preference."
+)
+
+
+def unused_grade(variable: Variable, grades: grading.Grades) -> str | None:
+    """Says which level lacks which grade, if one does; its own cut-points then do not exist."""
+    shape = len(variable.levels), len(grades)
+    cell = variable.values[0] * shape[1] + grades.code
+    gaps = np.argwhere(np.bincount(cell, minlength=shape[0] * shape[1]).reshape(shape) == 0)
+    if not len(gaps):
+        return None
+    return f"{variable.levels[gaps[0, 0]]} has no score of {grades.names[gaps[0, 1]]}"
+
+
+def _refuse_aliased_terms(conditions: Conditions) -> None:
+    for index, term in enumerate(conditions.terms):
+        if index in conditions.owner:
+            continue
+        columns = conditions.columns(term, "fitted")
+        if conditions.is_pairs and not columns.any():
+            # What the two images share can only modify another condition's effect.
+            if any(other.contains(term) for other in conditions.terms if other is not term):
+                continue
+            raise AnalysisError(
+                f"{term.name} is the same in both images of every pair, so the pairs say nothing "
+                "about it. Leave it out of --formula."
+            )
+        weights = np.linalg.lstsq(
+            conditions.centred(conditions.fitted), conditions.centred(columns)
+        )[0]
+        twins = [
+            conditions.terms[i].name
+            for i in np.unique(conditions.owner[np.abs(weights).max(axis=1) > 1e-7])
+        ]
+        raise AnalysisError(
+            f"{term.name} cannot be told apart from "
+            f"{listed(twins) or 'a preference for one side'}: in these readings one follows from "
+            "the other. Leave one out of "
+            f"{'--formula' if twins else 'the model, with --pair-model no-side-bias'}."
+        )

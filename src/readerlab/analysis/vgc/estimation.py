@@ -1,0 +1,126 @@
+"""The tables of a VGC result."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import choose_references, comparisons_table, level_pairs
+from readerlab.analysis.vgc.study import VgcStudy
+from readerlab.numerics import svensson, vgc
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, holm
+from readerlab.numerics.pooling import Panel, pool
+from readerlab.options import VgcOptions
+
+FEW_READERS = 3  # up to here, Hillis's degrees of freedom find too many differences
+_MOST_SVENSSON_GRADES = 21
+_PAIR = ["factor", "level", "reference"]
+
+
+def vgc_tables(study: VgcStudy, options: VgcOptions) -> dict[str, pd.DataFrame]:
+    names = list(study.condition.categories)
+    reference = choose_references(options.reference, {study.factor: names})[study.factor]
+    comparisons: list[dict[str, Any]] = []
+    readers: list[tuple[Any, ...]] = []
+    points: list[tuple[Any, ...]] = []
+    changes: list[tuple[Any, ...]] = []
+    for level, base in level_pairs(len(names), reference):
+        pair = (study.factor, names[level], names[base])
+        grades, reader_names = study.paired(base, level)
+        row: dict[str, Any] = {
+            **dict(zip(_PAIR, pair, strict=True)),
+            "n_readers": len(reader_names),
+        }
+        comparisons.append(row)
+        if not reader_names:
+            continue
+        counts, covariance = vgc.histograms(grades), vgc.jackknife_covariance(grades)
+        areas = vgc.area(*counts)
+        row |= (
+            _by_bootstrap(grades, areas, options)
+            if options.method == "bootstrap"
+            else _by_pooling(areas, covariance, grades.shape[2], options)
+        )
+        for name, area, variance, shares in zip(
+            reader_names, areas, np.diag(covariance), _at_least(counts), strict=True
+        ):
+            readers.append((*pair, name, area, np.sqrt(variance)))
+            points += [
+                (*pair, name, *point) for point in zip(study.grades.names, *shares, strict=False)
+            ]
+        changes += [(*pair, *found) for found in _svensson(grades, reader_names)]
+    table = comparisons_table(comparisons, ["n_readers"])
+    codes, scores = study.condition.codes, study.ratings.scores
+    return {
+        "comparisons": table.assign(p_adjusted=holm(table["p"].to_numpy())),
+        "readers": pd.DataFrame(readers, columns=[*_PAIR, "reader", "estimate", "se"]),
+        "points": pd.DataFrame(
+            points, columns=[*_PAIR, "reader", "at_least", "reference_share", "level_share"]
+        ),
+        "svensson": pd.DataFrame(
+            changes,
+            columns=[*_PAIR, "reader", "n", "pa", "rp", "rp_se", "rc", "rc_se", "rv", "rv_se"],
+        ),
+        "mean_scores": pd.DataFrame(
+            {
+                "factor": study.factor,
+                "level": names,
+                "n": np.bincount(codes),
+                "mean": np.bincount(codes, scores) / np.bincount(codes),
+            }
+        ),
+    }
+
+
+def _at_least(counts: FloatArray) -> FloatArray:
+    """(readers, 2, grades): the share of readings at or above each grade."""
+    shares = counts[..., ::-1].cumsum(axis=2)[..., ::-1] / counts.sum(axis=2, keepdims=True)
+    return shares.transpose(1, 0, 2)
+
+
+def _by_pooling(
+    areas: FloatArray, covariance: FloatArray, n_cases: int, options: VgcOptions
+) -> dict[str, float]:
+    n_readers = len(areas)
+    if options.fixed or n_readers == 1:
+        estimate = Estimate(areas.mean() - 0.5, covariance.mean(), n_cases - 1)
+    else:
+        panel = Panel(
+            np.arange(n_readers), np.zeros(n_readers, dtype=int), np.full(n_readers, 1 / n_readers)
+        )
+        pooled = pool(areas / n_readers, covariance / n_readers**2, panel)
+        df = pooled.hillis_df if n_readers > FEW_READERS else pooled.guarded_df(n_cases - 1)
+        estimate = Estimate(areas.mean() - 0.5, pooled.variance, df)
+    row = estimate.summary(options.level)
+    return row | {
+        name: float(np.clip(row[name] + 0.5, 0, 1)) for name in ("estimate", "low", "high")
+    }
+
+
+def _by_bootstrap(grades: IntArray, areas: FloatArray, options: VgcOptions) -> dict[str, float]:
+    """A percentile interval, and the p-value at which it would just reach 0.5."""
+    rng = np.random.default_rng(options.seed)
+    draws = vgc.bootstrap(grades, options.resamples, not options.fixed, rng)
+    if draws.var() <= ZERO_VARIANCE:
+        return {"estimate": areas.mean()}
+    low, high = np.quantile(draws, [(1 - options.level) / 2, (1 + options.level) / 2])
+    beyond = min((draws <= 0.5 + 1e-12).sum(), (draws >= 0.5 - 1e-12).sum())
+    p = min(1.0, 2 * (beyond + 1) / (len(draws) + 1))
+    return {"estimate": areas.mean(), "se": draws.std(ddof=1), "low": low, "high": high, "p": p}
+
+
+def _svensson(grades: IntArray, readers: list[str]) -> Iterator[tuple[Any, ...]]:
+    n_grades = int(grades.max()) + 1
+    for name, reference, test in zip(readers, *grades, strict=True):
+        both = (reference >= 0) & (test >= 0)
+        if both.sum() > 1 and n_grades <= _MOST_SVENSSON_GRADES:
+            table = (
+                np.bincount(reference[both] * n_grades + test[both], minlength=n_grades**2).reshape(
+                    n_grades, -1
+                )
+                * 1.0
+            )
+            found = np.c_[svensson.measures(table), svensson.jackknife_errors(table)]
+            yield name, int(both.sum()), found[0, 0], *found[1:].ravel()

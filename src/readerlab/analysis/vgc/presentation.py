@@ -1,0 +1,141 @@
+"""The figures and tables of a VGC report."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import interval_field, p_fields, records, spoken
+from readerlab.analysis.vgc.wording import pair_name
+from readerlab.charts import Chart, Curve, CurveChart, Interval, IntervalChart
+from readerlab.numerics.auc import average_curve
+from readerlab.options import VgcOptions
+from readerlab.phrases import percent
+from readerlab.result import Field, Section, TableView
+
+_MOST_PANELS = 12
+_AXES = {"x_label": "Second: share at least a score", "y_label": "First: share at least a score"}
+
+
+def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Section]:
+    named = {
+        name: table.assign(name=[pair_name(row) for row in records(table)])
+        for name, table in tables.items()
+        if name != "mean_scores"
+    }
+    name, reader, area = (
+        Field("name", "Comparison", "text"),
+        Field("reader", "Reader", "text"),
+        Field("estimate", "VGC area"),
+    )
+    spread = (
+        Field("se", "SE"),
+        *[Field("df", "df", "brief")] * (options.method == "or"),
+        interval_field(options.level),
+    )
+    comparisons = TableView(
+        "Areas under the VGC curves.",
+        named["comparisons"],
+        (name, area, *spread, *p_fields(named["comparisons"])),
+        True,
+    )
+    measures = [
+        f
+        for m in ("rp", "rc", "rv")
+        for f in (Field(m, m.upper(), "two"), Field(f"{m}_se", "SE", "two"))
+    ]
+    views = [
+        TableView(
+            "Each reader's area. Its standard error allows for new cases.",
+            named["readers"],
+            (name, reader, area, spread[0]),
+        ),
+        TableView(
+            "Svensson's measures for cases graded under both conditions: percentage agreement "
+            "(PA), relative position (RP), relative concentration (RC) and relative rank "
+            "variance (RV).",
+            named["svensson"],
+            (name, reader, Field("pa", "PA", "percent"), *measures),
+        ),
+    ]
+    means = TableView(
+        "Mean (VGA) scores. They treat ranks as distances, and are for description only.",
+        tables["mean_scores"],
+        (
+            Field("level", "Condition", "text"),
+            Field("n", "Readings", "count"),
+            Field("mean", "Mean score", "two"),
+        ),
+    )
+    if named["readers"].empty:
+        return [Section("Results", views=(comparisons, means))]
+    averaged, by_reader = _curve_charts(named["points"])
+    return [
+        Section(
+            "Results", charts=(averaged, _area_chart(named, options)), views=(comparisons, means)
+        ),
+        Section(
+            "Each reader",
+            charts=(by_reader,),
+            views=tuple(view for view in views if len(view.rows)),
+        ),
+    ]
+
+
+def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
+    readers, pairs = list(dict.fromkeys(points["reader"])), list(dict.fromkeys(points["name"]))
+    panels = {
+        pair: tuple(
+            Curve(
+                spoken("Reader", str(reader)),
+                *(np.r_[0, own[c].to_numpy()[::-1]] for c in ("reference_share", "level_share")),
+                readers.index(reader),
+            )  # type: ignore[call-arg]
+            for reader, own in points[points["name"] == pair].groupby("reader", sort=False)
+        )
+        for pair in pairs[:_MOST_PANELS]
+    }
+    averages = tuple(
+        Curve(
+            pair,
+            *average_curve([(c.x, c.y) for c in curves], np.full(len(curves), 1 / len(curves))),
+            index,
+        )
+        for index, (pair, curves) in enumerate(panels.items())
+    )
+    which = f" The first {_MOST_PANELS} of {len(pairs)} comparisons are drawn." * (
+        len(pairs) > _MOST_PANELS
+    )
+    caption = (
+        f"Above the diagonal, the condition named first is graded higher than the second.{which}"
+    )
+    return (
+        CurveChart(
+            name="vgc_averaged",
+            caption=f"Reader-averaged VGC curves. {caption}",
+            panels={"": averages},
+            **_AXES,
+        ),
+        CurveChart(
+            name="vgc_readers",
+            caption=f"Each reader's VGC curve. {caption}",
+            panels=panels,
+            **_AXES,
+        ),
+    )
+
+
+def _area_chart(named: Mapping[str, pd.DataFrame], options: VgcOptions) -> Chart:
+    readers = named["readers"].groupby("name")["estimate"].agg(tuple)
+    return IntervalChart(
+        name="areas",
+        caption=f"VGC areas with {percent(options.level)} confidence intervals. Small circles are "
+        "single readers.",
+        intervals=tuple(
+            Interval(row.name, row.estimate, row.low, row.high, readers[row.name])
+            for row in records(named["comparisons"])
+            if row.n_readers
+        ),
+        x_label="Area under the VGC curve",
+        no_effect=0.5,
+    )

@@ -1,0 +1,35 @@
+"""VGC analysis from ratings to result."""
+
+from readerlab.analysis.assemble import assemble
+from readerlab.analysis.criteria import by_criterion
+from readerlab.analysis.design import describe_design
+from readerlab.analysis.vgc import presentation, wording
+from readerlab.analysis.vgc.estimation import vgc_tables
+from readerlab.analysis.vgc.study import arrange
+from readerlab.options import VgcOptions
+from readerlab.ratings.table import Ratings
+from readerlab.result import Result
+
+
+def run_vgc(ratings: Ratings, options: VgcOptions) -> Result:
+    return by_criterion(ratings, lambda part: _analyse(part, options), no_effect=0.5)
+
+
+def _analyse(ratings: Ratings, options: VgcOptions) -> Result:
+    study = arrange(ratings)
+    tables = vgc_tables(study, options)
+    comparisons = tables["comparisons"]
+    reader, case = study.ratings.role("reader"), study.ratings.role("case")
+    design = describe_design(reader, case, study.condition, ("condition", "conditions"))
+    return assemble(
+        "vgc",
+        "Visual grading characteristics",
+        study.ratings,
+        options,
+        conclusion=wording.conclusion(comparisons, options),
+        tables=tables,
+        sections=[design.section(), *presentation.sections(tables, options)],
+        methods=f"{design.description} {wording.methods(comparisons, options)}",
+        notes=wording.notes(tables, options, design.n_readers),
+        inferred={"design": design.settings(), "scope": wording.scope(comparisons, options)},
+    )

@@ -1,0 +1,139 @@
+"""A VGC result in words."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
+from readerlab.analysis.references import cite
+from readerlab.analysis.vgc.estimation import FEW_READERS
+from readerlab.options import VgcOptions
+from readerlab.phrases import decimal, listed, percent
+from readerlab.result import Note
+
+_MOST_SPELLED_OUT = 3
+
+
+def pair_name(row: Any) -> str:
+    return f"{spoken(row.factor, row.level)} vs {spoken(row.factor, row.reference)}"
+
+
+def scope(comparisons: pd.DataFrame, options: VgcOptions) -> str:
+    if options.fixed or comparisons["n_readers"].max() == 1:
+        return "This allows for new cases, but holds for these readers only."
+    return "This allows for variation between readers and between cases."
+
+
+def conclusion(comparisons: pd.DataFrame, options: VgcOptions) -> str:
+    rows = records(comparisons.sort_values("p"))
+    tested = [row for row in rows if not np.isnan(row.p)]
+    found = [row for row in tested if row.p_adjusted < 1 - options.level]
+    if not tested:
+        return "No comparison could be tested; the notes say why."
+    if found:
+        clauses = "; ".join(
+            _clause(row, options, len(rows) > 1) for row in found[:_MOST_SPELLED_OUT]
+        )
+        lead = (
+            f"{len(found)} of {len(tested)} pairs differed significantly"
+            if len(rows) > 1
+            else "The conditions differed significantly"
+        )
+        said = f"{lead}{', most clearly' * (len(found) > _MOST_SPELLED_OUT)}: {clauses}."
+    elif len(rows) == 1:
+        row = rows[0]
+        detail = evidence(row, options.level, decimal(row.low), decimal(row.high), adjusted=False)
+        said = (
+            f"No significant difference was found for {pair_name(row)} (VGC area "
+            f"{decimal(row.estimate)}, {detail})."
+        )
+    else:
+        said = f"No significant difference was found in {len(tested)} comparisons."
+    return " ".join(
+        [said, *[NOT_EQUIVALENCE] * (len(found) < len(tested)), scope(comparisons, options)]
+    )
+
+
+def _clause(row: Any, options: VgcOptions, adjusted: bool) -> str:
+    order = 1 if (row.estimate > 0.5) != (options.direction == "lower") else -1
+    first, second = (spoken(row.factor, name) for name in (row.level, row.reference)[::order])
+    area, low, high = (
+        (row.estimate, row.low, row.high)
+        if order > 0
+        else (1 - row.estimate, 1 - row.high, 1 - row.low)
+    )
+    detail = evidence(row, options.level, decimal(low), decimal(high), adjusted)
+    return (
+        f"{first} was graded {'better' if options.direction else 'higher'} than {second} (VGC "
+        f"area {decimal(area)}, {detail})"
+    )
+
+
+def notes(
+    tables: Mapping[str, pd.DataFrame], options: VgcOptions, n_readers: int
+) -> Iterator[Note]:
+    rows = records(tables["comparisons"])
+    yield Note(
+        "vgc_area",
+        "The VGC area is the chance that an image of the level named first is "
+        "graded above one of the second, ties counting half. 0.5 is no difference.",
+    )
+    if short := [pair_name(row) for row in rows if row.n_readers < n_readers]:
+        yield Note(
+            "readers_left_out",
+            f"For {listed(short)}, readers with fewer than two readings of either condition were "
+            "left out. With none left there is no estimate; vgr compares different readers.",
+            caution=True,
+        )
+    if flat := [pair_name(row) for row in rows if row.n_readers and np.isnan(row.p)]:
+        yield Note(
+            "no_variance",
+            f"There is no interval for {listed(flat)}: the area did not vary "
+            "at all over readers and cases.",
+            caution=True,
+        )
+    if 1 < n_readers <= FEW_READERS and not options.fixed:
+        yield Note(
+            "few_readers",
+            f"{n_readers} readers say little about how readers vary, so the intervals are rough.",
+            caution=n_readers == 2,
+        )
+    if options.method == "bootstrap":
+        yield Note("no_df", "A bootstrap has no degrees of freedom.")
+    if tables["svensson"].empty or tables["svensson"].isna().any(axis=None):
+        yield Note(
+            "no_svensson",
+            "Svensson's measures need cases graded under both conditions on a "
+            "short scale, and RC needs scores that overlap both ways.",
+        )
+
+
+def methods(comparisons: pd.DataFrame, options: VgcOptions) -> str:
+    sampled = (
+        "cases as a random sample and readers as fixed"
+        if options.fixed
+        else "readers and cases as random samples"
+    )
+    if options.method == "bootstrap":
+        how = (
+            f"Percentile intervals came from {options.resamples:,} bootstrap samples (seed "
+            f"{options.seed})"
+        )
+    elif options.fixed:
+        how = "Variances came from leaving out one case at a time"
+    else:
+        how = (
+            "Variances came from leaving out one case at a time, pooled after Obuchowski and "
+            f"Rockette {cite('obuchowski')} and Hillis {cite('hillis')}"
+        )
+    adjusted = f" P-values were adjusted over all pairs by Holm's method {cite('holm')}." * (
+        len(comparisons) > 1
+    )
+    return (
+        "Conditions were compared by visual grading characteristics (VGC) analysis "
+        f"{cite('bath')}. The trapezoidal area under each reader's VGC curve was averaged over "
+        f"readers. {how}, treating {sampled}. Tests of an area of 0.5 were two-sided at the "
+        f"{percent(1 - options.level)} level.{adjusted}"
+    )

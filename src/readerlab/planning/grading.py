@@ -1,0 +1,110 @@
+"""Simulated grading studies from a cumulative-logit model with reader and case interactions."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from readerlab.numerics.arrays import FloatArray, IntArray
+
+
+@dataclass(frozen=True)
+class Spread:
+    """Standard deviations in log odds. An interaction has a draw for each level of each factor."""
+
+    reader: float = 0.7
+    case: float = 1.0
+    reader_condition: float = 0.3
+    case_condition: float = 0.7
+    reader_scale: float = 0.0  # of the logarithm of how far apart a reader's cut-points are
+
+
+Effects = Mapping[str, Mapping[str | float, float]]  # factor -> level -> log odds
+
+
+def simulate_grading(
+    rng: np.random.Generator,
+    effects: Effects,
+    n_readers: int,
+    n_cases: int,
+    *,
+    spread: Spread | None = None,
+    cuts: Sequence[float] = (-3, -1, 1, 3),
+) -> pd.DataFrame:
+    """Single images, fully crossed, with scores from 1 up."""
+    spread = spread or Spread()
+    levels = np.array(list(product(*(range(len(each)) for each in effects.values()))))
+    r, c, shown = np.indices((n_readers, n_cases, len(levels))).reshape(3, -1)
+    quality = _quality(rng, effects, spread, r, c, levels[shown][None])[0]
+    latent = (
+        quality
+        + rng.normal(0, spread.reader, n_readers)[r]
+        + rng.normal(0, spread.case, n_cases)[c]
+    )
+    columns = {
+        name: np.array(list(each))[levels[shown, i]]
+        for i, (name, each) in enumerate(effects.items())
+    }
+    return _table(r, c, columns, 1 + _grade(rng, latent, r, cuts, spread))
+
+
+def simulate_pairs(
+    rng: np.random.Generator,
+    effects: Effects,
+    n_readers: int,
+    n_cases: int,
+    *,
+    spread: Spread | None = None,
+    side_bias: float = 0.3,
+    cuts: Sequence[float] = (-3, -1, 1, 3),
+) -> pd.DataFrame:
+    """Every pair that differs in one factor, once, on random sides. Positive favours the right.
+
+    `spread.reader` is how much readers differ in their side bias.
+    """
+    spread = spread or Spread()
+    levels = np.array(list(product(*(range(len(each)) for each in effects.values()))))
+    pairs = np.argwhere(np.triu((levels[:, None] != levels).sum(axis=2) == 1))
+    r, c, shown = np.indices((n_readers, n_cases, len(pairs))).reshape(3, -1)
+    sides = levels[rng.permuted(pairs[shown], axis=1).T]
+    left, right = _quality(rng, effects, spread, r, c, sides)
+    latent = right - left + rng.normal(side_bias, spread.reader, n_readers)[r]
+    columns = {
+        f"{name}_{side}": np.array(list(each))[sides[place, :, i]]
+        for i, (name, each) in enumerate(effects.items())
+        for place, side in enumerate(("left", "right"))
+    }
+    return _table(r, c, columns, _grade(rng, latent, r, cuts, spread) - len(cuts) // 2)
+
+
+def _quality(
+    rng: np.random.Generator,
+    effects: Effects,
+    spread: Spread,
+    r: IntArray,
+    c: IntArray,
+    levels: IntArray,
+) -> FloatArray:
+    """Sides x readings, from `levels` as sides x readings x factors."""
+    quality = np.zeros(levels.shape[:2])
+    for index, each in enumerate(effects.values()):
+        level = levels[..., index]
+        quality += np.array(list(each.values()))[level]
+        quality += rng.normal(0, spread.reader_condition, (r.max() + 1, len(each)))[r, level]
+        quality += rng.normal(0, spread.case_condition, (c.max() + 1, len(each)))[c, level]
+    return quality
+
+
+def _grade(
+    rng: np.random.Generator, latent: FloatArray, r: IntArray, cuts: Sequence[float], spread: Spread
+) -> IntArray:
+    stretch = np.exp(rng.normal(0, spread.reader_scale, r.max() + 1))[r]
+    return np.searchsorted(cuts, (latent + rng.logistic(size=len(r))) / stretch)
+
+
+def _table(
+    r: IntArray, c: IntArray, conditions: Mapping[str, np.ndarray], score: IntArray
+) -> pd.DataFrame:
+    return pd.DataFrame({"reader": r + 1, "case": c + 1, **conditions, "score": score})

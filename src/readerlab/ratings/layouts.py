@@ -1,0 +1,112 @@
+"""The layouts of Smedby and Fredrikson's tables: image pairs, and conditions as dummy columns."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import takewhile
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.phrases import listed, quoted
+from readerlab.ratings.cells import holds_numbers
+from readerlab.ratings.numbers import column_numbers
+from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
+from readerlab.ratings.table import Ratings
+
+_SIDED = (
+    re.compile(r"(?P<name>.*?)[ _.(-]*(?P<side>left|right)\)?", re.IGNORECASE),
+    re.compile(r"(?P<side>left|right)[ _.-]*(?P<name>.+)", re.IGNORECASE),
+    re.compile(r"(?P<name>.+?)[ _.(-]+(?P<side>l|r)\)?", re.IGNORECASE),
+)
+
+
+@dataclass(frozen=True)
+class Layout:
+    ratings: Ratings
+    sides: dict[str, tuple[str, str]]  # condition -> its left and right column
+    dummies: dict[str, str]  # dummy column -> the condition that it was gathered into
+
+    @property
+    def hides_shared_levels(self) -> bool:
+        """In +1/0/-1 columns, a level that both images share leaves no trace."""
+        return bool(self.sides and self.dummies)
+
+
+def recognise_layout(ratings: Ratings) -> Layout:
+    dummies: dict[str, str] = {}
+    if not _sided_columns(ratings.other_columns):
+        ratings, dummies = _gather_dummies(ratings)
+    sides = _sided_columns(ratings.other_columns)
+    for name, columns in sides.items():
+        if role_of(name) in {"score", "reader"} or name_key(name) in {"case", "patient"}:
+            raise RatingsError(
+                f"{ratings.sheet.name} has the columns {listed(map(quoted, columns))}. A pair is "
+                "two images of one case, given one score by one reader: keep left and right "
+                "columns for the imaging conditions only."
+            )
+    return Layout(ratings, sides, dummies)
+
+
+def _sided_columns(names: Sequence[str]) -> dict[str, tuple[str, str]]:
+    found: dict[str, dict[str, str]] = {}
+    for column in names:
+        if match := next(filter(None, (form.fullmatch(column) for form in _SIDED)), None):
+            name = match["name"] or "modality"
+            sides = found.setdefault(name_key(name), {"name": name})
+            sides[match["side"][0].lower()] = column
+    return {s["name"]: (s["l"], s["r"]) for s in found.values() if {"l", "r"} <= s.keys()}
+
+
+def _shared_stem(names: Sequence[str]) -> str:
+    """'PP' for PP1 and PP2; 'recon' for recon_FBP and recon_IR."""
+    shared = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in shared).rstrip("0123456789 _.-") or "/".join(names)
+
+
+def _gather_dummies(ratings: Ratings) -> tuple[Ratings, dict[str, str]]:
+    """Neighbouring columns that sum to 1 in every row are one condition; to 0, one in a pair."""
+    sheet = ratings.sheet
+    coded = {
+        name: values
+        for name in ratings.other_columns
+        if not is_bookkeeping(name) and holds_numbers(sheet.cells[name])
+        if np.isin(values := column_numbers(sheet, name, "point"), (-1, 0, 1)).all()
+        and values.any()
+    }
+    names, cells = list(coded), sheet.cells
+    dummies: dict[str, str] = {}
+    while names:
+        totals = np.cumsum([coded[name] for name in names], axis=0)
+        ends = np.flatnonzero((totals[1:] == 1).all(axis=1) | (totals[1:] == 0).all(axis=1))
+        length = int(ends[0]) + 2 if len(ends) else 1
+        run, names = names[:length], names[length:]
+        block = np.array([coded[name] for name in run])
+        if len(run) == 1 or np.abs(block).sum(axis=0).max() > 2 - block[:, 0].sum():
+            continue
+        factor = _shared_stem(run)
+        levels = np.array(run, dtype=object)
+        gathered = {factor: levels[block.argmax(axis=0)]}
+        if block.min() < 0:  # +1 is the left image
+            gathered = {
+                f"{factor}_left": gathered[factor],
+                f"{factor}_right": levels[block.argmin(axis=0)],
+            }
+        if not gathered.keys() & set(cells.columns):
+            cells = pd.concat(
+                [cells.drop(columns=run), pd.DataFrame(gathered, cells.index)], axis=1
+            )
+            dummies |= dict.fromkeys(run, factor)
+            how = " (+1 is the left image, −1 the right)" * bool(block.min() < 0)
+            sheet = sheet.noting(
+                "dummy_columns", f"Columns {listed(run)} were read as the levels of {factor}{how}."
+            )
+    is_pairs = bool(_sided_columns(list(cells.columns))) or ratings.scores.min() < 0
+    if loose := [n for n in coded if n not in dummies and coded[n].min() < 0 and is_pairs]:
+        raise RatingsError(
+            f"{sheet.name}: {listed(map(quoted, loose))} look like the +1/0/−1 columns of image "
+            "pairs, but do not sum to zero in every row. Include a column for every level, side "
+            "by side, or use NAME_left and NAME_right columns."
+        )
+    return replace(ratings, sheet=replace(sheet, cells=cells)), dummies

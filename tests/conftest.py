@@ -1,0 +1,62 @@
+import json
+import os
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import settings
+
+from readerlab.planning.grading import simulate_grading
+from readerlab.planning.roe_metz import simulate_roc
+
+REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def reference():
+    """Gives a public study's path, and what other programs computed on it."""
+    if not REFERENCE.is_dir():
+        reason = "the public reference studies are not in ../shared/reference"
+        (pytest.fail if os.environ.get("CI") == "true" else pytest.skip)(reason)
+
+    def load(name):
+        return REFERENCE / f"{name}.csv", json.loads(
+            (REFERENCE / f"{name}.expected.json").read_text()
+        )
+
+    return load
+
+
+@pytest.fixture
+def roc_table():
+    """A small simulated ROC study, with scores to one decimal."""
+    table = simulate_roc(np.random.default_rng(1), [0.75, 0.85], 3, 9, 7)
+    return table.assign(
+        score=table["score"].round(1),
+        reader=table["reader"].map({1: "Åsa", 2: "R2", 3: "R10"}),
+        case=table["case"].map("{:03}".format),
+        modality=table["modality"].map({1: "FBP", 2: "IR"}),
+    )
+
+
+@pytest.fixture
+def grading_table():
+    return simulate_grading(np.random.default_rng(2), {"modality": {"A": -0.6, "B": 0.6}}, 4, 14)
+
+
+@pytest.fixture
+def save(tmp_path):
+    def write(content, name="ratings.csv", encoding="utf-8"):
+        text = (
+            content.to_csv(index=False, lineterminator="\n")
+            if isinstance(content, pd.DataFrame)
+            else content
+        )
+        (tmp_path / name).write_bytes(text.encode(encoding))
+        return tmp_path / name
+
+    return write

@@ -1,0 +1,136 @@
+"""Each mistake gets a message with the file, the row and a remedy."""
+
+import pandas as pd
+import pytest
+from support import note
+
+import readerlab
+from readerlab.ratings import files
+
+
+def changed(table, row, **cells):
+    table = table.astype(object)
+    for column, value in cells.items():
+        table.loc[row, column] = value
+    return table
+
+
+@pytest.mark.parametrize(
+    ("spoil", "options", "message"),
+    [
+        (
+            lambda t: pd.concat([t, t[3:4]]),
+            {},
+            "rows 5 and 98: duplicate reading of reader Åsa, case 004 and modality FBP.*remove one",
+        ),
+        (lambda t: changed(t, 20, truth=1), {}, "rows 6 and 22: case 005 has two truths.*Correct"),
+        (lambda t: changed(t, 7, score="3?"), {}, r"row 9: the score '3\?'.*not a number.*Correct"),
+        (lambda t: changed(t, 7, score="inf"), {}, "row 9: the score 'inf'"),
+        (lambda t: changed(t, 7, score="45%"), {}, "row 9.*percent sign"),
+        (
+            lambda t: changed(t, 7, modality="fbp"),
+            {},
+            "rows .*9.*'FBP' and 'fbp' differ only in letter case.*Spell",
+        ),
+        (
+            lambda t: changed(t, 7, score=12),
+            {"scale": "-9..9"},
+            "row 9: the score '12'.*outside the scale -9..9.*Correct",
+        ),
+        (
+            lambda t: changed(t, 7, case=""),
+            {},
+            "row 9: there is a score but column 'case' is blank",
+        ),
+        (lambda t: changed(t, 7, truth=""), {}, "row 9: the truth is missing"),
+        (lambda t: t.assign(truth=t["truth"] + 1), {}, "the truth '2' is neither.*--diseased"),
+        (lambda t: t.assign(truth=0), {}, "no reader read both"),
+        (lambda t: t.rename(columns={"modality": "kernel"}), {}, "duplicate.*--modality kernel"),
+        (lambda t: t.rename(columns={"score": "x"}), {}, "no score column.*--score.*--wide"),
+        (
+            lambda t: t.rename(columns={"score": "rating"}).assign(grade=1),
+            {},
+            "'rating' and 'grade' could each be the score",
+        ),
+        (lambda t: t, {"reader": "doctor"}, "no column named 'doctor'"),
+        (lambda t: t.assign(score=""), {}, "holds no scores"),
+        (lambda t: t[:0], {}, "no readings"),
+    ],
+)
+def test_mistakes_are_located(roc_table, save, spoil, options, message):
+    with pytest.raises(readerlab.ReaderlabError, match=f"ratings.csv.*{message}"):
+        readerlab.mrmc(save(spoil(roc_table)), **options)
+
+
+def test_rows_are_numbered_as_a_spreadsheet_shows_them(roc_table, save):
+    text = "Title\n\n" + changed(roc_table, 7, score="x").to_csv(index=False, lineterminator="\n")
+    with pytest.raises(readerlab.RatingsError, match="row 11:"):
+        readerlab.mrmc(save(text))
+
+
+@pytest.mark.parametrize("row", [1, 300])
+def test_an_unquoted_decimal_comma_is_not_cut_short(save, row):
+    lines = ["reader,case,truth,score", *(f"A,{i},{i % 2},{i % 5}" for i in range(400))]
+    lines[row] += ",5"
+    with pytest.raises(
+        readerlab.RatingsError, match=f"row {row + 1}: '5' stands in a column with no heading"
+    ):
+        readerlab.mrmc(save("\n".join(lines)))
+
+
+def test_a_number_that_reads_two_ways_is_not_guessed(save):
+    path = save("case;truth;score\n1;0;950\n2;0;2\n3;1;1,250\n4;1;980\n")
+    with pytest.raises(readerlab.RatingsError, match=r"row 4.*'1,250'.*--decimal"):
+        readerlab.mrmc(path)
+    aucs = [
+        readerlab.mrmc(path, decimal=mark).tables["readers"]["estimate"].item()
+        for mark in ("point", "comma")
+    ]
+    assert aucs == [1, 0.5]
+
+
+def test_labels_that_look_alike_are_pointed_out(roc_table):
+    assert "'R2' and 'R 2'" in note(
+        readerlab.mrmc(changed(roc_table, [16, 31], reader="R 2")), "similar_labels"
+    )
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"",
+        b"\n\n",
+        b"\x89PNG\r\n\x1a\n\0\0\0",
+        b"PK\x03\x04junk",
+        b"\xd0\xcf\x11\xe0junk",
+        b'case,score\n"1,2\n',
+    ],
+)
+def test_files_that_are_no_table(tmp_path, content):
+    (tmp_path / "odd.csv").write_bytes(content)
+    with pytest.raises(readerlab.RatingsError, match=r"odd\.csv"):
+        readerlab.analyze(tmp_path / "odd.csv")
+
+
+def test_too_many_rows_are_refused_before_parsing(tmp_path, monkeypatch):
+    monkeypatch.setattr(pd, "read_csv", None)
+    (tmp_path / "huge.csv").write_bytes(b"1,1\n" * (files.MAX_ROWS + 2))
+    with pytest.raises(readerlab.RatingsError, match="the limit is 10,000,000"):
+        readerlab.analyze(tmp_path / "huge.csv")
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"weights": "heavy"}, "--weights cannot be 'heavy'. Use equal or cases"),
+        ({"level": 95}, "such as 0.95"),
+        ({"reference": "MBIR"}, "'MBIR' is not a level.*FBP and IR"),
+        ({"scale": "5-1"}, "--direction lower"),
+        ({"link": "probit"}, "mrmc.*does not take --link"),
+        ({"colour": "red"}, "no option 'colour'"),
+        ({"report": "ratings.csv"}, ".html or .docx"),
+    ],
+)
+def test_wrong_options(roc_table, options, message):
+    with pytest.raises(readerlab.OptionError, match=message):
+        readerlab.analyze(roc_table, **options)
