@@ -151,7 +151,7 @@ def test_order_scale_and_direction_do_only_what_they_should(seed, design):
     assert unguessed["estimate"].tolist() == near(
         list(1 - result.tables["modalities"]["estimate"]), 1e-12
     )
-    # With reads missing the moments weigh readings unevenly, and only their expectation is symmetric.
+    # With reads missing the moments weigh readings unevenly, so only their mean is symmetric.
     if design != "missing":
         assert unguessed["variance"].tolist() == near(
             list(result.tables["modalities"]["variance"]), 1e-12

@@ -1,4 +1,4 @@
-"""Smedby and Fredrikson's printed figures. Their raw data are unpublished, so Table 5 is the input."""
+"""Smedby and Fredrikson's printed figures. With no raw data published, Table 5 is the input."""
 
 from dataclasses import replace
 from itertools import product

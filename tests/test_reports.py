@@ -17,6 +17,18 @@ from readerlab.cli import main
 from readerlab.phrases import decimal, p_value, significant
 from readerlab.planning.grading import simulate_pairs
 
+PUBLIC_COLUMNS = [
+    "factor",
+    "level",
+    "reference",
+    "estimate",
+    "se",
+    "df",
+    "low",
+    "high",
+    "p",
+    "p_adjusted",
+]
 HOSTILE = {"FBP": "<script>alert(1)</script>", "IR": "[red]$x^{$ =1+1 {{7*7}}\x1b[2J"}
 
 
@@ -102,10 +114,7 @@ def test_json_is_strict_and_equals_the_library_call(
     result = getattr(readerlab, command)(path, level=0.9, scale="-9..9")
     assert status == 0
     assert document == json.loads(result.to_json())
-    assert (
-        list(document["tables"]["comparisons"][0])[:10]
-        == ["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p", "p_adjusted"]
-    )
+    assert list(document["tables"]["comparisons"][0])[:10] == PUBLIC_COLUMNS
     assert (document["analysis"], document["settings"]["level"]) == (command, 0.9)
 
 

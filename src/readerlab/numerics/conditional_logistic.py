@@ -1,4 +1,4 @@
-"""Logistic regression conditional on each stratum's number of successes, which removes its intercept."""
+"""Logistic regression conditional on each stratum's successes, which removes its intercept."""
 
 from dataclasses import dataclass
 
@@ -73,7 +73,7 @@ def _subset_moments(
 
 @dataclass(frozen=True)
 class ExactOddsRatio:
-    """On the log scale. With the statistic at an extreme, the estimate is the median-unbiased one."""
+    """On the log scale. With the statistic at an extreme, the estimate is median-unbiased."""
 
     estimate: float = np.nan
     low: float = -np.inf
@@ -85,7 +85,7 @@ class ExactOddsRatio:
 def exact_odds_ratio(
     exposed: BoolArray, success: BoolArray, stratum: IntArray, level: float
 ) -> ExactOddsRatio:
-    """Inference from the exact distribution of the number of exposed successes, given all margins."""
+    """From the exact distribution of the number of exposed successes, given all margins."""
     from scipy.optimize import brentq
 
     margins = (np.bincount(stratum, flags).astype(int) for flags in (exposed, ~exposed, success))

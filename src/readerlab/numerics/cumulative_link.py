@@ -20,6 +20,7 @@ from readerlab.numerics.rows import Rows
 # estimate by less than 1e-6. Such a parameter then shows as a variance above UNBOUNDED_VARIANCE.
 RIDGE = 1e-9
 UNBOUNDED_VARIANCE = 1e4
+_DAMPINGS = (0, *np.logspace(-8, 12, 21))
 _BEYOND = 1e100  # the cut above the top grade, and below the bottom one
 
 
@@ -71,6 +72,10 @@ class Model:
         parts = (self.upper, self.log_scale, self.shared, self.local)
         a, b, c, d = np.cumsum([part.width for part in parts]).tolist()
         return slice(0, a), slice(a, b), slice(b, c), slice(c, d)
+
+    @cached_property
+    def local_in_block(self) -> Rows:
+        return Rows(self.local.index % self.block, self.local.value, self.block)
 
     @property
     def n_parameters(self) -> int:
@@ -175,7 +180,7 @@ class Evaluation:
         shared, cross, local = self._information_blocks()
         precision = np.broadcast_to(self.model.precision, self.parameters.shape)
         block = np.eye(self.model.block)
-        for damping in (0, *np.logspace(-8, 12, 21)):
+        for damping in _DAMPINGS:
             diagonal = precision + damping
             local_diagonal = diagonal[len(shared) :].reshape(-1, len(block), 1) * block
             try:
@@ -215,9 +220,8 @@ class Evaluation:
             cross[:, span] += model.local.cross(curvature, rows)
         half[location, location] = model.shared.cross(with_location / 2, model.shared)
         cross[:, location] = model.local.cross(with_location, model.shared)
-        in_block = Rows(model.local.index % model.block, model.local.value, model.block)
-        local = model.local.cross(with_location, in_block).reshape(-1, model.block, model.block)
-        return half + half.T, cross, local
+        local = model.local.cross(with_location, model.local_in_block)
+        return half + half.T, cross, local.reshape(-1, model.block, model.block)
 
     @cached_property
     def _finite_distance(self) -> tuple[FloatArray, FloatArray]:

@@ -27,7 +27,7 @@ class Link:
 
 
 def _logistic(x: FloatArray) -> Distribution:
-    odds_against = np.exp(-np.clip(x, -200, 200))
+    odds_against = np.exp(-x.clip(-200, 200))
     below = 1 / (1 + odds_against)
     above = odds_against * below
     density = below * above

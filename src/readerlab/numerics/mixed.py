@@ -69,9 +69,9 @@ class MarginalLikelihood:
         )
         shared, local = self.random.scaled(loadings)
         model = replace(held, shared=shared, local=local, block=self.random.block, precision=1.0)
-        if not np.isfinite(Evaluation(model, self.modes).loglik):
+        if not np.isfinite((start := Evaluation(model, self.modes)).loglik):
             return None
-        self.modes = maximise(model, self.modes, tolerance=1e-8).parameters
+        self.modes = maximise(model, start, tolerance=1e-8).parameters
         return Evaluation(model, self.modes)
 
     def _laplace_gradient(self, at_mode: Evaluation, loadings: FloatArray) -> FloatArray:

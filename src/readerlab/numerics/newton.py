@@ -12,6 +12,8 @@ from readerlab.numerics.information import Information
 _MOST_STEPS = 200
 _LONGEST_STEP = 5.0  # on the latent scale; far from the maximum, Newton's step can be enormous
 FARTHEST_LIMIT = 40.0
+# Near a finite maximum the last step and its predicted gain leave an error far below this.
+NEARBY_TOLERANCE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Fit:
 
 def maximise(
     model: Model,
-    start: FloatArray,
+    start: FloatArray | Evaluation,
     held: tuple[FloatArray, float] | None = None,
     tolerance: float = 1e-10,
 ) -> Fit:
@@ -41,7 +43,7 @@ def maximise(
 
     It ends when a further step would gain less than `tolerance`; that last step is still taken.
     """
-    here = Evaluation(model, start)
+    here = start if isinstance(start, Evaluation) else Evaluation(model, start)
     for _ in range(_MOST_STEPS):
         step = here.information.solve(here.gradient)
         pull, gap = 0.0, 0.0
@@ -76,8 +78,9 @@ def refit_holding(fit: Fit, contrast: FloatArray, value: float) -> Fit:
     start, along = fit.parameters, fit.information.solve(contrast)
     if contrast @ along < UNBOUNDED_VARIANCE:
         guess = start + along * (value - contrast @ start) / (contrast @ along)
-        start = guess if np.isfinite(Evaluation(fit.model, guess).loglik) else start
-    return maximise(fit.model, start, (contrast, value), tolerance=1e-6)
+        if np.isfinite((at_guess := Evaluation(fit.model, guess)).loglik):
+            return maximise(fit.model, at_guess, (contrast, value), NEARBY_TOLERANCE)
+    return maximise(fit.model, start, (contrast, value), tolerance=1e-7)
 
 
 def profile_limit(fit: Fit, contrast: FloatArray, drop: float) -> float:

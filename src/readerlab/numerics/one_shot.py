@@ -84,7 +84,7 @@ class Moments:
 
     @property
     def component_coefficients(self) -> FloatArray:
-        """What each component is multiplied by: in a crossed study, 1 over the sizes in its name."""
+        """Each component's multiplier: in a crossed study, 1 over the sizes in its name."""
         return (_ANY_INDEX @ self.shares)[-2::-1]
 
 

@@ -12,6 +12,10 @@ import numpy as np
 
 from readerlab.numerics.arrays import FloatArray, IntArray
 
+# Both were set by simulation; benchmarks/grading_error_rates.py measures the result.
+_LEAST_SCATTER = 0.15
+_EXTRA_DF = 0.25
+
 
 @dataclass(frozen=True)
 class Panel:
@@ -39,17 +43,21 @@ class Pooled:
             return np.inf
         return self.reader_df * (self.variance / self.between_readers) ** 2
 
-    def guarded_df(self, case_df: float) -> float:
-        """Satterthwaite's df, which do not grow when readers agree more than chance allows.
+    def guarded(self, case_df: float) -> tuple[float, float]:
+        """The variance and Satterthwaite's df, for when a few readers may agree by luck.
 
-        Hillis's df are largest just when the scatter between readers is too small by luck. Here
-        the scatter counts as at least what sampling cases alone would give it.
+        Hillis's df are largest just when the scatter between readers is too small. Here the df
+        count the scatter as at least what sampling cases alone would give it, and the variance
+        counts it as at least a small share of that. The floor trims the tail that the t
+        distribution allows for, which a fraction of a df gives back.
         """
+        shared = max(self.shared_cases, 0.0)
+        variance = max(self.between_readers, _LEAST_SCATTER * self.case_noise) + shared
         if not self.reader_df:
-            return case_df
-        scatter, shared = max(self.between_readers, self.case_noise), max(self.shared_cases, 0.0)
-        spread = scatter**2 / self.reader_df + shared**2 / case_df
-        return (scatter + shared) ** 2 / spread if spread > 0 else self.reader_df
+            return variance, case_df
+        scatter = max(self.between_readers, self.case_noise)
+        spread = scatter**2 / (self.reader_df + _EXTRA_DF) + shared**2 / case_df
+        return variance, (scatter + shared) ** 2 / spread if spread > 0 else self.reader_df
 
 
 def pool(parts: FloatArray, covariance: FloatArray, panel: Panel) -> Pooled:

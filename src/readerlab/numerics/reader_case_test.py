@@ -34,7 +34,7 @@ class Scatter:
     reader_offsets: FloatArray  # each reader's own figure minus the estimate
 
     def estimate(self, value: float) -> Estimate:
-        return Estimate(value, self.pooled.variance, self.pooled.guarded_df(self.case_df))
+        return Estimate(value, *self.pooled.guarded(self.case_df))
 
 
 def scatter(joint: Evaluation, sampling: Sampling, contrast: FloatArray) -> Scatter:
@@ -61,11 +61,11 @@ def scatter(joint: Evaluation, sampling: Sampling, contrast: FloatArray) -> Scat
 
     shape = (len(parts), int(sampling.case.max()) + 1)
     cell = sampling.reader * shape[1] + sampling.case
-    by_cell, cell_weight = (
+    by_cell, signed_weight = (
         np.bincount(cell, values, shape[0] * shape[1]).reshape(shape)
         for values in (contribution, weight)
     )
-    cell_weight = np.abs(cell_weight) + 1e-300
+    cell_weight = np.abs(signed_weight) + 1e-300
     by_cell -= cell_weight * (by_cell.sum(axis=1) / cell_weight.sum(axis=1))[:, None]
     case_share = cell_weight.sum(axis=0) / cell_weight.sum()
     n_cases = 1 / np.sum(case_share**2)

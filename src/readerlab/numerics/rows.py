@@ -7,6 +7,7 @@ and large studies.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -57,17 +58,40 @@ class Rows:
         return Rows(self.index, self.value * by_slot[:, None], self.width)
 
     def times(self, coefficients: FloatArray) -> FloatArray:
-        return (coefficients[self.index] * self.value).sum(axis=0)
+        product = np.zeros(self.index.shape[1])
+        for index, value in self._slots:
+            product += _times(coefficients.take(index), value)
+        return product
 
     def totals(self, weight: FloatArray) -> FloatArray:
         """X' weight."""
-        return np.bincount(self.index.ravel(), (self.value * weight).ravel(), self.width) * 1.0
+        totals = np.zeros(self.width)
+        for index, value in self._slots:
+            totals += np.bincount(index, _times(weight, value), self.width)
+        return totals
 
     def cross(self, weight: FloatArray, other: "Rows") -> FloatArray:
         """X' diag(weight) Y."""
-        size = self.width * other.width
-        product = np.zeros(size)
-        for index, value in zip(self.index, self.value, strict=True) if len(other.index) else ():
-            cells = index * other.width + other.index
-            product += np.bincount(cells.ravel(), (value * weight * other.value).ravel(), size)
-        return product.reshape(self.width, other.width)
+        product, is_square = np.zeros((self.width, other.width)), other is self
+        for slot, (index, value) in enumerate(self._slots if other.width else ()):
+            row, weighted = index * other.width, _times(weight, value)
+            for column, other_value in other._slots[slot + 1 if is_square else 0 :]:
+                counts = np.bincount(row + column, _times(weighted, other_value), product.size)
+                product += counts.reshape(product.shape)
+        if is_square:
+            product += product.T.copy()
+            for index, value in self._slots:
+                squares = _times(_times(weight, value), value)
+                product.flat[:: self.width + 1] += np.bincount(index, squares, self.width)
+        return product
+
+    @cached_property
+    def _slots(self) -> list[tuple[IntArray, FloatArray | None]]:
+        """None stands for a value of 1 in every row, which saves a multiplication."""
+        is_unit = (self.value == 1).all(axis=1)
+        slots = zip(self.index, self.value, is_unit, strict=True)
+        return [(index, None if unit else value) for index, value, unit in slots]
+
+
+def _times(vector: FloatArray, value: FloatArray | None) -> FloatArray:
+    return vector if value is None else vector * value

@@ -11,7 +11,7 @@ MEASURES = ("PA", "RP", "RC", "RV")
 
 
 def measures(table: FloatArray) -> FloatArray:
-    """Percentage agreement, relative position, relative concentration and relative rank variance."""
+    """Percentage agreement, and relative position, concentration and rank variance."""
     n = table.sum()
     x, y = table.sum(axis=1) / n, table.sum(axis=0) / n
     x_below, y_below = x.cumsum() - x, y.cumsum() - y

@@ -27,7 +27,7 @@ def area(reference: FloatArray, test: FloatArray) -> FloatArray:
 
 
 def jackknife_covariance(grades: IntArray) -> FloatArray:
-    """Of the readers' areas, leaving out one case with both of its images. Each needs two of each."""
+    """Of the readers' areas, leaving out both images of one case at a time."""
     reference, test = histograms(grades)
     has_reference, has_test = grades >= 0
     as_test = np.take_along_axis(reference.cumsum(axis=1) - reference / 2, grades[1], axis=1)

@@ -66,7 +66,7 @@ def main_families(study: GradingStudy) -> list[list[Comparison]]:
 
 
 def nested_families(study: GradingStudy) -> Iterator[list[Comparison]]:
-    """Pairs within each setting of what the factor interacts with, or at each of its own cut-points."""
+    """Pairs at each setting of what the factor interacts with, or at its own cut-points."""
     for factor in study.factors:
         if factor in study.specification.nominal:
             yield from _at_each_cut(study, factor)
@@ -108,7 +108,7 @@ def _at_each_cut(study: GradingStudy, factor: Variable) -> Iterator[list[Compari
 
 
 def effect_row(model: FittedModel, contrast: FloatArray | None) -> dict[str, Any]:
-    """An estimate with its interval and test. With no finite maximum, the bias-reduced one stands in."""
+    """An estimate with its interval and test; the bias-reduced one if it would be infinite."""
     options = model.study.options
     row: dict[str, Any] = dict.fromkeys(("estimate", "se", "df", "low", "high", "p"), np.nan)
     is_separated = contrast is not None and model.is_unbounded(contrast)
@@ -205,16 +205,17 @@ def overall_tests(model: ReaderCaseModel) -> pd.DataFrame:
         if any(other.contains(term) for other in terms if other is not term):
             continue
         places = study.n_cut_parameters + np.flatnonzero(study.conditions.owner == index)
-        contrasts = np.eye(len(model.mixed.parameters))[places]
+        contrasts: FloatArray = np.eye(len(model.mixed.parameters))[places]
         statistic = denominator_df = np.nan
         if not any(map(model.is_unbounded, contrasts)):
             covariance = model.fit.information.shared_covariance[np.ix_(places, places)]
             contrasts = np.linalg.solve(np.linalg.cholesky(covariance), contrasts)
             scatters = [model.scatter(contrast) for contrast in contrasts]
             pooled = pooling.average([each.pooled for each in scatters])
-            if pooled.variance > inference.ZERO_VARIANCE:
-                statistic = np.mean((contrasts @ model.mixed.parameters) ** 2) / pooled.variance
-                denominator_df = pooled.guarded_df(sum(each.case_df for each in scatters))
+            variance, df = pooled.guarded(sum(each.case_df for each in scatters))
+            if variance > inference.ZERO_VARIANCE:
+                statistic = np.mean((contrasts @ model.mixed.parameters) ** 2) / variance
+                denominator_df = df
         p = inference.f_p(statistic, len(places), denominator_df)
         rows.append((term.name, statistic, len(places), denominator_df, p))
     return pd.DataFrame(rows, columns=["term", "statistic", "df", "denominator_df", "p"])

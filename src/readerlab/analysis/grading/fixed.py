@@ -12,12 +12,13 @@ from readerlab.errors import AnalysisError
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.bias_reduction import reduce_bias
 from readerlab.numerics.cumulative_link import Cuts, build_model
-from readerlab.numerics.newton import Fit, maximise
+from readerlab.numerics.newton import NEARBY_TOLERANCE, Fit, maximise
 from readerlab.numerics.rank import independent_columns
 from readerlab.numerics.rows import Rows
 
 MAX_SHARED_PARAMETERS = 3_000
 MAX_CROSS_CELLS = 150_000_000
+_SURELY_FINITE = 10.0
 
 
 @dataclass(frozen=True)
@@ -192,15 +193,22 @@ def fit_structure(
         first += int(levels.sum())
     start = np.zeros(model.n_parameters)
     start[model.spans[0]] = structure.cuts.starting_values(grade, study.link)
-    if near and near.places.keys() == places.keys() and np.abs(near.fit.parameters).max() < 15:
-        start = _start_near(near, structure, places, start)
+    if (
+        near
+        and near.places.keys() == places.keys()
+        and np.abs(near.fit.parameters).max() < _SURELY_FINITE
+    ):
+        fit = maximise(model, _start_near(near, structure, places, start), None, NEARBY_TOLERANCE)
+        if np.abs(fit.parameters).max() < _SURELY_FINITE:
+            return FixedFit(study, structure, fit, places)
+        start = fit.parameters
     return FixedFit(study, structure, maximise(model, start), places)
 
 
 def _start_near(
     near: FixedFit, structure: Structure, places: dict[str, IntArray], cold: FloatArray
 ) -> FloatArray:
-    """Keep the blocks' effects, and project the conditions' and the cut-points onto the new ones."""
+    """Keep the blocks' effects, and project the rest onto the new columns and cut-points."""
     old, start = near.fit.parameters, cold.copy()
     n_cuts, n_columns = structure.cuts.basis.shape[2], structure.columns.shape[1]
     old_cuts, old_columns = np.split(old[near.core], [near.structure.cuts.basis.shape[2]])

@@ -74,7 +74,7 @@ def pair_centre(ratings: Ratings) -> float:
 
 
 def cut_basis(n_grades: int, form: Cutpoints, can_shift: bool) -> FloatArray:
-    """Cut-points x parameters. Where the cuts move together, the first parameter lowers them all."""
+    """Cut-points x parameters. If they can shift together, the first parameter lowers all."""
     n_cuts = n_grades - 1
     if form == "flexible":
         return np.eye(n_cuts)

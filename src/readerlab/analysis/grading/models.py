@@ -17,8 +17,8 @@ from readerlab.numerics.newton import FARTHEST_LIMIT, Fit, maximise, profile_lim
 from readerlab.numerics.reader_case_test import Sampling, Scatter, scatter
 from readerlab.ratings.duplicates import combined_codes
 
-# Limits in log odds for the default model. When readers agree almost perfectly, the likelihood sends
-# standard deviations, and the odds ratios with them, towards infinity. A case's response to a
+# Limits in log odds for the default model. When readers agree almost perfectly, the likelihood
+# sends standard deviations, and the odds ratios with them, towards infinity. A case's response to a
 # condition rests on few readings, and past its limit the test would begin to lose its error rate.
 LARGEST_SD = 3.0
 LARGEST_CASE_RESPONSE_SD = 0.9

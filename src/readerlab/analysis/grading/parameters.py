@@ -168,7 +168,7 @@ def _tests(rows: list[tuple[str, float, int]]) -> pd.DataFrame:
 def _term_tests(
     study: GradingStudy, loglik_without: Callable[[list[int]], float]
 ) -> list[tuple[str, float, int]]:
-    """Each term is tested in the model without the terms that contain it, so coding does not matter."""
+    """A term is tested without the terms that contain it, so that coding does not matter."""
     terms, rows = study.conditions.terms, []
     for index, term in enumerate(terms):
         above = [i for i, other in enumerate(terms) if other.contains(term) and i != index]

@@ -20,7 +20,7 @@ _MOST_VALUES = 12  # of a covariate that is shown value by value
 
 @dataclass(frozen=True)
 class Grouping:
-    """Readings grouped by one variable. A pair is turned so that the first named is on the right."""
+    """Readings grouped by one variable. A pair is turned to put the first named on the right."""
 
     variable: Variable
     names: list[str]
@@ -128,7 +128,7 @@ def classification(study: GradingStudy, predicted: FloatArray) -> pd.DataFrame:
 
 
 def probabilities(model: FittedModel, predicted: FloatArray) -> pd.DataFrame:
-    """For each setting: for a typical reader and case (`conditional`), and over them (`averaged`)."""
+    """Per setting: for a typical reader and case (`conditional`), and over them (`averaged`)."""
     study = model.study
     conditions, columns = (
         study.conditions,

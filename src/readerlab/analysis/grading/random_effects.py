@@ -79,7 +79,7 @@ def _slopes(study: GradingStudy, name: str, group: IntArray, term: Term) -> Rand
 
 
 def named_terms(study: GradingStudy) -> list[RandomTerm]:
-    """`--random`: 'reader', 'reader:modality', 'case:condition', or correlated 'modality|reader'."""
+    """'reader', 'reader:modality', 'case:condition', or correlated 'modality|reader'."""
     terms = []
     for item in dict.fromkeys(split_names(study.options.random)):
         slope, is_correlated, rest = item.rpartition("|")

@@ -108,7 +108,7 @@ def _exact_row(
 
 
 def permutation_tests(study: GradingStudy) -> pd.DataFrame:
-    """Conditions are exchanged case by case, for all readers at once, which keeps their agreement."""
+    """Conditions are exchanged case by case, for all readers at once, as they agree on cases."""
     study.ratings.require("case", "--permutations exchanges conditions case by case.")
     tables = []
     for factor in study.factors:

@@ -41,7 +41,7 @@ class Specification:
 
 
 def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[Parts]]:
-    """The terms, with columns under the file's own headings, and the readings that they apply to."""
+    """The readings to analyse, and the terms, with columns under the file's own headings."""
     ratings = layout.ratings
     dose = resolve_column(layout, options.dose, "--dose") if options.dose else None
     if options.formula is None:
@@ -153,7 +153,7 @@ def _key(part: Part) -> Part:
 
 
 def _with_margins(terms: list[Term]) -> list[Term]:
-    """x^2 brings x with it, and a:b brings a and b; otherwise the fit would depend on the coding."""
+    """x^2 brings x, and a:b brings a and b; otherwise the fit would depend on the coding."""
     complete = list(terms)
     for term in complete:
         complete += [

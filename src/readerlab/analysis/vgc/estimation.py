@@ -91,8 +91,10 @@ def _by_pooling(
             np.arange(n_readers), np.zeros(n_readers, dtype=int), np.full(n_readers, 1 / n_readers)
         )
         pooled = pool(areas / n_readers, covariance / n_readers**2, panel)
-        df = pooled.hillis_df if n_readers > FEW_READERS else pooled.guarded_df(n_cases - 1)
-        estimate = Estimate(areas.mean() - 0.5, pooled.variance, df)
+        spread = pooled.variance, pooled.hillis_df
+        if n_readers <= FEW_READERS:
+            spread = pooled.guarded(n_cases - 1)
+        estimate = Estimate(areas.mean() - 0.5, *spread)
     row = estimate.summary(options.level)
     return row | {
         name: float(np.clip(row[name] + 0.5, 0, 1)) for name in ("estimate", "low", "high")

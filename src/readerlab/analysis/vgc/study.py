@@ -27,7 +27,7 @@ class VgcStudy:
     grades: Grades
 
     def paired(self, reference: int, level: int) -> tuple[IntArray, list[str]]:
-        """Grades as the kernels take them, for the readers with two readings of each, and their names."""
+        """The kernels' array of grades for the readers with two of each, and their names."""
         reader, case = self.ratings.role("reader"), self.ratings.role("case")
         grades = np.full((2, len(reader.categories), len(case.categories)), -1, dtype=np.int16)
         for side, code in enumerate((reference, level)):
