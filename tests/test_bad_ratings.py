@@ -42,6 +42,7 @@ def changed(table, row, **cells):
             {},
             "row 9: there is a score but column 'case' is blank",
         ),
+        (lambda t: changed(t, 7, modality="FBP."), {}, "differ only in punctuation"),
         (lambda t: changed(t, 7, truth=""), {}, "row 9: the truth is missing"),
         (lambda t: t.assign(truth=t["truth"] + 1), {}, "the truth '2' is neither.*--diseased"),
         (lambda t: t.assign(truth=0), {}, "no reader read both"),
@@ -93,6 +94,11 @@ def test_labels_that_look_alike_are_pointed_out(roc_table):
     assert "'R2' and 'R 2'" in note(
         readerlab.mrmc(changed(roc_table, [16, 31], reader="R 2")), "similar_labels"
     )
+
+
+def test_a_label_with_one_reading_is_pointed_out(roc_table, save):
+    result = readerlab.mrmc(save(changed(roc_table, 7, case="080")))
+    assert "'080' has only one reading (ratings.csv, row 9)" in note(result, "rare_label")
 
 
 @pytest.mark.parametrize(

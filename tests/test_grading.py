@@ -317,7 +317,7 @@ def test_unconnected_conditions_are_named(pair_table):
     first = pair_table.query("'MBIR' not in recon_left and 'MBIR' not in recon_right")
     result = readerlab.vgr(pd.concat([first, first.replace({"FBP": "Sharp", "IR": "Soft"})]))
     assert result.tables["comparisons"]["estimate"].notna().sum() == 2
-    assert "Sharp with FBP" in note(result, "not_estimable")
+    assert "Sharp vs FBP" in note(result, "not_estimable")
     assert "no chain of pairs" in note(result, "not_estimable")
 
 

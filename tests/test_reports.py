@@ -67,7 +67,7 @@ def test_word_has_real_tables_and_figures(grading_table, tmp_path):
     assert len(document.inline_shapes) == len(result.charts) == 4
     odds_ratio = significant(result.tables["comparisons"]["odds_ratio"].item())
     assert [cell.text for cell in document.tables[0].rows[1].cells][:2] == [
-        "modality B vs modality A",
+        "modality: B vs A",
         odds_ratio,
     ]
 

@@ -65,10 +65,25 @@ def choose_references(wanted: str | None, factors: Mapping[str, Sequence[str]]) 
     return chosen
 
 
-def spoken(factor: str, level: str) -> str:
-    """A level as a sentence names it: 'FBP' stands alone, but '2' and 'on' need their factor."""
+def stands_alone(factor: str, level: str) -> bool:
+    """'FBP' names a level by itself, but '2' and 'on' need their factor."""
     is_name = len(level) > 1 and level[0].isalpha() and (len(level) > 5 or not level.islower())
-    return level if is_name or factor.casefold() in level.casefold() else f"{factor} {level}"
+    return is_name or factor.casefold() in level.casefold()
+
+
+def spoken(factor: str, level: str) -> str:
+    return level if stands_alone(factor, level) else f"{factor} {level}"
+
+
+def comparison_name(row: Any) -> str:
+    """For a row with a factor, a level, a reference and perhaps `within`."""
+    is_plain = all(stands_alone(row.factor, name) for name in (row.level, row.reference))
+    name = f"{row.factor}: " * (not is_plain) + f"{row.level} vs {row.reference}"
+    return f"{name} ({row.within})" if getattr(row, "within", "") else name
+
+
+def named(table: pd.DataFrame) -> pd.DataFrame:
+    return table.assign(name=[comparison_name(row) for row in records(table)])
 
 
 def interval_field(level: float, style: Any = "decimal", prefix: str = "") -> Field:

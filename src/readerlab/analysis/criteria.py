@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import pandas as pd
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, records, spoken
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, named, records, spoken
 from readerlab.errors import AnalysisError
 from readerlab.numerics.inference import holm
 from readerlab.phrases import listed, p_statement
@@ -137,13 +137,9 @@ def _summary_section(comparisons: pd.DataFrame, first: Result) -> Section:
     """The analysis's own table of comparisons, for all criteria at once."""
     views = [view for section in first.sections for view in section.views]
     fields = [field for field in views[0].fields if field.style != "p"]
-    names = [
-        f"{spoken(r.factor, r.level)} vs {spoken(r.factor, r.reference)}"
-        for r in records(comparisons)
-    ]
     view = TableView(
         f"{views[0].caption} P-values are adjusted over all criteria.",
-        comparisons.assign(name=names),
+        named(comparisons),
         (
             Field("criterion", "Criterion", "text"),
             *fields,

@@ -53,10 +53,10 @@ def describe_design(
     paired_cases, paired_readers = _pairing(c, m), _pairing(r, m)
 
     cases = counted(n_cases, "case")
-    groups = {"Cases": n_cases}
+    groups = {"cases": n_cases}
     if diseased is not None:
-        groups = {"Non-diseased": int((~diseased).sum()), "Diseased": int(diseased.sum())}
-        cases += f" ({groups['Non-diseased']:,} non-diseased, {groups['Diseased']:,} diseased)"
+        groups = {"non-diseased": int((~diseased).sum()), "diseased": int(diseased.sum())}
+        cases += f" ({groups['non-diseased']:,} non-diseased, {groups['diseased']:,} diseased)"
     sentences = [
         f"{counted(n_readers, 'reader')} made {counted(len(reader), 'reading')} of {cases}"
         + (f" under {counted(n_conditions, *noun)}." if n_conditions > 1 else ".")
@@ -64,6 +64,8 @@ def describe_design(
     if n_readers > 1:
         complete = len(r) == n_readers * n_cases * n_conditions
         sentences.append(_kind_in_words(kind, reader_block.max() + 1, complete, n_conditions, noun))
+    if kind == "split-plot" and len(_distinct(c, reader_block[r])[0]) > n_cases:
+        sentences.append("Some cases were read in more than one group.")
     for unit, codes, pairing in (("case", c, paired_cases), ("reader", r, paired_readers)):
         if pairing == "unpaired":
             sentences.append(f"The {unit}s were unpaired: each {noun[0]} had its own.")

@@ -35,7 +35,7 @@ HELP = {
         "link": "The link function. Only logit gives odds ratios.",
         "coding": "Coefficients against a reference level (treatment) or the mean of levels (sum).",
         "pair_model": "For image pairs: symmetric cut-points with or without a side bias, or the "
-        "paper's free cut-points with reader and case terms.",
+        "free cut-points, with reader and case terms, of Smedby and Fredrikson's paper.",
         "cutpoints": "Their form; else flexible for single images and symmetric for pairs.",
         "nominal": "Factors that get their own cut-points (partial proportional odds).",
         "scale_effects": "Factors that change the spread of the scores, with --model fixed.",
@@ -43,7 +43,7 @@ HELP = {
         "quadrature": "With a single random effect, the nodes for adaptive quadrature.",
     },
     "Further grading tables": {
-        "bias_reduced": "Add bias-reduced estimates of the paper's model.",
+        "bias_reduced": "Add bias-reduced estimates of the fixed-effects model.",
         "binary": "Add ordinary, conditional and exact logistic regression at each cut-point.",
         "permutations": "Add a permutation test with at most this many permutations, such as 9999.",
         "cross_validate": "Add the fit on held-out cases, in this many folds.",

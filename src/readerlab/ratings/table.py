@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
@@ -112,18 +113,21 @@ def checked_labels(sheet: Sheet, column: str) -> pd.Categorical:
             f"{sheet.place(*blank)}: there is a score but column {quoted(column)} is blank. "
             "Fill it in on every row, or remove the row if it is not a reading."
         )
-    if twins := _first_twins([level.casefold() for level in found.categories]):
+    folded = [unicodedata.normalize("NFKC", level).casefold() for level in found.categories]
+    if twins := _first_twins([level.rstrip(".,;") for level in folded]):
+        is_case = folded[twins[0]] == folded[twins[1]]
         first, second = (quoted(found.categories[twin]) for twin in twins)
         raise RatingsError(
             f"{sheet.place(*(int(np.argmax(found.codes == twin)) for twin in twins))}: in column "
-            f"{quoted(column)}, {first} and {second} differ only in letter case. Spell them alike "
-            "if they are one label; otherwise rename one."
+            f"{quoted(column)}, {first} and {second} differ only in "
+            f"{'letter case' if is_case else 'punctuation'}. Spell them alike if they are one "
+            "label; otherwise rename one."
         )
     return found
 
 
 def noting_lookalikes(ratings: Ratings) -> Ratings:
-    """Point at labels such as '07' and '7', or 'R 1' and 'R1', which may be one label."""
+    """Point at labels such as '07' and '7', or 'R 1' and 'R1', which may be one, and at lone ones."""
     for role in ratings.frame.columns.drop("score"):
         levels = ratings.role(role).categories
         stripped = [re.sub(r" |(?<![\d.])0+(?=\d)|\.0$", "", level) for level in levels]
@@ -132,6 +136,16 @@ def noting_lookalikes(ratings: Ratings) -> Ratings:
                 "similar_labels",
                 f"In column {quoted(ratings.roles[role])}, {listed(map(quoted, levels[twins]))} "
                 "were taken as different labels. If they are one, spell them alike.",
+                caution=True,
+            )
+        counts = np.bincount(ratings.role(role).codes)
+        is_rare = (counts == 1) & (counts.mean() >= 5)
+        if 0 < is_rare.sum() <= max(1, len(counts) // 20):
+            rows = np.flatnonzero(is_rare[ratings.role(role).codes])
+            ratings = ratings.noting(
+                "rare_label",
+                f"The {role} {listed(map(quoted, levels[is_rare]))} has only one reading "
+                f"({ratings.sheet.place(*rows)}). If that is a typo, correct it.",
                 caution=True,
             )
     return ratings

@@ -23,6 +23,7 @@ from readerlab.charts import (
     IntervalChart,
     ShareChart,
 )
+from readerlab.phrases import significant
 
 WIDTH = 6.5  # inches
 _COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
@@ -115,8 +116,8 @@ def _intervals(chart: IntervalChart) -> Figure:
     if chart.axis == "log":
         decades = np.log10(right / left)
         steps = (1,) if decades > 2.5 else (1, 2, 5) if decades > 0.7 else (1, 1.5, 2, 3, 5, 7)
-        axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps, numticks=9))
-        axes.xaxis.set_major_formatter("{x:g}")
+        axes.xaxis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
+        axes.xaxis.set_major_formatter(lambda x, _: f"{x:,g}" if x < 1e6 else significant(x, 1))
         axes.xaxis.set_minor_locator(ticker.NullLocator())
     return figure
 
@@ -214,8 +215,10 @@ def _design(chart: DesignChart) -> Figure:
         )
         if n_readers <= 60:
             axes.hlines(np.arange(n_readers - 1) + 0.5, 0, edges[-1], color="white", linewidth=1)
+        if edges[-1] * n_columns <= 120:
+            axes.vlines(np.arange(edges[-1]), -0.5, n_readers - 0.5, color="white", linewidth=0.6)
         axes.vlines(edges[1:-1], -0.5, n_readers - 0.5, color="white", linewidth=2.5)
-        groups = [f"{name}\n{size:,}" for name, size in chart.case_groups.items()]
+        groups = [f"{size:,}\n{name}" for name, size in chart.case_groups.items()]
         axes.set_xticks((edges[1:] + edges[:-1]) / 2, groups, fontsize=8)
         is_first = index % n_columns == 0
         names = [chart.readers[row][:24] if is_first else "" for row in named]

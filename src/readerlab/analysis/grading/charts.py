@@ -1,26 +1,21 @@
 """The figures of a grading report, among them the paper's Figures 2 and 3."""
 
-import numpy as np
-import pandas as pd
+from collections.abc import Iterator
 
-from readerlab.analysis.comparisons import records, spoken
+import numpy as np
+
+from readerlab.analysis.comparisons import comparison_name, records, spoken
 from readerlab.analysis.grading.conclusion import measure_name
 from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.predictions import groupings, typical_location
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.charts import Chart, CumulativeChart, Interval, IntervalChart, ShareChart
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE
 from readerlab.phrases import percent
+from readerlab.ratings.duplicates import one_row_each
 
 _MOST_MARKS, _MOST_BARS, _MOST_GRADES = 30, 60, 15
-
-
-def comparison_names(table: pd.DataFrame) -> list[str]:
-    return [
-        f"{spoken(row.factor, row.level)} vs {spoken(row.factor, row.reference)}"
-        + (f" at {row.within}" if getattr(row, "within", "") else "")
-        for row in records(table)
-    ]
 
 
 def favoured(study: GradingStudy) -> str:
@@ -43,11 +38,11 @@ def interval_charts(findings: Findings, name: str) -> list[Chart]:
     for row in records(findings.tables.get("readers")) if name == "comparisons" else ():
         readers.setdefault((row.factor, row.level, row.reference), []).append(row.estimate)
     intervals = []
-    for label, row in zip(comparison_names(table), records(table), strict=True):
+    for row in records(table):
         own = readers.get((row.factor, row.level, row.reference), [])
         values = np.array([row.estimate, row.low, row.high, *(own if len(own) > 1 else ())])
         estimate, low, high, *dots = np.exp(np.minimum(values, 700)) if is_odds else values
-        intervals.append(Interval(label, estimate, low, high, tuple(dots)))
+        intervals.append(Interval(comparison_name(row), estimate, low, high, tuple(dots)))
     dotted = " Small circles are single readers." * any(each.readers for each in intervals)
     measure = measure_name(options).capitalize()
     return [
@@ -79,8 +74,8 @@ def share_charts(findings: Findings) -> list[Chart]:
     return [
         ShareChart(
             name="frequencies",
-            caption="Share of each score as observed, and as the paper's model predicts for the "
-            f"same readings. {reading}",
+            caption="Share of each score as observed, and as the fixed-effects model predicts "
+            f"for the same readings. {reading}",
             bars=tuple(spoken(row.factor, row.level) for row in records(bars)),
             grades=grades,
             panels={
@@ -91,27 +86,33 @@ def share_charts(findings: Findings) -> list[Chart]:
     ]
 
 
+def _marked_points(study: GradingStudy) -> Iterator[tuple[str, FloatArray]]:
+    for grouping in groupings(study):
+        variable = grouping.variable
+        for name, row in zip(grouping.names, one_row_each(grouping.group + 1)[1:], strict=True):
+            *left, right = (
+                study.conditions.point({variable: v}) for v in np.sort(variable.values[:, row])
+            )
+            yield spoken(variable.column, name), right - sum(left)
+
+
 def cumulative_charts(findings: Findings) -> list[Chart]:
     """With own cut-points or scales there is no one set of curves to draw."""
     study, paper = findings.study, findings.model.paper
     if study.specification.nominal or study.specification.scale or len(study.grades) > _MOST_GRADES:
         return []
     cuts = study.cuts.basis[0] @ paper.fit.parameters[paper.fit.model.spans[0]]
-    location = typical_location(paper)[study.conditions.setting]
-    is_bounded = paper.fit.information.variances()[paper.core].max() < UNBOUNDED_VARIANCE
-    origin = 0.0 if study.is_pairs else location.mean() if is_bounded else np.median(cuts)
-    marks: dict[str, float] = {}
-    for grouping in groupings(study):
-        if study.is_pairs:
-            slopes = paper.fit.parameters[paper.core][study.n_cut_parameters :]
-            location = (study.conditions.fitted @ slopes)[study.conditions.setting] * (
-                1 - 2 * grouping.is_turned
-            )
-        means = np.bincount(grouping.group + 1, location)[1:] / np.bincount(grouping.group + 1)[1:]
-        marks |= {
-            spoken(grouping.variable.column, n): m - origin
-            for n, m in zip(grouping.names, means, strict=True)
-        }
+    slopes = paper.fit.parameters[paper.core][study.n_cut_parameters :]
+    origin = 0.0 if study.is_pairs else float(typical_location(paper).mean())
+    if paper.fit.information.variances()[paper.core].max() > UNBOUNDED_VARIANCE:
+        origin = float(np.median(cuts))
+    level = (
+        0.0 if study.is_pairs else (typical_location(paper) - study.conditions.fitted @ slopes)[0]
+    )
+    marks = {
+        name: level + point[study.conditions.kept] @ slopes - origin
+        for name, point in _marked_points(study)
+    }
     reach = 12 * study.link.unit  # further out, an effect is as good as infinite
     marks = {name: place for name, place in list(marks.items())[:_MOST_MARKS] if abs(place) < reach}
     places = np.clip([*(cuts - origin), *marks.values()], -reach, reach)
@@ -119,14 +120,14 @@ def cumulative_charts(findings: Findings) -> list[Chart]:
     where = (
         "each pair with the first named on the right"
         if study.is_pairs
-        else "the mean of each level"
+        else "each level, averaged over the other conditions"
     )
     return [
         CumulativeChart(
             name="cumulative",
-            caption="Cumulative probabilities in the paper's model. Along a vertical line, the "
-            f"height of each band is the probability of that score. Dashed lines mark {where}, "
-            "for a typical reader and case.",
+            caption="Cumulative probabilities in the fixed-effects model. Along a vertical line, "
+            "the height of each band is the probability of that score. Dashed lines mark "
+            f"{where}, for a typical reader and case.",
             x=x,
             cumulative=study.link.at((cuts - origin)[:, None] - x).below,
             grades=study.grades.names,

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken, stands_alone
 from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.options import GradingOptions
@@ -84,11 +84,11 @@ def _sign(row: Any) -> int:
 def difference_clause(row: Any, options: GradingOptions, is_pairs: bool, adjusted: bool) -> str:
     """For a significant comparison, with the higher, or the better, level first."""
     sign = _sign(row) * (-1 if options.direction == "lower" else 1)
-    first, second = (row.level, row.reference)[::sign]
-    verb = f"graded {'better' if options.direction or is_pairs else 'higher'} than"
-    if not adjusted:  # a lone pair has no lead-in that names the factor and the significance
-        first, second = spoken(row.factor, first), spoken(row.factor, second)
-        verb = verb.replace(" ", " significantly ", 1)
+    first, second = (_in_sentence(row.factor, name) for name in (row.level, row.reference)[::sign])
+    higher = "better" if options.direction or is_pairs else "higher"
+    verb = (
+        f"graded {'' if adjusted else 'significantly '}{higher} than"  # a lead-in says it of many
+    )
     per = " for a higher score" * (options.direction == "lower")
     return f"{first} was {verb} {second} ({_stated(row, options, sign, adjusted, per)})"
 
@@ -101,12 +101,15 @@ def family_sentence(rows: list[Any], options: GradingOptions, is_pairs: bool) ->
     )
     if not tested:
         return f"The levels of {factor} could not be compared; the notes say why."
-    if len(rows) == 1 and found:
-        return _sentence(difference_clause(found[0], options, is_pairs, adjusted=False), factor)
     if len(rows) == 1:
+        names = [_in_sentence(factor, name) for name in (rows[0].level, rows[0].reference)]
+        is_plain = names == [rows[0].level, rows[0].reference]
+        if found:
+            clause = difference_clause(found[0], options, is_pairs, adjusted=False)
+            return f"{clause}." if is_plain else f"For {factor}, {clause}."
         return (
-            f"No significant difference was found between {spoken(factor, rows[0].level)} and "
-            f"{spoken(factor, rows[0].reference)} ({_stated(rows[0], options, 1, adjusted=False)})."
+            f"No significant difference was found between {f'{factor} ' * (not is_plain)}"
+            f"{listed(names)} ({_stated(rows[0], options, 1, adjusted=False)})."
         )
     untested = f" Another {len(rows) - len(tested)} could not be tested." * (
         len(tested) < len(rows)
@@ -132,10 +135,8 @@ def _ranking(rows: list[Any]) -> list[Any]:
     return sorted(neighbours, key=lambda row: -wins[row.level] - wins[row.reference])
 
 
-def _sentence(clause: str, factor: str) -> str:
-    """Capitalise a column's name at the start, but never a label such as 'iDose' or 'kVp'."""
-    is_word = clause.startswith(f"{factor} ") and factor.islower()
-    return f"{clause[0].upper() if is_word else clause[0]}{clause[1:]}."
+def _in_sentence(factor: str, level: str) -> str:
+    return level if stands_alone(factor, level) else f"“{level}”"
 
 
 def _interaction_sentences(findings: Findings) -> Iterator[str]:

@@ -155,7 +155,7 @@ def _independent(study: GradingStudy, structure: Structure) -> tuple[BoolArray, 
     # A nominal factor's shift comes first, as it is in the cut-points whatever else is dropped.
     before = [*nominal, *(_indicator(block, block.free) for block in smaller)]
     rest = Rows.side_by_side([*before, study.conditions.rows(structure.columns)])
-    check_size(rest.width, absorbed.width, "The paper's model")
+    check_size(rest.width, absorbed.width, "The fixed-effects model")
     ones = np.ones(len(largest.codes))
     gram, sums = rest.cross(ones, rest), absorbed.cross(ones, rest)
     kept = independent_columns(

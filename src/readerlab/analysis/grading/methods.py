@@ -1,7 +1,7 @@
 """The methods paragraph of a grading analysis."""
 
 from readerlab.analysis.grading.findings import Findings
-from readerlab.analysis.grading.models import MixedModel
+from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.references import cite
 from readerlab.phrases import listed, percent
@@ -84,6 +84,8 @@ def _inference(findings: Findings) -> str:
     )
     if options.model == "mixed":
         return f"{random}Intervals are Wald intervals."
+    if isinstance(model, ReaderCaseModel) and model.held_back:
+        random += f"The standard deviation for {listed(model.held_back)} was held near its limit. "
     sampled = "readers and cases as random samples"
     if len(findings.study.ratings.role("reader").categories) == 1:
         sampled = "cases as a random sample"

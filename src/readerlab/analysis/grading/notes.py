@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.comparisons import records, spoken
+from readerlab.analysis.comparisons import comparison_name, records, spoken
 from readerlab.analysis.grading import checks
 from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.models import ReaderCaseModel
@@ -58,11 +58,7 @@ def _reading_notes(study: GradingStudy) -> Iterator[Note]:
 
 
 def _pair_names(rows: list[Any]) -> str:
-    return listed(
-        f"{spoken(row.factor, row.level)} with {spoken(row.factor, row.reference)}"
-        + (f" at {row.within}" if getattr(row, "within", "") else "")
-        for row in rows
-    )
+    return listed(map(comparison_name, rows))
 
 
 def _gap_notes(findings: Findings) -> Iterator[Note]:
@@ -187,8 +183,8 @@ def _paper_notes(findings: Findings) -> Iterator[Note]:
     for block in paper.left_out:
         yield Note(
             "block_left_out",
-            f"The paper's model has no term for {block.name} here, as a condition changes only "
-            f"between {block.role}s and could not be told apart from them. It thus treats a "
+            f"The fixed-effects model has no term for {block.name} here, as a condition changes "
+            f"only between {block.role}s and could not be told apart from them. It thus treats a "
             f"{block.role}'s readings as independent, and its p-values are too small.",
             caution=is_concluding,
         )
@@ -199,15 +195,15 @@ def _paper_notes(findings: Findings) -> Iterator[Note]:
             yield Note(
                 "extreme_scores",
                 f"{block.role.capitalize()} {listed(extreme)} had only the top or only the bottom "
-                "score. In the paper's model that effect is infinite and left blank; the other "
-                "estimates are unaffected.",
+                "score. In the fixed-effects model that effect is infinite and left blank; the "
+                "other estimates are unaffected.",
             )
     n = len(study.ratings)
     if paper.n_parameters > n / 10 and study.options.model != "mixed":
         yield Note(
             "many_parameters",
-            f"The paper's model has {counted(paper.n_parameters, 'parameter')} for {n:,} readings, "
-            "more than the advised one in ten, so its estimates tend to be too large.",
+            f"The fixed-effects model has {counted(paper.n_parameters, 'parameter')} for {n:,} "
+            "readings, more than the advised one in ten, so its estimates tend to be too large.",
             caution=is_concluding,
         )
     if findings.tables["fit"].isna().any(axis=None):
@@ -235,7 +231,7 @@ def _check_notes(findings: Findings) -> Iterator[Note]:
     ]:
         yield Note(
             "interaction",
-            "The paper's model suggests that "
+            "The fixed-effects model suggests that "
             f"{listed(f'the effect of {pair[0]} depends on {pair[-1]}' for pair in crossed)}. If "
             f"so, one figure for each misleads: put {' * '.join(crossed[0])} in --formula to "
             "compare within each level.",

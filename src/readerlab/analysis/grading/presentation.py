@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import interval_field, p_fields
+from readerlab.analysis.comparisons import interval_field, named, p_fields
 from readerlab.analysis.grading import charts
 from readerlab.analysis.grading.conclusion import measure_name
 from readerlab.analysis.grading.findings import Findings
@@ -18,12 +18,17 @@ _P = Field("p", "p", "p")
 _TERM = Field("term", "Term", "text")
 _CHI_SQUARED = Field("statistic", "χ²", "two"), Field("df", "df", "count")
 _MOST_GRADES = 12
+_WHAT_IS_ESTIMATED = (
+    "Each estimate is the effect for a typical reader and case. Where readers or cases respond "
+    "differently, it is larger than in the fixed-effects model, which counts that as noise."
+)
 
 
 def sections(findings: Findings) -> list[Section]:
     options = findings.study.options
     results = Section(
         "Results" + " for these readers and cases only" * (options.model == "fixed"),
+        _WHAT_IS_ESTIMATED * (options.model != "fixed"),
         charts=(
             *charts.interval_charts(findings, "comparisons"),
             *charts.interval_charts(findings, "comparisons_within"),
@@ -32,7 +37,7 @@ def sections(findings: Findings) -> list[Section]:
     )
     checks = Section(
         "Checks of the model",
-        "These use the paper's model, with fixed readers and cases.",
+        "These use the fixed-effects model, with fixed readers and cases.",
         (*charts.share_charts(findings), *charts.cumulative_charts(findings)),
         tuple(_check_views(findings)),
     )
@@ -50,10 +55,6 @@ def effect_fields(options: GradingOptions) -> tuple[Field, ...]:
     return Field("estimate", measure_name(options).capitalize(), "two"), interval_field(
         options.level, "two"
     )
-
-
-def named(table: pd.DataFrame) -> pd.DataFrame:
-    return table.assign(name=charts.comparison_names(table))
 
 
 def _result_views(findings: Findings) -> Iterator[TableView]:
@@ -134,7 +135,7 @@ def _model_section(findings: Findings) -> Section:
             f"Log-likelihood {decimal(fit['loglik'], 2)}, AIC {decimal(fit['aic'], 1)}; {size}.",
         )
     else:
-        title = "The paper's model: these readers and cases only"
+        title = "Fixed-effects model: these readers and cases only"
         text = (
             "Smedby and Fredrikson's model treats readers and cases as fixed, so its p-values do "
             f"not speak for other readers or cases. It has {size}. Whole-model test: χ² = "
@@ -194,7 +195,7 @@ def _model_views(findings: Findings) -> Iterator[TableView]:
     yield _parameter_view(caption, tables["cutpoints"], tables.get("coefficients"), options.level)
     if "bias_reduced_cutpoints" in tables:
         yield _parameter_view(
-            "Bias-reduced estimates of the paper's model.",
+            "Bias-reduced estimates of the fixed-effects model.",
             tables["bias_reduced_cutpoints"],
             tables.get("bias_reduced"),
             options.level,
@@ -208,7 +209,7 @@ def _model_views(findings: Findings) -> Iterator[TableView]:
             _P,
         )
         caption = (
-            f"Separated comparisons in the paper's model, on the {options.link} scale, with "
+            f"Separated comparisons in the fixed-effects model, on the {options.link} scale, with "
             "profile limits and likelihood-ratio tests."
         )
         yield TableView(caption, named(table), fields)

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import spoken
+from readerlab.analysis.comparisons import comparison_name
 from readerlab.analysis.grading.effects import Comparison, slope_contrast
 from readerlab.analysis.grading.models import FittedModel
 from readerlab.analysis.grading.variables import Variable
@@ -84,12 +85,7 @@ def dose_reductions(
         }
         rows.append({**each.labels(), **row, "p": ratio.p})
         if abs(ratio.value) > np.ptp(dose.values):
-            labels = each.labels()
-            beyond.append(
-                " against ".join(
-                    spoken(labels["factor"], labels[k]) for k in ("level", "reference")
-                )
-            )
+            beyond.append(comparison_name(SimpleNamespace(**each.labels())))
     table = pd.DataFrame(
         rows, columns=["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p"]
     )

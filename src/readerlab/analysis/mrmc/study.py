@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from readerlab.analysis.comparisons import spoken
 from readerlab.analysis.design import StudyDesign, describe_design
 from readerlab.errors import AnalysisError
 from readerlab.numerics.arrays import IntArray
@@ -69,6 +70,7 @@ def arrange(ratings: Ratings, options: MrmcOptions) -> RocStudy:
         series[order], case.codes[order], sign * ratings.scores[order], series.max() + 1, diseased
     )
     firsts = order[[span.start for span in readings.spans]]
+    titled = modality.rename_categories(lambda name: spoken("modality", name))
     return RocStudy(
         ratings,
         readings,
@@ -76,7 +78,7 @@ def arrange(ratings: Ratings, options: MrmcOptions) -> RocStudy:
         modality.codes[firsts],
         list(reader.categories),
         list(modality.categories),
-        describe_design(reader, case, modality, ("modality", "modalities"), diseased),
+        describe_design(reader, case, titled, ("modality", "modalities"), diseased),
     )
 
 

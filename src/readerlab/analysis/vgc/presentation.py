@@ -5,8 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import interval_field, p_fields, records, spoken
-from readerlab.analysis.vgc.wording import pair_name
+from readerlab.analysis.comparisons import interval_field, named, p_fields, records, spoken
 from readerlab.charts import Chart, Curve, CurveChart, Interval, IntervalChart
 from readerlab.numerics.auc import average_curve
 from readerlab.options import VgcOptions
@@ -18,10 +17,8 @@ _AXES = {"x_label": "Second: share at least a score", "y_label": "First: share a
 
 
 def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Section]:
-    named = {
-        name: table.assign(name=[pair_name(row) for row in records(table)])
-        for name, table in tables.items()
-        if name != "mean_scores"
+    tables = {
+        name: named(table) if "reference" in table else table for name, table in tables.items()
     }
     name, reader, area = (
         Field("name", "Comparison", "text"),
@@ -35,8 +32,8 @@ def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Se
     )
     comparisons = TableView(
         "Areas under the VGC curves.",
-        named["comparisons"],
-        (name, area, *spread, *p_fields(named["comparisons"])),
+        tables["comparisons"],
+        (name, area, *spread, *p_fields(tables["comparisons"])),
         True,
     )
     measures = [
@@ -47,14 +44,14 @@ def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Se
     views = [
         TableView(
             "Each reader's area. Its standard error allows for new cases.",
-            named["readers"],
+            tables["readers"],
             (name, reader, area, spread[0]),
         ),
         TableView(
             "Svensson's measures for cases graded under both conditions: percentage agreement "
             "(PA), relative position (RP), relative concentration (RC) and relative rank "
             "variance (RV).",
-            named["svensson"],
+            tables["svensson"],
             (name, reader, Field("pa", "PA", "percent"), *measures),
         ),
     ]
@@ -67,12 +64,12 @@ def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Se
             Field("mean", "Mean score", "two"),
         ),
     )
-    if named["readers"].empty:
+    if tables["readers"].empty:
         return [Section("Results", views=(comparisons, means))]
-    averaged, by_reader = _curve_charts(named["points"])
+    averaged, by_reader = _curve_charts(tables["points"])
     return [
         Section(
-            "Results", charts=(averaged, _area_chart(named, options)), views=(comparisons, means)
+            "Results", charts=(averaged, _area_chart(tables, options)), views=(comparisons, means)
         ),
         Section(
             "Each reader",
@@ -125,15 +122,15 @@ def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
     )
 
 
-def _area_chart(named: Mapping[str, pd.DataFrame], options: VgcOptions) -> Chart:
-    readers = named["readers"].groupby("name")["estimate"].agg(tuple)
+def _area_chart(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> Chart:
+    readers = tables["readers"].groupby("name")["estimate"].agg(tuple)
     return IntervalChart(
         name="areas",
         caption=f"VGC areas with {percent(options.level)} confidence intervals. Small circles are "
         "single readers.",
         intervals=tuple(
             Interval(row.name, row.estimate, row.low, row.high, readers[row.name])
-            for row in records(named["comparisons"])
+            for row in records(tables["comparisons"])
             if row.n_readers
         ),
         x_label="Area under the VGC curve",

@@ -6,7 +6,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
+from readerlab.analysis.comparisons import (
+    NOT_EQUIVALENCE,
+    comparison_name,
+    evidence,
+    records,
+    spoken,
+)
 from readerlab.analysis.references import cite
 from readerlab.analysis.vgc.estimation import FEW_READERS
 from readerlab.options import VgcOptions
@@ -14,10 +20,6 @@ from readerlab.phrases import decimal, listed, percent
 from readerlab.result import Note
 
 _MOST_SPELLED_OUT = 3
-
-
-def pair_name(row: Any) -> str:
-    return f"{spoken(row.factor, row.level)} vs {spoken(row.factor, row.reference)}"
 
 
 def scope(comparisons: pd.DataFrame, options: VgcOptions) -> str:
@@ -46,7 +48,7 @@ def conclusion(comparisons: pd.DataFrame, options: VgcOptions) -> str:
         row = rows[0]
         detail = evidence(row, options.level, decimal(row.low), decimal(row.high), adjusted=False)
         said = (
-            f"No significant difference was found for {pair_name(row)} (VGC area "
+            f"No significant difference was found for {comparison_name(row)} (VGC area "
             f"{decimal(row.estimate)}, {detail})."
         )
     else:
@@ -80,14 +82,14 @@ def notes(
         "The VGC area is the chance that an image of the level named first is "
         "graded above one of the second, ties counting half. 0.5 is no difference.",
     )
-    if short := [pair_name(row) for row in rows if row.n_readers < n_readers]:
+    if short := [comparison_name(row) for row in rows if row.n_readers < n_readers]:
         yield Note(
             "readers_left_out",
             f"For {listed(short)}, readers with fewer than two readings of either condition were "
             "left out. With none left there is no estimate; vgr compares different readers.",
             caution=True,
         )
-    if flat := [pair_name(row) for row in rows if row.n_readers and np.isnan(row.p)]:
+    if flat := [comparison_name(row) for row in rows if row.n_readers and np.isnan(row.p)]:
         yield Note(
             "no_variance",
             f"There is no interval for {listed(flat)}: the area did not vary "
