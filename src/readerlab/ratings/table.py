@@ -127,7 +127,7 @@ def checked_labels(sheet: Sheet, column: str) -> pd.Categorical:
 
 
 def noting_lookalikes(ratings: Ratings) -> Ratings:
-    """Point at labels such as '07' and '7', or 'R 1' and 'R1', which may be one, and at lone ones."""
+    """Point at likely typos: '07' beside '7', 'R 1' beside 'R1', or a label used only once."""
     for role in ratings.frame.columns.drop("score"):
         levels = ratings.role(role).categories
         stripped = [re.sub(r" |(?<![\d.])0+(?=\d)|\.0$", "", level) for level in levels]
