@@ -97,6 +97,15 @@ def test_same_pair_sums_equal_the_double_sum(seed, n_cases, n_scores, share_read
     assert (same_pair_sums(readings, np.ones((4, 4), dtype=bool)) == s @ s.T).all()
 
 
+def test_more_distinct_scores_than_32_bits_can_pair():
+    n = 100_000
+    result = readerlab.mrmc(
+        pd.DataFrame({"case": range(n), "truth": np.arange(n) % 2, "score": range(n)})
+    )
+    assert result.tables["readers"]["estimate"].item() == near(0.5 + 1 / n, 1e-12)
+    assert result.tables["readers"]["variance"].item() == pytest.approx(1 / (3 * n), rel=1e-3)
+
+
 def test_the_slides_table_of_operating_points():
     scores = np.r_[
         np.repeat([1, 2, 3, 4, 5], [0, 2, 20, 77, 1]), np.repeat([1, 2, 3, 4, 5], [1, 0, 3, 83, 13])
