@@ -17,6 +17,7 @@ import pandas as pd
 from readerlab.analysis.grading import effects, ratios
 from readerlab.analysis.grading.models import FittedModel, PaperModel, ReaderCaseModel
 from readerlab.analysis.grading.run import prepare
+from readerlab.errors import AnalysisError
 from readerlab.options import GradingOptions, ReadOptions
 from readerlab.planning.grading import Spread, simulate_grading, simulate_pairs
 from readerlab.ratings.layouts import recognise_layout
@@ -70,6 +71,7 @@ class Situation:
     others: dict[str, dict[float, float]] = field(default_factory=dict)
     options: GradingOptions = field(default_factory=GradingOptions)
     test: Callable[[FittedModel, float], tuple[float, float]] = first_comparison
+    cuts: tuple[float, ...] = (-3, -1, 1, 3)
     null_effect: float = 0.0
     has_power: bool = True
 
@@ -77,7 +79,9 @@ class Situation:
         modality = {level: effect * (place - 0.5) for place, level in enumerate(self.levels)}
         simulate = simulate_pairs if self.layout == "pairs" else simulate_grading
         factors = {"modality": modality, **self.others} if self.levels else self.others
-        table = simulate(rng, factors, self.n_readers, self.n_cases, spread=self.spread)
+        table = simulate(
+            rng, factors, self.n_readers, self.n_cases, spread=self.spread, cuts=self.cuts
+        )
         if self.layout in {"pairs", "crossed"}:
             return table
         is_second = table["modality"] == "B"
@@ -160,6 +164,7 @@ SITUATIONS = [
         options=GradingOptions(formula="kVp^2"),
         test=optimum_interval,
     ),
+    Situation("Nine in ten scores at the top", 4, 15, cuts=(-6, -3), has_power=False),
 ]
 
 
@@ -169,7 +174,10 @@ def one_study(situation: Situation, effect: float, seed: np.random.SeedSequence)
     ratings = read_ratings(
         table, ReadOptions(scale="-2..2" if situation.layout == "pairs" else None)
     )
-    model = ReaderCaseModel(prepare(recognise_layout(ratings), situation.options))
+    try:
+        model = ReaderCaseModel(prepare(recognise_layout(ratings), situation.options))
+    except AnalysisError:  # every score was the same
+        return [np.nan] * 4
     return [*situation.test(model, effect), *situation.test(PaperModel(model.paper), effect)]
 
 

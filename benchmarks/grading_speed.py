@@ -1,20 +1,13 @@
 """Time grading analyses beside R's ordinal, in one run: python benchmarks/grading_speed.py
 
-Needs Rscript with the ordinal package. Our times are the best of three, from a DataFrame. Each job
-runs in a fresh process, so that its peak memory is its own.
+Needs Rscript with the ordinal package. Ours runs from a DataFrame.
 """
 
-import resource
-import subprocess
-import sys
-import tempfile
-import timeit
-from collections.abc import Callable
-from concurrent.futures import ProcessPoolExecutor
-from pathlib import Path
+from functools import partial
 
 import numpy as np
 import pandas as pd
+from timing import ours, peer
 
 import readerlab
 from readerlab.analysis.grading.effects import compare, main_families
@@ -50,42 +43,19 @@ def whole_analysis(table: pd.DataFrame, **options: str) -> pd.DataFrame:
     return readerlab.vgr(table, **options).tables["comparisons"]
 
 
-def measure(job: Callable[..., pd.DataFrame], n_cases: int, options: dict[str, str]) -> list[float]:
-    """Seconds, peak megabytes, the first estimate and its standard error."""
-    table = study(n_cases)
-    answer = job(table, **options).loc[0, ["estimate", "se"]].tolist()
-    seconds = min(timeit.repeat(lambda: job(table, **options), number=1, repeat=3))
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return [seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit, *answer]
-
-
-def peer(name: str) -> list[float]:
-    with tempfile.TemporaryDirectory() as folder:
-        study(1000).to_csv(path := Path(folder) / "study.csv", index=False)
-        command = ["Rscript", Path(__file__).with_name("peers.R"), name, path]
-        return list(map(float, subprocess.check_output(command, text=True).split()))
-
-
-def main() -> None:
+if __name__ == "__main__":
     print("| Model | Job | Seconds | Peer | Times faster | 10x the ratings: time | Peak MB |")
     print("|---|---|---|---|---|---|---|")
-    with ProcessPoolExecutor(1, max_tasks_per_child=1) as fresh:
-        for model, (name, options) in MODELS.items():
-            theirs = peer(name) if name else None
-            for job in (fit_only, whole_analysis):
-                small, large = (
-                    fresh.submit(measure, job, n, options).result() for n in (1000, 10_000)
-                )
-                against = "– | –"
-                if theirs:
-                    np.testing.assert_allclose(small[2:], theirs[1:], atol=1e-3)
-                    against = f"`{name}` {theirs[0]:.0f} s | {theirs[0] / small[0]:,.0f}"
-                print(
-                    f"| {model} | {job.__name__.replace('_', ' ')} | {small[0]:.2f} | {against} | "
-                    f"{large[0] / small[0]:.1f}x | {large[1]:.0f} |",
-                    flush=True,
-                )
-
-
-if __name__ == "__main__":
-    main()
+    for model, (name, options) in MODELS.items():
+        theirs = peer(name, study(1000)) if name else None
+        for job in (fit_only, whole_analysis):
+            small, large = (ours(partial(job, **options), study(n)) for n in (1000, 10_000))
+            against = "– | –"
+            if theirs:
+                np.testing.assert_allclose(small.answer, theirs.answer, atol=1e-3)
+                against = f"`{name}` {theirs.seconds:.0f} s | {theirs.seconds / small.seconds:,.0f}"
+            print(
+                f"| {model} | {job.__name__.replace('_', ' ')} | {small.seconds:.2f} | {against} | "
+                f"{large.seconds / small.seconds:.1f}x | {large.megabytes:.0f} |",
+                flush=True,
+            )

@@ -1,14 +1,25 @@
-# Times one peer on one file: Rscript peers.R JOB FILE. Prints seconds, then an answer to compare.
+# Times one peer on one file: Rscript peers.R JOB FILE.
+# Prints seconds, then an estimate and its standard error to compare with ours.
 arguments <- commandArgs(trailingOnly = TRUE)
 data <- read.csv(arguments[2])
-for (name in intersect(c("reader", "case", "modality"), names(data))) data[[name]] <- factor(data[[name]])
-grading <- function(fitter, formula) {
-  data$score <- ordered(data$score)
-  function() coef(summary(fitter(formula, data = data)))["modalityB", 1:2]
-}
-job <- switch(arguments[1],
-  clm = grading(ordinal::clm, score ~ modality + reader + case),
-  clmm = grading(function(formula, data) do.call(ordinal::clmm, list(formula, data = data)),
-                 score ~ modality + (1 | reader) + (1 | case)))
-seconds <- system.time(answer <- job())[["elapsed"]]
+for (name in c("reader", "case", "modality")) data[[name]] <- factor(data[[name]])
+first_effect <- function(fit) coef(summary(fit))["modalityB", 1:2]
+jobs <- list(
+  clm = function() first_effect(ordinal::clm(ordered(score) ~ modality + reader + case, data = data)),
+  clmm = function() first_effect(ordinal::clmm(ordered(score) ~ modality + (1 | reader) + (1 | case), data = data)),
+  MRMCaov = function() {
+    fit <- summary(mrmc(empirical_auc(truth, score), modality, reader, case, data = data, cov = unbiased))
+    c(-fit$test_diffs$Estimate, fit$test_diffs$StdErr)
+  },
+  iMRMC = function() {
+    truth <- unique(data[c("case", "truth")])
+    frame <- rbind(
+      data.frame(readerID = "truth", caseID = truth$case, modalityID = "truth", score = truth$truth),
+      data.frame(readerID = data$reader, caseID = data$case, modalityID = data$modality, score = data$score))
+    frame[1:3] <- lapply(frame[1:3], factor)
+    found <- doIMRMC(frame)$Ustat
+    c(-found$AUCAminusAUCB[3], sqrt(found$varAUCAminusAUCB[3]))
+  })
+suppressMessages(library(if (startsWith(arguments[1], "clm")) "ordinal" else arguments[1], character.only = TRUE))
+seconds <- system.time(answer <- jobs[[arguments[1]]]())[["elapsed"]]
 cat(format(c(seconds, answer), digits = 15), "\n")

@@ -2,7 +2,7 @@
 
 import pandas as pd
 import pytest
-from support import note
+from support import assert_same_tables, note
 
 import readerlab
 from readerlab.ratings import files
@@ -128,7 +128,7 @@ def test_too_many_rows_are_refused_before_parsing(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"weights": "heavy"}, "--weights cannot be 'heavy'. Use equal or cases"),
+        ({"weights": "heavy"}, "--weights cannot be 'heavy'. Use equal, cases or optimal"),
         ({"level": 95}, "such as 0.95"),
         ({"reference": "MBIR"}, "'MBIR' is not a level.*FBP and IR"),
         ({"scale": "5-1"}, "--direction lower"),
@@ -140,3 +140,56 @@ def test_too_many_rows_are_refused_before_parsing(tmp_path, monkeypatch):
 def test_wrong_options(roc_table, options, message):
     with pytest.raises(readerlab.OptionError, match=message):
         readerlab.analyze(roc_table, **options)
+
+
+def test_numbers_serve_as_option_values(roc_table):
+    coded = roc_table.assign(
+        score=(roc_table["score"] + 10).mask(roc_table.index < 3, 0), truth=1 - roc_table["truth"]
+    )
+    result = readerlab.mrmc(coded, missing=0, diseased=0, scale=(1, 20))
+    assert_same_tables(result, readerlab.mrmc(roc_table[3:]))
+    assert "Left out were 3 readings" in result.methods
+
+
+@pytest.mark.parametrize("codes", [[99] * 14, [88, 99], [-1]])
+def test_codes_for_no_score_are_pointed_out(grading_table, codes):
+    grading_table.loc[: len(codes) - 1, "score"] = codes
+    assert str(codes[0]) in note(readerlab.vgc(grading_table), "stray_score")
+
+
+def test_scores_missing_under_one_modality_get_a_caution(roc_table):
+    big = pd.concat(
+        [roc_table.assign(case=roc_table["case"] + copy) for copy in "abcd"], ignore_index=True
+    )
+    result = readerlab.mrmc(big.assign(score=big["score"].mask(big.index < 12)))
+    assert "12 under FBP and 0 under IR" in note(result, "missing_scores")
+    assert result.notes[0].caution
+
+
+def test_unused_columns_that_may_matter(roc_table):
+    assert "--cluster patient" in note(
+        readerlab.mrmc(roc_table.assign(patient=roc_table["case"].str[-1])), "shared_patient"
+    )
+    assert "--truth Cancer" in note(
+        readerlab.analyze(roc_table.rename(columns={"truth": "Cancer"}).round()), "possible_truth"
+    )
+
+
+@pytest.mark.parametrize(
+    ("spoil", "message"),
+    [
+        (lambda t: t.assign(repeat="test"), "Number the readings"),
+        (lambda t: changed(t, 7, case="Median"), "row 9: 'Median' looks like a summary"),
+    ],
+)
+def test_rows_that_are_not_what_they_seem(roc_table, save, spoil, message):
+    with pytest.raises(readerlab.RatingsError, match=message):
+        readerlab.mrmc(save(spoil(roc_table)))
+
+
+def test_stray_quotation_marks_swallow_no_rows(roc_table, save):
+    lines = roc_table.assign(comment="").to_csv(index=False).splitlines()
+    lines[5] += '"blurred'
+    lines[30] += '"dark'
+    with pytest.raises(readerlab.RatingsError, match="row 6: a quotation mark"):
+        readerlab.mrmc(save("\n".join(lines)))

@@ -333,3 +333,66 @@ def test_cross_validation_shows_the_optimism_of_case_effects(grading_table):
         "cross_validation"
     ]["log_loss"]
     assert with_cases < without < held_out
+
+
+def test_a_reconstruction_with_doses_of_its_own_stays_in_the_model():
+    table = simulated(13, FACTORIAL, 6, 40, spread=QUIET).query("(recon == 'FBP') == (mAs == 160)")
+    result = readerlab.vgr(table, dose="mAs")
+    assert result.settings["formula"] == "score ~ recon + log(mAs)"
+    assert result.tables["slopes"]["low"].item() > 0
+    with pytest.raises(
+        readerlab.AnalysisError, match=r"recon cannot be told apart from mAs.*--dose"
+    ):
+        readerlab.vgr(table, formula="C(mAs) + recon")
+    assert "recon" in note(readerlab.vgr(table, formula="log(mAs)"), "ignored_conditions")
+
+
+def test_small_sample_tests_are_blank_where_they_cannot_be_made(grading_table):
+    apart = grading_table[(grading_table["reader"] <= 2) == (grading_table["modality"] == "A")]
+    assert np.isnan(readerlab.vgr(apart, permutations=999).tables["permutation"]["p"].item())
+    unpaired = grading_table[(grading_table["case"] <= 7) == (grading_table["modality"] == "A")]
+    result = readerlab.vgr(unpaired, binary=True)
+    assert result.tables["exact"]["p"].isna().all()
+    assert "blank" in note(result, "no_exact_test")
+
+
+def test_a_measured_dose_does_not_dissolve_the_permutation_test():
+    table = simulated(14, {"recon": {"FBP": -1.5, "IR": 1.5}})
+    table["mAs"] = 80 + table["case"] + 0.5 * (table["recon"] == "IR") * (table["case"] % 3)
+    assert (
+        readerlab.vgr(table, dose="mAs", permutations=999).tables["permutation"]["p"].item() < 0.01
+    )
+
+
+@pytest.mark.parametrize("options", [{}, {"model": "fixed"}, {"pair_model": "no-side-bias"}])
+def test_forced_choice_pairs(pair_table, options):
+    forced = pair_table[pair_table["score"] != 0].assign(score=lambda t: np.sign(t["score"]))
+    assert (readerlab.vgr(forced, **options).tables["comparisons"]["estimate"] > 0).all()
+
+
+def test_levels_that_are_both_at_the_top_are_not_tested():
+    table = simulated(15, {"modality": {"A": 0, "B": 99, "C": 99}}, spread=QUIET)
+    result = readerlab.vgr(table)
+    assert result.tables["comparisons"]["p"].isna().tolist() == [False, False, True]
+    assert "C vs B" in note(result, "undetermined")
+    with pytest.raises(readerlab.AnalysisError, match="--scale-effects cannot be fitted"):
+        readerlab.vgr(table, model="fixed", scale_effects="modality")
+
+
+def test_a_cell_at_the_top_is_named_and_its_interaction_reported():
+    table = simulated(16, {"recon": {"FBP": 0, "IR": 0}, "kernel": {"Sharp": 0, "Soft": 0}})
+    table.loc[(table["recon"] == "IR") & (table["kernel"] == "Soft"), "score"] = 5
+    result = readerlab.vgr(table, formula="recon * kernel")
+    assert result.conclusion.startswith("The effect of recon depended on kernel")
+    assert "IR, Soft always got the score 5" in note(result, "separation")
+
+
+def test_a_summary_of_criteria_keeps_direction_and_dose_reductions():
+    table = pd.concat(
+        simulated(seed, FACTORIAL, 6, spread=QUIET).assign(criterion=f"Q{seed}") for seed in (1, 2)
+    )
+    conclusion = readerlab.vgr(
+        table.assign(score=-table["score"]), dose="mAs", direction="lower"
+    ).conclusion
+    assert "IR was graded better than FBP" in conclusion
+    assert conclusion.count("estimated dose reduction with IR") == 2

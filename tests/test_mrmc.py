@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 from support import assert_same_tables, near, note
 
 import readerlab
-from readerlab.numerics.auc import operating_points
+from readerlab.numerics.curves import operating_points
 from readerlab.numerics.readings import Readings
 from readerlab.numerics.same_pairs import same_pair_sums
 from readerlab.planning.roe_metz import simulate_roc
@@ -93,7 +93,8 @@ def test_same_pair_sums_equal_the_double_sum(seed, n_cases, n_scores, share_read
     diseased[:2], read[:, :2] = [False, True], True
     gap = scores[:, diseased, None] - scores[:, None, ~diseased]
     s = ((np.sign(gap) + 1) / 2 * read[:, diseased, None] * read[:, None, ~diseased]).reshape(4, -1)
-    readings = Readings(*np.nonzero(read), scores[read], 4, diseased)
+    series, case = np.nonzero(read)
+    readings = Readings(series, case, scores[read], diseased[case], np.ones(len(case)), 4, n_cases)
     assert (same_pair_sums(readings, np.ones((4, 4), dtype=bool)) == s @ s.T).all()
 
 

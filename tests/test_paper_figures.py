@@ -9,7 +9,7 @@ import pytest
 from support import near
 
 import readerlab
-from readerlab.analysis.grading import parameters, predictions
+from readerlab.analysis.grading import likelihood_tests, parameters, predictions
 from readerlab.analysis.grading.effects import compare, main_families
 from readerlab.analysis.grading.fixed import fit_paper_model
 from readerlab.analysis.grading.models import PaperModel
@@ -87,7 +87,7 @@ def test_table_6_margins(table_5):
 
 
 def test_the_whole_model_test_and_pseudo_r_squared(table_5):
-    fit = parameters.paper_fit(table_5).iloc[0]
+    fit = likelihood_tests.paper_fit(table_5).iloc[0]
     assert (fit["n"], fit["n_parameters"], fit["df"]) == (144, 15, 11)
     assert fit["statistic"] == near(155.99, 0.005)
     measures = fit[["null_loglik", "mcfadden", "cox_snell", "nagelkerke"]].tolist()

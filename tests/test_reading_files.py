@@ -120,9 +120,9 @@ def test_wide_sheets(roc_table, save, role):
 
 def test_a_stray_number_column_is_not_taken_for_a_reader(grading_table):
     wide = grading_table.pivot(index=["case", "modality"], columns="reader", values="score").assign(
-        weight=80
+        b1000=80
     )
-    with pytest.raises(readerlab.RatingsError, match=r"'weight' runs from 80.*--wide-columns"):
+    with pytest.raises(readerlab.RatingsError, match=r"'b1000' runs from 80.*--wide-columns"):
         readerlab.vgr(wide, wide="reader")
     assert_same_tables(
         readerlab.vgc(wide, wide="reader", wide_columns="1,2,3,4"), readerlab.vgc(grading_table)
@@ -167,3 +167,43 @@ def test_the_callers_dataframe_is_left_alone(roc_table):
     before = roc_table.copy()
     readerlab.analyze(roc_table)
     pd.testing.assert_frame_equal(roc_table, before)
+
+
+@pytest.mark.parametrize(
+    "extra",
+    [{"Site": lambda t: t["R1"] % 2 + 1}, {"Panel": lambda t: t["R2"]}, {"SD": lambda t: t["R3"]}],
+)
+def test_a_doubtful_wide_column_is_asked_about(grading_table, extra):
+    wide = grading_table.pivot(
+        index=["case", "modality"], columns="reader", values="score"
+    ).add_prefix("R")
+    with pytest.raises(readerlab.RatingsError, match=f"'{next(iter(extra))}'.*--wide-columns"):
+        readerlab.vgc(wide.assign(**extra), wide="reader")
+
+
+def test_derived_wide_columns_are_no_readers(grading_table):
+    wide = grading_table.pivot(index=["case", "modality"], columns="reader", values="score")
+    wide.columns = [f"Score (R{reader})" for reader in wide.columns]
+    result = readerlab.vgc(
+        wide.assign(**{"Mean score": wide.mean(axis=1), "Consensus": 3}), wide="reader"
+    )
+    assert_same_tables(result, readerlab.vgc(grading_table), names=["comparisons"])
+
+
+def test_a_column_per_reader_and_modality(roc_table):
+    wide = roc_table.pivot(index=["case", "truth"], columns=["reader", "modality"], values="score")
+    wide.columns = wide.columns.map("_".join)
+    with pytest.raises(readerlab.RatingsError, match="--wide reader_modality"):
+        readerlab.mrmc(wide, wide="reader")
+    assert_same_tables(readerlab.mrmc(wide, wide="reader_modality"), readerlab.mrmc(roc_table))
+
+
+def test_an_ordered_categorical_brings_its_order(grading_table):
+    words = pd.Categorical.from_codes(
+        grading_table["score"] - 1, ["bad", "poor", "fair", "good", "best"], ordered=True
+    )
+    assert_same_tables(
+        readerlab.vgc(grading_table.assign(score=words)),
+        readerlab.vgc(grading_table),
+        names=["comparisons"],
+    )

@@ -1,6 +1,6 @@
 """Analyse medical-imaging reader studies. `readerlab COMMAND FILE` is `readerlab.COMMAND(file)`."""
 
-from readerlab.api.commands import analyze, mrmc, vgc, vgr
+from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
 from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError
 from readerlab.version import __version__
 
@@ -10,8 +10,11 @@ __all__ = [
     "RatingsError",
     "ReaderlabError",
     "__version__",
+    "agreement",
     "analyze",
+    "convert",
     "mrmc",
+    "roc",
     "vgc",
     "vgr",
 ]

@@ -19,15 +19,18 @@ class Curve:
     x: NDArray[np.float64]
     y: NDArray[np.float64]
     series: int  # curves of one series share colour and dashes across panels
+    is_points: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
 class CurveChart(Chart):
-    """Curves on the unit square with its diagonal, as for ROC; one panel per title."""
+    """Curves in a square, as for ROC; one panel per title."""
 
     panels: dict[str, tuple[Curve, ...]]
     x_label: str
     y_label: str
+    x_limit: float = 1.0
+    has_diagonal: bool = True
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class IntervalChart(Chart):
     x_label: str
     no_effect: float
     axis: Literal["linear", "log"] = "linear"
+    margins: tuple[float, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

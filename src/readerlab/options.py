@@ -1,18 +1,40 @@
 """What the user asked for, checked once. Loads no numerical library, so `--help` is quick."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
-from numbers import Integral
-from typing import Literal, get_args, get_origin
+from numbers import Integral, Real
+from typing import Any, Literal, get_args, get_origin
 
 from readerlab.errors import OptionError
 from readerlab.phrases import listed, quoted
 
-Wide = Literal["reader", "modality", "criterion"]
+Wide = Literal["reader", "modality", "criterion", "reader_modality", "modality_reader"]
 Decimal = Literal["point", "comma"]
 Direction = Literal["higher", "lower"]
-Weights = Literal["equal", "cases"]
-MrmcMethod = Literal["auto", "one-shot", "or"]
+Weights = Literal["equal", "cases", "optimal"]
+MetricName = Literal[
+    "auc",
+    "pauc",
+    "binormal",
+    "proper",
+    "cbm",
+    "pooled",
+    "sensitivity",
+    "specificity",
+    "pc",
+    "roi",
+    "lroc",
+    "pcl",
+    "afroc",
+    "wafroc",
+    "afroc1",
+    "wafroc1",
+    "highest",
+]
+Covariance = Literal["jackknife", "delong", "unbiased"]
+Fixed = Literal["readers", "cases"]
+RocFitName = Literal["empirical", "binormal", "proper", "cbm"]
+MrmcMethod = Literal["auto", "one-shot", "or", "dbm", "bootstrap", "ordinal", "all"]
 DfRule = Literal["exact", "imrmc"]
 GradingModel = Literal["mrmc", "fixed", "mixed"]
 LinkName = Literal["logit", "probit", "cloglog", "loglog", "cauchit"]
@@ -23,7 +45,8 @@ PairModel = Literal["symmetric", "no-side-bias", "paper"]
 VgcMethod = Literal["or", "bootstrap"]
 FixedReaders = Literal["readers"]
 
-Names = str | Sequence[str]
+Names = str | float | Iterable[str | float]
+Fractions = float | str  # 0.8, or a range such as '0.8-0.95'
 
 
 def flag(option: str) -> str:
@@ -31,8 +54,14 @@ def flag(option: str) -> str:
 
 
 def split_names(names: Names | None) -> list[str]:
-    """The items of a list, or of a comma-separated string."""
-    items = names.split(",") if isinstance(names, str) else names or ()
+    """The items of a list or of a comma-separated string, or a lone number, as text."""
+    if names is None:
+        return []
+    items = (
+        names
+        if isinstance(names, Iterable) and not isinstance(names, str)
+        else str(names).split(",")
+    )
     return [text for item in items if (text := str(item).strip())]
 
 
@@ -58,10 +87,12 @@ class ReadOptions(Options):
     score: str | None = None
     scale: Names | None = None
     missing: Names | None = None
+    recode: Names | None = None
     wide: Wide | None = None
     wide_columns: Names | None = None
     sheet: str | None = None
     decimal: Decimal | None = None
+    lesions: Any = None  # a path or a DataFrame
 
 
 @dataclass(frozen=True)
@@ -91,9 +122,46 @@ class AnalysisOptions(Options):
 @dataclass(frozen=True)
 class MrmcOptions(AnalysisOptions):
     diseased: Names | None = None
-    weights: Weights = "equal"
+    metric: MetricName | None = None
+    specificity: Fractions | None = None
+    sensitivity: Fractions | None = None
+    threshold: float | str | None = None
+    standardise: bool = False
     method: MrmcMethod = "auto"
+    covariance: Covariance | None = None
+    fixed: Fixed | None = None
+    weights: Weights = "equal"
     df_rule: DfRule = "exact"
+    resamples: int = 2000
+    margin: float | None = None
+    standalone: str | None = None
+    subgroup: str | None = None
+    cluster: str | None = None
+    radius: float | None = None
+    listed_reads: bool = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_count("resamples", 200, 1_000_000)
+        if self.margin is not None and not (isinstance(self.margin, Real) and 0 < self.margin < 1):
+            raise OptionError(
+                f"--margin cannot be {self.margin}. Give the largest loss that would be accepted "
+                "as a positive share, such as 0.05."
+            )
+        if self.radius is not None and not (isinstance(self.radius, Real) and self.radius > 0):
+            raise OptionError(f"--radius cannot be {self.radius}. Give a positive distance.")
+
+
+@dataclass(frozen=True)
+class RocOptions(AnalysisOptions):
+    diseased: Names | None = None
+    fit: RocFitName = "empirical"
+    bins: Names | None = None
+
+
+@dataclass(frozen=True)
+class AgreementOptions(AnalysisOptions):
+    predictor: str | None = None
 
 
 @dataclass(frozen=True)

@@ -25,6 +25,16 @@ def quoted(text: object) -> str:
     return f"'{shown}'" if len(shown) <= 60 else f"'{shown[:57]}...'"
 
 
+def typed(text: str) -> str:
+    """As an option's value must be typed, on any shell."""
+    return text if text.isalnum() else f'"{text}"'
+
+
+def when(condition: object, text: str) -> str:
+    """A part of a sentence that applies only sometimes."""
+    return text if condition else ""
+
+
 def decimal(value: float, places: int = 3) -> str:
     """Fixed decimals, with more where rounding would pass a small number off as zero."""
     if math.isnan(value):
@@ -43,7 +53,7 @@ def significant(value: float, digits: int = 3) -> str:
     if value == 0 or not math.isfinite(value):
         return decimal(value, 0)
     magnitude = math.floor(math.log10(abs(value)))
-    if not -5 <= magnitude <= 6:
+    if not -7 <= magnitude <= 6:
         return f"{value:.{digits - 1}e}".replace("-", "−")
     places = digits - 1 - magnitude
     return f"{round(value, places):,.{max(places, 0)}f}".replace("-", "−")

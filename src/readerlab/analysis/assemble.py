@@ -1,7 +1,6 @@
 """What every result carries besides its own numbers: provenance, settings and notes."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from typing import Any
 
 import numpy as np
@@ -9,9 +8,19 @@ import pandas as pd
 
 from readerlab.analysis.references import number_citations
 from readerlab.options import Options
+from readerlab.phrases import when
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note, Result, Section
 from readerlab.version import __version__
+
+
+def _lesion_settings(ratings: Ratings) -> dict[str, str | None]:
+    lesions = ratings.sheet.lesions
+    return {"lesions": lesions.name, "lesions_sha256": lesions.checksum} if lesions else {}
+
+
+def cautions_first(notes: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple(sorted(dict.fromkeys(notes), key=lambda note: not note.caution))
 
 
 def assemble(
@@ -45,18 +54,19 @@ def assemble(
         title=title,
         conclusion=conclusion,
         tables=dict(tables),
-        notes=tuple(sorted(dict.fromkeys(all_notes), key=lambda note: not note.caution)),
+        notes=cautions_first(all_notes),
         settings={
-            **asdict(ratings.options),
+            **vars(ratings.options),
+            **_lesion_settings(ratings),
             **ratings.roles,
-            **asdict(options),
+            **vars(options),
             **inferred,
             "source": source,
             "sha256": checksum,
             "version": __version__,
         },
         sections=tuple(sections),
-        methods=f"{text} Analyses were made with readerlab {__version__} on {source} "
-        f"(SHA-256 {checksum}).",
+        methods=f"{text} {when(ratings.exclusions, ratings.exclusions + ' ')}Analyses were made "
+        f"with readerlab {__version__} on {source} (SHA-256 {checksum}).",
         references=references,
     )

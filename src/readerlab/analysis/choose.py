@@ -2,51 +2,66 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
-from typing import Any
+from importlib import import_module
+from typing import Any, TypeVar
 
 from readerlab.errors import OptionError
-from readerlab.options import GradingOptions, MrmcOptions, Options, ReadOptions, VgcOptions, flag
+from readerlab.options import (
+    AgreementOptions,
+    GradingOptions,
+    MrmcOptions,
+    Options,
+    ReadOptions,
+    RocOptions,
+    VgcOptions,
+    flag,
+)
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.reading import read_ratings
-from readerlab.ratings.sheet import Source
+from readerlab.ratings.roles import name_key
+from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
 from readerlab.result import Result
 
-_OPTIONS: dict[str, type[Options]] = {"mrmc": MrmcOptions, "vgr": GradingOptions, "vgc": VgcOptions}
+Kind = TypeVar("Kind", bound=Options)
+
+# Each is imported when it is run, so that one does not wait for another's libraries.
+_ANALYSES: dict[str, tuple[type[Options], str]] = {
+    "mrmc": (MrmcOptions, "mrmc"),
+    "roc": (RocOptions, "roc"),
+    "agreement": (AgreementOptions, "agreement"),
+    "vgr": (GradingOptions, "grading"),
+    "vgc": (VgcOptions, "vgc"),
+}
 
 
 def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any]) -> Result:
-    if unknown := set(given).difference(_names(ReadOptions), *map(_names, _OPTIONS.values())):
+    known = _names(ReadOptions).union(*(_names(kind) for kind, _ in _ANALYSES.values()))
+    if unknown := set(given) - known:
         raise OptionError(f"There is no option {listed(map(quoted, sorted(unknown)), 'or')}.")
-    ratings = _read(source, given)
+    ratings = read_with(source, given)
     reason = ""
     if analysis is None:
         analysis, reason = _pick(ratings, given)
         ratings = ratings.noting("analysis_picked", reason)
-    kind = _OPTIONS[analysis]
+    kind, package = _ANALYSES[analysis]
     if foreign := set(given) - _names(ReadOptions) - _names(kind):
         flags = listed(map(flag, sorted(foreign)), "or")
         raise OptionError(f"{reason} That analysis does not take {flags}.")
-    options = {name: value for name, value in given.items() if name in _names(kind)}
-    if analysis == "mrmc":
-        from readerlab.analysis.mrmc.run import run_mrmc
+    run = getattr(import_module(f"readerlab.analysis.{package}.run"), f"run_{analysis}")
+    return run(ratings, options_of(kind, given))
 
-        return run_mrmc(ratings, MrmcOptions(**options))
-    if analysis == "vgc":
-        from readerlab.analysis.vgc.run import run_vgc
 
-        return run_vgc(ratings, VgcOptions(**options))
-    from readerlab.analysis.grading.run import run_vgr
-
-    return run_vgr(ratings, GradingOptions(**options))
+def options_of(kind: type[Kind], given: Mapping[str, Any]) -> Kind:
+    return kind(**{name: given[name] for name in _names(kind) & set(given)})
 
 
 def _names(kind: type[Options]) -> set[str]:
     return {field.name for field in fields(kind)}
 
 
-def _read(source: Source, given: Mapping[str, Any]) -> Ratings:
-    options = ReadOptions(**{name: given[name] for name in _names(ReadOptions) & set(given)})
+def read_with(source: Source, given: Mapping[str, Any]) -> Ratings:
+    options = options_of(ReadOptions, given)
     if given.get("formula") is None:
         return read_ratings(source, options)
     from readerlab.analysis.grading.formula import parse_formula
@@ -66,6 +81,13 @@ def _read(source: Source, given: Mapping[str, Any]) -> Ratings:
 def _pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
     if given.get("formula") is not None:
         return "vgr", "Visual grading regression (vgr) was picked, because a formula was given."
+    if ratings.sheet.lesions:
+        return (
+            "mrmc",
+            "Free-response analysis (mrmc) was picked, because these are marks and lesions.",
+        )
+    if name_key(ratings.roles["score"]) == "correct" or given.get("metric"):
+        return "mrmc", "MRMC analysis (mrmc) was picked, because of a 'correct' column or --metric."
     if "truth" in ratings.roles:
         return "mrmc", (
             f"ROC analysis (mrmc) was picked, because column {quoted(ratings.roles['truth'])} "

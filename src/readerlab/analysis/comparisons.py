@@ -8,7 +8,7 @@ import pandas as pd
 
 from readerlab.errors import OptionError
 from readerlab.options import split_names
-from readerlab.phrases import listed, p_statement, percent, quoted
+from readerlab.phrases import listed, p_statement, percent, quoted, when
 from readerlab.ratings.cells import cell_text
 from readerlab.result import Field
 
@@ -75,10 +75,13 @@ def spoken(factor: str, level: str) -> str:
     return level if stands_alone(factor, level) else f"{factor} {level}"
 
 
+def versus(factor: str, level: str, reference: str) -> str:
+    is_plain = stands_alone(factor, level) and stands_alone(factor, reference)
+    return f"{level} vs {reference}" if is_plain else f"{factor}: {level} vs {reference}"
+
+
 def comparison_name(row: Any) -> str:
-    """For a row with a factor, a level, a reference and perhaps `within`."""
-    is_plain = all(stands_alone(row.factor, name) for name in (row.level, row.reference))
-    name = f"{row.factor}: " * (not is_plain) + f"{row.level} vs {row.reference}"
+    name = versus(row.factor, row.level, row.reference)
     return f"{name} ({row.within})" if getattr(row, "within", "") else name
 
 
@@ -100,4 +103,4 @@ def p_fields(table: pd.DataFrame) -> tuple[Field, ...]:
 def evidence(row: Any, level: float, low: str, high: str, adjusted: bool) -> str:
     """'95% CI 0.01 to 0.09, p = 0.021', with the limits already written out."""
     p = f"adjusted {p_statement(row.p_adjusted)}" if adjusted else p_statement(row.p)
-    return f"{percent(level)} CI {low} to {high}; {p}"
+    return f"{when(adjusted, 'unadjusted ')}{percent(level)} CI {low} to {high}; {p}"

@@ -1,154 +1,146 @@
 """Several grading questions in one file: one analysis each, and a summary over them."""
 
 from collections.abc import Callable
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import Any
 
 import pandas as pd
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, named, records, spoken
+from readerlab.analysis.assemble import cautions_first
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, named, records
 from readerlab.errors import AnalysisError
 from readerlab.numerics.inference import holm
-from readerlab.phrases import listed, p_statement
+from readerlab.phrases import listed, when
 from readerlab.ratings.table import Ratings
 from readerlab.result import Field, Note, Result, Section, TableView
 
 MAX_CRITERIA = 50
-_MOST_SPELLED_OUT = 6
+_MOST_SPELLED_OUT = 4
+_SUMMARY = [
+    "criterion",
+    "factor",
+    "level",
+    "reference",
+    "estimate",
+    "low",
+    "high",
+    "odds_ratio",
+    "p",
+    "p_adjusted",
+]
 
 
-def by_criterion(
-    ratings: Ratings, analyse: Callable[[Ratings], Result], no_effect: float
-) -> Result:
+@dataclass(frozen=True)
+class Analysed:
+    """One criterion's result, with what a summary of several needs from its analysis."""
+
+    result: Result
+    clause: Callable[[Any], str]  # says which level won, for a significant row of `comparisons`
+    measure: str
+    fields: tuple[Field, ...]  # of a comparison's estimate and interval
+    other_findings: list[str]  # sentences on whatever is no plain comparison
+    scope: str
+
+
+def by_criterion(ratings: Ratings, analyse: Callable[[Ratings], Analysed]) -> Result:
     criterion = ratings.role("criterion")
     if len(criterion.categories) == 1:
-        return analyse(ratings)
+        return analyse(ratings).result
     if len(criterion.categories) > MAX_CRITERIA:
         raise AnalysisError(
             f"{ratings.sheet.name} has {len(criterion.categories):,} criteria, and the limit is "
             f"{MAX_CRITERIA}. Rename column {ratings.roles['criterion']} if it holds something "
             "else."
         )
-    results: dict[str, Result] = {}
+    parts: dict[str, Analysed] = {}
     failures: dict[str, AnalysisError] = {}
     for code, name in enumerate(criterion.categories):
         try:
-            results[name] = analyse(ratings.keeping(criterion.codes == code))
+            parts[name] = analyse(ratings.keeping(criterion.codes == code))
         except AnalysisError as error:
             failures[name] = error
-    if not results:
+    if not parts:
         raise next(iter(failures.values()))
     skipped = [
         Note("criterion_skipped", f"{name} was not analysed. {e}", True)
         for name, e in failures.items()
     ]
-    return _combine(results, skipped, ratings.checksum, no_effect)
+    return _combine(parts, skipped)
 
 
-def _combine(
-    results: dict[str, Result], skipped: list[Note], checksum: str, no_effect: float
-) -> Result:
-    first = next(iter(results.values()))
-    names = dict.fromkeys(name for result in results.values() for name in result.tables)
-    tables = {
-        name: pd.concat(
-            {c: r.tables[name] for c, r in results.items() if name in r.tables}, names=["criterion"]
+def _combine(parts: dict[str, Analysed], skipped: list[Note]) -> Result:
+    results = {name: part.result for name, part in parts.items()}
+    first_name, first = next(iter(parts.items()))
+    tables, design = _stacked_tables(results), first.result.sections[0]
+    sections = [
+        replace(design, text=f"{len(parts)} criteria were graded. For {first_name}: {design.text}")
+    ]
+    if len(tables["comparisons"]):
+        sections.append(_summary_section(tables["comparisons"], first))
+    for place, (name, result) in enumerate(results.items(), 1):
+        sections += _own_sections(place, name, result)
+    return replace(
+        first.result,
+        conclusion=_conclusion(parts, tables["comparisons"], first),
+        tables=tables,
+        notes=cautions_first([*skipped, *_merged_notes(results)]),
+        settings={**first.result.settings, "criteria": list(parts)},
+        sections=tuple(sections),
+        methods=f"Each of {len(parts)} criteria ({listed(parts, most=MAX_CRITERIA)}) was analysed "
+        "by itself. In the summary, each factor's p-values were adjusted over all criteria and "
+        f"pairs by Holm's method. For {first_name}, and likewise for the others: "
+        f"{first.result.methods}",
+    )
+
+
+def _stacked_tables(results: dict[str, Result]) -> dict[str, pd.DataFrame]:
+    tables = {}
+    for name in dict.fromkeys(name for result in results.values() for name in result.tables):
+        own = {criterion: r.tables[name] for criterion, r in results.items() if name in r.tables}
+        tables[name] = (
+            pd.concat(own, names=["criterion"]).reset_index(level=0).reset_index(drop=True)
         )
-        .reset_index(level=0)
-        .reset_index(drop=True)
-        for name in names
-    }
     comparisons = tables["comparisons"]
     across = comparisons.groupby("factor")["p"].transform(lambda p: holm(p.to_numpy()))
-    tables["comparisons"] = comparisons = comparisons.assign(
+    comparisons = comparisons.assign(
         p_within_criterion=comparisons["p_adjusted"], p_adjusted=across
     )
-    tables["summary"] = comparisons.filter(
-        [
-            "criterion",
-            "factor",
-            "level",
-            "reference",
-            "estimate",
-            "low",
-            "high",
-            "odds_ratio",
-            "p",
-            "p_adjusted",
+    return tables | {"comparisons": comparisons, "summary": comparisons.filter(_SUMMARY)}
+
+
+def _conclusion(parts: dict[str, Analysed], comparisons: pd.DataFrame, first: Analysed) -> str:
+    rows = records(comparisons.dropna(subset="p").sort_values("p"))
+    found = [row for row in rows if row.p_adjusted < 1 - first.result.settings["level"]]
+    lead, sentences = f"After adjusting for {len(parts)} criteria, ", []
+    if found:
+        clauses = [
+            f"for {row.criterion}, {parts[row.criterion].clause(row)}"
+            for row in found[:_MOST_SPELLED_OUT]
         ]
-    )
-    adjustment = (
-        f"Each of {len(results)} criteria ({listed(results, most=MAX_CRITERIA)}) was analysed by "
-        "itself. In the summary, each factor's p-values were adjusted over all criteria and "
-        f"pairs by Holm's method. For {next(iter(results))}, and likewise for the others: "
-    )
-    overview = (
-        f"{len(results)} criteria were graded. For {next(iter(results))}: {first.sections[0].text}"
-    )
-    return replace(
-        first,
-        conclusion=_conclusion(results, comparisons, no_effect),
-        tables=tables,
-        notes=tuple(sorted([*skipped, *_merged_notes(results)], key=lambda note: not note.caution)),
-        settings={**first.settings, "criteria": list(results), "sha256": checksum},
-        sections=(
-            replace(first.sections[0], text=overview),
-            *[_summary_section(comparisons, first)] * bool(len(comparisons)),
-            *(
-                section
-                for place, each in enumerate(results.items(), 1)
-                for section in _own_sections(place, *each)
-            ),
-        ),
-        methods=adjustment + first.methods.replace(first.settings["sha256"], checksum),
-    )
-
-
-def _conclusion(results: dict[str, Result], comparisons: pd.DataFrame, no_effect: float) -> str:
-    if comparisons.empty:
-        each = " ".join(f"{name}: {result.conclusion}" for name, result in results.items())
-        return f"Criterion by criterion, with no adjustment for their number. {each}"
-    first = next(iter(results.values()))
-    rows = records(comparisons.sort_values("p"))
-    found = [row for row in rows if row.p_adjusted < 1 - first.settings["level"]]
-    lead = f"After adjusting for {len(results)} criteria, "
-    if not found:
-        return (
-            f"{lead}no significant difference was found in {len(rows)} comparisons. "
-            f"{NOT_EQUIVALENCE} {first.settings['scope']}"
+        most = when(len(found) > len(clauses), ", most clearly")
+        sentences.append(
+            f"{lead}{len(found)} of {len(rows)} comparisons were significant{most}: "
+            f"{'; '.join(clauses)}."
         )
-    word = "better" if first.settings.get("positive") else "higher"
-    clauses = []
-    for row in found[:_MOST_SPELLED_OUT]:
-        order = 1 if row.low > no_effect else -1
-        higher, lower = (spoken(row.factor, name) for name in (row.level, row.reference)[::order])
-        clauses.append(
-            f"for {row.criterion}, {higher} was graded {word} than {lower} (adjusted "
-            f"{p_statement(row.p_adjusted)})"
-        )
-    most = ", most clearly" * (len(found) > len(clauses))
-    rest = f" {NOT_EQUIVALENCE}" * (len(found) < len(rows))
-    return (
-        f"{lead}{len(found)} of {len(rows)} comparisons were significant{most}: "
-        f"{'; '.join(clauses)}.{rest} {first.settings['scope']}"
-    )
+    elif rows:
+        sentences.append(f"{lead}no significant difference was found in {len(rows)} comparisons.")
+    if len(found) < len(rows):
+        sentences.append(NOT_EQUIVALENCE)
+    sentences += [
+        f"For {name} alone: {' '.join(p.other_findings)}"
+        for name, p in parts.items()
+        if p.other_findings
+    ]
+    return " ".join([*(sentences or ["Nothing could be tested; the notes say why."]), first.scope])
 
 
-def _summary_section(comparisons: pd.DataFrame, first: Result) -> Section:
-    """The analysis's own table of comparisons, for all criteria at once."""
-    views = [view for section in first.sections for view in section.views]
-    fields = [field for field in views[0].fields if field.style != "p"]
-    view = TableView(
-        f"{views[0].caption} P-values are adjusted over all criteria.",
-        named(comparisons),
-        (
-            Field("criterion", "Criterion", "text"),
-            *fields,
-            Field("p", "p", "p"),
-            Field("p_adjusted", "Adjusted p", "p"),
-        ),
-        in_summary=True,
+def _summary_section(comparisons: pd.DataFrame, first: Analysed) -> Section:
+    labels = Field("criterion", "Criterion", "text"), Field("name", "Comparison", "text")
+    fields = (*labels, *first.fields, Field("p", "p", "p"), Field("p_adjusted", "Adjusted p", "p"))
+    caption = f"{first.measure}. P-values are adjusted over all criteria."
+    return Section(
+        "Summary of all criteria", views=(TableView(caption, named(comparisons), fields, True),)
     )
-    return Section("Summary of all criteria", views=(view,))
 
 
 def _own_sections(place: int, name: str, result: Result) -> list[Section]:

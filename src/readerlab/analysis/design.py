@@ -1,19 +1,18 @@
-"""Recognise who read what, say it in words, and draw it."""
+"""Recognise who read what, and say it in words."""
 
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
+from readerlab.analysis.design_chart import design_chart
 from readerlab.charts import DesignChart
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.phrases import counted
-from readerlab.ratings.duplicates import combined_codes, one_row_each
+from readerlab.numerics.codes import combined_codes, one_row_each
+from readerlab.phrases import counted, when
 from readerlab.result import Section
 
 _MOSTLY = 0.7  # of its readings must be there for a block to count as crossed
-_MOST_COLUMNS = 400
-_MOST_PANELS = 12
 
 
 @dataclass(frozen=True)
@@ -71,16 +70,16 @@ def describe_design(
             sentences.append(f"The {unit}s were unpaired: each {noun[0]} had its own.")
         elif pairing == "partly paired":
             partial = np.bincount(_distinct(codes, m)[0]) < n_conditions
-            sentences.append(
-                f"The {unit}s were partly paired: {partial.sum():,} of {len(partial):,} did not "
-                f"appear under every {noun[0]}."
-            )
+            detail = f"{partial.sum():,} of {len(partial):,} did not appear under every {noun[0]}"
+            if partial.all():
+                detail = f"each appeared under only some of the {noun[1]}"
+            sentences.append(f"The {unit}s were partly paired: {detail}.")
     if n_missing:
         sentences.append(
             f"{counted(n_missing, 'reading')} that this design calls for "
             f"{'is' if n_missing == 1 else 'are'} missing."
         )
-    chart = _draw(reader[once], case[once], condition[once], reader_block, diseased, groups)
+    chart = design_chart(reader[once], case[once], condition[once], reader_block, diseased, groups)
     return StudyDesign(
         kind,
         paired_cases,
@@ -144,7 +143,7 @@ def _kind_in_words(
     kind: str, n_blocks: int, complete: bool, n_conditions: int, noun: tuple[str, str]
 ) -> str:
     if complete:
-        under = f" under every {noun[0]}" * (n_conditions > 1)
+        under = when(n_conditions > 1, f" under every {noun[0]}")
         return f"The design was fully crossed: every reader read every case{under}."
     return {
         "crossed": "The design was crossed: the readers read the same cases.",
@@ -153,42 +152,3 @@ def _kind_in_words(
         "doctor-patient": "The design was doctor-patient: each reader read their own cases.",
         "hybrid": "The design was hybrid: readers read different, overlapping sets of cases.",
     }[kind]
-
-
-def _draw(
-    reader: pd.Categorical,
-    case: pd.Categorical,
-    condition: pd.Categorical,
-    reader_block: IntArray,
-    diseased: BoolArray | None,
-    groups: dict[str, int],
-) -> DesignChart:
-    r, c, m = (np.asarray(labels.codes, dtype=np.intp) for labels in (reader, case, condition))
-    n_readers, n_cases = len(reader_block), len(case.categories)
-    # Cases with the same readers and conditions stand together, so that blocks show as blocks.
-    per_case = np.bincount(c)
-    first_block, last_block = np.full(n_cases, n_readers), np.zeros(n_cases, dtype=int)
-    np.minimum.at(first_block, c, reader_block[r])
-    np.maximum.at(last_block, c, reader_block[r])
-    keys = [np.bincount(c, r) / per_case, np.bincount(c, m) / per_case, last_block, first_block]
-    case_place = np.argsort(np.lexsort(keys if diseased is None else [*keys, diseased]))
-    reader_order = np.argsort(reader_block, kind="stable")
-    width = min(n_cases, _MOST_COLUMNS)
-    column = case_place * width // n_cases
-    titles = list(condition.categories)
-    n_merged = len(titles) if len(titles) > _MOST_PANELS else 1
-    if n_merged > 1:
-        titles, m = [f"All {n_merged} together"], 0 * m
-    cell = (m * n_readers + np.argsort(reader_order)[r]) * width + column[c]
-    counts = np.bincount(cell, minlength=len(titles) * n_readers * width)
-    shares = counts.reshape(len(titles), n_readers, width) / np.bincount(column) / n_merged
-    panels = dict(zip(titles, shares, strict=True))
-    if len(titles) > 3 and (shares == shares[0]).all():
-        panels = {f"Each of the {len(titles)} conditions": shares[0]}
-    return DesignChart(
-        name="design",
-        caption="Who read what. A filled cell is a reading; cases are grouped by who read them.",
-        panels=panels,
-        readers=tuple(reader.categories[reader_order]),
-        case_groups=groups,
-    )

@@ -15,6 +15,29 @@ WORKS = {
     "Stat Simul Comput 1995;24:285-308.",
     "hillis": "Hillis SL. A comparison of denominator degrees of freedom methods for multiple "
     "observer ROC analysis. Stat Med 2007;26:596-619.",
+    "binormal": "Dorfman DD, Alf E. Maximum-likelihood estimation of parameters of "
+    "signal-detection theory and determination of confidence intervals: rating-method data. J "
+    "Math Psychol 1969;6:487-496.",
+    "proper": "Metz CE, Pan X. “Proper” binormal ROC curves: theory and maximum-likelihood "
+    "estimation. J Math Psychol 1999;43:1-33.",
+    "cbm": "Dorfman DD, Berbaum KS. A contaminated binormal model for ROC data. Part II: a "
+    "formal model. Acad Radiol 2000;7:427-437.",
+    "mcclish": "McClish DK. Analyzing a portion of the ROC curve. Med Decis Making 1989;9:190-195.",
+    "delong": "DeLong ER, DeLong DM, Clarke-Pearson DL. Comparing the areas under two or more "
+    "correlated receiver operating characteristic curves: a nonparametric approach. Biometrics "
+    "1988;44:837-845.",
+    "dbm": "Dorfman DD, Berbaum KS, Metz CE. Receiver operating characteristic rating analysis: "
+    "generalization to the population of readers and patients with the jackknife method. Invest "
+    "Radiol 1992;27:723-731.",
+    "beiden": "Beiden SV, Wagner RF, Campbell G. Components-of-variance models and "
+    "multiple-bootstrap experiments: an alternative method for random-effects, receiver "
+    "operating characteristic analysis. Acad Radiol 2000;7:341-349.",
+    "toledano": "Toledano AY, Gatsonis C. Ordinal regression methodology for ROC curves derived "
+    "from correlated data. Stat Med 1996;15:1807-1826.",
+    "smith": "Smith WD, Dutton RC, Smith NT. A measure of association for assessing prediction "
+    "accuracy that is a generalization of non-parametric ROC area. Stat Med 1996;15:1199-1215.",
+    "cohen": "Cohen J. Weighted kappa: nominal scale agreement with provision for scaled "
+    "disagreement or partial credit. Psychol Bull 1968;70:213-220.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
     "1979;6:65-70.",
     "mccullagh": "McCullagh P. Regression models for ordinal data. J R Stat Soc B 1980;42:109-142.",

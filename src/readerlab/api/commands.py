@@ -3,21 +3,29 @@
 from __future__ import annotations
 
 from os import PathLike
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from readerlab.api.option_help import documented
+from readerlab.errors import OptionError
 from readerlab.options import (
     Coding,
+    Covariance,
     Cutpoints,
     Decimal,
     DfRule,
     Direction,
+    Fixed,
     FixedReaders,
+    Fractions,
     GradingModel,
     LinkName,
+    MetricName,
     MrmcMethod,
+    MrmcOptions,
     Names,
     PairModel,
+    RocFitName,
     Side,
     VgcMethod,
     Weights,
@@ -25,17 +33,33 @@ from readerlab.options import (
 )
 
 if TYPE_CHECKING:
-    from readerlab.ratings.sheet import Source
+    from readerlab.ratings.sources import Source
     from readerlab.report.saving import Report
+    from readerlab.result import Note
 
 
 @documented
 def mrmc(
     source: Source,
     *,
+    metric: MetricName | None = None,
+    specificity: Fractions | None = None,
+    sensitivity: Fractions | None = None,
+    threshold: float | str | None = None,
+    standardise: bool = False,
     method: MrmcMethod = "auto",
+    covariance: Covariance | None = None,
+    fixed: Fixed | None = None,
     weights: Weights = "equal",
     df_rule: DfRule = "exact",
+    resamples: int = 2000,
+    margin: float | None = None,
+    standalone: str | None = None,
+    subgroup: str | None = None,
+    cluster: str | None = None,
+    lesions: Source | None = None,
+    radius: float | None = None,
+    listed_reads: bool = False,
     reference: str | None = None,
     direction: Direction | None = None,
     level: float = 0.95,
@@ -48,6 +72,7 @@ def mrmc(
     diseased: Names | None = None,
     scale: Names | None = None,
     missing: Names | None = None,
+    recode: Names | None = None,
     wide: Wide | None = None,
     wide_columns: Names | None = None,
     sheet: str | None = None,
@@ -55,7 +80,7 @@ def mrmc(
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
 ) -> Report:
-    """Compare modalities by the area under the ROC curve, for new readers and new cases.
+    """Compare modalities by AUC or another figure of merit, for new readers and new cases.
 
     {parameters}
 
@@ -70,6 +95,123 @@ def mrmc(
     ['Tomosynthesis', 'Mammography']
     """
     return _run("mrmc", locals())
+
+
+@documented
+def roc(
+    source: Source,
+    *,
+    fit: RocFitName = "empirical",
+    bins: Names | None = None,
+    reference: str | None = None,
+    direction: Direction | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    reader: str | None = None,
+    case: str | None = None,
+    modality: str | None = None,
+    truth: str | None = None,
+    score: str | None = None,
+    diseased: Names | None = None,
+    scale: Names | None = None,
+    missing: Names | None = None,
+    recode: Names | None = None,
+    wide: Wide | None = None,
+    wide_columns: Names | None = None,
+    sheet: str | None = None,
+    decimal: Decimal | None = None,
+    report: str | PathLike[str] | None = None,
+    figures: str | PathLike[str] | None = None,
+) -> Report:
+    """Give each reader's operating points, ROC curve and area, empirical or fitted.
+
+    {parameters}
+
+    Examples
+    --------
+    >>> roc("example:roc", fit="binormal").tables["readers"][["a", "b"]].shape
+    (12, 2)
+    """
+    return _run("roc", locals())
+
+
+@documented
+def agreement(
+    source: Source,
+    *,
+    predictor: str | None = None,
+    reference: str | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    reader: str | None = None,
+    case: str | None = None,
+    modality: str | None = None,
+    truth: str | None = None,
+    score: str | None = None,
+    scale: Names | None = None,
+    missing: Names | None = None,
+    recode: Names | None = None,
+    wide: Wide | None = None,
+    wide_columns: Names | None = None,
+    sheet: str | None = None,
+    decimal: Decimal | None = None,
+    report: str | PathLike[str] | None = None,
+    figures: str | PathLike[str] | None = None,
+) -> Report:
+    """Measure agreement between readers, within a reader, and between modalities.
+
+    {parameters}
+
+    Examples
+    --------
+    >>> agreement("example:roc", predictor="R1").tables["prediction"]["predictor"].unique().tolist()
+    ['R1']
+    """
+    return _run("agreement", locals())
+
+
+@documented
+def convert(
+    source: Source,
+    target: str | PathLike[str],
+    *,
+    direction: Direction | None = None,
+    lesions: Source | None = None,
+    radius: float | None = None,
+    listed_reads: bool = False,
+    reader: str | None = None,
+    case: str | None = None,
+    modality: str | None = None,
+    truth: str | None = None,
+    score: str | None = None,
+    diseased: Names | None = None,
+    scale: Names | None = None,
+    missing: Names | None = None,
+    recode: Names | None = None,
+    wide: Wide | None = None,
+    wide_columns: Names | None = None,
+    sheet: str | None = None,
+    decimal: Decimal | None = None,
+) -> tuple[Note, ...]:
+    """Write ROC or FROC ratings as an iMRMC file or a JAFROC workbook, and return any notes.
+
+    {parameters}
+    """
+    given = dict(locals())
+    from readerlab.analysis.choose import options_of, read_with
+    from readerlab.analysis.conversion import converted
+    from readerlab.report.saving import write_file
+
+    path = Path(target).expanduser()
+    if path.exists():
+        raise OptionError(
+            f"{path} exists, and may hold ratings. Remove it, or choose another name."
+        )
+    content, notes = converted(
+        read_with(source, given), options_of(MrmcOptions, given), path.suffix.lower()
+    )
+    write_file(path, content)
+    return notes
 
 
 @documented
@@ -103,6 +245,7 @@ def vgr(
     score: str | None = None,
     scale: Names | None = None,
     missing: Names | None = None,
+    recode: Names | None = None,
     wide: Wide | None = None,
     wide_columns: Names | None = None,
     sheet: str | None = None,
@@ -145,6 +288,7 @@ def vgc(
     score: str | None = None,
     scale: Names | None = None,
     missing: Names | None = None,
+    recode: Names | None = None,
     wide: Wide | None = None,
     wide_columns: Names | None = None,
     sheet: str | None = None,

@@ -11,6 +11,7 @@ HELP = {
     "Input": {
         "source": "Ratings as CSV, TSV, xlsx, xls or ods (in Python, also a DataFrame), or the "
         "simulated example:roc or example:grading.",
+        "target": "The file to write: .imrmc for iMRMC, or .xlsx for JAFROC.",
     },
     "Analysis": {
         "formula": 'The conditions to study, as in "score ~ modality * recon + log(mAs)". Readers '
@@ -19,17 +20,40 @@ HELP = {
         "model, which holds for these readers and cases only. mixed has random effects.",
         "dose": "The column of doses (mAs, CTDIvol), to estimate the dose that each method saves.",
         "positive": "For image pairs: which image a higher score favours; else the right one.",
-        "method": "auto is one-shot, or Obuchowski-Rockette-Hillis (or) where the one-shot "
-        "variance is not positive.",
-        "fixed": "Let the result hold for these readers only.",
+        "metric": "The figure of merit; else the one that the columns call for, usually auc.",
+        "specificity": "For pauc, the range from this to 1, or one such as 0.8-0.95. For "
+        "sensitivity and pcl, where they are read off.",
+        "sensitivity": "Likewise, for pauc and specificity.",
+        "threshold": "For sensitivity and specificity, the score from which a reading is positive.",
+        "standardise": "Scale a partial AUC so that chance is 0.5 and perfect is 1.",
+        "fit": "The kind of curve; cbm is the contaminated binormal model.",
+        "bins": "Show what a coarser scale loses: a number of steps, or the scores at which they "
+        "start.",
+        "predictor": "Set only this reader, such as a model observer, against the others.",
+        "margin": "Test non-inferiority and equivalence with this margin, such as 0.05.",
+        "standalone": "The reader that is an algorithm, to compare with the others.",
+        "subgroup": "Also analyse each value of this column.",
+        "cluster": "The column, such as patient, whose cases are not independent.",
+        "method": "The variance method. auto is one-shot where that suits and is positive, else "
+        "Obuchowski-Rockette-Hillis (or). all adds every valid method side by side.",
+        "covariance": "For --method or; else jackknife, or delong for an AUC over regions or "
+        "clusters.",
+        "fixed": "Let the result hold for these readers, or these cases, only.",
         "resamples": "The number of bootstrap samples.",
-        "weights": "Readers weigh equally, or by their numbers of case pairs as in iMRMC (cases).",
+        "weights": "Readers weigh equally, by their cases as in iMRMC, or (for proportions) so "
+        "that the variance is least.",
         "df_rule": "imrmc rounds the one-shot degrees of freedom as iMRMC does.",
         "reference": "The level that the others are compared with; else the first in sort order.",
         "direction": "Which scores mean disease (ROC: higher, unless you say) or better images "
         "(grading: unless you say, the conclusion speaks of higher and lower scores).",
         "level": "Confidence level; tests are at 1 minus this.",
         "seed": "Seed for any step that draws random numbers.",
+    },
+    "Marks": {
+        "lesions": "For free-response marks, the file of each case's lesions.",
+        "radius": "How near a lesion's centre a mark with x and y must lie.",
+        "listed_reads": "Only readings that have a row were made; one with no marks has a blank "
+        "score.",
     },
     "Grading model": {
         "link": "The link function. Only logit gives odds ratios.",
@@ -59,7 +83,9 @@ HELP = {
         "scale": "The allowed scores: a range such as 1-5, or grades from lowest to highest, such "
         'as "poor,fair,good".',
         "missing": "Further codes that mean no score, such as 9, separated by commas.",
-        "wide": "The sheet has one score column per reader, modality or criterion.",
+        "recode": 'Scores to read as others, such as "0=4A,6=missing" for BI-RADS.',
+        "wide": "The sheet has one score column per reader, modality or criterion, or per both, "
+        "as in R1_CT.",
         "wide_columns": "Which columns those are, separated by commas.",
         "sheet": "Which sheet of a workbook to read.",
         "decimal": "The decimal mark, where a number such as 1,250 could be read two ways.",
@@ -69,7 +95,12 @@ HELP = {
         "figures": "Save each figure in this folder as SVG, PDF and PNG.",
     },
 }
-_OWN_HELP = {"vgc": {"method": "Obuchowski-Rockette-Hillis pooling (or), or the bootstrap."}}
+_OWN_HELP = {
+    "vgc": {
+        "method": "Obuchowski-Rockette-Hillis pooling (or), or the bootstrap.",
+        "fixed": "Let the result hold for these readers only.",
+    }
+}
 
 
 def help_for(command: str) -> dict[str, dict[str, str]]:

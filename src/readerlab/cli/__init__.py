@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
-from readerlab.api.commands import analyze, mrmc, vgc, vgr
+from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
 from readerlab.cli.commands import as_command
 from readerlab.errors import ReaderlabError
 from readerlab.version import __version__
@@ -26,7 +26,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         result_action="return_value",
     )
     app.command(as_command(analyze, options_of=[mrmc, vgr]))
-    for analysis in (mrmc, vgr, vgc):
+    for analysis in (mrmc, roc, agreement, vgr, vgc, convert):
         app.command(as_command(analysis, options_of=[analysis]))
     try:
         app(arguments, exit_on_error=False)

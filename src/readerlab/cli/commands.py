@@ -11,8 +11,9 @@ from readerlab.api.option_help import HELP, help_for
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
+    from readerlab.result import Note
 
-Analysis = Callable[..., "Report"]
+Analysis = Callable[..., "Report | tuple[Note, ...]"]
 
 _GROUPS = {title: Group(title, sort_key=place) for place, title in enumerate(HELP)}
 _CHOICES_AND_NUMBERS = {**vars(options), "float": float, "int": int, "bool": bool}
@@ -21,9 +22,11 @@ _CHOICES_AND_NUMBERS = {**vars(options), "float": float, "int": int, "bool": boo
 def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[..., None]:
     """The command takes every option of `options_of`, and passes on those that were typed."""
 
-    def command(source: str, *, json: bool = False, **typed: Any) -> None:
-        result = function(source, **typed)
-        if json:
+    def command(*paths: str, json: bool = False, **typed: Any) -> None:
+        result = function(*paths, **typed)
+        if isinstance(result, tuple):
+            print(*(f"Note: {note.message}" for note in result), f"Written: {paths[-1]}", sep="\n")
+        elif json:
             print(result.to_json())
         else:
             _show(result, typed)
@@ -37,8 +40,11 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
     ]
     as_json = Parameter(negative=(), group=_GROUPS["Output"], help="Print JSON and nothing else.")
     own = inspect.signature(command).parameters["json"]
-    parameters.append(own.replace(annotation=Annotated[bool, as_json]))
-    parameters[0] = parameters[0].replace(kind=inspect.Parameter.POSITIONAL_ONLY)
+    if "report" in declared:
+        parameters.append(own.replace(annotation=Annotated[bool, as_json]))
+    parameters = [
+        p if p.kind is p.KEYWORD_ONLY else p.replace(kind=p.POSITIONAL_ONLY) for p in parameters
+    ]
     command.__name__ = function.__name__
     command.__doc__ = (function.__doc__ or "").partition("\n")[0]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -49,13 +55,14 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
 def _annotation(parameter: inspect.Parameter, group: Group, text: str) -> Any:
     """Lists and paths are typed as text; choices and numbers keep their type."""
     name = parameter.annotation.removesuffix(" | None")
-    kind = str if name == "Names" else _CHOICES_AND_NUMBERS.get(name, str)
+    kind = str if name in {"Names", "Fractions"} else _CHOICES_AND_NUMBERS.get(name, str)
     settings = Parameter(
-        name="FILE" if parameter.name == "source" else None,
+        name={"source": "FILE", "target": "NEW_FILE"}.get(parameter.name),
         help=text,
         group=group,
         negative=(),
-        allow_leading_hyphen=parameter.name in {"scale", "missing", "reference"},
+        allow_leading_hyphen=parameter.name
+        in {"scale", "missing", "reference", "threshold", "bins", "recode"},
     )
     return Annotated[kind | None if parameter.default is None else kind, settings]
 

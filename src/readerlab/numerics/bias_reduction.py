@@ -37,7 +37,7 @@ def reduce_bias(link: Link, grade: IntArray, cuts: Cuts, shared: Rows, local: Ro
         return expected, step, float(score @ step)
 
     parameters = np.zeros(model.n_parameters)
-    parameters[model.spans[0]] = cuts.starting_values(grade, link)
+    parameters[model.spans.cuts] = cuts.starting_values(grade, link)
     pace, previous = 1.0, np.inf
     for _ in range(500):
         expected, step, size = scoring_step(parameters)

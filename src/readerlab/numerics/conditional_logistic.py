@@ -76,9 +76,9 @@ class ExactOddsRatio:
     """On the log scale. With the statistic at an extreme, the estimate is median-unbiased."""
 
     estimate: float = np.nan
-    low: float = -np.inf
-    high: float = np.inf
-    p: float = 1.0
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
     median_unbiased: bool = False
 
 

@@ -8,6 +8,7 @@ in the order: cuts, log scale, shared location, local location.
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -38,7 +39,7 @@ class Cuts:
     def at(self, cut: IntArray) -> tuple[Rows, FloatArray]:
         """Each row's design and offset for the cut below grade `cut`."""
         padded = np.pad(self.basis, ((0, 0), (1, 1), (0, 0)))
-        rows = Rows.from_dense(padded.reshape(-1, padded.shape[2]))
+        rows = Rows.from_dense(np.concatenate(padded))
         offset = _BEYOND * ((cut == self.n_grades) * 1.0 - (cut == 0))
         return rows.take(self.group * (self.n_grades + 1) + cut), offset
 
@@ -49,7 +50,16 @@ class Cuts:
         """Parameters that reproduce the overall shares of the grades as nearly as they can."""
         counts = np.bincount(grade, minlength=self.n_grades) + 0.5
         wanted = np.tile(link.quantile(counts.cumsum()[:-1] / counts.sum()), len(self.basis))
-        return np.linalg.lstsq(self.basis.reshape(len(wanted), -1), wanted)[0]
+        return np.linalg.lstsq(np.concatenate(self.basis), wanted)[0]
+
+
+class Spans(NamedTuple):
+    """Where each kind of parameter stands."""
+
+    cuts: slice
+    scale: slice
+    shared: slice
+    local: slice
 
 
 @dataclass(frozen=True)
@@ -67,11 +77,10 @@ class Model:
     weight: FloatArray | None = None
 
     @cached_property
-    def spans(self) -> tuple[slice, slice, slice, slice]:
-        """Where the cut, scale, shared and local parameters stand."""
+    def spans(self) -> Spans:
         parts = (self.upper, self.log_scale, self.shared, self.local)
         a, b, c, d = np.cumsum([part.width for part in parts]).tolist()
-        return slice(0, a), slice(a, b), slice(b, c), slice(c, d)
+        return Spans(slice(0, a), slice(a, b), slice(b, c), slice(c, d))
 
     @cached_property
     def local_in_block(self) -> Rows:
@@ -79,7 +88,7 @@ class Model:
 
     @property
     def n_parameters(self) -> int:
-        return int(self.spans[3].stop)
+        return int(self.spans.local.stop)
 
     def location(self, parameters: FloatArray) -> FloatArray:
         _, _, shared, local = self.spans
@@ -87,7 +96,7 @@ class Model:
 
     def shifts(self, change: FloatArray) -> tuple[FloatArray, FloatArray]:
         """How far each row's upper and lower cut move from its location, before any scaling."""
-        location, cuts = self.location(change), change[self.spans[0]]
+        location, cuts = self.location(change), change[self.spans.cuts]
         return self.upper.times(cuts) - location, self.lower.times(cuts) - location
 
     def with_offsets(self, upper: FloatArray, lower: FloatArray) -> "Model":
@@ -130,15 +139,15 @@ class Evaluation:
         self.precision: FloatArray | None = None
         scaled = self.distance
         if model.log_scale.width:
-            log_scale = model.log_scale.times(parameters[model.spans[1]])
-            self.precision = np.exp(-np.clip(log_scale, -30, 30))
+            log_scale = model.log_scale.times(parameters[model.spans.scale])
+            self.precision = np.exp(-np.clip(log_scale, -12, 12))
             scaled = scaled[0] * self.precision, scaled[1] * self.precision
         self.top, self.bottom = model.link.at(scaled[0]), model.link.at(scaled[1])
         self.probability = np.where(
             scaled[1] > 0, self.bottom.above - self.top.above, self.top.below - self.bottom.below
         )
         self.loglik = -np.inf  # cuts out of order
-        if self.probability.min(initial=1) > 1e-150:
+        if self.probability.min(initial=1) > 1e-100:
             self.loglik = float(self._weighted(np.log(self.probability)).sum())
         self.objective = self.loglik - float(np.sum(model.precision * parameters**2)) / 2
 
@@ -173,6 +182,15 @@ class Evaluation:
         cuts = model.upper.totals(upper) + model.lower.totals(lower)
         parts = [cuts, scale, model.shared.totals(location), model.local.totals(location)]
         return np.concatenate(parts) - model.precision * self.parameters
+
+    def row_slopes(self, direction: FloatArray) -> FloatArray:
+        """How fast each row's log-likelihood changes as the parameters move in this direction."""
+        upper, lower = self.model.shifts(direction)
+        if self.model.log_scale.width:
+            stretch = self.model.log_scale.times(direction[self.model.spans.scale])
+            top, bottom = self._finite_distance
+            upper, lower = upper - stretch * top, lower - stretch * bottom
+        return upper * self.score[0] + lower * self.score[1]
 
     @cached_property
     def information(self) -> Information:

@@ -58,7 +58,7 @@ def maximise(
         if is_feasible and gain < tolerance:
             reached = here.loglik + gain, here.objective + gain
             return Fit(model, here.parameters + step, *reached, here.information, True, pull)
-        step *= min(1, _LONGEST_STEP / np.abs(step).max())
+        step /= max(1, np.abs(step).max() / _LONGEST_STEP)
         # On the way to the held value the likelihood has to fall.
         least = here.objective - 1e-14 * abs(here.objective) if is_feasible else -np.inf
         for _ in range(40):

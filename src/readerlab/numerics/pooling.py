@@ -12,9 +12,11 @@ import numpy as np
 
 from readerlab.numerics.arrays import FloatArray, IntArray
 
-# Both were set by simulation; benchmarks/grading_error_rates.py measures the result.
+FEW_READERS = 3  # up to here, Hillis's degrees of freedom find too many differences
+# These were set by simulation; benchmarks/grading_error_rates.py measures the result.
 _LEAST_SCATTER = 0.15
 _EXTRA_DF = 0.25
+_CASE_DF_SHARE = 1 / 3  # a covariance between readers is noisier than a variance over cases
 
 
 @dataclass(frozen=True)
@@ -56,7 +58,7 @@ class Pooled:
         if not self.reader_df:
             return variance, case_df
         scatter = max(self.between_readers, self.case_noise)
-        spread = scatter**2 / (self.reader_df + _EXTRA_DF) + shared**2 / case_df
+        spread = scatter**2 / (self.reader_df + _EXTRA_DF) + shared**2 / (_CASE_DF_SHARE * case_df)
         return variance, (scatter + shared) ** 2 / spread if spread > 0 else self.reader_df
 
 

@@ -1,6 +1,6 @@
-"""Readings arranged as series x cases. A series is one reader's work under one modality."""
+"""Scores arranged by series and case. A series is one reader's work under one modality."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -13,26 +13,22 @@ _DENSE_CELLS_PER_READING = 8
 
 @dataclass(frozen=True)
 class Readings:
-    """One entry per reading, sorted by series."""
+    """One entry per scored item, sorted by series.
+
+    `case` is the unit that was sampled. It may hold several items, such as lesions or regions.
+    """
 
     series: IntArray
     case: IntArray
     score: FloatArray
+    is_diseased: BoolArray
+    weight: FloatArray
     n_series: int
-    diseased: BoolArray  # per case
-
-    @property
-    def n_cases(self) -> int:
-        return len(self.diseased)
-
-    @cached_property
-    def is_diseased(self) -> BoolArray:
-        return self.diseased[self.case]
+    n_cases: int
 
     @cached_property
     def spans(self) -> list[slice]:
-        edges = np.searchsorted(self.series, np.arange(self.n_series + 1))
-        return [slice(edges[g], edges[g + 1]) for g in range(self.n_series)]
+        return _spans(self.series, self.n_series)
 
     @cached_property
     def ranks(self) -> IntArray:
@@ -40,25 +36,70 @@ class Readings:
         places = [np.unique(self.score[span], return_inverse=True)[1] for span in self.spans]
         return np.concatenate(places).astype(np.int32)
 
-    def total(self, values: FloatArray | BoolArray) -> FloatArray:
-        return np.bincount(self.series, values, self.n_series).astype(float)
+    @cached_property
+    def bin_series(self) -> IntArray:
+        """A bin is one distinct score of one series."""
+        widths = [self.ranks[span].max() + 1 for span in self.spans]
+        return np.repeat(np.arange(self.n_series), widths)
 
-    def matrix(self, values: np.ndarray) -> Any:
-        """Values as series x cases, zero where unread; sparse if readers share few cases."""
+    @cached_property
+    def bin_spans(self) -> list[slice]:
+        return _spans(self.bin_series, self.n_series)
+
+    @cached_property
+    def bin(self) -> IntArray:
+        return np.array([span.start for span in self.bin_spans])[self.series] + self.ranks
+
+    @cached_property
+    def has_clusters(self) -> bool:
+        return bool(self.matrix(np.ones(len(self.case))).max() > 1)
+
+    @cached_property
+    def used_cases(self) -> BoolArray:
+        """Sensitivity, for one, has no items from the non-diseased cases."""
+        return np.bincount(self.case, minlength=self.n_cases) > 0
+
+    def keeping(self, rows: BoolArray | IntArray) -> "Readings":
+        columns = ("series", "case", "score", "is_diseased", "weight")
+        return replace(self, **{name: getattr(self, name)[rows] for name in columns})
+
+    def histograms(self, times: FloatArray | None = None) -> tuple[FloatArray, FloatArray]:
+        """Non-diseased and diseased weight per bin, with each case counted `times` times."""
+        weight = self.weight if times is None else self.weight * times[self.case]
+        both = np.bincount(2 * self.bin + self.is_diseased, weight, 2 * len(self.bin_series))
+        return both[::2], both[1::2]
+
+    def total(self, values: FloatArray | BoolArray) -> FloatArray:
+        return np.add.reduceat(values.astype(float, copy=False), [s.start for s in self.spans])
+
+    def matrix(self, values: FloatArray | BoolArray) -> Any:
+        """Sums of values as series x cases; sparse if readers share few cases."""
         shape = (self.n_series, self.n_cases)
         if shape[0] * shape[1] > _DENSE_CELLS_PER_READING * len(values):
             from scipy.sparse import csr_array
 
-            return csr_array((values, (self.series, self.case)), shape=shape)
-        dense = np.zeros(shape, dtype=values.dtype)
-        dense[self.series, self.case] = values
-        return dense
+            return csr_array((values.astype(float), (self.series, self.case)), shape=shape)
+        return np.bincount(self._cell, values, shape[0] * shape[1]).reshape(shape)
 
-    def products(self, values: FloatArray | BoolArray) -> FloatArray:
-        """For each two series, the sum of their values' products over the cases that both read."""
-        matrix = self.matrix(values.astype(float, copy=False))
-        return as_dense(matrix @ matrix.T)
+    @cached_property
+    def _cell(self) -> IntArray:
+        return self.series.astype(np.intp) * self.n_cases + self.case
+
+
+def _spans(series: IntArray, n_series: int) -> list[slice]:
+    edges = np.searchsorted(series, np.arange(n_series + 1))
+    return [slice(edges[g], edges[g + 1]) for g in range(n_series)]
 
 
 def as_dense(matrix: Any) -> np.ndarray:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
+
+
+def products(first: Any, second: Any = None) -> FloatArray:
+    """For each two series, the sum over cases of their entries' products."""
+    return as_dense(first @ (first if second is None else second).T)
+
+
+def ratio(top: FloatArray, bottom: FloatArray) -> FloatArray:
+    """NaN where there is nothing to divide by."""
+    return np.divide(top, bottom, out=np.full(np.shape(top), np.nan), where=bottom > 1e-300)

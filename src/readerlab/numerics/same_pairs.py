@@ -16,7 +16,7 @@ _ABSENT, _PRESENT = 1, 2
 
 def same_pair_sums(readings: Readings, shares_pairs: BoolArray) -> FloatArray:
     """`shares_pairs` marks the pairs of series that have a case of each class in common."""
-    ranks = readings.matrix(readings.ranks + 1)  # 0 is unread
+    ranks = readings.matrix(readings.ranks + 1).astype(np.int32)  # 0 is unread
     n_ranks = np.array([int(readings.ranks[span].max()) + 2 for span in readings.spans])
     sums = np.zeros((readings.n_series, readings.n_series))
     for g, span in enumerate(readings.spans):

@@ -7,8 +7,6 @@ import numpy as np
 
 from readerlab.numerics.arrays import FloatArray
 
-MEASURES = ("PA", "RP", "RC", "RV")
-
 
 def measures(table: FloatArray) -> FloatArray:
     """Percentage agreement, and relative position, concentration and rank variance."""

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 import zipfile
 from importlib.resources import files
 from pathlib import Path
@@ -45,11 +46,8 @@ def read_bytes(source: str | Path) -> tuple[str, bytes]:
     return name, data
 
 
-def read_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
-    """Each sheet's cells, indexed by the row numbers that a spreadsheet program shows."""
-    is_workbook = data.startswith(_WORKBOOK_SIGNATURES)
-    grids = _workbook_grids(name, data) if is_workbook else {"": _text_grid(name, data)}
-    return {sheet: grid.set_axis(grid.index + 1) for sheet, grid in grids.items()}
+def is_workbook(data: bytes) -> bool:
+    return data.startswith(_WORKBOOK_SIGNATURES)
 
 
 def check_size(name: str, rows: int, columns: int) -> None:
@@ -66,25 +64,31 @@ def _refuse_past(name: str, size: int, limit: int, unit: str) -> None:
         )
 
 
-def _text_grid(name: str, data: bytes) -> pd.DataFrame:
+def decode(name: str, data: bytes) -> str:
     import chardet
+
+    check_size(name, max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
+    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_SAVED_ENCODINGS)
+    text = data.decode(found["encoding"] or "utf-8", errors="replace")
+    if "\0" in text or found["encoding"] is None:
+        raise RatingsError(
+            f"{name} is neither text nor a workbook. Save the ratings as CSV (UTF-8) or xlsx."
+        )
+    return text
+
+
+def text_grid(name: str, text: str) -> pd.DataFrame:
     import clevercsv
 
-    n_lines = max(data.count(b"\n"), data.count(b"\r"))
-    check_size(name, n_lines - 1, 1)
-    encoding = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_SAVED_ENCODINGS)
     try:
-        text = data.decode(encoding["encoding"] or "utf-8")
-        if "\0" in text:
-            raise ValueError("it holds binary data")
         sample = text[:1_000_000].splitlines(keepends=True)[:_SAMPLE_LINES]
         dialect = clevercsv.Sniffer().sniff("".join(sample)[:20_000], delimiters=list(",;\t|"))
         delimiter = (dialect and dialect.delimiter) or ","
         width = max(map(len, csv.reader(sample, delimiter=delimiter)), default=0)
-        check_size(name, n_lines - 1, width)
+        check_size(name, max(text.count("\n"), text.count("\r")) - 1, width)
         if not text.strip():
             return pd.DataFrame()
-        return pd.read_csv(
+        grid = pd.read_csv(
             io.BytesIO(text.encode()),
             sep=delimiter,
             header=None,
@@ -100,9 +104,24 @@ def _text_grid(name: str, data: bytes) -> pd.DataFrame:
             f"{name} cannot be read as a table: {cell_text(str(error))}. Look for a stray "
             "quotation mark or separator, or save the file again as CSV or xlsx."
         ) from error
+    grid = _numbered(grid)
+    if len(grid) < text.count("\n"):
+        _refuse_swallowed_rows(name, grid, delimiter)
+    return grid
 
 
-def _workbook_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
+def _refuse_swallowed_rows(name: str, grid: pd.DataFrame, delimiter: str) -> None:
+    """Two stray quotation marks make one cell of all the rows between them."""
+    whole_row = rf"\n(?:[^\n]*?{re.escape(delimiter)}){{{max(grid.shape[1] - 2, 2)}}}"
+    for column in grid:
+        if (swallows := grid[column].str.contains(whole_row, na=False)).any():
+            raise RatingsError(
+                f"{name}, row {swallows.idxmax()}: a quotation mark opens a cell that takes in "
+                "the rows after it. Remove the stray quotation mark."
+            )
+
+
+def workbook_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
     from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
     grids = {}
@@ -112,19 +131,19 @@ def _workbook_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
             _refuse_past(name, unpacked, MAX_BYTES, "bytes when unpacked")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for title in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(title)
+            try:
+                sheet = workbook.get_sheet_by_name(title, load_merged_cells=True)
+                merged = sheet.merged_cell_ranges
+            except MergedCellsNotSupported:
+                sheet, merged = workbook.get_sheet_by_name(title, load_merged_cells=False), []
             check_size(name, sheet.total_height, sheet.total_width)
             rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
             grid = pd.DataFrame(rows, dtype=object).map(_error_as_text)
-            try:
-                merged = sheet.merged_cell_ranges
-            except MergedCellsNotSupported:
-                merged = []
             # A label merged down several rows belongs to each of them.
             for (top, left), (bottom, _) in merged:
                 if top < len(grid) and left < grid.shape[1]:
                     grid.iloc[top : bottom + 1, left] = rows[top][left]  # type: ignore[assignment]
-            grids[cell_text(title)] = grid
+            grids[cell_text(title)] = _numbered(grid)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise RatingsError(
             f"{name} cannot be read as a workbook: {cell_text(str(error))}. "
@@ -136,3 +155,8 @@ def _workbook_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
 def _error_as_text(cell: object) -> object:
     """A failed formula reads as its '#DIV/0!', as in a CSV export, and not as a blank."""
     return getattr(cell, "value", cell)
+
+
+def _numbered(grid: pd.DataFrame) -> pd.DataFrame:
+    """Indexed by the row numbers that a spreadsheet program shows."""
+    return grid.set_axis(grid.index + 1)

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.errors import RatingsError
-from readerlab.phrases import listed, quoted
+from readerlab.phrases import listed, quoted, when
 from readerlab.ratings.cells import holds_numbers
 from readerlab.ratings.numbers import column_numbers
 from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
@@ -98,7 +98,7 @@ def _gather_dummies(ratings: Ratings) -> tuple[Ratings, dict[str, str]]:
                 [cells.drop(columns=run), pd.DataFrame(gathered, cells.index)], axis=1
             )
             dummies |= dict.fromkeys(run, factor)
-            how = " (+1 is the left image, −1 the right)" * bool(block.min() < 0)
+            how = when(block.min() < 0, " (+1 is the left image, −1 the right)")
             sheet = sheet.noting(
                 "dummy_columns", f"Columns {listed(run)} were read as the levels of {factor}{how}."
             )

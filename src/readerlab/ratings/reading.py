@@ -1,17 +1,25 @@
 """From a file or DataFrame to the ratings table."""
 
 from collections.abc import Collection
+from dataclasses import replace
 
+import numpy as np
 import pandas as pd
 
-from readerlab.errors import OptionError
+from readerlab.errors import OptionError, RatingsError
 from readerlab.options import ReadOptions, split_names
+from readerlab.phrases import quoted
+from readerlab.ratings import cautions
+from readerlab.ratings.exchange.imrmc import with_truth_rows_folded
 from readerlab.ratings.files import EXAMPLES
-from readerlab.ratings.roles import assign_roles
-from readerlab.ratings.scores import parse_scale, read_scores
-from readerlab.ratings.sheet import Source, open_sheet
-from readerlab.ratings.table import Ratings, checked_labels, missing_column, noting_lookalikes
-from readerlab.ratings.wide import lengthen
+from readerlab.ratings.labels import checked_labels
+from readerlab.ratings.recoding import recoded
+from readerlab.ratings.roles import assign_roles, is_summary
+from readerlab.ratings.scores import Scale, parse_scale, read_scores
+from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sources import Source, open_sheet
+from readerlab.ratings.table import Ratings, missing_column
+from readerlab.ratings.wide import lengthen, wide_roles
 
 _NAMEABLE = ("reader", "case", "modality", "truth", "score")
 _LABELLED = ("reader", "case", "modality", "criterion")
@@ -19,16 +27,38 @@ _LABELLED = ("reader", "case", "modality", "criterion")
 
 def read_ratings(source: Source, options: ReadOptions, conditions: Collection[str] = ()) -> Ratings:
     """Read and check ratings. `conditions` are the columns that a formula names."""
+    scale = None if options.scale is None else parse_scale(options.scale)
+    sheet, roles = _long_sheet(source, options, conditions, scale)
+    scores = sheet.cells[roles["score"]]
+    if scale is None and isinstance(scores.dtype, pd.CategoricalDtype) and scores.cat.ordered:
+        scale = parse_scale(scores.cat.categories)
+    whole, scale = recoded(sheet, roles["score"], scale, options)
+    sheet, values, absent = read_scores(whole, roles["score"], scale, options)
+    labelled = {role: checked_labels(sheet, roles[role]) for role in _LABELLED if role in roles}
+    if "case" in labelled:
+        _refuse_summary_rows(sheet, labelled["case"])
+    ratings = Ratings(
+        pd.DataFrame({**labelled, "score": values}), sheet, roles, scale, options, whole
+    )
+    ratings = cautions.noting_missing_scores(ratings, absent)
+    return cautions.noting_lookalikes(cautions.noting_synonyms(ratings))
+
+
+def _long_sheet(
+    source: Source, options: ReadOptions, conditions: Collection[str], scale: Scale | None
+) -> tuple[Sheet, dict[str, str]]:
     if options.wide_columns and not options.wide:
         raise OptionError("--wide-columns needs --wide reader or --wide modality.")
-    scale = None if options.scale is None else parse_scale(options.scale)
     chosen = {role: str(name) for role in _NAMEABLE if (name := getattr(options, role))}
-    expected = [*chosen.values(), *conditions, *split_names(options.wide_columns)]
-    sheet = open_sheet(source, options.sheet, expected)
+    reserved = [*conditions, *split_names(options.wide_columns)]
+    sheet = open_sheet(source, options.sheet, [*chosen.values(), *reserved])
+    if options.lesions is not None:
+        lesions = open_sheet(options.lesions, None, ["case", "lesion"], "The DataFrame of lesions")
+        sheet = replace(sheet, lesions=lesions)
     if isinstance(source, str) and source in EXAMPLES:
         sheet = sheet.noting("simulated", "These ratings are simulated, as an example.", True)
-    reserved = [*conditions, *split_names(options.wide_columns)]
-    roles = assign_roles(sheet.name, list(sheet.cells.columns), chosen, reserved)
+    in_headings = [*wide_roles(options), "score"] if options.wide else []
+    roles = assign_roles(sheet.name, list(sheet.cells.columns), chosen, reserved, in_headings)
     if options.wide:
         sheet, roles = lengthen(sheet, roles, conditions, scale, options)
     if "score" not in roles:
@@ -37,7 +67,13 @@ def read_ratings(source: Source, options: ReadOptions, conditions: Collection[st
             "score",
             "For a column per reader or per modality, add --wide reader or --wide modality.",
         )
-    sheet, scores = read_scores(sheet, roles["score"], scale, options)
-    labelled = {role: checked_labels(sheet, roles[role]) for role in _LABELLED if role in roles}
-    frame = pd.DataFrame({**labelled, "score": scores})
-    return noting_lookalikes(Ratings(frame, sheet, roles, scale, options))
+    return with_truth_rows_folded(sheet, roles)
+
+
+def _refuse_summary_rows(sheet: Sheet, case: pd.Categorical) -> None:
+    for code, label in enumerate(case.categories):
+        if label.isalpha() and is_summary(label) and label.casefold() != "sd":
+            raise RatingsError(
+                f"{sheet.place(int(np.argmax(case.codes == code)))}: {quoted(label)} looks like a "
+                "summary of the scores and not a case. Remove the row, or rename the case."
+            )

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from readerlab.errors import RatingsError
 from readerlab.phrases import listed, quoted
@@ -14,7 +14,8 @@ SYNONYMS = {
     "modality": ("modality", "treatment", "condition", "method", "technique", "protocol", "arm"),
     "truth": ("truth", "groundtruth", "goldstandard", "referencestandard", "gt", "disease",
               "diseased", "diseasestatus", "truthstatus", "truestatus", "diagnosis"),
-    "score": ("score", "rating", "grade", "grading", "confidence", "confidencescore"),
+    "score": ("score", "rating", "grade", "grading", "confidence", "confidencescore",
+              "birads", "pirads", "lirads"),
     "criterion": ("criterion", "criteria", "question"),
     "repeat": ("repeat", "repetition", "replicate"),
 }  # fmt: skip
@@ -22,8 +23,11 @@ SYNONYMS = {
 # Columns that describe the sitting, the patient or the sheet, and never a condition or a reader.
 _BOOKKEEPING = re.compile(
     r"|id|no|nr|n|index|row|unnamed\d*|order|session|sitting|block|seconds|duration|age|sex|gender"
-    r"|mean|average|median|total|sum|sd|file(name)?|(observation|obs)(no|nr|number)?"
+    r"|file(name)?|(observation|obs)(no|nr|number)?"
     r"|.*(comment|note|remark)s?|.*(date|timestamp)|(read(ing)?|response)?time(s|sec|seconds|ms)?"
+)
+_SUMMARY = re.compile(
+    r"\b(mean|average|avg|median|mode|total|sum|min|max|sd|std|stdev|consensus|majority)\b"
 )
 _IDENTIFIER_SUFFIX = re.compile(r"(?<=...)(id|no|nr|number|name|code)$")
 
@@ -37,9 +41,17 @@ def is_bookkeeping(name: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(name_key(name)))
 
 
+def is_summary(name: str) -> bool:
+    """Whether a heading or label names a figure that a spreadsheet derived from the scores."""
+    return bool(_SUMMARY.search(re.sub(r"[\W_]+", " ", name.casefold())))
+
+
 def role_of(name: str) -> str | None:
     stem = _stem(name)
-    return next((role for role, words in SYNONYMS.items() if stem in words), None)
+    return next(
+        (role for role, words in SYNONYMS.items() if {stem, stem.removesuffix("s")} & set(words)),
+        None,
+    )
 
 
 def matching(wanted: str, names: Iterable[str]) -> list[str]:
@@ -60,9 +72,16 @@ def find_column(source: str, wanted: str, names: Sequence[str], asked_by: str) -
 
 
 def assign_roles(
-    source: str, names: Sequence[str], chosen: Mapping[str, str], reserved: Iterable[str] = ()
+    source: str,
+    names: Sequence[str],
+    chosen: Mapping[str, str],
+    reserved: Iterable[str] = (),
+    absent: Collection[str] = (),
 ) -> dict[str, str]:
-    """Map each role to its column. `reserved` columns take no role through a mere synonym."""
+    """Map each role to its column. `reserved` columns take no role through a mere synonym.
+
+    `absent` roles are not looked for, as a wide sheet has them in its headings.
+    """
     roles = {role: find_column(source, name, names, f"--{role}") for role, name in chosen.items()}
     if len(set(roles.values())) < len(roles):
         given = listed(f"--{role} {name}" for role, name in chosen.items())
@@ -70,7 +89,7 @@ def assign_roles(
     free = [name for name in names if name not in roles.values()]
     reserved_keys = {name_key(name) for name in reserved}
     for role in SYNONYMS:
-        if role in roles:
+        if role in roles or role in absent:
             continue
         found = [name for name in free if role_of(name) == role]
         found = (
@@ -85,6 +104,8 @@ def assign_roles(
                 f"{source}: the columns {listed(map(quoted, found))} could each be the {role}. "
                 f"Name the right one with --{role}, or rename the others."
             )
+    if "score" not in (*roles, *absent) and (correct := matching("correct", free)):
+        roles["score"] = correct[0]
     # Smedby and Fredrikson's tables call patient and observer P and O.
     initials = {name_key(name): name for name in free}
     if {"p", "o"} <= initials.keys() and not {"case", "reader"} & roles.keys():

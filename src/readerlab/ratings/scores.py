@@ -8,9 +8,10 @@ import numpy as np
 from readerlab.errors import OptionError, RatingsError
 from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.options import Names, ReadOptions, split_names
-from readerlab.phrases import counted, listed, quoted
+from readerlab.phrases import listed, quoted, typed, when
 from readerlab.ratings.cells import cell_text, distinct_texts, is_number, number
 from readerlab.ratings.numbers import column_numbers
+from readerlab.ratings.roles import name_key
 from readerlab.ratings.sheet import Sheet
 
 NO_SCORE = frozenset(
@@ -41,9 +42,18 @@ class Scale:
         return (self.low <= scores) & (scores <= self.high)
 
 
+BI_RADS = Scale(
+    "BI-RADS", 1, 8, tuple(np.arange(1.0, 9)), ("1", "2", "3", "4", "4A", "4B", "4C", "5")
+)
+
+
 def parse_scale(given: Names) -> Scale:
     items = [cell_text(item) for item in split_names(given)]
+    if [name_key(item) for item in items] == ["birads"]:
+        return BI_RADS
     text = ",".join(items)
+    if len(items) == 2 and number(items[1]) - number(items[0]) > 2:  # (1, 5) names the ends
+        text = "..".join(items)
     if ends := _RANGE.fullmatch(text.replace("−", "-")):
         low, high = float(ends[1]), float(ends[2])
         if low >= high:
@@ -70,8 +80,8 @@ def grade_name(score: float, scale: Scale | None) -> str:
 
 def read_scores(
     sheet: Sheet, column: str, scale: Scale | None, options: ReadOptions
-) -> tuple[Sheet, FloatArray]:
-    """The rows that have a score, and those scores."""
+) -> tuple[Sheet, FloatArray, BoolArray]:
+    """The rows that have a score, those scores, and which of the given rows have none."""
     if scale and scale.words:
         codes, texts = distinct_texts(sheet.cells[column])
         rank = {word.casefold(): index + 1.0 for index, word in enumerate(scale.words)}
@@ -91,15 +101,8 @@ def read_scores(
     wrong = ~absent & (~scale.allows(scores) if scale else np.isnan(scores))
     if wrong.any():
         raise RatingsError(_explain_wrong_scores(sheet, column, scale, wrong, absent))
-    if absent.any():
-        sheet = sheet.noting(
-            "missing_scores",
-            f"Left out: {counted(absent.sum(), 'reading')} of {len(absent):,} with a blank or "
-            f"not assessable score ({sheet.place(*np.flatnonzero(absent))}).",
-            caution=bool(absent.mean() > 0.05) and not options.wide,
-        ).keeping(~absent)
-        scores = scores[~absent]
-    return (sheet if scale else _noting_stray_score(sheet, scores)), scores
+    sheet, scores = sheet.keeping(~absent), scores[~absent]
+    return (sheet if scale else _noting_stray_scores(sheet, scores)), scores, absent
 
 
 def _explain_wrong_scores(
@@ -113,12 +116,12 @@ def _explain_wrong_scores(
     _, texts = distinct_texts(sheet.cells[column].iloc[rows])
     found = f"{sheet.place(rows[0])}: the score {quoted(texts[0])} in column {quoted(column)}"
     more = f" The same goes for {sheet.place(*rows[1:])}." if len(rows) > 1 else ""
-    if_none = f"if it means that there is no score, add --missing {quoted(texts[0])}"
+    if_none = f"if it means that there is no score, add --missing {typed(texts[0])}"
     if scale:
         between = (
             is_number(texts[0]) and scale.low < number(texts[0].replace(",", ".")) < scale.high
         )
-        fractions = f" To allow fractions, write --scale {scale.low}-{scale.high}." * between
+        fractions = when(between, f" To allow fractions, write --scale {scale.low}-{scale.high}.")
         return (
             f"{found} is outside the scale {scale.text}.{more} "
             f"Correct it or leave it blank; {if_none}.{fractions}"
@@ -134,20 +137,29 @@ def _explain_wrong_scores(
     )
 
 
-def _noting_stray_score(sheet: Sheet, scores: FloatArray) -> Sheet:
-    """Point at a rare score that lies beyond a gap: a typo, or a code such as 99."""
-    grades, counts = np.unique(scores, return_counts=True)
-    if len(grades) < 3 or (grades % 1).any():
-        return sheet
-    for end, inner in ((0, 1), (-1, -2)):
-        usual_step = np.ptp(np.delete(grades, end)) / (len(grades) - 2)
-        widest = 1.5 * usual_step if len(grades) <= _MOST_GRADES else len(grades) * usual_step / 2
-        if abs(grades[end] - grades[inner]) > widest and counts[end] < 0.1 * len(scores):
-            sheet = sheet.noting(
-                "stray_score",
-                f"The score {grades[end]:g} stands apart from the rest, the nearest being "
-                f"{grades[inner]:g} ({sheet.place(*np.flatnonzero(scores == grades[end]))}). It "
-                "was used as it is. If it is a typo, correct it; --scale checks every score.",
-                caution=True,
+def _noting_stray_scores(sheet: Sheet, scores: FloatArray) -> Sheet:
+    """Point at scores that lie beyond a gap: a typo, or codes such as 88 and 99."""
+    found, how_often = np.unique(scores, return_counts=True)
+    for sign, distinct, counts in ((1, found, how_often), (-1, -found[::-1], how_often[::-1])):
+        for n_stray in range(min(3, len(distinct) - 3), 0, -1):
+            rest, stray = distinct[:-n_stray], distinct[-n_stray:]
+            gap, share = stray[0] - rest[-1], counts[-n_stray:].sum() / len(scores)
+            is_short = len(rest) <= _MOST_GRADES and not (rest % 1).any()
+            is_typo = (
+                is_short
+                and n_stray == 1
+                and gap > 1.5 * np.ptp(rest) / (len(rest) - 1)
+                and share < 0.1
             )
+            if not (stray % 1).any() and (is_typo or (gap > np.ptp(rest) and share < 0.4)):
+                rows = np.flatnonzero(sign * scores >= stray[0])
+                sheet = sheet.noting(
+                    "stray_score",
+                    f"Apart from the rest, which end at {sign * rest[-1]:g}, stands the score "
+                    f"{listed(f'{sign * each:g}' for each in stray)} ({sheet.place(*rows)}). It "
+                    "was used as it is. Correct a typo; for a code that means no score, add "
+                    "--missing.",
+                    caution=True,
+                )
+                break
     return sheet

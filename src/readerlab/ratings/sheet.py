@@ -1,10 +1,8 @@
 """Find the table in a file as people save it: under a title, among empty rows, on one sheet."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Collection
 from dataclasses import dataclass, replace
-from os import PathLike, fspath
 
 import numpy as np
 import pandas as pd
@@ -16,8 +14,6 @@ from readerlab.ratings.cells import cell_text, distinct_texts
 from readerlab.ratings.roles import matching, name_key, role_of
 from readerlab.result import Note
 
-Source = str | PathLike[str] | pd.DataFrame
-
 _HEADER_SEARCH_ROWS = 100
 
 
@@ -27,13 +23,19 @@ class Sheet:
 
     name: str
     cells: pd.DataFrame
-    checksum: str | None  # a file's SHA-256; a DataFrame has none
+    checksum: str | None = None  # a file's SHA-256; a DataFrame has none
     notes: tuple[Note, ...] = ()
+    lesions: "Sheet | None" = None  # the truth for marks, from another file or another sheet
+    lists_reads: bool = False  # among marks, a reading with none has a row with no score
 
     def place(self, *positions: int) -> str:
         """Where the rows at these positions are, to start a message with."""
         rows = list(dict.fromkeys(self.cells.index[list(positions)]))
         return f"{self.name}, {'row' if len(rows) == 1 else 'rows'} {listed(rows)}"
+
+    def column(self, *names: str) -> str | None:
+        """The first of these headings that the sheet has, however it is spelt."""
+        return next((found for name in names for found in matching(name, self.cells.columns)), None)
 
     def noting(self, code: str, message: str, caution: bool = False) -> "Sheet":
         return replace(self, notes=(*self.notes, Note(code, message, caution)))
@@ -42,16 +44,11 @@ class Sheet:
         return self if rows.all() else replace(self, cells=self.cells[rows])
 
 
-def open_sheet(source: Source, sheet: str | None, expected: Collection[str]) -> Sheet:
+def find_table(
+    name: str, grids: dict[str, pd.DataFrame], sheet: str | None, expected: Collection[str]
+) -> Sheet:
     """`expected` holds column names from the user's options, which help to find the header."""
-    if isinstance(source, pd.DataFrame):
-        return _from_frame(source)
-    if not isinstance(source, str | PathLike):
-        raise RatingsError(
-            f"Ratings come from a file's path or a pandas DataFrame, not a {type(source).__name__}."
-        )
-    name, data = files.read_bytes(fspath(source))
-    grids = {title: _without_empty_rows(g) for title, g in files.read_grids(name, data).items()}
+    grids = {title: _without_empty_rows(grid) for title, grid in grids.items()}
     grids = {title: grid for title, grid in grids.items() if not grid.empty}
     if not grids:
         raise RatingsError(f"{name} is empty. It needs a header row and one row per reading.")
@@ -61,7 +58,6 @@ def open_sheet(source: Source, sheet: str | None, expected: Collection[str]) -> 
     found = Sheet(
         f"{name}, sheet {quoted(title)}" if len(grids) > 1 else name,
         grid.iloc[header + 1 :].set_axis([cell_text(cell) for cell in grid.iloc[header]], axis=1),
-        hashlib.sha256(data).hexdigest(),
     )
     if len(grids) > 1:
         others = listed(quoted(other) for other in grids if other != title)
@@ -73,13 +69,12 @@ def open_sheet(source: Source, sheet: str | None, expected: Collection[str]) -> 
     return _without_remarks(_with_sound_columns(found))
 
 
-def _from_frame(frame: pd.DataFrame) -> Sheet:
-    name = "The DataFrame"
+def from_frame(frame: pd.DataFrame, name: str) -> Sheet:
     files.check_size(name, *frame.shape)
     if any(level is not None and level not in frame.columns for level in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
     cells = _without_empty_rows(frame.set_axis([cell_text(c) for c in frame.columns], axis=1))
-    return _with_sound_columns(Sheet(name, cells, None))
+    return _with_sound_columns(Sheet(name, cells))
 
 
 def _blank(cells: pd.Series) -> np.ndarray:
@@ -173,8 +168,9 @@ def _with_sound_columns(sheet: Sheet) -> Sheet:
     twice = [name for name, count in Counter(names.values()).items() if count > 1]
     if twice:
         raise RatingsError(
-            f"{sheet.name} has more than one column headed {quoted(twice[0])}. "
-            "Rename or remove all but one."
+            f"{sheet.name} has more than one column headed {quoted(twice[0])}. Rename or remove "
+            "all but one. If the header has two rows, join them into one, as in R1_CT, and use "
+            "--wide reader_modality."
         )
     return replace(sheet, cells=cells.iloc[:, list(names)].set_axis(list(names.values()), axis=1))
 

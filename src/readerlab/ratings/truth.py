@@ -3,22 +3,23 @@
 import numpy as np
 
 from readerlab.errors import RatingsError
-from readerlab.numerics.arrays import BoolArray
+from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.options import Names, split_names
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text, distinct_texts
 from readerlab.ratings.scores import NO_SCORE
+from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.table import Ratings
 
-_DISEASED = {"1", "1.0", "1,0", "yes", "y", "true", "t", "abnormal", "positive", "pos", "present",
+YES = {"1", "1.0", "1,0", "yes", "y", "true", "t", "abnormal", "positive", "pos", "present",
              "diseased", "disease", "malignant", "cancer", "signal", "signal-present"}  # fmt: skip
-_NON_DISEASED = {"0", "0.0", "0,0", "no", "n", "false", "f", "normal", "negative", "neg", "absent",
+NO = {"0", "0.0", "0,0", "no", "n", "false", "f", "normal", "negative", "neg", "absent",
                  "non-diseased", "nondiseased", "healthy", "benign", "noise",
                  "signal-absent"}  # fmt: skip
 
 
-def case_truths(ratings: Ratings, diseased: Names | None) -> BoolArray:
-    """Whether each case is diseased, in the order of the case labels."""
+def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> BoolArray:
+    """Whether each reading is of disease. Each `item`, a case or region, has one truth."""
     sheet, column = ratings.sheet, ratings.roles["truth"]
     codes, texts = distinct_texts(sheet.cells[column])
     keys = [text.casefold() for text in texts]
@@ -30,9 +31,10 @@ def case_truths(ratings: Ratings, diseased: Names | None) -> BoolArray:
             f"for. Column {quoted(column)} has {have}."
         )
     rest = set(keys) - positive - NO_SCORE
-    # With --diseased, one other value is plainly the opposite. Of several, any may be a typo.
-    negative = rest if positive and len(rest) == 1 else _NON_DISEASED - positive
-    positive = positive or _DISEASED
+    # Beside --diseased, other values are the opposite, unless one is so rare that it is a typo.
+    common = {key for key, count in zip(keys, np.bincount(codes), strict=True) if count > 1}
+    negative = (rest if len(rest) == 1 else (rest & common) | NO) - positive if positive else NO
+    positive = positive or YES
     for code, key in enumerate(keys):
         if key not in positive | negative:
             place = sheet.place(*np.flatnonzero(codes == code))
@@ -44,16 +46,26 @@ def case_truths(ratings: Ratings, diseased: Names | None) -> BoolArray:
                 "the value that means disease with --diseased."
             )
     by_row = np.array([key in positive for key in keys])[codes]
-    case = ratings.role("case")
-    by_case = np.zeros(len(case.categories), dtype=bool)
-    by_case[case.codes[by_row]] = True
-    conflicts = np.flatnonzero(by_case[case.codes] != by_row)
+    conflicts = np.flatnonzero((np.bincount(item, by_row) > 0)[item] != by_row)
     if len(conflicts):
-        one = conflicts[0]
-        other = int(np.argmax((case.codes == case.codes[one]) & by_row))
+        one, case = conflicts[0], ratings.role("case")
+        other = int(np.argmax((item == item[one]) & by_row))
         raise RatingsError(
             f"{sheet.place(*sorted((one, other)))}: case {case[one]} has two truths, "
             f"{quoted(texts[codes[one]])} and {quoted(texts[codes[other]])}. Correct the wrong "
             "one. If these are different cases, give them different labels."
         )
-    return by_case
+    return by_row
+
+
+def read_yes_no(sheet: Sheet, column: str, rows: BoolArray) -> BoolArray:
+    """A column of 0/1 or no/yes, which must be filled in on these rows."""
+    codes, texts = distinct_texts(sheet.cells[column])
+    keys = [text.casefold() for text in texts]
+    wrong = np.flatnonzero(rows & np.array([key not in YES | NO for key in keys])[codes])
+    if len(wrong):
+        raise RatingsError(
+            f"{sheet.place(*wrong)}: column {quoted(column)} has {quoted(texts[codes[wrong[0]]])}. "
+            "Use 1 or 0, or yes or no."
+        )
+    return np.array([key in YES for key in keys])[codes]

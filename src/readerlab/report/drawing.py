@@ -62,19 +62,27 @@ def _curves(chart: CurveChart) -> Figure:
     is_crowd = n_series > _MOST_IN_LEGEND
     entries: dict[int, tuple[Line2D, str]] = {}
     for axes, (title, curves) in zip(panels, chart.panels.items(), strict=True):
-        axes.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.7)
+        if chart.has_diagonal:
+            axes.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.7)
         for curve in curves:
             style = 0 if is_crowd else curve.series
             (line,) = axes.plot(
                 curve.x,
                 curve.y,
                 color=_COLOURS[style % len(_COLOURS)],
-                linestyle=_DASHES[style % len(_DASHES)],
+                linestyle="" if curve.is_points else _DASHES[style % len(_DASHES)],
+                marker="o" if curve.is_points else "",
+                markersize=3 if len(curve.x) < 30 else 1,
                 linewidth=0.7 if is_crowd else 1.2 if n_panels > 1 else 1.7,
                 alpha=0.5 if is_crowd else 1,
             )
-            entries[curve.series] = (line, _wrapped(curve.label, 40))
-        axes.set(xlim=(-0.01, 1.01), ylim=(-0.01, 1.01), aspect="equal", title=_wrapped(title, 28))
+            entries.setdefault(curve.series, (line, _wrapped(curve.label, 40)))
+        axes.set(
+            xlim=(-0.01 * chart.x_limit, 1.01 * chart.x_limit),
+            ylim=(-0.01, 1.01),
+            box_aspect=1,
+            title=_wrapped(title, 28),
+        )
         axes.set_xlabel(chart.x_label)
         if panels.index(axes) % n_columns == 0:
             axes.set_ylabel(chart.y_label)
@@ -95,6 +103,8 @@ def _intervals(chart: IntervalChart) -> Figure:
     figure, (axes,) = _grid(1, 1, (WIDTH, 0.95 + row_height * len(intervals)))
     axes.set_xscale(chart.axis)
     axes.axvline(chart.no_effect, color=_GREY, linewidth=0.8, linestyle="--")
+    for margin in chart.margins:
+        axes.axvline(margin, color=_COLOURS[1], linewidth=1, linestyle=":")
     for row, each in enumerate(intervals):
         below = np.full(len(each.readers), row + 0.25)
         axes.plot(each.readers, below, "o", markersize=3, color=_GREY, mfc="none", mew=0.7)

@@ -2,6 +2,7 @@
 
 import json
 import math
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,13 @@ def render_json(result: Result) -> str:
         "methods": result.methods,
         "references": result.references,
     }
-    return json.dumps(_strict(document), indent=1, allow_nan=False)
+    return json.dumps(_strict(document), indent=1, allow_nan=False, default=str)
 
 
 def _strict(value: Any) -> Any:
     if isinstance(value, dict):
         return {key: _strict(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
+    if isinstance(value, Iterable) and not isinstance(value, str):
         return [_strict(item) for item in value]
     if isinstance(value, np.generic):
         value = value.item()

@@ -24,19 +24,19 @@ class Report(Result):
         if path.suffix.lower() == ".docx":
             from readerlab.report.word import render_word
 
-            return _write(path, render_word(self))
+            return write_file(path, render_word(self))
         if path.suffix.lower() == ".json":
-            return _write(path, self.to_json().encode())
+            return write_file(path, self.to_json().encode())
         from readerlab.report.html import render_html
 
-        return _write(path, render_html(self).encode())
+        return write_file(path, render_html(self).encode())
 
     def save_figures(self, folder: Destination) -> list[Path]:
         """Write each figure as SVG, PDF and PNG."""
         from readerlab.report.figures import MEDIA_TYPES, render_chart
 
         return [
-            _write(Path(folder).expanduser() / f"{chart.name}.{kind}", image)
+            write_file(Path(folder).expanduser() / f"{chart.name}.{kind}", image)
             for chart in self.charts
             for kind, image in render_chart(chart, MEDIA_TYPES).items()
         ]
@@ -60,7 +60,7 @@ def report_path(path: Destination) -> Path:
     return path
 
 
-def _write(path: Path, content: bytes) -> Path:
+def write_file(path: Path, content: bytes) -> Path:
     """Through a neighbouring file, so that a full disk leaves the earlier report whole."""
     partial = path.with_name(f".{path.name}.partial")
     try:

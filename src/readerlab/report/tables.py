@@ -56,5 +56,5 @@ def settings_text(result: Result) -> dict[str, str]:
     return {
         name: ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
         for name, value in result.settings.items()
-        if value is not None and value is not False and name not in {"design", "scope"}
+        if value is not None and value is not False and not isinstance(value, dict)
     }

@@ -92,8 +92,7 @@ def _add_table(document: Document, table: TextTable, number: int) -> None:
     caption.paragraph_format.space_before, caption.paragraph_format.space_after = Pt(12), Pt(4)
     rows = [table.headings, *table.rows]
     grid = document.add_table(len(rows), len(table.headings))
-    lengths = [min(max(map(len, column)), 40) + 3 for column in zip(*rows, strict=True)]
-    widths = [Inches(_TEXT_WIDTH.inches * length / sum(lengths)) for length in lengths]
+    widths = _column_widths(rows, table.is_numeric)
     for column, width in zip(grid.columns, widths, strict=True):
         column.width = width
     for index, (row, texts) in enumerate(zip(grid.rows, rows, strict=True)):
@@ -107,11 +106,25 @@ def _add_table(document: Document, table: TextTable, number: int) -> None:
             layout = paragraph.paragraph_format
             layout.space_before = layout.space_after = Pt(1)
             layout.keep_with_next = index == 0 or (len(rows) <= 20 and not is_last)
-            run = paragraph.add_run(text)
+            run = paragraph.add_run(text.replace(" ", "\xa0") if right and index else text)
             run.font.size, run.bold = Pt(9), index == 0
             _rule(cell, ["top", "bottom"] if index == 0 else ["bottom"] * is_last)
     grid.rows[0]._tr.get_or_add_trPr().append(OxmlElement("w:tblHeader"))  # repeats on each page
     document.add_paragraph().paragraph_format.space_after = Pt(0)
+
+
+def _column_widths(rows: list[list[str]], is_numeric: list[bool]) -> list[Inches]:
+    """Each column gets room for what must not break, and the rest is shared out."""
+    needed, wanted = [], []
+    for (heading, *cells), whole in zip(zip(*rows, strict=True), is_numeric, strict=True):
+        pieces = [*heading.split(), *(cells if whole else " ".join(cells).split())]
+        needed.append(0.18 + 0.075 * min(max(map(len, pieces), default=0), 24))
+        wanted.append(min(max(map(len, (heading, *cells))), 40) * (0.3 if whole else 1))
+    spare = _TEXT_WIDTH.inches - sum(needed)
+    return [
+        Inches(least + spare * share / sum(wanted))
+        for least, share in zip(needed, wanted, strict=True)
+    ]
 
 
 def _rule(cell: _Cell, sides: list[str]) -> None:

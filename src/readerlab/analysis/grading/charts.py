@@ -11,9 +11,8 @@ from readerlab.analysis.grading.predictions import groupings, typical_location
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.charts import Chart, CumulativeChart, Interval, IntervalChart, ShareChart
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE
-from readerlab.phrases import percent
-from readerlab.ratings.duplicates import one_row_each
+from readerlab.numerics.codes import one_row_each
+from readerlab.phrases import percent, when
 
 _MOST_MARKS, _MOST_BARS, _MOST_GRADES = 30, 60, 15
 
@@ -43,7 +42,7 @@ def interval_charts(findings: Findings, name: str) -> list[Chart]:
         values = np.array([row.estimate, row.low, row.high, *(own if len(own) > 1 else ())])
         estimate, low, high, *dots = np.exp(np.minimum(values, 700)) if is_odds else values
         intervals.append(Interval(comparison_name(row), estimate, low, high, tuple(dots)))
-    dotted = " Small circles are single readers." * any(each.readers for each in intervals)
+    dotted = when(any(each.readers for each in intervals), " Small circles are single readers.")
     measure = measure_name(options).capitalize()
     return [
         IntervalChart(
@@ -101,10 +100,10 @@ def cumulative_charts(findings: Findings) -> list[Chart]:
     study, paper = findings.study, findings.model.paper
     if study.specification.nominal or study.specification.scale or len(study.grades) > _MOST_GRADES:
         return []
-    cuts = study.cuts.basis[0] @ paper.fit.parameters[paper.fit.model.spans[0]]
+    cuts = study.cuts.basis[0] @ paper.fit.parameters[paper.fit.model.spans.cuts]
     slopes = paper.fit.parameters[paper.core][study.n_cut_parameters :]
     origin = 0.0 if study.is_pairs else float(typical_location(paper).mean())
-    if paper.fit.information.variances()[paper.core].max() > UNBOUNDED_VARIANCE:
+    if paper.is_separated:
         origin = float(np.median(cuts))
     level = (
         0.0 if study.is_pairs else (typical_location(paper) - study.conditions.fitted @ slopes)[0]

@@ -12,7 +12,8 @@ from readerlab.analysis.grading.study import unused_grade
 from readerlab.analysis.grading.terms import Conditions, Term
 from readerlab.analysis.grading.variables import Variable
 from readerlab.numerics.brant import brant_test
-from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Cuts
+from readerlab.numerics.codes import combined_codes, one_row_each
+from readerlab.numerics.cumulative_link import Cuts
 from readerlab.numerics.inference import chi_squared_p
 from readerlab.numerics.rows import Rows
 
@@ -28,6 +29,12 @@ def checks(paper: FixedFit) -> pd.DataFrame:
     found = [*_interactions(paper)]
     if study.is_pairs:
         found += _symmetry(paper)
+        if len(study.grades) > 2:
+            found += [
+                _own_cuts(paper, v)
+                for v in study.conditions.variables
+                if np.ptp(v.values, axis=0).any()
+            ]
     elif len(study.grades) > 2:
         for variable in _freeable(paper):
             found += [_own_cuts(paper, variable), _own_scale(paper, variable)]
@@ -62,16 +69,21 @@ def _freeable(paper: FixedFit) -> list[Variable]:
 
 
 def _coded(variable: Variable) -> tuple[np.ndarray, np.ndarray]:
-    """Each reading's group, and each group's columns."""
-    values, group = np.unique(variable.values[0], return_inverse=True)
-    return group, Term(((variable, 1),)).columns({variable: values}, "fitted")
+    """Each reading's group, and each group's columns; for pairs, right minus left."""
+    codes = [np.unique(side, return_inverse=True)[1] for side in variable.values]
+    group = combined_codes(codes, len(codes[0]))
+    *left, right = (
+        Term(((variable, 1),)).columns({variable: side[one_row_each(group)]}, "fitted")
+        for side in variable.values
+    )
+    return group, right - sum(left)
 
 
 def _own_cuts(paper: FixedFit, variable: Variable) -> Check:
     """The variable keeps its shift, and may also move every cut-point but the first."""
     study, cuts = paper.study, paper.structure.cuts
     n_cuts = len(study.grades) - 1
-    if variable.levels and (gap := unused_grade(variable, study.grades)):
+    if variable.levels and not study.is_pairs and (gap := unused_grade(variable, study.grades)):
         return _none(PROPORTIONAL_ODDS, variable.name, gap)
     group, columns = _coded(variable)
     if columns.shape[1] * n_cuts > _MOST_ADDED or len(columns) * n_cuts > 50 * _MOST_ADDED:
@@ -80,21 +92,23 @@ def _own_cuts(paper: FixedFit, variable: Variable) -> Check:
     first_cuts = cuts.basis.shape[2] + n_cuts * np.arange(columns.shape[1])
     wider = paper.refit(cuts=Cuts(np.delete(own.basis, first_cuts, axis=2), own.group))
     if (
-        np.diff(wider.structure.cuts.basis @ wider.fit.parameters[wider.fit.model.spans[0]]) < 0
+        np.diff(wider.structure.cuts.basis @ wider.fit.parameters[wider.fit.model.spans.cuts]) < 0
     ).any():
         return _none(PROPORTIONAL_ODDS, variable.name, "its own cut-points would cross")
+    if study.is_pairs and wider.is_separated:
+        return _none(PROPORTIONAL_ODDS, variable.name, "the scores are separated at a cut-point")
     return _against(paper, wider, PROPORTIONAL_ODDS, variable.name)
 
 
 def _own_scale(paper: FixedFit, variable: Variable) -> Check:
     if len(variable.levels) > _MOST_ADDED:
         return _none(SCALE, variable.name, "too many levels")
-    if paper.fit.information.variances()[paper.core].max() > UNBOUNDED_VARIANCE:
+    if paper.is_separated:
         return _none(SCALE, variable.name, "the scores are separated")
     group, columns = _coded(variable)
     added = Rows.from_dense(columns).take(group)
     wider = paper.refit(log_scale=Rows.side_by_side([paper.structure.log_scale, added]))
-    if np.abs(wider.fit.parameters[wider.fit.model.spans[1]]).max() > 4:
+    if wider.has_runaway_scale:
         return _none(SCALE, variable.name, "a level's scores hardly vary")
     return _against(paper, wider, SCALE, variable.name)
 

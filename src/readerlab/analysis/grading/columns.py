@@ -6,9 +6,9 @@ import numpy as np
 
 from readerlab.errors import AnalysisError
 from readerlab.numerics.arrays import IntArray
-from readerlab.phrases import listed, quoted
+from readerlab.numerics.codes import combined_codes, is_constant_within
+from readerlab.phrases import listed, quoted, when
 from readerlab.ratings.cells import holds_numbers, labels
-from readerlab.ratings.duplicates import combined_codes
 from readerlab.ratings.roles import is_bookkeeping
 from readerlab.ratings.table import Ratings
 
@@ -55,16 +55,43 @@ def distinguishing_columns(ratings: Ratings, known: Sequence[str]) -> list[str]:
     return needed if n_readings(needed) >= 0.9 * len(ratings) else []
 
 
+def image_labels(ratings: Ratings, known: Sequence[str]) -> list[str]:
+    """Further text columns that differ between a case's images but not between their readers.
+
+    Such a column describes the conditions even if `known` tells all readings apart, as when each
+    reconstruction has doses of its own. One that only spells out `known` together is left out.
+    """
+    candidates = {
+        n: c
+        for n, c in _candidates(ratings, known).items()
+        if not holds_numbers(ratings.sheet.cells[n])
+    }
+    if not candidates or not known:
+        return []
+    case = ratings.role("case").codes
+    setting = combined_codes([column_codes(ratings, name) for name in known], len(ratings))
+    image = combined_codes([case, setting], len(ratings))
+    return [
+        name
+        for name, codes in candidates.items()
+        if is_constant_within(codes, image)
+        and not is_constant_within(codes, case)
+        and not is_constant_within(setting, codes)
+    ]
+
+
 def default_conditions(ratings: Ratings, known: Sequence[str] = ()) -> list[str]:
     """`modality` and whatever else tells readings apart; failing those, one label of the cases."""
     chosen = [ratings.roles["modality"]] if "modality" in ratings.roles else []
     chosen += distinguishing_columns(ratings, [*known, *chosen])
+    if "modality" not in ratings.roles and len(ratings.role("reader").categories) > 1:
+        chosen = [*image_labels(ratings, [*known, *chosen]), *chosen]
     if chosen or known:
         return chosen
     cells = ratings.sheet.cells
     chosen = [name for name in _candidates(ratings, ()) if not holds_numbers(cells[name])]
     if len(chosen) != 1:
-        have = f" ({listed(map(quoted, ratings.other_columns))})" * bool(ratings.other_columns)
+        have = when(ratings.other_columns, f" ({listed(map(quoted, ratings.other_columns))})")
         raise AnalysisError(
             f"{ratings.sheet.name}: it is not clear which column holds the imaging conditions"
             f'{have}. Name it with --modality, or several as in --formula "score ~ recon + kVp".'

@@ -11,34 +11,53 @@ from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, s
 from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.options import GradingOptions
-from readerlab.phrases import decimal, listed, p_statement, percent, significant
+from readerlab.phrases import decimal, listed, p_statement, percent, significant, when
 
 _MOST_SPELLED_OUT = 3
+_MOST_RANKED = 6  # pairs
 
 
 def conclusion(findings: Findings) -> str:
-    options, tables = findings.study.options, findings.tables
-    comparisons = tables["comparisons"]
+    study, comparisons = findings.study, findings.tables["comparisons"]
     sentences = list(_interaction_sentences(findings))
     for _, family in comparisons.groupby("factor", sort=False):
-        sentences.append(family_sentence(records(family), options, findings.study.is_pairs))
-    for variable in findings.study.specification.nominal:
-        if variable in findings.study.factors:
-            sentences.append(
-                _nominal_sentence(variable.column, tables["comparisons_within"], options)
-            )
-    curved = set(tables["optimum"]["term"]) if "optimum" in tables else set()
-    slopes = [
-        row for row in records(tables.get("slopes")) if not row.within and row.column not in curved
-    ]
-    sentences += [_slope_sentence(row, options, findings.study.is_pairs) for row in slopes]
-    sentences += [_optimum_sentence(row, options) for row in records(tables.get("optimum"))]
-    sentences += _dose_sentences(findings)
-    if any(
-        p >= 1 - options.level for p in [*comparisons["p_adjusted"], *(row.p for row in slopes)]
-    ):
+        sentences.append(family_sentence(records(family), study.options, study.is_pairs))
+    sentences += _further_sentences(findings)
+    p_values = [*comparisons["p_adjusted"], *(row.p for row in _main_slopes(findings))]
+    if any(p >= 1 - study.options.level for p in p_values):
         sentences.append(NOT_EQUIVALENCE)
-    return " ".join([*sentences, scope(findings.study)])
+    return " ".join([*sentences, scope(study)])
+
+
+def other_findings(findings: Findings) -> list[str]:
+    """Everything in the conclusion but the plain comparisons."""
+    return [*_interaction_sentences(findings), *_further_sentences(findings)]
+
+
+def _further_sentences(findings: Findings) -> Iterator[str]:
+    study, tables = findings.study, findings.tables
+    for variable in study.specification.nominal:
+        if variable in study.factors:
+            yield _nominal_sentence(variable.column, tables["comparisons_within"], study.options)
+    yield from (
+        _slope_sentence(row, study.options, study.is_pairs) for row in _main_slopes(findings)
+    )
+    yield from (_optimum_sentence(row, study.options) for row in records(tables.get("optimum")))
+    yield from _dose_sentences(findings)
+
+
+def _main_slopes(findings: Findings) -> list[Any]:
+    """A clear optimum says more than the slope at the mean does."""
+    peaked = {
+        row.term
+        for row in records(findings.tables.get("optimum"))
+        if row.within_range and row.low < row.high
+    }
+    return [
+        row
+        for row in records(findings.tables.get("slopes"))
+        if not row.within and row.column not in peaked
+    ]
 
 
 def scope(study: GradingStudy) -> str:
@@ -53,8 +72,10 @@ def scope(study: GradingStudy) -> str:
         return f"{sign}This holds for these readers and these cases only."
     if options.model == "mixed":
         return f"{sign}The intervals are large-sample ones from a mixed model."
-    if len(study.ratings.role("reader").categories) == 1:
+    if (n_readers := len(study.ratings.role("reader").categories)) == 1:
         return f"{sign}This allows for new cases, but holds for the one reader only."
+    if study.strata("reader").max() + 1 == n_readers:
+        return f"{sign}This allows for new cases, but holds for these readers only."
     return f"{sign}This allows for variation between readers and between cases."
 
 
@@ -72,7 +93,7 @@ def _stated(row: Any, options: GradingOptions, sign: int, adjusted: bool, per: s
             significant(np.exp(x)) if options.link == "logit" else decimal(x, 2)
             for x in (value, low, high)
         ]
-    name = "bias-reduced " * bool(row.separated) + measure_name(options)
+    name = when(row.separated, "bias-reduced ") + measure_name(options)
     size = "no finite estimate" if np.isnan(value) else f"{name} {texts[0]}{per}"
     return f"{size}, {evidence(row, options.level, texts[1], texts[2], adjusted)}"
 
@@ -89,7 +110,7 @@ def difference_clause(row: Any, options: GradingOptions, is_pairs: bool, adjuste
     verb = (
         f"graded {'' if adjusted else 'significantly '}{higher} than"  # a lead-in says it of many
     )
-    per = " for a higher score" * (options.direction == "lower")
+    per = when(options.direction == "lower", " for a higher score")
     return f"{first} was {verb} {second} ({_stated(row, options, sign, adjusted, per)})"
 
 
@@ -111,20 +132,22 @@ def family_sentence(rows: list[Any], options: GradingOptions, is_pairs: bool) ->
             f"No significant difference was found between {f'{factor} ' * (not is_plain)}"
             f"{listed(names)} ({_stated(rows[0], options, 1, adjusted=False)})."
         )
-    untested = f" Another {len(rows) - len(tested)} could not be tested." * (
-        len(tested) < len(rows)
+    untested = when(
+        len(tested) < len(rows), f" Another {len(rows) - len(tested)} could not be tested."
     )
     if not found:
         return (
             f"No significant difference was found in {len(tested)} comparisons of "
             f"{factor}.{untested}"
         )
-    shown = _ranking(found) if len(found) == len(rows) <= 6 else found[:_MOST_SPELLED_OUT]
-    clauses = [difference_clause(row, options, is_pairs, adjusted=True) for row in shown]
+    is_ranking = len(found) == len(rows) <= _MOST_RANKED
+    shown = _ranking(found) if is_ranking else found[:_MOST_SPELLED_OUT]
+    clauses = "; ".join(difference_clause(row, options, is_pairs, adjusted=True) for row in shown)
     count = f"all {len(rows)}" if len(found) == len(rows) else f"{len(found)} of {len(tested)}"
-    lead = ", most clearly" * (len(found) > max(len(clauses), 6 * (len(found) == len(rows))))
+    lead = ". In order" if is_ranking else when(len(found) > len(shown), ", most clearly")
     return (
-        f"For {factor}, {count} pairs differed significantly{lead}: {'; '.join(clauses)}.{untested}"
+        f"For {factor}, {count} {'pair' if len(tested) == 1 else 'pairs'} differed "
+        f"significantly{lead}: {clauses}.{untested}"
     )
 
 
@@ -140,15 +163,16 @@ def _in_sentence(factor: str, level: str) -> str:
 
 
 def _interaction_sentences(findings: Findings) -> Iterator[str]:
-    tests = findings.tables.get("overall", findings.tables.get("tests"))
-    p = {row.term: row.p for row in records(tests)}
+    # Where a cell is separated there is no F test, and the likelihood ratio stands in.
+    tests = [row for name in ("tests", "overall") for row in records(findings.tables.get(name))]
+    p = {row.term: row.p for row in tests if not np.isnan(row.p)}
     for term in findings.study.conditions.terms:
         names = [variable.column for variable in term.variables]
         if len(names) > 1 and p.get(term.name, 1) < 1 - findings.study.options.level:
             yield (
                 f"The effect of {names[0]} depended on {listed(names[1:])} "
-                f"({p_statement(p[term.name])}), so see the comparisons within each level; what "
-                "follows is averaged over them."
+                f"({p_statement(p[term.name])}), so see the comparisons within each level; the "
+                "overall ones are averaged over them."
             )
 
 
@@ -180,7 +204,10 @@ def _optimum_sentence(row: Any, options: GradingOptions) -> str:
     limits = f"{percent(options.level)} CI {significant(row.low)} to {significant(row.high)}"
     limits = "no confidence limits exist" if np.isnan(row.low) else limits
     best = "best" if options.direction else "highest"
-    return f"Scores were {best} at {row.term} {significant(row.estimate)} ({limits})."
+    outside = when(not row.within_range, ", outside the values studied")
+    return (
+        f"The fitted curve is {best} at {row.term} {significant(row.estimate)}{outside} ({limits})."
+    )
 
 
 def _dose_sentences(findings: Findings) -> list[str]:
@@ -196,7 +223,9 @@ def _dose_sentences(findings: Findings) -> list[str]:
                 if np.isnan(row.low)
                 else f"{percent(study.options.level)} CI {low} to {high}"
             )
-            more = ", that is, more dose" * bool(row.estimate < 0)
+            more = when(
+                row.estimate < 0, f", that is, {significant(1 - row.estimate, 2)} times the dose"
+            )
             sentences.append(
                 f"For the same image quality as {spoken(row.factor, row.reference)}, the estimated "
                 f"dose reduction with {spoken(row.factor, row.level)} was {value}{more} ({limits})."

@@ -48,6 +48,8 @@ def cross_validate(paper: FixedFit) -> pd.DataFrame:
         "fitted cases, without case effects": (paper_probabilities(whole), overall),
         "held-out cases": (held_out, shares),
     }
+    if len(whole.structure.blocks) == len(paper.structure.blocks):
+        del compared["fitted cases, with case effects"]
     rows = [
         (
             name,

@@ -114,7 +114,9 @@ def effect_row(model: FittedModel, contrast: FloatArray | None) -> dict[str, Any
     is_separated = contrast is not None and model.is_unbounded(contrast)
     if contrast is not None and is_separated:
         row["low"], row["high"], row["p"] = model.limits_and_p(contrast)
-        if np.isfinite([row["low"], row["high"]]).any() and not options.scale_effects:
+        if not np.isfinite([row["low"], row["high"]]).any():  # as when both levels are at the top
+            row["low"] = row["high"] = row["p"] = np.nan
+        else:
             reduced = PaperModel(model.paper.bias_reduced).estimate(contrast).value
             # With every score at an extreme, it can shrink past the limit that the data set.
             row["estimate"] = reduced if row["low"] < reduced < row["high"] else np.nan
@@ -245,9 +247,13 @@ def separation(paper: FixedFit, families: list[list[Comparison]]) -> pd.DataFram
     for each in (each for family in families for each in family):
         if each.contrast is not None and model.is_unbounded(each.contrast):
             low, high, p = model.limits_and_p(each.contrast)
-            row = {**each.labels(), "within": each.within, "low": low, "high": high, "p": p}
-            reduced = inference.Estimate(np.nan, np.nan)
-            if not paper.study.options.scale_effects:
-                reduced = PaperModel(paper.bias_reduced).estimate(each.contrast)
+            row = {
+                **each.labels(),
+                "within": each.within,
+                "low": low,
+                "high": high,
+                "p": p if np.isfinite([low, high]).any() else np.nan,
+            }
+            reduced = PaperModel(paper.bias_reduced).estimate(each.contrast)
             rows.append({**row, "bias_reduced": reduced.value, "bias_reduced_se": reduced.se})
     return pd.DataFrame(rows)

@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from readerlab.analysis.grading import effects, parameters, predictions, ratios, small_samples
+from readerlab.analysis.grading import effects, likelihood_tests, parameters, predictions, ratios
+from readerlab.analysis.grading.binary import binary_tables
 from readerlab.analysis.grading.checks import checks
 from readerlab.analysis.grading.cross_validation import cross_validate
 from readerlab.analysis.grading.models import FittedModel, MixedModel, ReaderCaseModel
+from readerlab.analysis.grading.permutation import permutation_tests
 from readerlab.analysis.grading.random_effects import random_effects_table
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.result import Note
@@ -39,9 +41,14 @@ def find(model: FittedModel) -> Findings:
     if isinstance(model, MixedModel):
         tables["random_effects"] = random_effects_table(model.terms, model.mixed.loadings)
     if isinstance(model, MixedModel) and options.model == "mixed":
-        tables |= parameters.mixed_tables(model)
+        tables |= parameters.mixed_parameters(model)
+        tables["fit"] = likelihood_tests.mixed_fit(model)
+        tables["tests"] = likelihood_tests.mixed_tests(model)
     else:
-        tables |= parameters.paper_tables(paper)
+        tables["cutpoints"] = parameters.paper_cutpoints(paper)
+        tables["coefficients"] = parameters.paper_coefficients(paper)
+        tables["fit"] = likelihood_tests.paper_fit(paper)
+        tables["tests"] = likelihood_tests.paper_tests(paper)
     tables["separation"] = effects.separation(paper, [*main, *nested])
     if options.bias_reduced:
         tables["bias_reduced"] = parameters.paper_coefficients(paper.bias_reduced, profile=False)
@@ -55,9 +62,9 @@ def find(model: FittedModel) -> Findings:
         "mean_scores": predictions.mean_scores(study),
     }
     if options.binary:
-        tables |= small_samples.binary_tables(study)
+        tables |= binary_tables(study)
     if options.permutations:
-        tables["permutation"] = small_samples.permutation_tests(study)
+        tables["permutation"] = permutation_tests(study)
     if options.cross_validate:
         tables["cross_validation"] = cross_validate(paper)
     filled = {name: table for name, table in tables.items() if len(table)}

@@ -11,7 +11,7 @@ from readerlab.analysis.grading.terms import Term
 from readerlab.errors import AnalysisError
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.bias_reduction import reduce_bias
-from readerlab.numerics.cumulative_link import Cuts, build_model
+from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Cuts, build_model
 from readerlab.numerics.newton import NEARBY_TOLERANCE, Fit, maximise
 from readerlab.numerics.rank import independent_columns
 from readerlab.numerics.rows import Rows
@@ -67,6 +67,15 @@ class FixedFit:
             np.arange(cuts.stop), shared.start + np.arange(self.structure.columns.shape[1])
         ]
 
+    @cached_property
+    def is_separated(self) -> bool:
+        """Whether a cut-point, or an effect of the conditions, is infinite."""
+        return bool((self.fit.information.variances()[self.core] > UNBOUNDED_VARIANCE).any())
+
+    @property
+    def has_runaway_scale(self) -> bool:
+        return bool((np.abs(self.fit.parameters[self.fit.model.spans.scale]) > 4).any())
+
     def place(self, contrast: FloatArray) -> FloatArray:
         full = np.zeros(self.n_parameters)
         full[self.core] = contrast
@@ -107,7 +116,13 @@ def fit_paper_model(study: GradingStudy) -> FixedFit:
     if not _independent(study, structure)[0].all():  # only the two together swallow it
         swallowing.append(structure.blocks[-1])
         structure = replace(structure, blocks=structure.blocks[:-1])
-    return replace(fit_structure(study, structure), left_out=tuple(swallowing))
+    paper = replace(fit_structure(study, structure), left_out=tuple(swallowing))
+    if study.specification.scale and (paper.is_separated or paper.has_runaway_scale):
+        raise AnalysisError(
+            "--scale-effects cannot be fitted: a level's scores hardly vary, or are separated from "
+            "the others', so its spread has no estimate. Leave the option out."
+        )
+    return paper
 
 
 def check_size(n_shared: int, n_local: int, what: str) -> None:
@@ -128,9 +143,9 @@ def _blocks(study: GradingStudy) -> list[Block]:
         labels, name = study.ratings.role(role), study.ratings.roles.get(role, role)
         if len(labels.categories) > 1 and name not in taken:
             codes = labels.codes.astype(np.intp)
-            mean = np.bincount(codes, study.grades.code) / np.bincount(codes)
-            extreme = (mean == len(study.grades) - 1).astype(int) - (mean == 0)
-            blocks.append(Block(role, name, codes, list(labels.categories), extreme))
+            blocks.append(
+                Block(role, name, codes, list(labels.categories), study.grades.extremes(codes))
+            )
     return blocks
 
 
@@ -187,19 +202,19 @@ def fit_structure(
     shared = Rows.side_by_side([study.conditions.rows(structure.columns), *effects[:-1]])
     grade, local = study.grades.code, effects[-1] if effects else None
     model = build_model(study.link, grade, structure.cuts, shared, local, structure.log_scale)
-    places, first = {}, model.spans[2].start + structure.columns.shape[1]
+    places, first = {}, model.spans.shared.start + structure.columns.shape[1]
     for block, levels in zip(structure.blocks, free, strict=True):
         places[block.role] = np.where(levels, first + levels.cumsum() - 1, -1)
         first += int(levels.sum())
     start = np.zeros(model.n_parameters)
-    start[model.spans[0]] = structure.cuts.starting_values(grade, study.link)
+    start[model.spans.cuts] = structure.cuts.starting_values(grade, study.link)
     if (
         near
         and near.places.keys() == places.keys()
         and np.abs(near.fit.parameters).max() < _SURELY_FINITE
     ):
         fit = maximise(model, _start_near(near, structure, places, start), None, NEARBY_TOLERANCE)
-        if np.abs(fit.parameters).max() < _SURELY_FINITE:
+        if np.abs(fit.parameters).max(initial=0) < _SURELY_FINITE:
             return FixedFit(study, structure, fit, places)
         start = fit.parameters
     return FixedFit(study, structure, maximise(model, start), places)
@@ -217,7 +232,7 @@ def _start_near(
     *slopes, shift = np.linalg.lstsq(
         np.c_[structure.columns, np.ones(len(by_setting))], by_setting
     )[0]
-    basis = structure.cuts.basis.reshape(-1, n_cuts)
+    basis = np.concatenate(structure.cuts.basis)
     start[:n_cuts] = np.linalg.lstsq(basis, np.tile(wanted - shift, len(structure.cuts.basis)))[0]
     first = n_cuts + structure.log_scale.width
     start[first : first + n_columns] = slopes

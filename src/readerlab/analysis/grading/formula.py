@@ -45,15 +45,13 @@ def parse_formula(text: str) -> Formula:
     text = str(text)
     # Each crossing can double the number of terms.
     n_crossings = len(re.findall(r"(?<!\*)\*(?!\*)|[:/]\s*\(|\)\s*(?:\^|\*\*)", text))
-    if (
-        len(text) > MAX_LENGTH
-        or n_crossings > MAX_CROSSINGS
-        or re.search(r"(\^|\*\*)\W*(?!2\b)\d", text)
-    ):
+    if len(text) > MAX_LENGTH or n_crossings > MAX_CROSSINGS:
         raise OptionError(
-            f"--formula is too large: the limits are {MAX_LENGTH} characters, {MAX_CROSSINGS} "
-            "crossings, and no power but 2."
+            f"--formula is too large: the limits are {MAX_LENGTH} characters and {MAX_CROSSINGS} "
+            "crossings."
         )
+    if re.search(r"(\^|\*\*)\W*(?!2\b)\d", text):
+        raise OptionError(f"--formula takes no power but 2. {_ALLOWED}")
     if "|" in text:
         raise OptionError(
             "--formula takes no (1|reader) terms. Readers and cases are allowed for by default; "

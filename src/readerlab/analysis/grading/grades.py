@@ -25,6 +25,11 @@ class Grades:
     def __len__(self) -> int:
         return len(self.scores)
 
+    def extremes(self, group: IntArray) -> IntArray:
+        """Per group: 1 if it has only the top grade, -1 if only the bottom one, else 0."""
+        mean = np.bincount(group, self.code) / np.bincount(group)
+        return (mean == len(self) - 1).astype(int) - (mean == 0)
+
     @property
     def cut_names(self) -> list[str]:
         return [f"{low}|{high}" for low, high in zip(self.names, self.names[1:], strict=False)]

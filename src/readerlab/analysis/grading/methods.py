@@ -4,7 +4,7 @@ from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.references import cite
-from readerlab.phrases import listed, percent
+from readerlab.phrases import listed, percent, when
 
 
 def methods(findings: Findings) -> str:
@@ -45,7 +45,7 @@ def methods(findings: Findings) -> str:
 def _structure(study: GradingStudy) -> list[str]:
     specification, sentences = study.specification, []
     if study.is_pairs:
-        bias = " and a term for side bias" * study.has_side_bias
+        bias = when(study.has_side_bias, " and a term for side bias")
         sentences.append(
             f"Each term entered as the difference between the two images, with {study.cut_form} "
             f"cut-points{bias}; a higher score favoured the {study.options.positive or 'right'} "

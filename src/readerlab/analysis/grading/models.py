@@ -9,13 +9,12 @@ from readerlab.analysis.grading import random_effects
 from readerlab.analysis.grading.fixed import FixedFit, fit_paper_model
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.errors import AnalysisError, OptionError
-from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Evaluation, build_model
 from readerlab.numerics.inference import Estimate, chi_squared_p, critical_value
 from readerlab.numerics.mixed import MixedFit, fit_mixed
 from readerlab.numerics.newton import FARTHEST_LIMIT, Fit, maximise, profile_limit, refit_holding
 from readerlab.numerics.reader_case_test import Sampling, Scatter, scatter
-from readerlab.ratings.duplicates import combined_codes
 
 # Limits in log odds for the default model. When readers agree almost perfectly, the likelihood
 # sends standard deviations, and the odds ratios with them, towards infinity. A case's response to a
@@ -49,9 +48,13 @@ class FittedModel(ABC):
     def limits_and_p(self, contrast: FloatArray) -> tuple[float, float, float]:
         """For a contrast with no finite estimate: likelihood-ratio limits and p-value."""
         placed, z = self.place(contrast), critical_value(np.inf, self.study.options.level)
-        statistic = 2 * (self.fit.objective - refit_holding(self.fit, placed, 0).objective)
-        low, high = (profile_limit(self.fit, placed, drop) for drop in (-z, z))
+        peak = self._peak()
+        statistic = 2 * (peak.objective - refit_holding(peak, placed, 0).objective)
+        low, high = (profile_limit(peak, placed, drop) for drop in (-z, z))
         return low, high, chi_squared_p(statistic, 1)
+
+    def _peak(self) -> Fit:
+        return self.fit
 
 
 class PaperModel(FittedModel):
@@ -119,9 +122,9 @@ class MixedModel(FittedModel):
             float(contrast @ self.mixed.parameters), float(contrast @ self._covariance @ contrast)
         )
 
-    def limits_and_p(self, contrast: FloatArray) -> tuple[float, float, float]:
-        self.fit = maximise(self.fit.model, self.fit.parameters)  # a profile starts at the mode
-        return super().limits_and_p(contrast)
+    def _peak(self) -> Fit:
+        """The marginal estimates lie a little off the joint mode."""
+        return maximise(self.fit.model, self.fit.parameters)
 
     @cached_property
     def _covariance(self) -> FloatArray:
@@ -144,15 +147,16 @@ class ReaderCaseModel(MixedModel):
         reader, case = (
             study.ratings.role(role).codes.astype(np.intp) for role in ("reader", "case")
         )
-        n_case_strata = len(np.unique(self._strata(case))) + self._n_own_covariates(case)
-        self.sampling = Sampling(reader, case, self._strata(reader), n_case_strata)
+        n_covariates = sum(not variable.levels for variable in study.variables_of("case"))
+        n_case_strata = int(study.strata("case").max()) + 1 + n_covariates
+        self.sampling = Sampling(reader, case, study.strata("reader"), n_case_strata)
 
     def _local_group(self) -> str | None:
         return self.study.ratings.roles["case"]
 
     def _largest_loadings(self) -> FloatArray:
         case = self._local_group()
-        is_response = [term.group_name == case != term.name for term in self.terms]
+        is_response = [term.group_name == case and term.name != case for term in self.terms]
         return np.where(is_response, LARGEST_CASE_RESPONSE_SD, LARGEST_SD)
 
     @property
@@ -160,23 +164,6 @@ class ReaderCaseModel(MixedModel):
         """The random terms whose standard deviation stopped at its limit."""
         is_held = np.abs(self.mixed.loadings) > self._largest_loadings() * self.study.link.unit
         return [term.name for term, held in zip(self.terms, is_held, strict=True) if held]
-
-    def _constant_within(self, unit: IntArray) -> list[tuple[bool, np.ndarray]]:
-        """The variables that belong to a unit: whether each is a factor, and its value per unit."""
-        found = []
-        for variable in self.study.conditions.variables if not self.study.is_pairs else ():
-            per_unit = np.zeros(unit.max() + 1, dtype=variable.values.dtype)
-            per_unit[unit] = variable.values[0]
-            if (per_unit[unit] == variable.values[0]).all():
-                found.append((bool(variable.levels), per_unit))
-        return found
-
-    def _strata(self, unit: IntArray) -> IntArray:
-        factors = [values for is_factor, values in self._constant_within(unit) if is_factor]
-        return combined_codes(factors, int(unit.max()) + 1)
-
-    def _n_own_covariates(self, unit: IntArray) -> int:
-        return sum(not is_factor for is_factor, _ in self._constant_within(unit))
 
     def scatter(self, contrast: FloatArray) -> Scatter:
         return scatter(self.joint, self.sampling, contrast)

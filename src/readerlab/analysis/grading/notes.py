@@ -11,7 +11,9 @@ from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.models import ReaderCaseModel
 from readerlab.analysis.grading.predictions import MOST_SETTINGS
 from readerlab.analysis.grading.study import GradingStudy
-from readerlab.phrases import counted, listed
+from readerlab.numerics.arrays import IntArray
+from readerlab.numerics.pooling import FEW_READERS
+from readerlab.phrases import counted, listed, when
 from readerlab.result import Note
 
 
@@ -67,6 +69,10 @@ def _gap_notes(findings: Findings) -> Iterator[Note]:
     if unlinked := [row for row in rows if np.isnan(row.estimate) and not row.separated]:
         reason = (
             "no chain of pairs connects them"
+            + when(
+                study.conditions.has_intercept,
+                ", or free cut-points take up a difference that always stood on one side",
+            )
             if study.is_pairs
             else "a combination of conditions that it needs was never shown"
         )
@@ -80,6 +86,25 @@ def _gap_notes(findings: Findings) -> Iterator[Note]:
             "at all over readers and cases.",
             caution=True,
         )
+    if unknown := [row for row in rows if row.separated and np.isnan(row.p)]:
+        yield Note(
+            "undetermined",
+            f"The scores say nothing about {_pair_names(unknown)}, as when both levels always got "
+            "the top score.",
+            caution=True,
+        )
+    if "exact" in tables and tables["exact"]["p"].isna().any():
+        yield Note(
+            "no_exact_test",
+            "The conditional and exact analyses need cases with both levels and with scores on "
+            "both sides of the cut-point; where there are none they are blank.",
+        )
+    if "permutation" in tables and tables["permutation"]["p"].isna().any():
+        yield Note(
+            "no_permutation_test",
+            "A permutation test needs readers who graded both levels, at the same other "
+            "conditions, on at least two cases; otherwise it is blank.",
+        )
     if not study.conditions.kept.all():
         yield Note("aliased", "Coefficients that the design cannot tell from the others are blank.")
     if "probabilities" not in tables:
@@ -92,27 +117,38 @@ def _gap_notes(findings: Findings) -> Iterator[Note]:
         yield Note("no_odds_ratios", f"The {study.options.link} link gives no odds ratios.")
 
 
+def _always_extreme(study: GradingStudy, group: IntArray, names: list[str]) -> list[str]:
+    return [
+        f"{name} always got the score {study.grades.names[0 if end < 0 else -1]}"
+        for name, end in zip(names, study.grades.extremes(group), strict=True)
+        if end
+    ]
+
+
+def _separation_causes(study: GradingStudy) -> list[str]:
+    """Whole levels if there are any, and else combinations of conditions."""
+    if study.is_pairs:
+        return []
+    levels = [
+        cause
+        for factor in study.factors
+        for cause in _always_extreme(
+            study, factor.values[0], [spoken(factor.column, name) for name in factor.levels]
+        )
+    ]
+    return levels or _always_extreme(study, study.conditions.setting, study.conditions.names())
+
+
 def _separation_notes(findings: Findings) -> Iterator[Note]:
     study, tables = findings.study, findings.tables
-    last = len(study.grades) - 1
-    for factor in study.factors if "separation" in tables else ():
-        rows = [row for row in records(tables["separation"]) if row.factor == factor.column]
-        if not rows:
-            continue
-        mean = np.bincount(factor.values[-1], study.grades.code, len(factor.levels))
-        counts = np.bincount(factor.values[-1], minlength=len(factor.levels))
-        causes = [
-            f"{spoken(factor.column, level)} always got the score {study.grades.names[end]}"
-            for level, total, count in zip(factor.levels, mean, counts, strict=True)
-            for end in (0, last)
-            if total == end * count and not study.is_pairs
-        ]
-        cause = listed(causes) or f"the scores do not overlap when comparing {_pair_names(rows)}"
+    if rows := records(tables.get("separation")):
+        cause = listed(_separation_causes(study)) or f"they do not overlap for {_pair_names(rows)}"
         yield Note(
             "separation",
-            f"The scores are separated: {cause}. The maximum-likelihood estimate is then infinite, "
-            "with no standard error. Such comparisons show a bias-reduced estimate, an interval "
-            "that is open at one end, and a test that does not need the estimate.",
+            f"The scores are separated: {cause}. The maximum-likelihood estimate is then "
+            "infinite, with no standard error. Such comparisons show an interval that is open at "
+            "one end, a bias-reduced estimate if it lies within that, and a test that does not "
+            "need the estimate.",
             caution=True,
         )
     if separated := [row.column for row in records(tables.get("slopes")) if row.separated]:
@@ -161,7 +197,7 @@ def _sampling_notes(model: ReaderCaseModel) -> Iterator[Note]:
             "told from that reader's habits.",
             caution=True,
         )
-    elif 1 < (n_readers := readers_per_stratum.sum()) <= 3:
+    elif 1 < (n_readers := readers_per_stratum.sum()) <= FEW_READERS:
         yield Note(
             "few_readers",
             f"{n_readers} readers say little about how readers vary, so the test is weak and the "
@@ -194,9 +230,9 @@ def _paper_notes(findings: Findings) -> Iterator[Note]:
         ]:
             yield Note(
                 "extreme_scores",
-                f"{block.role.capitalize()} {listed(extreme)} had only the top or only the bottom "
-                "score. In the fixed-effects model that effect is infinite and left blank; the "
-                "other estimates are unaffected.",
+                f"{block.role.capitalize()}{when(len(extreme) > 1, 's')} {listed(extreme)} had "
+                "only the top or only the bottom score. In the fixed-effects model that effect "
+                "is infinite and left blank; the other estimates are unaffected.",
             )
     n = len(study.ratings)
     if paper.n_parameters > n / 10 and study.options.model != "mixed":
@@ -224,6 +260,20 @@ def _check_notes(findings: Findings) -> Iterator[Note]:
     conditions = [variable.name for variable in findings.study.conditions.variables]
     # These tests share the paper's model's readiness to reject, so only a clear result is raised.
     clear = [row for row in rows if row.p < 0.01]
+    dose = findings.study.specification.dose
+    if dose and (
+        with_dose := [
+            row for row in clear if row.check == checks.INTERACTION and dose.name in row.term
+        ]
+    ):
+        clear = [row for row in clear if row not in with_dose]
+        yield Note(
+            "dose_interaction",
+            f"The scores do not rise with {dose.column} alike for all conditions, so no single "
+            "dose reduction holds at every dose. Do not rely on it; without --dose, put "
+            f"{with_dose[0].term.replace(':', ' * ')} in --formula to compare at each dose.",
+            caution=True,
+        )
     if crossed := [
         row.term.split(":")
         for row in sorted(clear, key=lambda row: row.p)

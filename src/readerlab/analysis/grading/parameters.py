@@ -1,4 +1,4 @@
-"""A model's own tables, as in the paper's Table 5: coefficients, cut-points, tests and fit."""
+"""A model's coefficients and cut-points in the user's coding, as in the paper's Table 5."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
@@ -7,19 +7,18 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.grading.fixed import Block, FixedFit
+from readerlab.analysis.grading.likelihood_tests import SIDE_BIAS
 from readerlab.analysis.grading.models import MixedModel
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.grading.terms import Term
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Cuts
+from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE
 from readerlab.numerics.inference import Estimate, chi_squared_p, critical_value
 from readerlab.numerics.newton import profile_limit
-from readerlab.numerics.rows import Rows
 
 # A limit costs several refits, so readers and cases get theirs only in a small study.
 _MOST_PROFILED = 40, 2_000  # parameters, readings
 _COLUMNS = ["term", "level", "estimate", "se", "low", "high", "statistic", "p"]
-SIDE_BIAS = "side bias"
 
 Estimator = Callable[[FloatArray], Estimate]
 Labelled = tuple[str, str, FloatArray]  # term, level, contrast
@@ -27,7 +26,7 @@ Labelled = tuple[str, str, FloatArray]  # term, level, contrast
 
 def _wald(contrast: FloatArray, estimate: Estimator, level: float) -> dict[str, float]:
     """Worked out for the contrast at unit size, so that a covariate's unit decides nothing."""
-    size = np.abs(contrast).max() or 1.0
+    size = np.abs(contrast).max(initial=0) or 1.0
     found = estimate(contrast / size)
     if not found.variance < UNBOUNDED_VARIANCE:
         found = Estimate(np.nan, np.nan)
@@ -103,7 +102,7 @@ def _scale_contrasts(paper: FixedFit) -> Iterator[Labelled]:
         for v in variables
         for name in Term(((v, 1),)).levels("fitted")
     ]
-    for index, (term, name) in enumerate(labels, paper.fit.model.spans[1].start):
+    for index, (term, name) in enumerate(labels, paper.fit.model.spans.scale.start):
         yield term, name, np.eye(1, paper.n_parameters, index)[0]
 
 
@@ -158,121 +157,19 @@ def _cutpoints(
     return pd.DataFrame(rows)
 
 
-def _tests(rows: list[tuple[str, float, int]]) -> pd.DataFrame:
-    tested = [
-        (name, max(2 * gain, 0.0), df, chi_squared_p(2 * gain, df)) for name, gain, df in rows if df
-    ]
-    return pd.DataFrame(tested, columns=["term", "statistic", "df", "p"])
-
-
-def _term_tests(
-    study: GradingStudy, loglik_without: Callable[[list[int]], float]
-) -> list[tuple[str, float, int]]:
-    """A term is tested without the terms that contain it, so that coding does not matter."""
-    terms, rows = study.conditions.terms, []
-    for index, term in enumerate(terms):
-        above = [i for i, other in enumerate(terms) if other.contains(term) and i != index]
-        gain = loglik_without(above) - loglik_without([*above, index])
-        rows.append((term.name, gain, int((study.conditions.owner == index).sum())))
-    return rows
-
-
-def paper_tests(paper: FixedFit) -> pd.DataFrame:
-    """Likelihood-ratio tests of each effect."""
-    study, structure = paper.study, paper.structure
-    rows = _term_tests(study, lambda terms: (paper.without(terms) if terms else paper).fit.loglik)
-    simpler = {
-        block.name: paper.refit(blocks=tuple(b for b in structure.blocks if b is not block))
-        for block in sorted(structure.blocks, key=lambda block: block.role)
-    }
-    if study.has_side_bias and study.n_cut_parameters + structure.columns.shape[1] > 1:
-        simpler[SIDE_BIAS] = paper.refit(cuts=Cuts(study.cuts.basis[:, :, 1:], study.cuts.group))
-    if study.specification.scale:
-        simpler["scale effects"] = paper.refit(log_scale=Rows.empty(len(study.ratings)))
-    rows += [
-        (name, paper.fit.loglik - fit.fit.loglik, paper.n_parameters - fit.n_parameters)
-        for name, fit in simpler.items()
-    ]
-    return _tests(rows)
-
-
-def paper_fit(paper: FixedFit) -> pd.DataFrame:
-    """The whole-model test against cut-points alone, and pseudo-R2s. McFadden's is JMP's R2(U)."""
-    study, fit = paper.study, paper.fit
-    n, counts = len(study.ratings), np.bincount(study.grades.code)
-    null = float(counts[counts > 0] @ np.log(counts[counts > 0] / n))
-    df = paper.n_parameters - (len(study.grades) - 1)
-    if study.cut_form != "flexible":
-        shared = Cuts(
-            study.cuts.basis[:1, :, : study.n_shared_cut_parameters], 0 * study.cuts.group
-        )
-        bare = paper.refit(
-            cuts=shared, columns=paper.structure.columns[:, :0], blocks=(), log_scale=Rows.empty(n)
-        )
-        null, df = bare.fit.loglik, paper.n_parameters - bare.n_parameters
-    statistic = max(2 * (fit.loglik - null), 0.0)
-    cox_snell = -np.expm1(-statistic / n)
-    is_bounded = (
-        fit.information.variances().max() < UNBOUNDED_VARIANCE and not study.specification.scale
-    )
-    explained = fit.model.location(fit.parameters).var() if is_bounded else np.nan
-    row = {
-        **_likelihood_summary(n, paper.n_parameters, fit.loglik, fit.converged),
-        "null_loglik": null,
-        "statistic": statistic,
-        "df": df,
-        "p": chi_squared_p(statistic, df),
-        "mcfadden": 1 - fit.loglik / null,
-        "cox_snell": cox_snell,
-        "nagelkerke": cox_snell / -np.expm1(2 * null / n),
-        "mckelvey_zavoina": explained / (explained + study.link.variance),
-    }
-    return pd.DataFrame([row])
-
-
-def _likelihood_summary(
-    n: int, n_parameters: int, loglik: float, converged: bool
-) -> dict[str, Any]:
-    return {
-        "n": n,
-        "n_parameters": n_parameters,
-        "loglik": loglik,
-        "aic": 2 * (n_parameters - loglik),
-        "converged": converged,
-    }
-
-
-def paper_tables(paper: FixedFit) -> dict[str, pd.DataFrame]:
-    return {
-        "fit": paper_fit(paper),
-        "cutpoints": paper_cutpoints(paper),
-        "coefficients": paper_coefficients(paper),
-        "tests": paper_tests(paper),
-    }
-
-
-def mixed_tables(model: MixedModel) -> dict[str, pd.DataFrame]:
-    study, mixed = model.study, model.mixed
+def mixed_parameters(model: MixedModel) -> dict[str, pd.DataFrame]:
+    study = model.study
 
     def estimate(contrast: FloatArray) -> Estimate:
         return (
             Estimate(np.nan, np.nan) if model.is_unbounded(contrast) else model.estimate(contrast)
         )
 
-    def loglik_without(terms: list[int]) -> float:
-        kept = ~np.isin(study.conditions.owner, terms)
-        return (model.fit_columns(study.conditions.fitted[:, kept]) if terms else mixed).loglik
-
     coefficients = [
         {"term": term, "level": name, **_wald(contrast, estimate, study.options.level)}
         for term, name, contrast in _term_contrasts(study)
     ]
-    n_parameters = len(mixed.parameters) + len(mixed.loadings)
     return {
-        "fit": pd.DataFrame(
-            [_likelihood_summary(len(study.ratings), n_parameters, mixed.loglik, mixed.converged)]
-        ),
         "cutpoints": _cutpoints(study, _cut_contrasts(study), estimate),
         "coefficients": pd.DataFrame(coefficients, columns=_COLUMNS),
-        "tests": _tests(_term_tests(study, loglik_without)),
     }

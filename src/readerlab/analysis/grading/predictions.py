@@ -8,14 +8,13 @@ import pandas as pd
 
 from readerlab.analysis.grading.fixed import FixedFit
 from readerlab.analysis.grading.models import FittedModel, MixedModel
-from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.study import MOST_SET_VALUES, GradingStudy
 from readerlab.analysis.grading.variables import Variable
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.numerics.cumulative_link import grade_probabilities
-from readerlab.ratings.duplicates import combined_codes, one_row_each
 
 MOST_SETTINGS = 500
-_MOST_VALUES = 12  # of a covariate that is shown value by value
 
 
 @dataclass(frozen=True)
@@ -32,15 +31,15 @@ def paper_probabilities(paper: FixedFit, location: FloatArray | None = None) -> 
     """Readings x grades."""
     model, parameters, cuts = paper.fit.model, paper.fit.parameters, paper.structure.cuts
     location = model.location(parameters) if location is None else location
-    distance = (cuts.basis @ parameters[model.spans[0]])[cuts.group] - location[:, None]
-    scale = np.exp(model.log_scale.times(parameters[model.spans[1]]))
+    distance = (cuts.basis @ parameters[model.spans.cuts])[cuts.group] - location[:, None]
+    scale = np.exp(model.log_scale.times(parameters[model.spans.scale]))
     return grade_probabilities(model.link, distance / scale[:, None])
 
 
 def groupings(study: GradingStudy) -> Iterator[Grouping]:
     for variable in study.conditions.variables:
         values, codes = np.unique(variable.values, return_inverse=True)
-        if variable not in study.factors and (variable.levels or len(values) > _MOST_VALUES):
+        if variable not in study.factors and (variable.levels or len(values) > MOST_SET_VALUES):
             continue
         names = [variable.label(value) for value in values]
         codes = codes.reshape(variable.values.shape)

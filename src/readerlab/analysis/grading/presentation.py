@@ -10,7 +10,7 @@ from readerlab.analysis.grading import charts
 from readerlab.analysis.grading.conclusion import measure_name
 from readerlab.analysis.grading.findings import Findings
 from readerlab.options import GradingOptions
-from readerlab.phrases import decimal, p_statement, percent
+from readerlab.phrases import decimal, listed, p_statement, percent, when
 from readerlab.result import Field, Section, TableView
 
 _NAME = Field("name", "Comparison", "text")
@@ -27,7 +27,7 @@ _WHAT_IS_ESTIMATED = (
 def sections(findings: Findings) -> list[Section]:
     options = findings.study.options
     results = Section(
-        "Results" + " for these readers and cases only" * (options.model == "fixed"),
+        "Results" + when(options.model == "fixed", " for these readers and cases only"),
         _WHAT_IS_ESTIMATED * (options.model != "fixed"),
         charts=(
             *charts.interval_charts(findings, "comparisons"),
@@ -37,7 +37,7 @@ def sections(findings: Findings) -> list[Section]:
     )
     checks = Section(
         "Checks of the model",
-        "These use the fixed-effects model, with fixed readers and cases.",
+        "These use the fixed-effects model.",
         (*charts.share_charts(findings), *charts.cumulative_charts(findings)),
         tuple(_check_views(findings)),
     )
@@ -78,7 +78,9 @@ def _result_views(findings: Findings) -> Iterator[TableView]:
             + table["per"]
             + np.where(table["within"] != "", ", at " + table["within"], "")
         )
-        at_mean = " For a curve, this is the slope at the covariate's mean." * ("optimum" in tables)
+        at_mean = when(
+            "optimum" in tables, " For a curve, this is the slope at the covariate's mean."
+        )
         fields = (Field("name", "Covariate", "text"), *effect, _P)
         yield TableView(
             f"{measure}, by covariate.{at_mean}", table.assign(name=names), fields, in_summary=True
@@ -135,11 +137,15 @@ def _model_section(findings: Findings) -> Section:
             f"Log-likelihood {decimal(fit['loglik'], 2)}, AIC {decimal(fit['aic'], 1)}; {size}.",
         )
     else:
+        blocks = listed(block.role for block in findings.model.paper.structure.blocks)
+        effects = when(blocks, f", after Smedby and Fredrikson, has effects of {blocks} and")
         title = "Fixed-effects model: these readers and cases only"
         text = (
-            "Smedby and Fredrikson's model treats readers and cases as fixed, so its p-values do "
-            f"not speak for other readers or cases. It has {size}. Whole-model test: χ² = "
-            f"{fit['statistic']:.2f} on {fit['df']:,} df, {p_statement(fit['p'])} (log-likelihood "
+            "This "
+            f"model{effects} "
+            "takes the readings as independent, so its p-values do not speak for other readers "
+            f"or cases. It has {size}. Whole-model test: χ² = {fit['statistic']:.2f} on "
+            f"{fit['df']:,} df, {p_statement(fit['p'])} (log-likelihood "
             f"{decimal(fit['loglik'], 2)}, against {decimal(fit['null_loglik'], 2)} with "
             f"cut-points alone). Pseudo-R²: McFadden, or R²(U), {decimal(fit['mcfadden'])}; "
             f"Cox-Snell {decimal(fit['cox_snell'])}; Nagelkerke {decimal(fit['nagelkerke'])}; "

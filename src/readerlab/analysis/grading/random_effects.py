@@ -12,11 +12,11 @@ from readerlab.analysis.grading.terms import Term
 from readerlab.analysis.grading.variables import Variable, read_variable, resolve_column
 from readerlab.errors import OptionError
 from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes
 from readerlab.numerics.mixed import RandomDesign
 from readerlab.numerics.rows import Rows
 from readerlab.options import split_names
 from readerlab.phrases import quoted
-from readerlab.ratings.duplicates import combined_codes
 
 _MOST_CORRELATED = 6
 

@@ -2,12 +2,11 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import comparison_name
+from readerlab.analysis.comparisons import versus
 from readerlab.analysis.grading.effects import Comparison, slope_contrast
 from readerlab.analysis.grading.models import FittedModel
 from readerlab.analysis.grading.variables import Variable
@@ -85,29 +84,29 @@ def dose_reductions(
         }
         rows.append({**each.labels(), **row, "p": ratio.p})
         if abs(ratio.value) > np.ptp(dose.values):
-            beyond.append(comparison_name(SimpleNamespace(**each.labels())))
+            beyond.append(versus(**each.labels()))
     table = pd.DataFrame(
         rows, columns=["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p"]
     )
-    return table, list(_dose_notes(table, dose, is_usable, beyond))
+    return table, list(_dose_notes(table, dose, is_usable, beyond, model.study.is_pairs))
 
 
 def _dose_notes(
-    table: pd.DataFrame, dose: Variable, is_usable: bool, beyond: list[str]
+    table: pd.DataFrame, dose: Variable, is_usable: bool, beyond: list[str], is_pairs: bool
 ) -> Iterator[Note]:
     if table.empty:
         yield Note(
             "no_dose_reduction",
-            "A dose reduction needs a second condition, such as the "
-            "reconstruction, whose levels are compared.",
+            "A dose reduction needs a second condition, such as the reconstruction, whose levels "
+            "are compared at all cut-points alike, and so not in --nominal.",
             caution=True,
         )
     elif not is_usable:
         yield Note(
             "no_dose_reduction",
             "There is no dose reduction, because the images were not graded steadily better with "
-            f"more {dose.column}. Check --direction, which says whether higher or lower scores "
-            "are better.",
+            f"more {dose.column}. Check {'--positive' if is_pairs else '--direction'}, which says "
+            "which way the scores run.",
             caution=True,
         )
     elif table["low"].isna().any():
@@ -149,7 +148,8 @@ def optima(model: FittedModel) -> tuple[pd.DataFrame, list[Note]]:
         best, low, high = (
             covariate.centre + r * covariate.spread for r in (ratio.value, ratio.low, ratio.high)
         )
-        rows.append((covariate.column, *map(covariate.in_units, (best, low, high))))
+        is_within = bool(covariate.values.min() <= best <= covariate.values.max())
+        rows.append((covariate.column, *map(covariate.in_units, (best, low, high)), is_within))
         if problem:
             notes.append(Note("no_optimum", f"{covariate.column} has no optimum: {problem}.", True))
         elif np.isnan(low):
@@ -158,10 +158,10 @@ def optima(model: FittedModel) -> tuple[pd.DataFrame, list[Note]]:
                 "is not significantly bent."
             )
             notes.append(Note("unbounded_optimum", message, caution=True))
-        elif not covariate.values.min() <= best <= covariate.values.max():
+        if not (problem or is_within):
             message = (
                 f"The optimum of {covariate.column} lies outside the values studied. That is an "
                 "extrapolation."
             )
             notes.append(Note("optimum_extrapolated", message, caution=True))
-    return pd.DataFrame(rows, columns=["term", "estimate", "low", "high"]), notes
+    return pd.DataFrame(rows, columns=["term", "estimate", "low", "high", "within_range"]), notes

@@ -1,9 +1,15 @@
 """Visual grading regression from ratings to result."""
 
 from readerlab.analysis.assemble import assemble
-from readerlab.analysis.criteria import by_criterion
+from readerlab.analysis.criteria import Analysed, by_criterion
 from readerlab.analysis.grading import presentation
-from readerlab.analysis.grading.conclusion import conclusion, scope
+from readerlab.analysis.grading.conclusion import (
+    conclusion,
+    difference_clause,
+    measure_name,
+    other_findings,
+    scope,
+)
 from readerlab.analysis.grading.findings import find
 from readerlab.analysis.grading.formula import parse_formula
 from readerlab.analysis.grading.methods import methods
@@ -13,16 +19,17 @@ from readerlab.analysis.grading.specification import choose_terms, specify
 from readerlab.analysis.grading.study import GradingStudy, arrange
 from readerlab.errors import OptionError
 from readerlab.options import GradingOptions
+from readerlab.ratings.cautions import noting_unused_columns
 from readerlab.ratings.layouts import Layout, recognise_layout
 from readerlab.ratings.roles import matching
-from readerlab.ratings.table import Ratings, noting_unused_columns
+from readerlab.ratings.table import Ratings
 from readerlab.result import Result
 
 
 def run_vgr(ratings: Ratings, options: GradingOptions) -> Result:
     if _names_criterion(ratings, options):
-        return _analyse(ratings, options)
-    return by_criterion(ratings, lambda part: _analyse(part, options), no_effect=0)
+        return _analyse(ratings, options).result
+    return by_criterion(ratings, lambda part: _analyse(part, options))
 
 
 def _names_criterion(ratings: Ratings, options: GradingOptions) -> bool:
@@ -31,11 +38,11 @@ def _names_criterion(ratings: Ratings, options: GradingOptions) -> bool:
     return "criterion" in ratings.roles and bool(matching(ratings.roles["criterion"], named))
 
 
-def _analyse(ratings: Ratings, options: GradingOptions) -> Result:
+def _analyse(ratings: Ratings, options: GradingOptions) -> Analysed:
     study = prepare(recognise_layout(ratings), options)
     findings = find(fit_model(study))
     design = study.describe()
-    return assemble(
+    result = assemble(
         "vgr",
         "Visual grading regression",
         _noting_unused(study),
@@ -50,9 +57,16 @@ def _analyse(ratings: Ratings, options: GradingOptions) -> Result:
             "cutpoints": study.cut_form,
             "positive": (options.positive or "right") if study.is_pairs else None,
             "pair_model": options.pair_model if study.is_pairs else None,
-            "scope": scope(study),
             "design": design.settings(),
         },
+    )
+    return Analysed(
+        result,
+        clause=lambda row: difference_clause(row, options, study.is_pairs, adjusted=True),
+        measure=f"{measure_name(options).capitalize()}s: the level named first against the second",
+        fields=presentation.effect_fields(options),
+        other_findings=other_findings(findings),
+        scope=scope(study),
     )
 
 

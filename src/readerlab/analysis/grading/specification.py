@@ -9,6 +9,7 @@ from readerlab.analysis.grading.columns import (
     default_conditions,
     distinguishing_columns,
     identifying_columns,
+    image_labels,
 )
 from readerlab.analysis.grading.formula import Part, parse_formula
 from readerlab.analysis.grading.terms import Term
@@ -105,7 +106,17 @@ def single_readings(layout: Layout, conditions: Sequence[str]) -> Layout:
     sided = [column for columns in layout.sides.values() for column in columns]
     known = [*sided, *(name for name in conditions if name not in layout.sides)]
     further = distinguishing_columns(ratings, known)
-    if ignored := [*further, *(name for name in layout.sides if name not in conditions)]:
+    # What a modality's label spells out is in the model already.
+    described = (
+        []
+        if ratings.roles.get("modality") in conditions
+        else image_labels(ratings, [*known, *further])
+    )
+    if ignored := [
+        *further,
+        *described,
+        *(name for name in layout.sides if name not in conditions),
+    ]:
         ratings = ratings.noting(
             "ignored_conditions",
             f"The readings also differ in {listed(ignored)}, which the model leaves out. If that "

@@ -11,17 +11,19 @@ from readerlab.analysis.grading.specification import Specification
 from readerlab.analysis.grading.terms import Conditions, Term
 from readerlab.analysis.grading.variables import Variable
 from readerlab.errors import AnalysisError
-from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
 from readerlab.numerics.cumulative_link import Cuts
 from readerlab.numerics.links import LINKS, Link
 from readerlab.numerics.rank import independent_columns
 from readerlab.options import Cutpoints, GradingOptions
-from readerlab.phrases import listed
+from readerlab.phrases import listed, when
 from readerlab.ratings.layouts import Layout
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
 
 MAX_COLUMNS = 300
+MOST_SET_VALUES = 12  # a covariate with more was measured rather than set
 _MOST_NAMED_SETTINGS = 200
 
 
@@ -83,6 +85,27 @@ class GradingStudy:
         own = np.kron(np.hstack(coded), np.eye(len(self.grades) - 1))
         return np.pad(own, ((0, 0), (self.n_shared_cut_parameters, 0)))
 
+    def variables_of(self, role: str) -> list[Variable]:
+        """Those that change only between readers, or only between cases."""
+        unit = self.ratings.role(role).codes
+        variables = [] if self.is_pairs else self.conditions.variables
+        return [v for v in variables if is_constant_within(v.values[0], unit)]
+
+    def other_conditions(self, factor: Variable) -> list[IntArray]:
+        """Codes to stratify by. A covariate measured image by image would leave strata of one."""
+        others = [v for v in self.conditions.variables if v is not factor]
+        codes = [np.unique(v.values[0], return_inverse=True)[1] for v in others]
+        return [
+            c for v, c in zip(others, codes, strict=True) if v.levels or c.max() < MOST_SET_VALUES
+        ]
+
+    def strata(self, role: str) -> IntArray:
+        """Per reader, or per case: which levels of such factors it has."""
+        rows = one_row_each(self.ratings.role(role).codes)
+        return combined_codes(
+            [v.values[0, rows] for v in self.variables_of(role) if v.levels], len(rows)
+        )
+
     def describe(self) -> StudyDesign:
         conditions = self.conditions
         setting, names = conditions.setting * 0, ["All readings"]
@@ -101,7 +124,7 @@ class GradingStudy:
         if "case" not in self.ratings.roles:
             text = f"There were {len(self.ratings):,} readings, with no record of the cases."
         return replace(
-            design, description=text + " Each reading compared two images." * self.is_pairs
+            design, description=text + when(self.is_pairs, " Each reading compared two images.")
         )
 
 
@@ -193,6 +216,6 @@ def _refuse_aliased_terms(conditions: Conditions) -> None:
         raise AnalysisError(
             f"{term.name} cannot be told apart from "
             f"{listed(twins) or 'a preference for one side'}: in these readings one follows from "
-            "the other. Leave one out of "
+            "the other. A dose can be a number, with --dose; otherwise leave one out of "
             f"{'--formula' if twins else 'the model, with --pair-model no-side-bias'}."
         )

@@ -16,9 +16,9 @@ import pandas as pd
 from readerlab.analysis.comparisons import spoken
 from readerlab.analysis.grading.variables import Variable
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.numerics.rank import independent_columns
 from readerlab.numerics.rows import Rows
-from readerlab.ratings.duplicates import combined_codes, one_row_each
 
 Scheme = Literal["fitted", "treatment", "sum", "every level"]
 

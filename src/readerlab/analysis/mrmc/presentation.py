@@ -1,21 +1,19 @@
-"""The figures and tables of an MRMC report."""
+"""The sections and tables of an MRMC report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 
-import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import interval_field, p_fields, spoken
-from readerlab.analysis.mrmc.estimation import AucEstimator
-from readerlab.charts import Chart, Curve, CurveChart, Interval, IntervalChart
-from readerlab.numerics.auc import average_curve, operating_points
-from readerlab.phrases import decimal, percent
+from readerlab.analysis.comparisons import interval_field, p_fields, records
+from readerlab.analysis.mrmc import charts
+from readerlab.analysis.mrmc.conclusion import Tables
+from readerlab.analysis.mrmc.methods import Method
+from readerlab.analysis.mrmc.selection import NAMES
+from readerlab.phrases import when
 from readerlab.result import Field, Section, TableView
 
-_AXES = {"x_label": "False-positive fraction", "y_label": "True-positive fraction"}
-_METHOD_NAMES = {"one-shot": "One-shot", "or": "OR-Hillis"}
-_MOST_POINTS = 1000
-_COMPONENT_NAMES = {
+MODALITY, READER = Field("modality", "Modality", "text"), Field("reader", "Reader", "text")
+_COMPONENTS = {
     "N": "Non-diseased cases (N)",
     "D": "Diseased cases (D)",
     "ND": "N × D",
@@ -23,141 +21,166 @@ _COMPONENT_NAMES = {
     "NR": "N × R",
     "DR": "D × R",
     "RND": "N × D × R",
+    "C": "Cases (C)",
+    "RC": "C × R",
+    "var_r": "Readers",
+    "var_c": "Cases",
+    "var_tr": "Modality × reader",
+    "var_tc": "Modality × case",
+    "var_rc": "Reader × case",
+    "var_error": "Error",
+    "cov1": "Cov1: same reader",
+    "cov2": "Cov2: same modality",
+    "cov3": "Cov3: neither",
 }
 
 
-def sections(estimator: AucEstimator, tables: Mapping[str, pd.DataFrame]) -> list[Section]:
-    averaged, by_reader = _roc_charts(estimator, tables["modalities"])
-    charts: list[Chart] = [averaged]
-    if len(tables["comparisons"]):
-        charts.append(_difference_chart(estimator, tables))
-    return [
-        estimator.study.design.section(),
-        Section("Results", charts=tuple(charts), views=_main_views(estimator, tables)),
+def sections(method: Method, tables: Tables) -> list[Section]:
+    averaged, by_reader = charts.metric_charts(method, tables["modalities"])
+    found = [
+        Section(
+            "Results",
+            charts=(*averaged, *charts.difference_charts(method, tables)),
+            views=tuple(_main_views(method, tables)),
+        ),
         Section(
             "Each reader",
-            charts=(by_reader,) if estimator.n_readers.max() > 1 else (),
-            views=(_readers_view(tables["readers"]),),
+            charts=tuple(by_reader),
+            views=(_readers_view(method, tables["readers"]),),
         ),
-        Section("Sources of variance", views=(_components_view(tables["components"]),)),
+        Section("Sources of variance", views=tuple(_variance_views(method, tables))),
     ]
+    return [section for section in found if section.views]
 
 
-def _roc_charts(estimator: AucEstimator, modalities: pd.DataFrame) -> tuple[Chart, Chart]:
-    study, readings = estimator.study, estimator.study.readings
-    curves = []
-    for span in readings.spans:
-        _, fpf, tpf = operating_points(readings.score[span], readings.is_diseased[span])
-        shown = np.linspace(0, len(fpf) - 1, min(len(fpf), _MOST_POINTS)).round().astype(int)
-        curves.append((fpf[shown], tpf[shown]))
-    averages, panels = [], {}
-    for index, name in enumerate(study.modalities):
-        members = np.flatnonzero(study.modality == index)
-        mean = average_curve([curves[g] for g in members], estimator.weights[index, members])
-        title = spoken("Modality", name)
-        label = f"{title} (AUC {decimal(modalities['estimate'].iloc[index])})"
-        averages.append(Curve(label, *mean, index))
-        panels[title] = tuple(
-            Curve(spoken("Reader", study.readers[reader]), *curves[g], reader)
-            for g, reader in zip(members, study.reader[members], strict=True)
-        )
-    caption = "Empirical ROC curves."
-    if estimator.n_readers.max() > 1:
-        caption = (
-            "Reader-averaged ROC curves. The readers' empirical curves are averaged along the "
-            "descending diagonals, so the area under each curve is the reader-averaged AUC."
-        )
-    return (
-        CurveChart(name="roc_averaged", caption=caption, panels={"": tuple(averages)}, **_AXES),
-        CurveChart(
-            name="roc_readers", caption="Each reader's empirical ROC curve.", panels=panels, **_AXES
-        ),
-    )
+def _heading(method: Method) -> str:
+    return "AUC" if method.study.metric.name == "auc" else "Estimate"
 
 
-def _difference_chart(estimator: AucEstimator, tables: Mapping[str, pd.DataFrame]) -> Chart:
-    auc = tables["readers"].pivot(index="reader", columns="modality", values="estimate")
-    intervals = tuple(
-        Interval(
-            _difference_name(row),
-            row["estimate"],
-            row["low"],
-            row["high"],
-            tuple((auc[row["level"]] - auc[row["reference"]]).dropna()) if len(auc) > 1 else (),
-        )
-        for _, row in tables["comparisons"].iterrows()
-    )
-    dots = " Small circles are single readers." * any(each.readers for each in intervals)
-    return IntervalChart(
-        name="differences",
-        caption=f"Differences in AUC with {percent(estimator.options.level)} confidence "
-        f"intervals. Right of the line, the modality named first is higher.{dots}",
-        intervals=intervals,
-        x_label="Difference in AUC",
-        no_effect=0,
-    )
+def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
+    title, options = method.study.metric.title, method.options
+    fields: tuple[Field, ...]
+    spread = (Field("se", "SE"), Field("df", "df", "brief"), interval_field(options.level))
+    level = (MODALITY, Field("estimate", _heading(method)), *spread)
+    difference = (Field("name", "Comparison", "text"), Field("estimate", "Difference"), *spread)
+    subgroup = (Field("subgroup", "Subgroup", "text"), Field("n_cases", "Cases", "count"))
 
-
-def _difference_name(row: pd.Series) -> str:
-    return f"{spoken('Modality', row['level'])} − {spoken('Modality', row['reference'])}"
-
-
-def _main_views(
-    estimator: AucEstimator, tables: Mapping[str, pd.DataFrame]
-) -> tuple[TableView, ...]:
-    spread = (
-        Field("se", "SE"),
-        Field("df", "df", "brief"),
-        interval_field(estimator.options.level),
-    )
-
-    def view(caption: str, table: pd.DataFrame, fields: tuple[Field, ...]) -> TableView:
-        expected = "or" if estimator.options.method == "or" else "one-shot"
-        if (table["method"] != expected).any():
+    def view(
+        caption: str, table: pd.DataFrame, fields: tuple[Field, ...], in_summary: bool = True
+    ) -> TableView:
+        if "reference" in table:
+            table = table.assign(name=[charts.difference_name(row) for row in records(table)])
+        if "or" in set(table["method"]) - {method.name}:
             fields = (*fields, Field("method", "Method", "text"))
-        rows = table.assign(method=table["method"].map(_METHOD_NAMES))
-        return TableView(caption, rows, fields, in_summary=True)
+            table = table.assign(
+                method=table["method"].replace({"or": "OR-Hillis", "one-shot": "One-shot"})
+            )
+        return TableView(caption, table, fields, in_summary)
 
-    modality = (Field("modality", "Modality", "text"), Field("n_readers", "Readers", "count"))
-    views = [
-        view(
-            "AUC by modality.", tables["modalities"], (*modality, Field("estimate", "AUC"), *spread)
+    yield view(
+        f"The {title} by modality.",
+        tables["modalities"],
+        (MODALITY, Field("n_readers", "Readers", "count"), *level[1:]),
+    )
+    if len(table := tables["comparisons"]):
+        yield view(f"Differences in {title}.", table, (*difference, *p_fields(table)))
+    if options.margin and len(table):
+        answers = {
+            name: table[name].map({True: "Shown", False: "Not shown"})
+            for name in ("non_inferior", "equivalent")
+        }
+        fields = (
+            difference[0],
+            Field("p_non_inferiority", "One-sided p", "p"),
+            Field("non_inferior", "Non-inferiority", "text"),
+            Field("p_equivalence", "One-sided p", "p"),
+            Field("equivalent", "Equivalence", "text"),
         )
-    ]
-    if len(comparisons := tables["comparisons"]):
-        named = comparisons.assign(name=comparisons.apply(_difference_name, axis=1))
-        difference = (Field("name", "Comparison", "text"), Field("estimate", "Difference"))
-        views.append(view("Differences in AUC.", named, (*difference, *spread, *p_fields(named))))
-    return tuple(views)
+        yield view(
+            f"Tests against a margin of {options.margin:g}.", table.assign(**answers), fields
+        )
+    if "overall" in tables and len(method.study.modalities) > 2:
+        fields = (
+            Field("statistic", "F", "two"),
+            Field("df", "df", "count"),
+            Field("denominator_df", "Error df", "brief"),
+            Field("p", "p", "p"),
+        )
+        yield TableView(
+            "Obuchowski and Rockette's test that all modalities are alike.",
+            tables["overall"],
+            fields,
+            True,
+        )
+    if "methods" in tables:
+        fields = (*difference, Field("p", "p", "p")) if len(table) else level
+        caption = "Each valid method. Ordinal regression estimates a binormal area."
+        yield view(caption, tables["methods"], (Field("method", "Method", "text"), *fields))
+    if "subgroups" in tables:
+        yield view(
+            f"The {title} in each subgroup.",
+            tables["subgroup_modalities"],
+            (*subgroup, *level),
+            not len(table),
+        )
+        if len(within := tables["subgroups"]):
+            yield view(
+                "Differences in each subgroup.", within, (*subgroup, *difference, *p_fields(within))
+            )
 
 
-def _readers_view(readers: pd.DataFrame) -> TableView:
+def _readers_view(method: Method, readers: pd.DataFrame) -> TableView:
+    counts = {"n": "Trials", "n_non_diseased": "Non-diseased", "n_diseased": "Diseased"}
     fields = (
-        Field("modality", "Modality", "text"),
-        Field("reader", "Reader", "text"),
-        Field("n_non_diseased", "Non-diseased", "count"),
-        Field("n_diseased", "Diseased", "count"),
-        Field("estimate", "AUC"),
+        MODALITY,
+        READER,
+        *(
+            Field(column, heading, "count")
+            for column, heading in counts.items()
+            if column in readers
+        ),
+        Field("estimate", _heading(method)),
         Field("se", "SE"),
+        *[Field("weight", "Weight")] * (method.options.weights != "equal"),
     )
-    return TableView("Each reader's AUC. Its standard error allows for new cases.", readers, fields)
-
-
-def _components_view(components: pd.DataFrame) -> TableView:
-    own = components[components["modality"] == components["other"]]
-    rows = own.assign(
-        component=own["component"].map(_COMPONENT_NAMES), part=own["estimate"] * own["coefficient"]
-    )
-    fields = (
-        Field("modality", "Modality", "text"),
-        Field("component", "Source", "text"),
-        Field("estimate", "Component", "significant"),
-        Field("coefficient", "Coefficient", "significant"),
-        Field("part", "Contribution", "significant"),
+    title = "AUC" if method.study.metric.name == "pooled" else method.study.metric.title
+    items = when(
+        method.study.readings.has_clusters,
+        " The counts are of scored items, such as lesions or regions.",
     )
     return TableView(
-        "One-shot variance components. The contributions sum to the variance of the modality's "
-        "AUC. The estimates are unbiased, so a small one can be negative.",
-        rows,
-        fields,
+        f"Each reader's {title}. Its standard error allows for new cases.{items}", readers, fields
     )
+
+
+def _variance_views(method: Method, tables: Tables) -> Iterator[TableView]:
+    rows = tables["components"].assign(component=tables["components"]["component"].map(_COMPONENTS))
+    fields = (Field("component", "Source", "text"), Field("estimate", "Component", "significant"))
+    caption = f"{NAMES[method.name]} variance components. A small one can be estimated as negative."
+    if method.name == "one-shot":
+        own = rows[(rows["modality"] == rows["other"]) & rows["estimate"].notna()]
+        parts = (
+            Field("coefficient", "Coefficient", "significant"),
+            Field("part", "Contribution", "significant"),
+        )
+        if len(own) == len(rows[rows["modality"] == rows["other"]]) and not method.options.fixed:
+            caption += " A modality's contributions sum to its variance."
+        if len(own):
+            yield TableView(
+                caption,
+                own.assign(part=own["estimate"] * own["coefficient"]),
+                (MODALITY, *fields, *parts),
+            )
+    elif len(rows):
+        yield TableView(caption, rows, fields)
+    if "anova" in tables:
+        squares = (
+            Field("source", "Source", "text"),
+            Field("df", "df", "count"),
+            Field("mean_square", "Mean square", "significant"),
+        )
+        yield TableView(
+            "Analysis of variance of the pseudovalues: T is modality, R reader and C case.",
+            tables["anova"],
+            squares,
+        )

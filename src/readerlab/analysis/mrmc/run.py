@@ -1,9 +1,13 @@
 """The MRMC analysis from ratings to result."""
 
 from readerlab.analysis.assemble import assemble
-from readerlab.analysis.mrmc import presentation, wording
-from readerlab.analysis.mrmc.estimation import AucEstimator
-from readerlab.analysis.mrmc.study import arrange
+from readerlab.analysis.mrmc.averages import Averages
+from readerlab.analysis.mrmc.conclusion import conclusion
+from readerlab.analysis.mrmc.notes import notes
+from readerlab.analysis.mrmc.paragraph import paragraph
+from readerlab.analysis.mrmc.presentation import sections
+from readerlab.analysis.mrmc.selection import chosen_method, covariance_name
+from readerlab.analysis.mrmc.study import open_study
 from readerlab.analysis.mrmc.tables import mrmc_tables
 from readerlab.options import MrmcOptions
 from readerlab.ratings.table import Ratings
@@ -11,18 +15,25 @@ from readerlab.result import Result
 
 
 def run_mrmc(ratings: Ratings, options: MrmcOptions) -> Result:
-    study = arrange(ratings, options)
-    estimator = AucEstimator(study, options)
-    tables = mrmc_tables(estimator)
+    study = open_study(ratings, options)
+    method = chosen_method(Averages(study))
+    tables, arising = mrmc_tables(method)
+    design = study.describe()
     return assemble(
         "mrmc",
-        "Multi-reader, multi-case ROC analysis",
+        "Multi-reader, multi-case " + ("analysis" if study.metric.name == "pc" else "ROC analysis"),
         study.ratings,
         options,
-        conclusion=wording.conclusion(estimator, tables),
+        conclusion=conclusion(method, tables),
         tables=tables,
-        sections=presentation.sections(estimator, tables),
-        methods=wording.methods(estimator, tables),
-        notes=wording.notes(estimator, tables),
-        inferred={"design": study.design.settings(), "direction": options.direction or "higher"},
+        sections=[design.section(), *sections(method, tables)],
+        methods=f"{design.description} {paragraph(method, tables)}",
+        notes=[*notes(method, tables), *arising],
+        inferred={
+            "metric": study.metric.name,
+            "method": method.name,
+            "covariance": covariance_name(method.averages) if method.name == "or" else None,
+            "direction": options.direction or "higher",
+            "design": design.settings(),
+        },
     )

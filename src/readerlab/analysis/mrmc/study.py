@@ -1,21 +1,23 @@
 """An ROC study arranged for the kernels: one series per reader and modality."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import spoken
+from readerlab.analysis.comparisons import choose_references, level_pairs, spoken
 from readerlab.analysis.design import StudyDesign, describe_design
-from readerlab.errors import AnalysisError
+from readerlab.analysis.mrmc.items import Items, marked_items, rated_items
+from readerlab.analysis.mrmc.metrics import MARKED, Metric, build_metric, metric_name
+from readerlab.errors import AnalysisError, OptionError
 from readerlab.numerics.arrays import IntArray
+from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.numerics.readings import Readings
 from readerlab.options import MrmcOptions
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.duplicates import combined_codes, first_readings, one_row_each
-from readerlab.ratings.roles import role_of
-from readerlab.ratings.table import Ratings, noting_unused_columns
-from readerlab.ratings.truth import case_truths
+from readerlab.phrases import listed, quoted, when
+from readerlab.ratings.cells import cell_text
+from readerlab.ratings.roles import matching
+from readerlab.ratings.table import Ratings
 
 MAX_SERIES = 2_000
 MAX_MODALITIES = 50
@@ -23,13 +25,31 @@ MAX_MODALITIES = 50
 
 @dataclass(frozen=True)
 class RocStudy:
-    ratings: Ratings
+    """With a standalone algorithm, it and the readers count as modalities of their own."""
+
+    items: Items
+    metric: Metric
+    options: MrmcOptions
     readings: Readings
     reader: IntArray  # per series, as places in `readers`
     modality: IntArray
     readers: list[str]
     modalities: list[str]
-    design: StudyDesign
+    pairs: list[tuple[int, int]]  # (level, reference)
+
+    @property
+    def ratings(self) -> Ratings:
+        return self.items.ratings
+
+    @property
+    def has_paired_readers(self) -> bool:
+        return len(self.reader) == len(self.readers) * len(self.modalities)
+
+    @property
+    def is_fully_crossed(self) -> bool:
+        readings = self.readings
+        n_read = (readings.matrix(np.ones(len(readings.case))) > 0).sum()
+        return self.has_paired_readers and n_read == readings.n_series * readings.n_cases
 
     def series_labels(self) -> pd.DataFrame:
         return pd.DataFrame(
@@ -39,89 +59,125 @@ class RocStudy:
             }
         )
 
-
-def arrange(ratings: Ratings, options: MrmcOptions) -> RocStudy:
-    ratings.require("case")
-    ratings.require("truth", "Ratings of image quality, with no truth, are analysed by vgr.")
-    _refuse_unclear_modality(ratings)
-    case_truths(ratings, options.diseased)  # a contradiction counts even in a row left out below
-    roles = [role for role in ("reader", "case", "modality") if role in ratings.roles]
-    keys = {ratings.roles[role]: ratings.role(role).codes for role in roles}
-    lacking = "reader" if "modality" in roles and "reader" not in roles else "modality"
-    ratings = first_readings(ratings, keys, f"--{lacking} {{}}")
-    ratings = _without_one_class_series(ratings, options)
-    used = [name for role, name in ratings.roles.items() if role != "criterion"]
-    ratings = noting_unused_columns(ratings, used)
-    for role in ("reader", "modality"):
-        if role not in roles:
-            ratings = ratings.noting(
-                f"no_{role}_column",
-                f"There is no {role} column, so all readings were taken as one {role}'s. "
-                f"If a column says otherwise, name it with --{role}.",
-                caution=bool(ratings.other_columns),
-            )
-
-    reader, case, modality = (ratings.role(role) for role in ("reader", "case", "modality"))
-    diseased = case_truths(ratings, options.diseased)
-    series = _series(ratings)
-    order = np.argsort(series.astype(np.int16), kind="stable")
-    sign = -1 if options.direction == "lower" else 1
-    readings = Readings(
-        series[order], case.codes[order], sign * ratings.scores[order], series.max() + 1, diseased
-    )
-    firsts = order[[span.start for span in readings.spans]]
-    titled = modality.rename_categories(lambda name: spoken("modality", name))
-    return RocStudy(
-        ratings,
-        readings,
-        reader.codes[firsts],
-        modality.codes[firsts],
-        list(reader.categories),
-        list(modality.categories),
-        describe_design(reader, case, titled, ("modality", "modalities"), diseased),
-    )
-
-
-def _refuse_unclear_modality(ratings: Ratings) -> None:
-    candidates = [name for name in ratings.other_columns if role_of(name) == "modality"]
-    if candidates and "modality" not in ratings.roles:
-        raise AnalysisError(
-            f"{ratings.sheet.name}: the columns {listed(map(quoted, candidates))} could each be "
-            "the modality. Name the right one with --modality."
+    def describe(self) -> StudyDesign:
+        frame, case = self.items.frame, self.items.codes("case")
+        diseased = np.bincount(case, frame["diseased"]) > 0 if self.metric.name != "pc" else None
+        if self.readings.has_clusters:
+            keys = [self.items.codes(name) for name in ("reader", "modality", "case")]
+            frame = frame.iloc[one_row_each(combined_codes(keys, len(frame)))]
+        reader, cases, modality = (
+            pd.Categorical(frame[name]) for name in ("reader", "case", "modality")
         )
+        titled = modality.rename_categories(lambda name: spoken("modality", name))
+        design = describe_design(reader, cases, titled, ("modality", "modalities"), diseased)
+        more = ""
+        if self.options.cluster:
+            more += (
+                f" The cases came in {self.readings.n_cases:,} clusters, by {self.options.cluster}."
+            )
+        if self.options.standalone:
+            more += f" One of the readers, {self.options.standalone}, was a standalone algorithm."
+        return replace(design, description=design.description + more)
 
 
-def _series(ratings: Ratings) -> IntArray:
-    modality = ratings.role("modality")
-    series = combined_codes([modality.codes, ratings.role("reader").codes], len(ratings))
-    if series.max() >= MAX_SERIES or len(modality.categories) > MAX_MODALITIES:
+def open_study(ratings: Ratings, options: MrmcOptions) -> RocStudy:
+    name = metric_name(ratings, options)
+    items = (marked_items if name in MARKED else rated_items)(ratings, options, name)
+    return arrange(items, build_metric(name, items.ratings, options), options)
+
+
+def arrange(items: Items, metric: Metric, options: MrmcOptions) -> RocStudy:
+    items = _without_unusable_series(items, metric)
+    frame, series = items.frame, _series(items.frame)
+    readers, modalities = (list(frame[name].cat.categories) for name in ("reader", "modality"))
+    reader, modality = (items.codes(name)[one_row_each(series)] for name in ("reader", "modality"))
+    if options.standalone:
+        modality, modalities, pairs = _split_off_algorithm(
+            reader, modality, readers, modalities, options
+        )
+    else:
+        pairs = level_pairs(
+            len(modalities),
+            choose_references(options.reference, {"modality": modalities})["modality"],
+        )
+    order = np.argsort(series.astype(np.int16), kind="stable")
+    score, diseased, weight = (
+        frame[name].to_numpy()[order] for name in ("score", "diseased", "weight")
+    )
+    unit, n_units = items.codes("unit")[order], len(frame["unit"].cat.categories)
+    readings = Readings(series[order], unit, score, diseased, weight, len(reader), n_units)
+    return RocStudy(items, metric, options, readings, reader, modality, readers, modalities, pairs)
+
+
+def _series(frame: pd.DataFrame) -> IntArray:
+    series = combined_codes(
+        [pd.Categorical(frame[name]).codes for name in ("modality", "reader")], len(frame)
+    )
+    n_modalities = len(frame["modality"].cat.categories)
+    if series.max() >= MAX_SERIES or n_modalities > MAX_MODALITIES:
         raise AnalysisError(
-            f"{ratings.sheet.name} has {len(modality.categories):,} modalities and "
-            f"{series.max() + 1:,} combinations of reader and modality; the limits are "
-            f"{MAX_MODALITIES} and {MAX_SERIES:,}. Check that --reader and --modality name the "
-            "right columns."
+            f"There are {n_modalities:,} modalities and {series.max() + 1:,} combinations of "
+            f"reader and modality; the limits are {MAX_MODALITIES} and {MAX_SERIES:,}. Check that "
+            "--reader and --modality name the right columns."
         )
     return series
 
 
-def _without_one_class_series(ratings: Ratings, options: MrmcOptions) -> Ratings:
-    series = _series(ratings)
-    diseased = case_truths(ratings, options.diseased)[ratings.role("case").codes]
-    n_diseased = np.bincount(series, diseased)
-    usable = (n_diseased > 0) & (n_diseased < np.bincount(series))
+def _without_unusable_series(items: Items, metric: Metric) -> Items:
+    frame, series = items.frame, _series(items.frame)
+    n_diseased = np.bincount(series, frame["diseased"])
+    has = {"diseased": n_diseased > 0, "non-diseased": n_diseased < np.bincount(series)}
+    usable = has.get(metric.needs, has["diseased"] & has["non-diseased"])
     if usable.all():
-        return ratings
+        return items
+    needed = "both diseased and non-diseased" if metric.needs == "both" else metric.needs
     if not usable.any():
         raise AnalysisError(
-            f"{ratings.sheet.name}: no reader read both diseased and non-diseased cases under one "
-            f"modality, so there is no ROC curve. Check column {quoted(ratings.roles['truth'])}."
+            f"{items.ratings.sheet.name}: no reader read {needed} cases under one modality, so "
+            f"there is no {metric.title}. Check the truth."
         )
-    rows = one_row_each(series)[~usable]
-    reader, modality = ratings.role("reader"), ratings.role("modality")
-    names = listed(f"reader {reader[row]} under modality {modality[row]}" for row in rows)
-    return ratings.keeping(usable[series]).noting(
-        "one_class",
-        f"An AUC needs both diseased and non-diseased cases, so the {(~usable[series]).sum():,} "
-        f"readings of {names} were left out.",
-        caution=True,
+    lost = frame.iloc[one_row_each(series)[~usable]]
+    names = listed(
+        f"reader {r} under modality {m}"
+        for r, m in zip(lost["reader"], lost["modality"], strict=True)
     )
+    message = (
+        f"The {metric.title} needs {needed} cases, so the {(~usable[series]).sum():,} readings of "
+        f"{names} were left out."
+    )
+    return replace(
+        items.keeping(usable[series]), ratings=items.ratings.noting("one_class", message, True)
+    )
+
+
+def _split_off_algorithm(
+    reader: IntArray,
+    modality: IntArray,
+    readers: list[str],
+    modalities: list[str],
+    options: MrmcOptions,
+) -> tuple[IntArray, list[str], list[tuple[int, int]]]:
+    """The algorithm is set against the readers of each modality: its own, or else all."""
+    found = matching(cell_text(options.standalone), readers)
+    if len(found) != 1 or len(readers) == 1 or options.reference:
+        raise OptionError(
+            f"--standalone {quoted(options.standalone)} must name one of several readers "
+            f"({listed(readers, most=20)}), and takes no --reference."
+        )
+    is_algorithm = reader == readers.index(found[0])
+    group = combined_codes([is_algorithm * 1, modality], len(reader))
+    kinds = [(bool(is_algorithm[row]), modality[row]) for row in one_row_each(group)]
+    own = [m for algorithm, m in kinds if algorithm]
+    n_human = len(kinds) - len(own)
+    names = [
+        (found[0] if algorithm else "Readers")
+        + when((len(own) if algorithm else n_human) > 1, f", {spoken('modality', modalities[m])}")
+        for algorithm, m in kinds
+    ]
+    pairs = [
+        (level, base)
+        for base in range(n_human)
+        for level in range(n_human, len(kinds))
+        if kinds[level][1] == kinds[base][1] or kinds[base][1] not in own
+    ]
+    return group, names, pairs

@@ -1,92 +1,200 @@
 """The tables of an MRMC result."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from readerlab.analysis.comparisons import choose_references, comparisons_table, level_pairs
-from readerlab.analysis.mrmc.estimation import Answer, AucEstimator
+from readerlab.analysis.comparisons import COLUMNS, comparisons_table
+from readerlab.analysis.mrmc import selection
+from readerlab.analysis.mrmc.averages import Averages
+from readerlab.analysis.mrmc.methods import DorfmanBerbaumMetz, Method, ObuchowskiRockette, OneShot
+from readerlab.analysis.mrmc.study import arrange
+from readerlab.errors import AnalysisError, ReaderlabError
 from readerlab.numerics.inference import ZERO_VARIANCE, holm
-from readerlab.numerics.one_shot import COMPONENTS
+from readerlab.numerics.variance_components import mean_squares
+from readerlab.result import Note
 
-_VARIANCES = ["variance", "method", "one_shot_variance", "biased_variance"]
+MAX_SUBGROUPS = 50
 
 
-def mrmc_tables(estimator: AucEstimator) -> dict[str, pd.DataFrame]:
-    return {
-        "comparisons": _comparisons(estimator),
-        "modalities": _modalities(estimator),
-        "readers": _readers(estimator),
-        **_moments_and_components(estimator),
+def mrmc_tables(method: Method) -> tuple[dict[str, pd.DataFrame], list[Note]]:
+    study, options = method.study, method.options
+    tables = {
+        "comparisons": comparisons(method),
+        "modalities": modalities(method),
+        "readers": _readers(method),
+        "components": _components(method),
+    }
+    notes: list[Note] = []
+    if isinstance(method, OneShot):
+        tables["moments"] = _moments(method)
+    if isinstance(method, DorfmanBerbaumMetz):
+        rows = [
+            (source, df, square)
+            for source, (square, df) in mean_squares(method.pseudovalues, "TRC").items()
+            if df
+        ]
+        tables["anova"] = pd.DataFrame(rows, columns=["source", "df", "mean_square"])
+    is_pooling = isinstance(method, ObuchowskiRockette)
+    if len(study.modalities) > (1 if is_pooling else 2) and not options.standalone:
+        pooling = (
+            method
+            if isinstance(method, ObuchowskiRockette)
+            else selection.obuchowski_rockette(method.averages, "jackknife")
+        )
+        tables["overall"] = pd.DataFrame([pooling.overall_test()])
+    if options.method == "all":
+        tables["methods"], notes = _side_by_side(method.averages)
+    if options.subgroup:
+        found, skipped = _subgroups(method.averages)
+        tables, notes = tables | found, notes + skipped
+    return tables, notes
+
+
+def _bounded(row: dict[str, Any], least: float, largest: float) -> dict[str, Any]:
+    return row | {
+        end: float(np.clip(row[end], min(least, row["estimate"]), largest))
+        for end in ("low", "high")
     }
 
 
-def _row(answer: Answer, level: float, bounds: tuple[float, float]) -> dict[str, object]:
-    row = answer.estimate.summary(level)
-    return {
-        **row,
-        **{end: float(np.clip(row[end], *bounds)) for end in ("low", "high")},
-        "variance": answer.estimate.variance,
-        "method": answer.method,
-        "one_shot_variance": answer.one_shot_variance,
-        "biased_variance": answer.biased_variance,
-    }
-
-
-def _comparisons(estimator: AucEstimator) -> pd.DataFrame:
-    names, options = estimator.study.modalities, estimator.options
-    reference = choose_references(options.reference, {"modality": names})["modality"]
+def comparisons(method: Method) -> pd.DataFrame:
+    study, largest = method.study, method.study.metric.largest
+    factor = "reader" if method.options.standalone else "modality"
     rows = [
-        {
-            "factor": "modality",
-            "level": names[level],
-            "reference": names[base],
-            **_row(estimator.answer({level: 1, base: -1}), options.level, (-1, 1)),
-        }
-        for level, base in level_pairs(len(names), reference)
+        {"factor": factor, "level": study.modalities[level], "reference": study.modalities[base]}
+        | _bounded(method.row({level: 1, base: -1}), -largest, largest)
+        for level, base in study.pairs
     ]
-    table = comparisons_table(rows, _VARIANCES)
-    return table.assign(p_adjusted=holm(table["p"].to_numpy()))
+    table = comparisons_table(
+        rows, [name for name in rows[0] if name not in COLUMNS] if rows else ["variance", "method"]
+    )
+    table = table.assign(p_adjusted=holm(table["p"].to_numpy()))
+    return (
+        _with_margin(table, method.options.margin, method.options.level)
+        if method.options.margin
+        else table
+    )
 
 
-def _modalities(estimator: AucEstimator) -> pd.DataFrame:
+def _with_margin(table: pd.DataFrame, margin: float, level: float) -> pd.DataFrame:
+    """One-sided tests at half of 1 - level, so that they agree with the two-sided interval."""
+    estimate, se, df = (table[name].to_numpy() for name in ("estimate", "se", "df"))
+    not_worse, not_better = (
+        special.stdtr(df, -(margin + side * estimate) / se) for side in (1, -1)
+    )
+    within = np.maximum(not_worse, not_better)
+    return table.assign(
+        p_non_inferiority=not_worse,
+        non_inferior=holm(not_worse) < (1 - level) / 2,
+        p_equivalence=within,
+        equivalent=holm(within) < (1 - level) / 2,
+    )
+
+
+def modalities(method: Method) -> pd.DataFrame:
     rows = [
         {
             "modality": name,
-            **_row(estimator.answer({index: 1}), estimator.options.level, (0, 1)),
-            "n_readers": int(estimator.n_readers[index]),
+            **_bounded(method.row({index: 1}), 0, method.study.metric.largest),
+            "n_readers": int(method.averages.n_readers[index]),
         }
-        for index, name in enumerate(estimator.study.modalities)
+        for index, name in enumerate(method.study.modalities)
     ]
     return pd.DataFrame(rows).drop(columns="p")
 
 
-def _readers(estimator: AucEstimator) -> pd.DataFrame:
-    placed = estimator.placed
-    variance = np.diag(estimator.sums.unbiased_covariance())
-    return estimator.study.series_labels().assign(
-        estimate=placed.auc,
+def _readers(method: Method) -> pd.DataFrame:
+    averages = method.averages
+    figures, covariance = method.figures, method.case_covariance
+    if method.study.metric.name == "pooled":  # the method's figures are only shares in one AUC
+        figures, covariance = averages.figure.estimate, averages.figure.jackknife_covariance
+    absent, present = (counts.astype(int) for counts in averages.class_counts)
+    fewest = {"both": np.minimum(absent, present), "diseased": present, "non-diseased": absent}[
+        method.study.metric.needs
+    ]
+    variance = np.where(fewest > 1, np.diag(covariance), np.nan)
+    counts = (
+        {"n": present}
+        if method.study.metric.name == "pc"
+        else {"n_non_diseased": absent, "n_diseased": present}
+    )
+    return method.study.series_labels().assign(
+        estimate=figures,
         se=np.sqrt(np.where(variance > ZERO_VARIANCE, variance, np.nan)),
         variance=variance,
-        n_non_diseased=placed.n_absent.astype(int),
-        n_diseased=placed.n_present.astype(int),
+        weight=averages.weights.sum(axis=0),
+        **counts,
     )
 
 
-def _moments_and_components(estimator: AucEstimator) -> dict[str, pd.DataFrame]:
-    names = estimator.study.modalities
-    moments: list[tuple[object, ...]] = []
-    components: list[tuple[object, ...]] = []
-    for (a, b), found in estimator.moments.items():
-        pair = names[a], names[b]
-        columns = zip(found.unbiased, found.biased, found.coefficients, strict=True)
-        moments += [(*pair, f"M{index + 1}", *row) for index, row in enumerate(columns)]
-        parts = zip(COMPONENTS, found.components(), found.component_coefficients, strict=True)
-        components += [(*pair, *row) for row in parts]
-    return {
-        "components": pd.DataFrame(
-            components, columns=["modality", "other", "component", "estimate", "coefficient"]
-        ),
-        "moments": pd.DataFrame(
-            moments, columns=["modality", "other", "moment", "estimate", "biased", "coefficient"]
-        ),
-    }
+def _components(method: Method) -> pd.DataFrame:
+    table = pd.DataFrame(
+        method.components(), columns=["modality", "other", "component", "estimate", "coefficient"]
+    )
+    return table if isinstance(method, OneShot) else table[["component", "estimate"]]
+
+
+def _moments(method: OneShot) -> pd.DataFrame:
+    names = method.study.modalities
+    rows = [
+        (names[a], names[b], f"M{index + 1}", *values)
+        for (a, b), found in method.moments.items()
+        for index, values in enumerate(
+            zip(found.unbiased, found.biased, found.coefficients, strict=True)
+        )
+    ]
+    return pd.DataFrame(
+        rows, columns=["modality", "other", "moment", "estimate", "biased", "coefficient"]
+    )
+
+
+def _side_by_side(averages: Averages) -> tuple[pd.DataFrame, list[Note]]:
+    parts, notes = [], []
+    for title, method in selection.every_method(averages):
+        if isinstance(method, str):
+            notes.append(Note("method_not_valid", f"{title} is not shown: {method}."))
+            continue
+        if isinstance(method, OneShot):
+            method.has_fallback = False
+        table = (
+            comparisons(method)[COLUMNS]
+            if averages.study.pairs
+            else modalities(method)[["modality", *COLUMNS[3:8]]]
+        )
+        parts.append(table.assign(method=title))
+    return pd.concat(parts, ignore_index=True), notes
+
+
+def _subgroups(averages: Averages) -> tuple[dict[str, pd.DataFrame], list[Note]]:
+    study, notes = averages.study, []
+    subgroup = pd.Categorical(study.items.frame["subgroup"])
+    if len(subgroup.categories) > MAX_SUBGROUPS:
+        raise AnalysisError(
+            f"--subgroup has {len(subgroup.categories):,} values, and the limit is "
+            f"{MAX_SUBGROUPS}. Group them."
+        )
+    found: dict[str, list[pd.DataFrame]] = {"subgroups": [], "subgroup_modalities": []}
+    for code, name in enumerate(subgroup.categories):
+        items = study.items.keeping((subgroup.codes == code) | (subgroup.codes < 0))
+        try:
+            method = selection.chosen_method(Averages(arrange(items, study.metric, study.options)))
+        except ReaderlabError as error:
+            notes.append(
+                Note("subgroup_skipped", f"Subgroup {name} was not analysed. {error}", True)
+            )
+            continue
+        notes += [
+            Note(n.code, f"Subgroup {name}: {n.message}")
+            for n in method.study.ratings.sheet.notes
+            if n not in study.ratings.sheet.notes
+        ]
+        about = {"subgroup": name, "n_cases": len(items.frame["case"].cat.categories)}
+        found["subgroups"].append(comparisons(method).filter([*COLUMNS, "method"]).assign(**about))
+        found["subgroup_modalities"].append(modalities(method).assign(**about))
+    tables = {name: pd.concat(parts, ignore_index=True) for name, parts in found.items() if parts}
+    if tables:
+        tables["subgroups"]["p_adjusted"] = holm(tables["subgroups"]["p"].to_numpy())
+    return tables, notes

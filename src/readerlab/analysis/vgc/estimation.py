@@ -11,10 +11,9 @@ from readerlab.analysis.vgc.study import VgcStudy
 from readerlab.numerics import svensson, vgc
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, holm
-from readerlab.numerics.pooling import Panel, pool
+from readerlab.numerics.pooling import FEW_READERS, Panel, pool
 from readerlab.options import VgcOptions
 
-FEW_READERS = 3  # up to here, Hillis's degrees of freedom find too many differences
 _MOST_SVENSSON_GRADES = 21
 _PAIR = ["factor", "level", "reference"]
 

@@ -1,19 +1,23 @@
 """The figures and tables of a VGC report."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparisons import interval_field, named, p_fields, records, spoken
 from readerlab.charts import Chart, Curve, CurveChart, Interval, IntervalChart
-from readerlab.numerics.auc import average_curve
+from readerlab.numerics.curves import average_curve
 from readerlab.options import VgcOptions
-from readerlab.phrases import percent
+from readerlab.phrases import percent, when
 from readerlab.result import Field, Section, TableView
 
 _MOST_PANELS = 12
-_AXES = {"x_label": "Second: share at least a score", "y_label": "First: share at least a score"}
+_AXES: dict[str, Any] = {
+    "x_label": "Second: share at least a score",
+    "y_label": "First: share at least a score",
+}
 
 
 def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Section]:
@@ -100,8 +104,9 @@ def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
         )
         for index, (pair, curves) in enumerate(panels.items())
     )
-    which = f" The first {_MOST_PANELS} of {len(pairs)} comparisons are drawn." * (
-        len(pairs) > _MOST_PANELS
+    which = when(
+        len(pairs) > _MOST_PANELS,
+        f" The first {_MOST_PANELS} of {len(pairs)} comparisons are drawn.",
     )
     caption = (
         f"Above the diagonal, the condition named first is graded higher than the second.{which}"

@@ -1,27 +1,28 @@
 """VGC analysis from ratings to result."""
 
 from readerlab.analysis.assemble import assemble
-from readerlab.analysis.criteria import by_criterion
+from readerlab.analysis.comparisons import interval_field
+from readerlab.analysis.criteria import Analysed, by_criterion
 from readerlab.analysis.design import describe_design
 from readerlab.analysis.vgc import presentation, wording
 from readerlab.analysis.vgc.estimation import vgc_tables
 from readerlab.analysis.vgc.study import arrange
 from readerlab.options import VgcOptions
 from readerlab.ratings.table import Ratings
-from readerlab.result import Result
+from readerlab.result import Field, Result
 
 
 def run_vgc(ratings: Ratings, options: VgcOptions) -> Result:
-    return by_criterion(ratings, lambda part: _analyse(part, options), no_effect=0.5)
+    return by_criterion(ratings, lambda part: _analyse(part, options))
 
 
-def _analyse(ratings: Ratings, options: VgcOptions) -> Result:
+def _analyse(ratings: Ratings, options: VgcOptions) -> Analysed:
     study = arrange(ratings)
     tables = vgc_tables(study, options)
     comparisons = tables["comparisons"]
     reader, case = study.ratings.role("reader"), study.ratings.role("case")
     design = describe_design(reader, case, study.condition, ("condition", "conditions"))
-    return assemble(
+    result = assemble(
         "vgc",
         "Visual grading characteristics",
         study.ratings,
@@ -31,5 +32,13 @@ def _analyse(ratings: Ratings, options: VgcOptions) -> Result:
         sections=[design.section(), *presentation.sections(tables, options)],
         methods=f"{design.description} {wording.methods(comparisons, options)}",
         notes=wording.notes(tables, options, design.n_readers),
-        inferred={"design": design.settings(), "scope": wording.scope(comparisons, options)},
+        inferred={"design": design.settings()},
+    )
+    return Analysed(
+        result,
+        clause=lambda row: wording.clause(row, options, adjusted=True),
+        measure="Areas under the VGC curves",
+        fields=(Field("estimate", "VGC area"), interval_field(options.level)),
+        other_findings=[],
+        scope=wording.scope(comparisons, options),
     )

@@ -11,10 +11,11 @@ from readerlab.analysis.grading.grades import Grades, read_grades
 from readerlab.analysis.grading.specification import single_readings
 from readerlab.errors import AnalysisError
 from readerlab.numerics.arrays import IntArray
+from readerlab.numerics.codes import combined_codes, one_row_each
+from readerlab.ratings.cautions import noting_unused_columns
 from readerlab.ratings.cells import labels
-from readerlab.ratings.duplicates import combined_codes, one_row_each
 from readerlab.ratings.layouts import recognise_layout
-from readerlab.ratings.table import Ratings, noting_unused_columns
+from readerlab.ratings.table import Ratings
 
 MAX_CELLS = 100_000_000
 

@@ -14,9 +14,9 @@ from readerlab.analysis.comparisons import (
     spoken,
 )
 from readerlab.analysis.references import cite
-from readerlab.analysis.vgc.estimation import FEW_READERS
+from readerlab.numerics.pooling import FEW_READERS
 from readerlab.options import VgcOptions
-from readerlab.phrases import decimal, listed, percent
+from readerlab.phrases import decimal, listed, percent, when
 from readerlab.result import Note
 
 _MOST_SPELLED_OUT = 3
@@ -33,17 +33,21 @@ def conclusion(comparisons: pd.DataFrame, options: VgcOptions) -> str:
     tested = [row for row in rows if not np.isnan(row.p)]
     found = [row for row in tested if row.p_adjusted < 1 - options.level]
     if not tested:
-        return "No comparison could be tested; the notes say why."
+        areas = [
+            f"{decimal(row.estimate)} for {comparison_name(row)}" for row in rows if row.n_readers
+        ]
+        known = when(areas, f"The VGC area was {listed(areas)}. ")
+        return f"{known}No comparison could be tested; the notes say why."
     if found:
         clauses = "; ".join(
-            _clause(row, options, len(rows) > 1) for row in found[:_MOST_SPELLED_OUT]
+            clause(row, options, len(rows) > 1) for row in found[:_MOST_SPELLED_OUT]
         )
         lead = (
             f"{len(found)} of {len(tested)} pairs differed significantly"
             if len(rows) > 1
             else "The conditions differed significantly"
         )
-        said = f"{lead}{', most clearly' * (len(found) > _MOST_SPELLED_OUT)}: {clauses}."
+        said = f"{lead}{when(len(found) > _MOST_SPELLED_OUT, ', most clearly')}: {clauses}."
     elif len(rows) == 1:
         row = rows[0]
         detail = evidence(row, options.level, decimal(row.low), decimal(row.high), adjusted=False)
@@ -58,7 +62,7 @@ def conclusion(comparisons: pd.DataFrame, options: VgcOptions) -> str:
     )
 
 
-def _clause(row: Any, options: VgcOptions, adjusted: bool) -> str:
+def clause(row: Any, options: VgcOptions, adjusted: bool) -> str:
     order = 1 if (row.estimate > 0.5) != (options.direction == "lower") else -1
     first, second = (spoken(row.factor, name) for name in (row.level, row.reference)[::order])
     area, low, high = (
@@ -130,8 +134,9 @@ def methods(comparisons: pd.DataFrame, options: VgcOptions) -> str:
             "Variances came from leaving out one case at a time, pooled after Obuchowski and "
             f"Rockette {cite('obuchowski')} and Hillis {cite('hillis')}"
         )
-    adjusted = f" P-values were adjusted over all pairs by Holm's method {cite('holm')}." * (
-        len(comparisons) > 1
+    adjusted = when(
+        len(comparisons) > 1,
+        f" P-values were adjusted over all pairs by Holm's method {cite('holm')}.",
     )
     return (
         "Conditions were compared by visual grading characteristics (VGC) analysis "

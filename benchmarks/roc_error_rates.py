@@ -1,0 +1,87 @@
+"""False-positive rates of the MRMC methods: python benchmarks/roc_error_rates.py
+
+Roe-Metz studies with no true difference, each from its own spawned seed. It takes about a quarter
+of an hour on two cores.
+"""
+
+import argparse
+import os
+from concurrent.futures import ProcessPoolExecutor
+from itertools import product
+from multiprocessing import get_context
+
+import numpy as np
+
+from readerlab.analysis.mrmc import selection
+from readerlab.analysis.mrmc.averages import Averages
+from readerlab.analysis.mrmc.study import open_study
+from readerlab.options import MrmcOptions, ReadOptions
+from readerlab.planning.roe_metz import RoeMetz, simulate_roc
+from readerlab.ratings.reading import read_ratings
+
+SEED = 2006
+# Roe and Metz's high reader variances, which grow with the AUC.
+READER_VARIANCE = {0.7: 0.011, 0.85: 0.03, 0.96: 0.056}
+SETTINGS = list(
+    product(("crossed", "split-plot", "doctor-patient", "15% missing"), (3, 5, 10), READER_VARIANCE)
+)
+DIFFERENCE = {1: 1.0, 0: -1.0}
+OTHER_METHODS = ("bootstrap", "ordinal")
+
+
+def one_study(
+    design: str, n_readers: int, auc: float, with_others: bool, seed: np.random.SeedSequence
+) -> list[float]:
+    """P-values: the default, one-shot alone, Obuchowski-Rockette-Hillis, and the slower methods."""
+    n_blocks = {"split-plot": 2, "doctor-patient": n_readers}.get(design, 1)
+    per_class = {"split-plot": 80, "doctor-patient": 30 * n_readers}.get(design, 50)
+    variances = RoeMetz(reader=READER_VARIANCE[auc], modality_reader=READER_VARIANCE[auc])
+    table = simulate_roc(
+        np.random.default_rng(seed),
+        [auc, auc],
+        n_readers,
+        per_class,
+        per_class,
+        variances=variances,
+        n_blocks=n_blocks,
+        missing=0.15 * (design == "15% missing"),
+    )
+    averages = Averages(open_study(read_ratings(table, ReadOptions()), MrmcOptions(resamples=200)))
+    default = selection.chosen_method(averages)
+    others = [
+        selection.build(name, averages).estimate(DIFFERENCE).p if with_others else np.inf
+        for name in OTHER_METHODS
+    ]
+    pooled = selection.build("or", averages).estimate(DIFFERENCE).p
+    return [default.row(DIFFERENCE)["p"], default.estimate(DIFFERENCE).p, pooled, *others]
+
+
+def main(n_studies: int, n_slow: int) -> None:
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    print(
+        "| Design | Readers | AUC | Default | One-shot | OR, DBM | Bootstrap | Ordinal | No "
+        "answer |"
+    )
+    print("|---|---|---|---|---|---|---|---|---|")
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        for index, setting in enumerate(SETTINGS):
+            seeds = np.random.SeedSequence([SEED, index]).spawn(n_studies)
+            with_others = np.arange(n_studies) < (n_slow if setting[2] == 0.85 else 0)
+            jobs = *([each] * n_studies for each in setting), with_others, seeds
+            p = np.array(list(pool.map(one_study, *jobs, chunksize=50))).T
+            rates = [
+                f"{100 * np.mean(row[~np.isinf(row)] < 0.05):.1f}"
+                if not np.isinf(row).all()
+                else "–"
+                for row in p
+            ]
+            cells = [*setting, f"**{rates[0]}**", *rates[1:], np.isnan(p[0]).sum()]
+            print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--studies", type=int, default=2000)
+    parser.add_argument("--slow", type=int, default=400, help="studies for the slower methods")
+    arguments = parser.parse_args()
+    main(arguments.studies, arguments.slow)

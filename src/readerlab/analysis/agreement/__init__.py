@@ -1,0 +1,1 @@
+"""Agreement between readers, within a reader, and between modalities."""

@@ -1,0 +1,172 @@
+"""An agreement result in words, figures and tables."""
+
+from collections.abc import Iterator, Mapping
+
+import pandas as pd
+
+from readerlab.analysis.comparisons import interval_field, named, p_fields, records, spoken
+from readerlab.charts import Interval, IntervalChart
+from readerlab.options import AgreementOptions
+from readerlab.phrases import decimal, percent, significant, when
+from readerlab.result import Field, Note, Section, TableView
+
+Tables = Mapping[str, pd.DataFrame]
+_MODALITY, _N = Field("modality", "Modality", "text"), Field("n", "Cases", "count")
+
+
+def _range(values: pd.Series) -> str:
+    if values.count() == 1:
+        return decimal(values.mean(), 2)
+    return (
+        f"{decimal(values.mean(), 2)} on average ({decimal(values.min(), 2)} to "
+        f"{decimal(values.max(), 2)})"
+    )
+
+
+def _quadratic(tables: Tables) -> pd.DataFrame:
+    return tables["kappa"][tables["kappa"]["weights"] == "quadratic"]
+
+
+def conclusion(tables: Tables, options: AgreementOptions) -> str:
+    sentences = []
+    if (prediction := tables["prediction"]["estimate"]).count():
+        who = options.predictor or "One reader"
+        sentences.append(
+            f"{who} ranked two cases as another reader did with a probability of "
+            f"{_range(prediction)}; 0.5 is chance."
+        )
+    if (kappa := _quadratic(tables)["estimate"]).count() and not options.predictor:
+        sentences.append(f"Quadratic-weighted kappa between readers was {_range(kappa)}.")
+    if (
+        own := tables["repeats"][tables["repeats"]["measure"] == "quadratic kappa"]["estimate"]
+    ).count():
+        sentences.append(
+            f"Between a reader's own repeats, quadratic-weighted kappa was {_range(own)}."
+        )
+    within = [row for row in records(tables["limits"]) if row.kind == "within reader"]
+    for row in within if len(within) == 1 else ():
+        sentences.append(
+            f"A reader's score with {spoken('modality', row.level)} minus that with "
+            f"{spoken('modality', row.reference)} was {significant(row.mean)} on average "
+            f"({percent(options.level)} limits of agreement {significant(row.low)} to "
+            f"{significant(row.high)})."
+        )
+    if len(within) > 1:
+        sentences.append(f"Limits of agreement are given for {len(within)} pairs of modalities.")
+    return " ".join(sentences) or "Agreement could not be estimated, as the scores do not vary."
+
+
+def notes(tables: Tables, options: AgreementOptions) -> Iterator[Note]:
+    yield Note(
+        "scores_as_distances",
+        "Weighted kappa and limits of agreement treat scores as distances on one scale; "
+        "prediction probability and tau use only their order.",
+    )
+    if any(
+        tables[name]["se"].isna().any()
+        for name in ("prediction", "tau", "kappa", "repeats", "comparisons")
+    ):
+        yield Note(
+            "no_variance",
+            "An estimate or its error is blank where a reader gave one score throughout, or "
+            "agreement was perfect.",
+        )
+
+
+def _charts(tables: Tables, options: AgreementOptions) -> Iterator[IntervalChart]:
+    rows = records(tables["prediction"].dropna(subset="estimate"))
+    has_modalities = tables["prediction"]["modality"].nunique() > 1
+    if rows:
+        intervals = tuple(
+            Interval(
+                when(has_modalities, f"{spoken('Modality', r.modality)}: ")
+                + f"{r.predictor} predicts {r.reference}",
+                r.estimate,
+                r.low,
+                r.high,
+            )
+            for r in rows
+        )
+        caption = (
+            f"Prediction probabilities with {percent(options.level)} confidence intervals. The "
+            "line is chance."
+        )
+        yield IntervalChart(
+            name="prediction",
+            caption=caption,
+            intervals=intervals,
+            x_label="Prediction probability",
+            no_effect=0.5,
+        )
+    if rows := records(_named_limits(tables["limits"])):
+        intervals = tuple(Interval(f"{r.name}, {r.kind}", r.mean, r.low, r.high) for r in rows)
+        caption = (
+            f"Mean differences, and the limits that hold {percent(options.level)} of single "
+            "differences."
+        )
+        yield IntervalChart(
+            name="limits",
+            caption=caption,
+            intervals=intervals,
+            x_label="Difference in score",
+            no_effect=0,
+        )
+
+
+def _named_limits(limits: pd.DataFrame) -> pd.DataFrame:
+    names = [
+        " − ".join(spoken("Modality", name) for name in dict.fromkeys((r.level, r.reference)))
+        for r in records(limits)
+    ]
+    return limits.assign(name=names)
+
+
+def section(tables: Tables, options: AgreementOptions) -> Section:
+    estimate = (_N, Field("estimate", "Estimate"), Field("se", "SE"), interval_field(options.level))
+    pair = (_MODALITY, Field("reader", "Reader", "text"), Field("other", "Other reader", "text"))
+    name = Field("name", "Modalities", "text")
+    spread = (
+        Field("mean", "Mean", "significant"),
+        Field("sd", "SD", "significant"),
+        Field("low", "Limits", "significant", until="high"),
+    )
+    mean = (
+        name,
+        Field("estimate", "Mean difference", "significant"),
+        interval_field(options.level, "significant"),
+        *p_fields(tables["comparisons"]),
+    )
+    views = [
+        TableView(
+            "Prediction probability: of two cases that the reference tells apart, the chance "
+            "that the predictor orders them alike.",
+            tables["prediction"],
+            (
+                _MODALITY,
+                Field("predictor", "Predictor", "text"),
+                Field("reference", "Reference", "text"),
+                *estimate,
+            ),
+            in_summary=True,
+        ),
+        TableView("Quadratic-weighted kappa.", _quadratic(tables), (*pair, *estimate)),
+        TableView("Kendall's tau-b.", tables["tau"], (*pair, *estimate)),
+        TableView(
+            "Each reader against their own repeats.",
+            tables["repeats"],
+            (*pair[:2], Field("measure", "Measure", "text"), *estimate),
+            True,
+        ),
+        TableView(
+            "Limits of agreement, for new readers and cases.",
+            _named_limits(tables["limits"]),
+            (name, Field("kind", "Readers", "text"), *spread),
+            True,
+        ),
+        TableView("Mean difference between modalities.", named(tables["comparisons"]), mean),
+    ]
+    return Section(
+        "Results",
+        charts=tuple(_charts(tables, options)),
+        views=tuple(view for view in views if len(view.rows)),
+    )

@@ -1,0 +1,65 @@
+"""ROC and FROC ratings in another program's format, so that a reviewer can check a result."""
+
+import math
+
+import pandas as pd
+
+from readerlab.analysis.mrmc.items import marked_items, rated_items
+from readerlab.errors import AnalysisError, OptionError
+from readerlab.options import MrmcOptions
+from readerlab.ratings.exchange import imrmc, jafroc
+from readerlab.ratings.hits import NO_LESION
+from readerlab.ratings.marks import READING
+from readerlab.ratings.table import Ratings
+from readerlab.result import Note
+
+
+def converted(
+    ratings: Ratings, options: MrmcOptions, suffix: str
+) -> tuple[bytes, tuple[Note, ...]]:
+    """Scores are written so that higher means disease."""
+    if suffix not in {".imrmc", ".xlsx"}:
+        raise OptionError("End the new file's name in .imrmc for iMRMC, or .xlsx for JAFROC.")
+    is_marks = ratings.sheet.lesions is not None
+    metric = "auc" if not is_marks else "highest" if suffix == ".imrmc" else "wafroc1"
+    items = (marked_items if is_marks else rated_items)(ratings, options, metric)
+    notes = items.ratings.sheet.notes
+    table = items.frame.astype(dict.fromkeys(READING, str)).assign(
+        truth=items.frame["diseased"].astype(int)
+    )
+    if suffix == ".xlsx" and items.marks:
+        _require_crossed(items.marks.reads)
+        return jafroc.write(
+            pd.concat([items.marks.reads, items.marks.marks]), items.marks.lesions, "FROC"
+        ), notes
+    if table.duplicated(READING).any():
+        raise AnalysisError(
+            f"{ratings.sheet.name} has several scores per case, which that format cannot hold."
+        )
+    if is_marks:
+        unmarked = table["score"] == -float("inf")
+        table["score"] = table["score"].mask(unmarked, table["score"][~unmarked].min() - 1)
+        notes = (
+            *notes,
+            Note(
+                "highest_rating",
+                "Each case got the score of its most suspicious mark, and an unmarked one less "
+                "than any.",
+            ),
+        )
+    if suffix == ".imrmc":
+        return imrmc.write(table), notes
+    _require_crossed(table)
+    table["lesion"] = table["truth"].map({0: NO_LESION, 1: "1"})
+    lesions = table.drop_duplicates("case")[["case", "lesion", "truth"]].rename(
+        columns={"truth": "weight"}
+    )
+    return jafroc.write(table, lesions, "ROC"), notes
+
+
+def _require_crossed(reads: pd.DataFrame) -> None:
+    if len(reads) < math.prod(reads[name].nunique() for name in READING):
+        raise AnalysisError(
+            "A JAFROC workbook needs every reader to have read every case under every modality. "
+            "Write an .imrmc file."
+        )

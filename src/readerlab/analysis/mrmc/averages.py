@@ -1,0 +1,111 @@
+"""Each series' figure, and the weights that average the readers of each modality."""
+
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from readerlab.analysis.mrmc.study import RocStudy
+from readerlab.errors import OptionError
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
+from readerlab.numerics.one_shot import least_variance_weights
+from readerlab.numerics.readings import products
+
+Contrast = dict[int, float]  # modality -> its coefficient
+
+
+class Averages:
+    def __init__(self, study: RocStudy) -> None:
+        self.study, self.options = study, study.options
+        self.member = np.arange(len(study.modalities))[:, None] == study.modality
+        self.n_readers = self.member.sum(axis=1)
+
+    @cached_property
+    def figure(self) -> Figure:
+        return self.study.metric.figure(self.study.readings)
+
+    @cached_property
+    def class_counts(self) -> tuple[FloatArray, FloatArray]:
+        """Per series: its non-diseased items, and its diseased ones."""
+        readings = self.study.readings
+        return readings.total(~readings.is_diseased), readings.total(readings.is_diseased)
+
+    @cached_property
+    def weights(self) -> FloatArray:
+        """Modalities x series; each row sums to 1."""
+        metric, (absent, present) = self.study.metric, self.class_counts
+        load = np.ones(len(absent))
+        if metric.name == "pooled":
+            if self.options.weights != "equal":
+                raise OptionError(
+                    "--metric pooled weighs every reading alike, and takes no --weights."
+                )
+            load = self._normalised(absent).sum(axis=0) + self._normalised(present).sum(axis=0)
+        elif self.options.weights == "cases":
+            load = {"both": absent * present, "diseased": present, "non-diseased": absent}[
+                metric.needs
+            ]
+        elif self.options.weights == "optimal":
+            if not isinstance(figure := self.figure, Proportion):
+                raise OptionError(
+                    "--weights optimal is for proportions: pc, or sensitivity or specificity at "
+                    "a threshold."
+                )
+            return np.array(
+                [
+                    least_variance_weights(figure.case_sums, self.study.reader, row)
+                    for row in self._normalised(load)
+                ]
+            )
+        return self._normalised(load)
+
+    def _normalised(self, load: FloatArray) -> FloatArray:
+        return self.member * load / (self.member @ load)[:, None]
+
+    def signed(self, contrast: Contrast) -> FloatArray:
+        return np.array(list(contrast.values())) @ self.weights[list(contrast)]
+
+    def value(self, contrast: Contrast, figures: FloatArray) -> float:
+        return sum(sign * float(self.weights[m] @ figures) for m, sign in contrast.items())
+
+    def is_even(self, contrast: Contrast) -> bool:
+        """Each modality's readers had equal loads, and the modalities share all readers or none."""
+        members = self.member[list(contrast)]
+        panels = [set(self.study.reader[member]) for member in members]
+        is_equal = all(np.ptp(n[member]) == 0 for n in self.class_counts for member in members)
+        return is_equal and (panels[0] == panels[-1] or not panels[0] & panels[-1])
+
+    def has_two_cases(self, contrast: Contrast) -> bool:
+        """Whether each modality has two sampled units of each class that it needs."""
+        return bool((self._least_units[list(contrast)] > 1).all())
+
+    @cached_property
+    def _least_units(self) -> FloatArray:
+        readings, needs = self.study.readings, self.study.metric.needs
+        place = (
+            self.study.modality[readings.series].astype(np.intp) * 2 + readings.is_diseased
+        ) * readings.n_cases + readings.case
+        seen = np.zeros(len(self.member) * 2 * readings.n_cases, dtype=bool)
+        seen[place] = True
+        counts = seen.reshape(len(self.member), 2, -1).sum(axis=2)
+        return counts.min(axis=1) if needs == "both" else counts[:, int(needs == "diseased")]
+
+    def pooled_scores(self) -> tuple[FloatArray, FloatArray]:
+        """Figures whose weighted mean is the AUC of the pooled scores, and their case covariance.
+
+        A reader's figure is that AUC plus the reader's share in its deviation, to first order.
+        """
+        readings, share = self.study.readings, self.weights.sum(axis=0)
+        modality = self.study.modality[readings.series].astype(np.intp)
+        order = np.argsort(modality, kind="stable")
+        together = Wilcoxon(
+            replace(readings.keeping(order), series=modality[order], n_series=len(self.member))
+        )
+        influence = together.placements[np.argsort(order)] / share[readings.series]
+        offsets = readings.total(influence)
+        centred = influence - (offsets / readings.total(readings.weight))[readings.series]
+        covariance = (
+            products(readings.matrix(centred)) * readings.n_cases / max(readings.n_cases - 2, 1)
+        )
+        return together.estimate[self.study.modality] + offsets, covariance

@@ -1,0 +1,150 @@
+"""What an MRMC analysis found, in words."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
+from readerlab.analysis.mrmc.methods import Method
+from readerlab.numerics.inference import ZERO_VARIANCE
+from readerlab.phrases import counted, decimal, listed, p_statement, percent, when
+
+Tables = Mapping[str, pd.DataFrame]
+_MOST_SPELLED_OUT = 4
+
+
+def name(label: str) -> str:
+    return (
+        f"the r{label[1:]}" if label.partition(",")[0] == "Readers" else spoken("modality", label)
+    )
+
+
+def scope(method: Method) -> str:
+    if method.averages.n_readers.max() == 1:
+        return (
+            "This holds for "
+            f"{'the one reader' if len(method.study.readers) == 1 else 'these readers'} only."
+        )
+    return f"This holds for these {method.options.fixed} only." if method.options.fixed else ""
+
+
+def conclusion(method: Method, tables: Tables) -> str:
+    level, rows, metric = method.options.level, records(tables["comparisons"]), method.study.metric
+    is_averaged = (
+        method.averages.n_readers.max() > 1
+        and metric.name != "pooled"
+        and not method.options.standalone
+    )
+    measure = when(is_averaged, "reader-averaged ") + metric.title
+    values = dict(
+        zip(tables["modalities"]["modality"], tables["modalities"]["estimate"], strict=True)
+    )
+    if not rows:
+        row = tables["modalities"].iloc[0]
+        interval = (
+            "no interval can be estimated"
+            if np.isnan(row.se)
+            else f"{percent(level)} CI {decimal(row.low)} to {decimal(row.high)}"
+        )
+        said = (
+            f"The {measure} was {decimal(row.estimate)} ({interval}). With one modality there is "
+            "nothing to compare."
+        )
+        return f"{said} {scope(method)}".strip()
+    said = (
+        _one_comparison(rows[0], values, measure, level)
+        if len(rows) == 1
+        else _many_comparisons(rows, values, measure, level)
+    )
+    if method.options.margin:
+        said = f"{_margin_sentence(rows, method.options.margin, level)} {said}"
+    elif any(row.p_adjusted >= 1 - level for row in rows):
+        said += f" {NOT_EQUIVALENCE}"
+    return f"{said} {scope(method)}".strip()
+
+
+def _higher_first(row: Any) -> tuple[str, str, float, float, float]:
+    if row.estimate >= 0:
+        return row.level, row.reference, row.estimate, row.low, row.high
+    return row.reference, row.level, -row.estimate, -row.high, -row.low
+
+
+def _one_comparison(row: Any, values: dict[str, float], measure: str, level: float) -> str:
+    is_significant = row.p < 1 - level
+    as_it_stands = row.level, row.reference, row.estimate, row.low, row.high
+    first, second, difference, low, high = _higher_first(row) if is_significant else as_it_stands
+    both = f"{decimal(values[first])} against {decimal(values[second])}"
+    if np.isnan(row.p):
+        return (
+            f"The difference in {measure} between {name(first)} and {name(second)} ({both}) could "
+            "not be tested; the notes say why."
+        )
+    detail = (
+        f"{both}; difference {decimal(difference)}, "
+        f"{evidence(row, level, decimal(low), decimal(high), adjusted=False)}"
+    )
+    if getattr(row, "one_shot_variance", 1) <= ZERO_VARIANCE:
+        detail += ", Obuchowski-Rockette-Hillis test"
+    if is_significant:
+        return (
+            f"The {measure} was significantly higher with {name(first)} than with {name(second)} "
+            f"({detail})."
+        )
+    return (
+        f"No significant difference in {measure} was found between {name(first)} and "
+        f"{name(second)} ({detail})."
+    )
+
+
+def _many_comparisons(rows: list[Any], values: dict[str, float], measure: str, level: float) -> str:
+    span = f"from {decimal(min(values.values()))} to {decimal(max(values.values()))}"
+    tested = [row for row in rows if not np.isnan(row.p)]
+    found = sorted((row for row in tested if row.p_adjusted < 1 - level), key=lambda row: row.p)
+    lead = f"The {measure} ranged {span}"
+    untested = when(
+        len(tested) < len(rows), f" {counted(len(rows) - len(tested), 'pair')} could not be tested."
+    )
+    if not found:
+        none = when(
+            tested, f" No significant difference was found in {counted(len(tested), 'pair')}."
+        )
+        return f"{lead}.{none}{untested}"
+    clauses = []
+    for row in found[:_MOST_SPELLED_OUT]:
+        higher, lower, difference, low, high = _higher_first(row)
+        detail = evidence(row, level, decimal(low), decimal(high), adjusted=True)
+        clauses.append(
+            f"{name(higher)} was higher than {name(lower)} by {decimal(difference)} ({detail})"
+        )
+    most = when(len(found) > len(clauses), ", most clearly")
+    return (
+        f"{lead}, and {len(found)} of {len(tested)} pairs differed significantly{most}: "
+        f"{listed(clauses)}.{untested}"
+    )
+
+
+def _margin_sentence(rows: list[Any], margin: float, level: float) -> str:
+    clauses = []
+    for row in rows[:_MOST_SPELLED_OUT]:
+        pair = f"{name(row.level)} to {name(row.reference)}"
+        if np.isnan(row.p):
+            clauses.append(f"non-inferiority of {pair} could not be tested")
+            continue
+        verdict = "was shown" if row.non_inferior else "was not shown"
+        also = (
+            ", as was equivalence"
+            if row.equivalent
+            else when(row.non_inferior, ", but not equivalence")
+        )
+        clauses.append(
+            f"non-inferiority of {pair} {verdict} (lower {percent(level)} limit "
+            f"{decimal(row.low)}; one-sided {p_statement(row.p_non_inferiority)}){also}"
+        )
+    rest = when(len(rows) > len(clauses), " The table has the other pairs.")
+    return (
+        "With a margin of "
+        f"{margin:g}{when(len(rows) > 1, ' and adjusted for the number of pairs')}, "
+        f"{'; '.join(clauses)}.{rest}"
+    )

@@ -1,0 +1,343 @@
+"""The variance methods. Each gives a contrast of modalities its variance and df."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from readerlab.analysis.mrmc.averages import Averages, Contrast
+from readerlab.numerics import one_shot, pooling, variance_components
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.figures_of_merit import UStatistic
+from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, f_p
+from readerlab.numerics.readings import as_dense
+
+LARGEST_DISAGREEMENT = 2.0
+Component = tuple[
+    str | None, str | None, str, float, float
+]  # modality, other, name, size, coefficient
+
+
+class Method(ABC):
+    name: str
+
+    def __init__(self, averages: Averages) -> None:
+        self.averages, self.study, self.options = averages, averages.study, averages.options
+
+    @property
+    def figures(self) -> FloatArray:
+        """Per series."""
+        return self.averages.figure.estimate
+
+    @property
+    @abstractmethod
+    def case_covariance(self) -> FloatArray: ...
+
+    @abstractmethod
+    def spread(self, contrast: Contrast) -> tuple[float, float]:
+        """The variance and the degrees of freedom."""
+
+    @abstractmethod
+    def components(self) -> list[Component]: ...
+
+    def estimate(self, contrast: Contrast) -> Estimate:
+        value = self.averages.value(contrast, self.figures)
+        if self.options.fixed != "cases" and not self.averages.has_two_cases(contrast):
+            return Estimate(value, np.nan)
+        return Estimate(value, *self.spread(contrast))
+
+    def row(self, contrast: Contrast) -> dict[str, Any]:
+        found = self.estimate(contrast)
+        return {
+            **found.summary(self.options.level),
+            "variance": found.variance,
+            "method": self.name,
+        }
+
+    def _table(self, values: FloatArray) -> FloatArray:
+        """Series as modalities x readers, on the last axis."""
+        return values.reshape(*values.shape[:-1], len(self.study.modalities), -1)
+
+    def _overall(self, components: dict[str, float]) -> list[Component]:
+        return [
+            (None, None, name, size, np.nan)
+            for name, size in components.items()
+            if not np.isnan(size)
+        ]
+
+
+class ObuchowskiRockette(Method):
+    """With `pools`, pairs share the analysis of variance of all modalities, if that exists."""
+
+    name = "or"
+
+    def __init__(
+        self, averages: Averages, figures: FloatArray, covariance: FloatArray, pools: bool = True
+    ) -> None:
+        super().__init__(averages)
+        self._figures, self._covariance = figures, covariance
+        self.pools = pools and self.study.has_paired_readers and len(self.study.modalities) > 2
+
+    @property
+    def figures(self) -> FloatArray:
+        return self._figures
+
+    @property
+    def case_covariance(self) -> FloatArray:
+        return self._covariance
+
+    def spread(self, contrast: Contrast) -> tuple[float, float]:
+        if self.pools and len(contrast) == 2:
+            variance, df = self._spread_of(self._pooled_over_modalities)
+            return 2 * variance, df
+        return self._spread_of(self.pooled(contrast))
+
+    def _spread_of(self, pooled: pooling.Pooled) -> tuple[float, float]:
+        if self.options.fixed == "readers":
+            return pooled.shared_cases + pooled.case_noise, np.inf
+        if self.options.fixed == "cases":
+            return pooled.between_readers, pooled.reader_df
+        return pooled.variance, pooled.hillis_df
+
+    def pooled(self, contrast: Contrast) -> pooling.Pooled:
+        used = np.flatnonzero(np.isin(self.study.modality, list(contrast)))
+        signed, share = (
+            self.averages.signed(contrast)[used],
+            self.averages.weights.sum(axis=0)[used],
+        )
+        covariance = self._covariance[np.ix_(used, used)] * np.outer(signed, signed)
+        panel = pooling.Panel(self.study.reader[used], self.study.modality[used], share)
+        return pooling.pool(signed * self._figures[used], covariance, panel)
+
+    @cached_property
+    def _orthonormal(self) -> list[Contrast]:
+        n = len(self.study.modalities)
+        return [dict(enumerate(column)) for column in np.linalg.qr(np.eye(n) - 1 / n)[0].T[:-1]]
+
+    @cached_property
+    def _pooled_over_modalities(self) -> pooling.Pooled:
+        return pooling.average([self.pooled(contrast) for contrast in self._orthonormal])
+
+    def overall_test(self) -> dict[str, float]:
+        """That all modalities have the same figure."""
+        variance, df = self._spread_of(self._pooled_over_modalities)
+        squares = [
+            self.averages.value(contrast, self._figures) ** 2 for contrast in self._orthonormal
+        ]
+        is_testable = variance > ZERO_VARIANCE and self.averages.has_two_cases(self._orthonormal[0])
+        statistic = float(np.mean(squares)) / variance if is_testable else np.nan
+        return {
+            "statistic": statistic,
+            "df": len(squares),
+            "denominator_df": df,
+            "p": f_p(statistic, len(squares), df),
+        }
+
+    def components(self) -> list[Component]:
+        if not self.study.has_paired_readers:
+            return []
+        return self._overall(
+            variance_components.obuchowski_rockette(self._table(self._figures), self._covariance)
+        )
+
+
+class OrdinalRegression(ObuchowskiRockette):
+    name = "ordinal"
+
+    def __init__(self, averages: Averages) -> None:
+        from readerlab.numerics.ordinal_roc import ordinal_areas
+
+        super().__init__(averages, *ordinal_areas(averages.study.readings, averages.study.modality))
+
+
+class DorfmanBerbaumMetz(ObuchowskiRockette):
+    """The analysis of jackknife pseudovalues. Hillis showed that its test is Obuchowski and
+    Rockette's with jackknife covariances, but for finite df when readers are fixed."""
+
+    name = "dbm"
+
+    def __init__(self, averages: Averages) -> None:
+        super().__init__(averages, averages.figure.estimate, averages.figure.jackknife_covariance)
+
+    def _spread_of(self, pooled: pooling.Pooled) -> tuple[float, float]:
+        variance, df = super()._spread_of(pooled)
+        if self.options.fixed == "readers" or not pooled.reader_df:
+            n_contrasts = (
+                len(self._orthonormal)
+                if self.pools and pooled is self._pooled_over_modalities
+                else 1
+            )
+            df = n_contrasts * (self.averages.figure.readings.used_cases.sum() - 1)
+        return variance, df
+
+    @cached_property
+    def pseudovalues(self) -> FloatArray:
+        return variance_components.pseudovalues(
+            self._table(self.figures),
+            as_dense(self.averages.figure.changes)[:, self.averages.figure.readings.used_cases],
+        )
+
+    def components(self) -> list[Component]:
+        return self._overall(variance_components.dorfman_berbaum_metz(self.pseudovalues))
+
+
+class OneShot(Method):
+    """With a `fallback`, that method answers wherever this variance is unreliable."""
+
+    name = "one-shot"
+
+    def __init__(self, averages: Averages, figure: UStatistic, has_fallback: bool) -> None:
+        super().__init__(averages)
+        self.sums, self.has_fallback, weights = figure.case_sums, has_fallback, averages.weights
+        self.moments = {
+            (a, b): one_shot.moments(self.sums, self.study.reader, weights[a], weights[b])
+            for a in range(len(weights))
+            for b in range(a, len(weights))
+        }
+
+    @cached_property
+    def case_covariance(self) -> FloatArray:
+        return self.sums.unbiased_covariance
+
+    @cached_property
+    def fallback(self) -> ObuchowskiRockette:
+        return ObuchowskiRockette(
+            self.averages, self.figures, self.averages.figure.jackknife_covariance, pools=False
+        )
+
+    def spread(self, contrast: Contrast) -> tuple[float, float]:
+        variance = sum(
+            x * y * self._covariance(*sorted((a, b)))
+            for a, x in contrast.items()
+            for b, y in contrast.items()
+        )
+        if self.options.fixed == "readers":
+            return variance, np.inf
+        own = [self.moments[m, m] for m in contrast]
+        cross = self.moments[min(contrast), max(contrast)] if len(contrast) > 1 else None
+        return variance, one_shot.degrees_of_freedom(
+            variance, own, cross, self.options.df_rule == "imrmc"
+        )
+
+    def _covariance(self, a: int, b: int) -> float:
+        weights, n_readers = self.averages.weights, self.averages.n_readers
+        if self.options.fixed != "readers" and min(n_readers[a], n_readers[b]) > 1:
+            return self.moments[a, b].covariance
+        # Fixed readers, or a lone one, are no sample of readers, so only cases vary.
+        rows, columns = weights[a] > 0, weights[b] > 0
+        return float(
+            weights[a, rows] @ self.case_covariance[np.ix_(rows, columns)] @ weights[b, columns]
+        )
+
+    def row(self, contrast: Contrast) -> dict[str, Any]:
+        row = super().row(contrast)
+        biased = sum(
+            x * y * self.moments[min(a, b), max(a, b)].biased_covariance
+            for a, x in contrast.items()
+            for b, y in contrast.items()
+        )
+        own = {"one_shot_variance": row["variance"], "biased_variance": biased}
+        if not (self.has_fallback and self.averages.has_two_cases(contrast)):
+            return row | own
+        is_unreliable = self._is_unreliable(contrast, row["variance"])
+        found = (
+            self.fallback.estimate(contrast)
+            if is_unreliable
+            else Estimate(row["estimate"], row["variance"], row["df"])
+        )
+        if self._has_few_readers(contrast):
+            variance, df = self.fallback.pooled(contrast).guarded(self.study.readings.n_cases - 1)
+            found = Estimate(
+                found.value, variance if is_unreliable else found.variance, min(df, found.df)
+            )
+        method = self.fallback.name if is_unreliable else self.name
+        return {
+            **found.summary(self.options.level),
+            "variance": found.variance,
+            "method": method,
+            **own,
+        }
+
+    def _has_few_readers(self, contrast: Contrast) -> bool:
+        """Either method's own degrees of freedom then find too many differences."""
+        n_readers = self.averages.n_readers[list(contrast)].max()
+        is_own_rule = self.options.df_rule == "exact" and not self.options.fixed
+        return bool(is_own_rule and 1 < n_readers <= pooling.FEW_READERS)
+
+    def _is_unreliable(self, contrast: Contrast, variance: float) -> bool:
+        """In an uneven design this estimate, though unbiased, can be far out either way."""
+        if not variance > ZERO_VARIANCE:
+            return True
+        if self.averages.is_even(contrast):
+            return False
+        steadier = self.fallback.spread(contrast)[0]
+        return not steadier / LARGEST_DISAGREEMENT < variance < steadier * LARGEST_DISAGREEMENT
+
+    def components(self) -> list[Component]:
+        names = self.study.modalities
+        return [
+            (names[a], names[b], name, size, found.component_coefficients[name])
+            for (a, b), found in self.moments.items()
+            for name, size in found.components().items()
+        ]
+
+
+class Bootstrap(Method):
+    """Cases are drawn within their class, and their modalities if unpaired; readers likewise."""
+
+    name = "bootstrap"
+
+    def __init__(self, averages: Averages) -> None:
+        super().__init__(averages)
+        rng, n, readings = (
+            np.random.default_rng(self.options.seed),
+            self.options.resamples,
+            self.study.readings,
+        )
+        self.draws = np.tile(self.figures, (n, 1))
+        if self.options.fixed != "cases":
+            strata = _strata(
+                readings.case, 2 * self.study.modality[readings.series] + readings.is_diseased
+            )
+            self.draws = np.array(
+                [averages.figure.reweighted(_times(strata, rng)) for _ in range(n)]
+            )
+        # A draw that leaves a reader without a class says nothing new about that reader.
+        self.draws = np.where(np.isnan(self.draws), self.figures, self.draws)
+        self.reader_times = np.ones(self.draws.shape)
+        if self.options.fixed != "readers":
+            strata = _strata(self.study.reader, self.study.modality)
+            self.reader_times = np.array([_times(strata, rng)[self.study.reader] for _ in range(n)])
+
+    @cached_property
+    def case_covariance(self) -> FloatArray:
+        return np.atleast_2d(np.cov(self.draws.T))
+
+    def spread(self, contrast: Contrast) -> tuple[float, float]:
+        weights = self.averages.weights
+        values = sum(
+            sign * (self.reader_times * self.draws) @ weights[m] / (self.reader_times @ weights[m])
+            for m, sign in contrast.items()
+        )
+        return float(np.var(values, ddof=1)), np.inf
+
+    def components(self) -> list[Component]:
+        if not self.study.has_paired_readers or self.options.fixed == "cases":
+            return []
+        return self._overall(variance_components.beiden_wagner_campbell(self._table(self.draws)))
+
+
+def _strata(unit: IntArray, kind: IntArray) -> list[IntArray]:
+    """Units grouped by the set of kinds that they occur with."""
+    occurs = np.zeros((int(unit.max()) + 1, int(kind.max()) + 1), dtype=bool)
+    occurs[unit, kind] = True
+    stratum = np.unique(occurs, axis=0, return_inverse=True)[1].ravel()
+    return [np.flatnonzero(stratum == each) for each in range(stratum.max() + 1)]
+
+
+def _times(strata: list[IntArray], rng: np.random.Generator) -> FloatArray:
+    drawn = np.concatenate(
+        [members[rng.integers(len(members), size=len(members))] for members in strata]
+    )
+    return np.bincount(drawn, minlength=len(drawn)).astype(float)

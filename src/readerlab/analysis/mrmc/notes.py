@@ -1,0 +1,203 @@
+"""What a reader of an MRMC result needs to know in order to read it rightly."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import records, spoken
+from readerlab.analysis.mrmc.conclusion import Tables, name
+from readerlab.analysis.mrmc.methods import Method, OneShot
+from readerlab.analysis.mrmc.study import RocStudy
+from readerlab.numerics.figures_of_merit import Wilcoxon
+from readerlab.numerics.inference import ZERO_VARIANCE
+from readerlab.phrases import listed, p_statement, significant
+from readerlab.result import Note
+
+_FEW_CLUSTERS = 15
+
+
+def notes(method: Method, tables: Tables) -> Iterator[Note]:
+    yield from _variance_notes(method, tables)
+    yield from direction_notes(method.study, tables["readers"])
+    yield from _sample_notes(method, tables)
+    yield from _metric_notes(method)
+    modalities, metric = tables["modalities"], method.study.metric
+    if ((modalities["low"] == 0) | (modalities["high"] == metric.largest)).any():
+        yield Note("interval_cut", f"An interval was cut off at 0 or {metric.largest:g}.")
+    if flat := series_names(tables["readers"][tables["readers"]["se"].isna()]):
+        yield Note(
+            "no_reader_se",
+            f"There is no standard error for {listed(flat)}: a class has one case only, or the "
+            "variance estimate is not positive, as when every answer is right or all scores are "
+            "alike.",
+        )
+    if "moments" in tables and tables["moments"]["estimate"].isna().any():
+        yield Note(
+            "absent_moments",
+            "Some one-shot moments, and the components made from them, are blank because their "
+            "pattern of shared readers and cases does not occur in this design. They have no "
+            "weight in the variance.",
+        )
+    if "subgroups" in tables:
+        yield Note(
+            "subgroups",
+            "That a difference is significant in one subgroup and not in another does not show "
+            "that the subgroups differ.",
+        )
+
+
+def series_names(readers: pd.DataFrame) -> list[str]:
+    return [f"{spoken('reader', row.reader)} with {name(row.modality)}" for row in records(readers)]
+
+
+def direction_notes(study: RocStudy, readers: pd.DataFrame) -> Iterator[Note]:
+    if study.metric.name == "pc":
+        return
+    direction = study.options.direction or "higher"
+    opposite = "lower" if direction == "higher" else "higher"
+    yield Note(
+        "direction",
+        f"{direction.capitalize()} scores were taken to mean more suspicion of disease. If "
+        f"{opposite} ones do, add --direction {opposite}.",
+    )
+    if study.metric.name in {"auc", "roi", "pooled", "highest"}:
+        area, margin = readers["estimate"], 2 * readers["se"].fillna(0)
+    elif study.items.marks is None and np.isfinite(study.readings.score).all():
+        # Other metrics can hide a reversed scale, and proper curves cannot fall below chance.
+        empirical = Wilcoxon(study.readings)
+        area, margin = pd.Series(empirical.estimate), pd.Series(np.full(len(readers), 0.2))
+    else:
+        return
+    means = area.groupby(readers["modality"], sort=False).mean()
+    if below := [name(label) for label in means.index[means < 0.5]] or series_names(
+        readers[area + margin < 0.5]
+    ):
+        yield Note(
+            "below_chance",
+            f"The AUC is below chance (0.5) for {listed(below)}. Check which way the scores and "
+            "the truth run; nothing was reversed for you.",
+            caution=True,
+        )
+
+
+def _sample_notes(method: Method, tables: Tables) -> Iterator[Note]:
+    modalities, options, readings = tables["modalities"], method.options, method.study.readings
+    lone = [name(label) for label in modalities["modality"][modalities["n_readers"] == 1]]
+    if lone and not options.standalone:
+        yield Note(
+            "one_reader",
+            f"There is one reader for {listed(lone)}, so the intervals allow for new cases but "
+            "not for another reader there.",
+            caution=len(method.study.readers) > 1,
+        )
+    if 2 in method.averages.n_readers and options.fixed != "readers":
+        yield Note(
+            "few_readers",
+            "Two readers say little about how readers vary, so the intervals are rough.",
+            True,
+        )
+    if readings.has_clusters and readings.n_cases < _FEW_CLUSTERS and options.fixed != "cases":
+        yield Note(
+            "few_clusters",
+            f"{readings.n_cases} independent cases or clusters say little about how they vary, so "
+            "the intervals are probably too narrow.",
+            True,
+        )
+    if method.name == "bootstrap":
+        yield Note(
+            "bootstrap",
+            "The bootstrap counts the readers' own noise more than once, so its intervals are "
+            "too wide when readers agree, and too narrow when few readers differ much.",
+        )
+
+
+def _metric_notes(method: Method) -> Iterator[Note]:
+    metric, options = method.study.metric, method.options
+    if options.metric is None and metric.name != "auc":
+        yield Note(
+            "metric_picked",
+            f"The {metric.title} was picked to suit the data. Choose another with --metric.",
+        )
+    if metric.name == "pooled":
+        yield Note(
+            "pooled_scores",
+            "The pooled AUC compares one reader's scores with another's. Readers use the scale "
+            "differently, so it estimates something else than the readers' mean AUC, and is "
+            "usually lower.",
+            caution=True,
+        )
+    if options.weights == "optimal":
+        yield Note(
+            "estimated_weights",
+            "The weights were estimated from these data, which adds a little variance that the "
+            "interval omits.",
+        )
+    if metric.name in {"proper", "cbm"}:
+        is_degenerate = [fit.is_degenerate for fit in method.averages.figure.fits]  # type: ignore[attr-defined]
+        if degenerate := series_names(method.study.series_labels()[is_degenerate]):
+            yield degenerate_note(degenerate)
+
+
+def degenerate_note(names: list[str]) -> Note:
+    return Note(
+        "degenerate",
+        f"The fit is degenerate for {listed(names)}: the operating points are too few, or all lie "
+        "on the edge of the ROC square, so they do not determine a curve.",
+        caution=True,
+    )
+
+
+def _variance_notes(method: Method, tables: Tables) -> Iterator[Note]:
+    title = method.study.metric.title
+    rows: list[tuple[str, Any]] = [
+        *((f"the {title} of {name(row.modality)}", row) for row in records(tables["modalities"])),
+        *(
+            (f"the difference between {name(row.level)} and {name(row.reference)}", row)
+            for row in records(tables["comparisons"])
+        ),
+    ]
+    for subject, row in rows:
+        if getattr(row, "one_shot_variance", 0) < -ZERO_VARIANCE:
+            outcome = (
+                "The Obuchowski-Rockette-Hillis test is reported instead."
+                if row.method == "or"
+                else "It gives no interval or p-value; --method or does."
+            )
+            yield Note(
+                "negative_variance",
+                f"The one-shot variance of {subject} is negative "
+                f"({significant(row.one_shot_variance)}), as an unbiased estimate can be when the "
+                f"true variance is small. {outcome}",
+                caution=True,
+            )
+        elif np.isnan(row.se):
+            reason = (
+                "it needs at least two diseased and two non-diseased cases"
+                if np.isnan(row.variance)
+                else "it did not vary at all over readers and cases"
+            )
+            yield Note("no_variance", f"There is no interval for {subject}: {reason}.", True)
+        elif row.method != method.name:
+            yield Note(
+                "unsteady_variance",
+                f"The one-shot variance of {subject} ({significant(row.one_shot_variance)}) is "
+                "far from the Obuchowski-Rockette-Hillis one, as happens when readers or "
+                "readings are missing unevenly. The latter is steadier, and is reported instead.",
+            )
+        elif isinstance(method, OneShot) and hasattr(row, "p"):
+            yield from _disagreement(method, subject, row)
+
+
+def _disagreement(method: OneShot, subject: str, row: Any) -> Iterator[Note]:
+    names, alpha = method.study.modalities, 1 - method.options.level
+    other = method.fallback.estimate({names.index(row.level): 1, names.index(row.reference): -1}).p
+    if (other < alpha) != (row.p < alpha):
+        yield Note(
+            "methods_disagree",
+            f"For {subject}, the one-shot test gives {p_statement(row.p)} but the "
+            f"Obuchowski-Rockette-Hillis test gives {p_statement(other)}. Treat the finding as "
+            "borderline.",
+            caution=row.p_adjusted < alpha or row.p_adjusted == row.p,
+        )

@@ -1,0 +1,169 @@
+"""Which variance methods suit a metric and a design, and which is the default."""
+
+from collections.abc import Iterator
+from typing import cast
+
+from readerlab.analysis.mrmc import methods
+from readerlab.analysis.mrmc.averages import Averages
+from readerlab.analysis.mrmc.metrics import FITTED
+from readerlab.errors import OptionError
+from readerlab.numerics.figures_of_merit import Proportion, UStatistic
+from readerlab.phrases import listed, when
+
+MAX_REFITS = 100_000  # of one reader's curve
+MAX_ORDINAL_SERIES = 200
+NAMES = {
+    "one-shot": "One-shot",
+    "or": "Obuchowski-Rockette-Hillis",
+    "dbm": "Dorfman-Berbaum-Metz",
+    "bootstrap": "Bootstrap",
+    "ordinal": "Ordinal regression",
+}
+
+
+def default_method(averages: Averages) -> str:
+    options = averages.options
+    is_plain = averages.study.metric.name in {"auc", "sensitivity", "specificity", "pc"}
+    is_suited = is_plain and not (
+        options.covariance or options.standalone or averages.study.readings.has_clusters
+    )
+    return "one-shot" if is_suited and not why_not("one-shot", averages) else "or"
+
+
+def covariance_name(averages: Averages) -> str:
+    study = averages.study
+    is_clustered_auc = study.metric.name in {"auc", "roi"} and study.readings.has_clusters
+    return averages.options.covariance or ("delong" if is_clustered_auc else "jackknife")
+
+
+def why_not(method: str, averages: Averages) -> str | None:
+    study, name = averages.study, averages.study.metric.name
+    if method == "ordinal":
+        if name not in {"auc", "binormal"}:
+            return "ordinal regression estimates the binormal AUC"
+        if study.readings.n_series > MAX_ORDINAL_SERIES or any(
+            s.stop - s.start < 2 for s in study.readings.bin_spans
+        ):
+            return (
+                f"it needs at most {MAX_ORDINAL_SERIES} series of readings, each with two "
+                "different scores"
+            )
+        return None
+    if name == "pooled" and method != "or":
+        return "the pooled AUC is not an average of the readers' own figures"
+    if name in FITTED and (reason := _why_not_fitted(method, averages)):
+        return reason
+    if method == "one-shot":
+        if averages.options.fixed == "cases":
+            return "with fixed cases only the scatter of readers remains"
+        return _why_not_unbiased(averages)
+    if method == "dbm" and not study.is_fully_crossed:
+        return "it needs every reader to have read every case under every modality"
+    return None
+
+
+def _why_not_unbiased(averages: Averages) -> str | None:
+    if not isinstance(averages.figure, UStatistic) or averages.study.metric.name == "pooled":
+        return (
+            f"the {averages.study.metric.title} is not a mean of successes over readers and cases"
+        )
+    if averages.figure.readings.has_clusters and not isinstance(averages.figure, Proportion):
+        return "it needs one score per sampled case, and here some cases have several"
+    return None
+
+
+def _why_not_fitted(method: str, averages: Averages) -> str | None:
+    from readerlab.numerics.roc_fit import FittedArea
+
+    study, figure = averages.study, cast(FittedArea, averages.figure)
+    labels = study.series_labels().itertuples()
+    degenerate = [
+        f"reader {row.reader} under modality {row.modality}"
+        for row, fit in zip(labels, figure.fits, strict=True)
+        if fit.is_degenerate
+    ]
+    if degenerate and study.metric.name == "binormal":
+        return (
+            f"the scores of {listed(degenerate)} determine no binormal curve (--metric proper "
+            "always has one)"
+        )
+    per_series = (
+        study.readings.n_cases
+        if study.readings.has_clusters
+        else 2 * max(map(max, figure.categories))
+    )
+    n_refits = len(figure.fits) * (
+        averages.options.resamples if method == "bootstrap" else per_series
+    )
+    return (
+        f"it would take {n_refits:,} refits, and the limit is {MAX_REFITS:,}"
+        if n_refits > MAX_REFITS
+        else None
+    )
+
+
+def chosen_method(averages: Averages) -> methods.Method:
+    options = averages.options
+    name = default_method(averages) if options.method in {"auto", "all"} else options.method
+    if reason := why_not(name, averages):
+        others = listed((other for other in NAMES if not why_not(other, averages)), "or")
+        raise OptionError(
+            f"The method {name} cannot be used: {reason}."
+            + when(others, f" Use --method {others}.")
+        )
+    if options.covariance and name != "or":
+        raise OptionError("--covariance is for --method or.")
+    if options.df_rule != "exact" and name != "one-shot":
+        raise OptionError("--df-rule is for --method one-shot.")
+    if options.fixed == "cases" and averages.n_readers.max() == 1:
+        raise OptionError("--fixed cases leaves only readers to vary, and there is one reader.")
+    return build(name, averages, covariance_name(averages))
+
+
+def build(name: str, averages: Averages, covariance: str = "jackknife") -> methods.Method:
+    if name == "or":
+        return obuchowski_rockette(averages, covariance)
+    if name == "one-shot":
+        has_fallback = averages.options.method != "one-shot"
+        return methods.OneShot(averages, cast(UStatistic, averages.figure), has_fallback)
+    kinds = {
+        "dbm": methods.DorfmanBerbaumMetz,
+        "bootstrap": methods.Bootstrap,
+        "ordinal": methods.OrdinalRegression,
+    }
+    return kinds[name](averages)  # type: ignore[abstract]
+
+
+def obuchowski_rockette(averages: Averages, covariance: str) -> methods.ObuchowskiRockette:
+    if reason := _why_not_covariance(covariance, averages):
+        raise OptionError(f"--covariance {covariance} cannot be used: {reason}. Use jackknife.")
+    if averages.study.metric.name == "pooled":
+        return methods.ObuchowskiRockette(averages, *averages.pooled_scores())
+    figure = cast(UStatistic, averages.figure)
+    if covariance == "jackknife":
+        matrix = figure.jackknife_covariance
+    else:
+        matrix = (
+            figure.delong_covariance
+            if covariance == "delong"
+            else figure.case_sums.unbiased_covariance
+        )
+    return methods.ObuchowskiRockette(averages, figure.estimate, matrix)
+
+
+def _why_not_covariance(covariance: str, averages: Averages) -> str | None:
+    is_mean = isinstance(averages.figure, UStatistic) and averages.study.metric.name != "pooled"
+    return (
+        None
+        if covariance == "jackknife" or (covariance == "delong" and is_mean)
+        else _why_not_unbiased(averages)
+    )
+
+
+def every_method(averages: Averages) -> Iterator[tuple[str, methods.Method | str]]:
+    """Each method under its title, or the reason why it does not apply."""
+    for name, title in NAMES.items():
+        reason = why_not(name, averages)
+        for covariance in ("jackknife", "delong", "unbiased") if name == "or" else ("",):
+            reason = reason or (_why_not_covariance(covariance, averages) if covariance else None)
+            yield f"{title}, {covariance}".rstrip(", "), reason or build(name, averages, covariance)

@@ -1,0 +1,1 @@
+"""Each reader's ROC curve: operating points, area, and fitted curves."""

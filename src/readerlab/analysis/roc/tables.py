@@ -1,0 +1,106 @@
+"""The tables of a `roc` result."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.mrmc.metrics import score_value
+from readerlab.analysis.mrmc.study import RocStudy
+from readerlab.errors import OptionError
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.curves import operating_points
+from readerlab.numerics.figures_of_merit import Wilcoxon
+from readerlab.numerics.inference import ZERO_VARIANCE, critical_value
+from readerlab.numerics.roc_families import BINORMAL, d_a
+from readerlab.numerics.roc_fit import RocFit
+from readerlab.options import RocOptions, split_names
+from readerlab.ratings.cells import cell_text
+from readerlab.ratings.scores import grade_name
+
+
+def _se(variance: FloatArray) -> FloatArray:
+    return np.sqrt(np.where(variance > ZERO_VARIANCE, variance, np.nan))
+
+
+def readers_table(study: RocStudy, fits: list[RocFit], level: float) -> pd.DataFrame:
+    """`estimate` is the fitted area if there are `fits`, and else the empirical one."""
+    empirical = Wilcoxon(study.readings)
+    absent, present = empirical.class_totals
+    delong = np.where(np.minimum(absent, present) > 1, np.diag(empirical.delong_covariance), np.nan)
+    variance = (
+        delong if study.readings.has_clusters else np.diag(empirical.case_sums.unbiased_covariance)
+    )
+    area, columns = empirical.estimate, {"variance_delong": delong, "se_delong": _se(delong)}
+    if fits:
+        # A degenerate proper or contaminated fit still has an area, as the limit of its curves.
+        is_blank = np.array([fit.is_degenerate and fit.family is BINORMAL for fit in fits])
+        area = np.where(is_blank, np.nan, [fit.area for fit in fits])
+        variance = np.array([fit.area_variance for fit in fits])
+        parameters = pd.DataFrame([_parameters(fit) for fit in fits])
+        columns = {"empirical": empirical.estimate, **parameters.to_dict("series")}  # type: ignore[dict-item]
+    se, z = _se(variance), critical_value(np.inf, level)
+    return study.series_labels().assign(
+        estimate=area,
+        se=se,
+        low=np.clip(area - z * se, 0, 1),
+        high=np.clip(area + z * se, 0, 1),
+        variance=variance,
+        d_a=d_a(area),
+        n_non_diseased=absent.astype(int),
+        n_diseased=present.astype(int),
+        **columns,
+    )
+
+
+def _parameters(fit: RocFit) -> dict[str, float]:
+    named = fit.family.named(*fit.parameters)
+    if fit.family is BINORMAL:
+        se_a, se_log_b = np.sqrt(np.diag(fit.covariance))
+        named |= {"a_se": se_a, "b_se": named["b"] * se_log_b}
+    shown = dict.fromkeys(named, np.nan) if fit.is_degenerate else named
+    return {**shown, "loglik": fit.loglik, "degenerate": fit.is_degenerate}
+
+
+def points_table(study: RocStudy) -> pd.DataFrame:
+    """A reading is positive at a threshold if its score is that or more suspicious."""
+    readings, sign = study.readings, -1 if study.options.direction == "lower" else 1
+    points = [
+        np.array(operating_points(readings.score[s], readings.is_diseased[s]))[:, 1:]
+        for s in readings.spans
+    ]
+    series = np.repeat(np.arange(len(points)), [each.shape[1] for each in points])
+    threshold, fpf, tpf = np.hstack(points)
+    table = study.series_labels().iloc[series].assign(threshold=sign * threshold, fpf=fpf, tpf=tpf)
+    scale = study.ratings.scale
+    if scale and scale.words:
+        table["grade"] = [grade_name(score, scale) for score in table["threshold"]]
+    return table.reset_index(drop=True)
+
+
+def rebinned_table(study: RocStudy, options: RocOptions) -> pd.DataFrame:
+    """The empirical AUC on a coarser scale: equal steps, or steps from the given scores."""
+    ratings, readings = study.ratings, study.readings
+    scores = readings.score * (-1 if options.direction == "lower" else 1)
+    items = split_names(options.bins)
+    if len(items) == 1:
+        if not (items[0].isdecimal() and 2 <= int(items[0]) <= 1000):
+            raise OptionError(
+                "--bins takes a number of steps from 2 to 1,000, or the scores at which steps "
+                "start, such as 20,40,60,80."
+            )
+        ends = (
+            (ratings.scale.low, ratings.scale.high)
+            if ratings.scale
+            else (scores.min(), scores.max())
+        )
+        edges = np.linspace(ends[0], ends[1], int(items[0]) + 1)[1:-1]
+    else:
+        edges = np.sort([score_value(cell_text(item), ratings, "--bins") for item in items])
+    step = np.searchsorted(edges, scores, side="right") * (
+        -1.0 if options.direction == "lower" else 1.0
+    )
+    fine, coarse = Wilcoxon(readings).estimate, Wilcoxon(replace(readings, score=step)).estimate
+    return study.series_labels().assign(
+        n_bins=len(edges) + 1, original=fine, estimate=coarse, loss=fine - coarse
+    )

@@ -1,0 +1,31 @@
+"""Integer codes for combinations of labels."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from readerlab.numerics.arrays import IntArray
+
+
+def combined_codes(columns: Sequence[IntArray], length: int) -> IntArray:
+    """One code per distinct combination, numbered from 0 in the order of the columns' codes."""
+    combined = np.zeros(length, dtype=np.intp)
+    for codes in columns:
+        combined = combined * (int(codes.max()) + 1) + codes
+        if combined.max() >= 2**31:
+            combined = np.unique(combined, return_inverse=True)[1]
+    if combined.max() > 8 * length:
+        return np.unique(combined, return_inverse=True)[1]
+    is_used = np.bincount(combined) > 0
+    return combined if is_used.all() else (np.cumsum(is_used) - 1)[combined]
+
+
+def one_row_each(codes: IntArray) -> IntArray:
+    """For each of the codes from `combined_codes`, a row that has it."""
+    rows = np.zeros(int(codes.max()) + 1, dtype=np.intp)
+    rows[codes] = np.arange(len(codes))
+    return rows
+
+
+def is_constant_within(values: IntArray, group: IntArray) -> bool:
+    return bool((values[one_row_each(group)][group] == values).all())

@@ -1,0 +1,118 @@
+"""What may be wrong with ratings that can be analysed all the same."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from readerlab.numerics.arrays import BoolArray
+from readerlab.numerics.codes import is_constant_within
+from readerlab.numerics.inference import chi_squared_p
+from readerlab.phrases import counted, listed, quoted, typed
+from readerlab.ratings import cells
+from readerlab.ratings.labels import first_twins
+from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
+from readerlab.ratings.table import Ratings
+from readerlab.ratings.truth import NO, YES
+
+
+def noting_lookalikes(ratings: Ratings) -> Ratings:
+    """Point at likely typos: '07' beside '7', 'R 1' beside 'R1', or a label used only once."""
+    for role in ratings.frame.columns.drop("score"):
+        levels = ratings.role(role).categories
+        stripped = [re.sub(r" |(?<![\d.])0+(?=\d)|\.0$", "", level) for level in levels]
+        if twins := first_twins(stripped):
+            ratings = ratings.noting(
+                "similar_labels",
+                f"In column {quoted(ratings.roles[role])}, {listed(map(quoted, levels[twins]))} "
+                "were taken as different labels. If they are one, spell them alike.",
+                caution=True,
+            )
+        counts = np.bincount(ratings.role(role).codes)
+        is_rare = (counts == 1) & (counts.mean() >= 5) & (ratings.sheet.lesions is None)
+        if 0 < is_rare.sum() <= max(1, len(counts) // 20):
+            rows = np.flatnonzero(is_rare[ratings.role(role).codes])
+            ratings = ratings.noting(
+                "rare_label",
+                f"The {role} {listed(map(quoted, levels[is_rare]))} has only one reading "
+                f"({ratings.sheet.place(*rows)}). If that is a typo, correct it.",
+                caution=True,
+            )
+    return ratings
+
+
+def noting_unused_columns(ratings: Ratings, used: Sequence[str]) -> Ratings:
+    unused = [name for name in ratings.sheet.cells.columns if name not in used]
+    if not unused:
+        return ratings
+    return _noting_unused_meanings(ratings, unused).noting(
+        "unused_columns",
+        f"Not used: {counted(len(unused), 'column')}, {listed(map(quoted, unused))}.",
+    )
+
+
+def _noting_unused_meanings(ratings: Ratings, unused: list[str]) -> Ratings:
+    """A column that describes the cases may be their patient, or the truth."""
+    case = ratings.role("case").codes
+    for name in unused if "case" in ratings.roles else ():
+        codes, texts = cells.distinct_texts(ratings.sheet.cells[name])
+        if is_bookkeeping(name) or len(texts) > case.max() or not is_constant_within(codes, case):
+            continue
+        if role_of(name) == "case":
+            remedy = (
+                f"--cluster {typed(name)}" if "truth" in ratings.roles else f"--case {typed(name)}"
+            )
+            message = (
+                f"Several cases share a {name}, and were taken as independent. If they are not, "
+                f"add {remedy}."
+            )
+            ratings = ratings.noting("shared_patient", message, caution=True)
+        elif (
+            len(texts) == 2
+            and "truth" not in ratings.roles
+            and {t.casefold() for t in texts} <= YES | NO
+        ):
+            message = (
+                f"If column {quoted(name)} is the truth, add --truth {typed(name)} for an ROC "
+                "analysis."
+            )
+            ratings = ratings.noting("possible_truth", message, caution=True)
+    return ratings
+
+
+def noting_synonyms(ratings: Ratings) -> Ratings:
+    taken = [
+        f"{quoted(name)} as the {role}"
+        for role, name in ratings.roles.items()
+        if role not in name_key(name)
+    ]
+    return ratings.noting("columns", f"Read {listed(taken)}.") if taken else ratings
+
+
+def noting_missing_scores(ratings: Ratings, absent: BoolArray) -> Ratings:
+    """Scores that are missing more under one modality, or for one truth, can bias the result."""
+    if not absent.any() or ratings.sheet.lesions:  # among marks, a blank is a reading with no mark
+        return ratings
+    whole, is_lopsided = ratings.with_blanks, False
+    said = (
+        f"{counted(absent.sum(), 'reading')} of {len(absent):,} with a blank or not assessable "
+        "score"
+    )
+    for role in (role for role in ("truth", "modality") if role in ratings.roles):
+        group = cells.labels(whole.cells[ratings.roles[role]])
+        lost = np.bincount(group.codes + 1, absent, len(group.categories) + 1)[1:]
+        expected = np.bincount(group.codes + 1, minlength=len(lost) + 1)[1:] * absent.mean()
+        is_lopsided |= (
+            chi_squared_p(np.sum((lost - expected) ** 2 / expected), len(lost) - 1) < 0.01
+        )
+        if role == "modality" and len(lost) > 1:
+            each = zip(group.categories, lost, strict=True)
+            said += ", " + listed(f"{n:,.0f} under {name}" for name, n in each)
+    message = f"Left out: {said} ({whole.place(*np.flatnonzero(absent))})."
+    if is_lopsided:
+        message += " They are missing unevenly, which can bias the result."
+    is_many = bool(absent.mean() > 0.05) and not ratings.options.wide
+    return replace(ratings, exclusions=f"Left out were {said}.").noting(
+        "missing_scores", message, is_lopsided or is_many
+    )

@@ -1,0 +1,87 @@
+"""iMRMC's files and data frames, in which each case's truth is a row of its own."""
+
+import csv
+import re
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.phrases import quoted
+from readerlab.ratings.cells import cell_text, distinct_texts
+from readerlab.ratings.sheet import Sheet
+
+_COLUMNS = ["reader", "case", "modality", "score"]
+_BEGIN = re.compile(r"^[ \t\"]*BEGIN DATA:.*$", re.IGNORECASE | re.MULTILINE)
+
+
+def read(name: str, text: str) -> Sheet | None:
+    """None unless the text has the line that starts iMRMC's data."""
+    if not (begin := _BEGIN.search(text[:1_000_000])):
+        return None
+    lines = text[begin.start() :].splitlines()[1:]
+    rows = {}
+    for number, fields in enumerate(
+        csv.reader(lines, quoting=csv.QUOTE_NONE), len(text[: begin.end()].splitlines()) + 1
+    ):
+        if any(field.strip() for field in fields):
+            if len(fields) < 4 or any(field.strip() for field in fields[4:]):
+                raise RatingsError(
+                    f"{name}, row {number}: an iMRMC row has four fields, "
+                    "reader,case,modality,score. Correct this one."
+                )
+            rows[number] = [field.strip(' "') for field in fields[:4]]
+    if not rows:
+        raise RatingsError(f"{name} has no readings after BEGIN DATA.")
+    return Sheet(name, pd.DataFrame(list(rows.values()), list(rows), _COLUMNS, dtype=object))
+
+
+def with_truth_rows_folded(sheet: Sheet, roles: dict[str, str]) -> tuple[Sheet, dict[str, str]]:
+    """A truth row has the reader 'truth' or, in the older dialect, -1."""
+    if "truth" in roles or not {"reader", "case", "modality"} <= roles.keys():
+        return sheet, roles
+    codes, texts = distinct_texts(sheet.cells[roles["reader"]])
+    is_truth = np.array([text.casefold() in {"truth", "-1"} for text in texts])[codes]
+    if not is_truth.any():
+        return sheet, roles
+    case = sheet.cells[roles["case"]].map(cell_text)
+    truth = pd.Series(
+        sheet.cells[roles["score"]][is_truth].map(cell_text).to_numpy(), case[is_truth]
+    )
+    if (conflicts := truth.groupby(level=0).nunique() > 1).any():
+        rows = np.flatnonzero(is_truth & (case == conflicts.idxmax()))
+        raise RatingsError(
+            f"{sheet.place(*rows)}: case {conflicts.idxmax()} has two truths. Remove the wrong one."
+        )
+    if (lacking := np.flatnonzero(~case.isin(truth.index))).size:
+        raise RatingsError(
+            f"{sheet.place(lacking[0])}: case {case.iloc[lacking[0]]} has no truth row. Add one."
+        )
+    cells = sheet.cells.assign(truth=case.map(truth[~truth.index.duplicated()]))
+    return replace(sheet, cells=cells[~is_truth]), {**roles, "truth": "truth"}
+
+
+def write(table: pd.DataFrame) -> bytes:
+    """In the newer dialect, which iMRMC's R package needs, with the four count lines."""
+    for column in _COLUMNS[:3]:
+        for label in table[column].unique():
+            if set(label) & set(",\"'#") or label.casefold() in {"truth", "-1"}:
+                raise RatingsError(
+                    f"An iMRMC file cannot hold the {column} {quoted(label)}. Rename it."
+                )
+    truth = table.groupby("case", observed=True)["truth"].first()
+    counts = {
+        "N0": (truth == 0).sum(),
+        "N1": truth.sum(),
+        "NR": table["reader"].nunique(),
+        "NM": table["modality"].nunique(),
+    }
+    lines = [
+        "Written by readerlab",
+        *(f"{key}:{count}" for key, count in counts.items()),
+        "BEGIN DATA:",
+        *(f"truth,{case},truth,{value}" for case, value in truth.items()),
+        *(",".join(map(cell_text, row)) for row in table[_COLUMNS].itertuples(index=False)),
+    ]
+    return "\n".join([*lines, ""]).encode()

@@ -1,0 +1,155 @@
+"""JAFROC workbooks: a sheet of truth, one of false marks and one of marks on lesions."""
+
+import io
+from itertools import product
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.options import split_names
+from readerlab.ratings.cells import cell_text
+from readerlab.ratings.sheet import Sheet
+
+_READING = ["reader", "modality", "case"]
+
+
+def read(name: str, grids: dict[str, pd.DataFrame]) -> Sheet | None:
+    """None unless the workbook has those three sheets. Headings vary, so columns go by position."""
+    titles = {title.upper(): title for title in grids}
+    found = [
+        next((titles[t] for t in names if t in titles), None)
+        for names in (["TRUTH"], ["FP", "NL"], ["TP", "LL"])
+    ]
+    if None in found:
+        return None
+    layouts = (
+        ["case", "lesion", "weight", "readers", "modalities", "paradigm"],
+        [*_READING, "score"],
+        [*_READING, "lesion", "score"],
+    )
+    truth, false, true = (
+        _by_position(grids[str(title)], columns)
+        for title, columns in zip(found, layouts, strict=True)
+    )
+    paradigm = truth["paradigm"].iloc[0].upper() if len(truth) else ""
+    if truth.empty or paradigm not in {"", "ROC", "FROC"}:
+        raise RatingsError(
+            f"{name} is a JAFROC workbook "
+            f"{f'of the {paradigm} paradigm' if paradigm else 'with no cases'}, which is not "
+            "read. Save it as one row per reading; for LROC, add a 'localized' column."
+        )
+    marks = pd.concat(
+        [
+            part.set_axis([f"{row} of {title}" for row in part.index])
+            for part, title in zip((false.assign(lesion="0"), true), found[1:], strict=True)
+        ]
+    )
+    is_diseased = (truth["lesion"] != "0").groupby(truth["case"]).any()
+    if (unknown := ~marks["case"].isin(is_diseased.index)).any():
+        raise RatingsError(
+            f"{name}, row {unknown.idxmax()}: case {marks['case'][unknown].iloc[0]} is not in "
+            f"{found[0]}. Add it there."
+        )
+    fits_roc = (
+        marks["case"].map(is_diseased) == (marks["lesion"] != "0")
+    ).all() and not marks.duplicated(_READING).any()
+    is_complete = len(marks) == marks["reader"].nunique() * marks["modality"].nunique() * len(truth)
+    if paradigm == "ROC" or (not paradigm and fits_roc and is_complete):
+        if not fits_roc:
+            raise RatingsError(
+                f"{name} says ROC, but a reading has several scores or stands on the wrong sheet. "
+                "Give each reading one row: non-diseased cases in FP, diseased ones in TP."
+            )
+        return Sheet(
+            name,
+            marks.assign(truth=marks["case"].map(is_diseased).astype(int)).drop(columns="lesion"),
+        )
+    reads = [
+        (reader, modality, row.case)
+        for row in truth.drop_duplicates("case").itertuples()
+        for reader, modality in product(
+            split_names(str(row.readers)), split_names(str(row.modalities))
+        )
+    ]
+    listed = pd.DataFrame(reads, [f"of {found[0]}"] * len(reads), _READING).assign(
+        lesion="0", score=""
+    )
+    lesions = Sheet(f"{name}, sheet {found[0]}", truth[["case", "lesion", "weight"]])
+    return Sheet(
+        name, pd.concat([marks, listed]).astype(object), lesions=lesions, lists_reads=bool(reads)
+    )
+
+
+def _by_position(grid: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
+    table = (
+        grid.reindex(columns=range(len(columns)))
+        .set_axis(columns, axis=1)
+        .map(cell_text)
+        .astype(object)
+    )
+    return table[(table != "").any(axis=1)].iloc[1:]
+
+
+def write(marks: pd.DataFrame, lesions: pd.DataFrame, paradigm: str) -> bytes:
+    """The newer layout, for a fully crossed study.
+
+    Those programs want whole numbers for cases and lesions, so both are numbered anew and a
+    fourth sheet has the key. `marks` has lesion '0' for a false mark, and no score where a reading
+    has no marks.
+    """
+    from openpyxl import Workbook
+
+    for role in ("reader", "modality"):
+        if any("," in label for label in marks[role].unique()):
+            raise RatingsError(
+                f"A JAFROC workbook cannot hold a {role} with a comma in its name. Rename it."
+            )
+    lesions = lesions.iloc[np.argsort(lesions["lesion"].to_numpy() != "0", kind="stable")]
+    key = lesions.assign(
+        case_id=pd.factorize(lesions["case"])[0] + 1,
+        lesion_id=np.where(
+            lesions["lesion"] == "0", 0, lesions.groupby("case", observed=True).cumcount() + 1
+        ),
+    )
+    scored = marks.dropna(subset="score").merge(
+        key[["case", "case_id"]].drop_duplicates(), on="case"
+    )
+    on_lesions = scored[scored["lesion"] != "0"].merge(
+        key[["case", "lesion", "lesion_id"]], on=["case", "lesion"]
+    )
+    truth = key[["case_id", "lesion_id", "weight"]].assign(
+        readers=",".join(marks["reader"].unique()),
+        modalities=",".join(marks["modality"].unique()),
+        paradigm=pd.Series([paradigm, "FCTRL"], key.index[:2]),
+    )
+    ids = ["ReaderID", "ModalityID", "CaseID"]
+    sheets = {
+        "TRUTH": (["CaseID", "LesionID", "Weight", "ReaderID", "ModalityID", "Paradigm"], truth),
+        "FP": (
+            [*ids, "FP_Rating"],
+            scored[scored["lesion"] == "0"][["reader", "modality", "case_id", "score"]],
+        ),
+        "TP": (
+            [*ids, "LesionID", "TP_Rating"],
+            on_lesions[["reader", "modality", "case_id", "lesion_id", "score"]],
+        ),
+        # RJafroc expects its three sheets to come first in the alphabet.
+        "Your labels": (
+            ["CaseID", "LesionID", "Case", "Lesion"],
+            key[["case_id", "lesion_id", "case", "lesion"]],
+        ),
+    }
+    book = Workbook()
+    del book["Sheet"]
+    for title, (headings, table) in sheets.items():
+        sheet = book.create_sheet(title)
+        for row in [headings, *table.astype(object).where(table.notna(), None).to_numpy().tolist()]:
+            sheet.append(row)
+        for cell in (
+            cell for cells in sheet.iter_rows() for cell in cells if isinstance(cell.value, str)
+        ):
+            cell.data_type = "s"  # a label that starts with = is no formula
+    saved = io.BytesIO()
+    book.save(saved)
+    return saved.getvalue()

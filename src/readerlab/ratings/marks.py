@@ -1,0 +1,187 @@
+"""Free-response data: rated marks, the lesions that they may hit, and who read which case."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.phrases import counted
+from readerlab.ratings.cells import cell_text
+from readerlab.ratings.files import MAX_ROWS
+from readerlab.ratings.hits import NO_LESION, hit_lesions
+from readerlab.ratings.labels import checked_labels
+from readerlab.ratings.numbers import column_numbers
+from readerlab.ratings.roles import assign_roles
+from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.table import Ratings
+from readerlab.result import Note
+
+READING = ["reader", "modality", "case"]
+
+
+@dataclass(frozen=True)
+class Marks:
+    """Labels are plain text here. A false mark, and a case with no lesion, have `NO_LESION`."""
+
+    marks: pd.DataFrame  # reader, modality, case, lesion, score; one mark per lesion at most
+    lesions: pd.DataFrame  # case, lesion, weight; row for row with the sheet of lesions
+    reads: pd.DataFrame  # reader, modality, case
+    rule: str  # how marks were matched with lesions, for the methods paragraph
+    notes: list[Note]
+
+
+def read_marks(ratings: Ratings, sign: int, radius: float | None, lists_reads: bool) -> Marks:
+    """Scores are multiplied by `sign`, so that higher is more suspicious."""
+    sheet = ratings.sheet.lesions
+    assert sheet is not None
+    ratings.require("case")
+    lesions = _lesions(sheet)
+    marks = pd.DataFrame({role: np.asarray(ratings.role(role)) for role in READING}).assign(
+        score=sign * ratings.scores
+    )
+    _refuse_unknown(ratings.sheet, marks["case"], lesions["case"], f"is not in {sheet.name}")
+    if column := ratings.column("lesion", "lesion id"):
+        marks["lesion"], rule = _lesion_labels(ratings.sheet.cells[column]), ""
+        hits = (marks["lesion"] + " of case " + marks["case"]).where(marks["lesion"] != NO_LESION)
+        _refuse_unknown(
+            ratings.sheet,
+            hits,
+            lesions["lesion"] + " of case " + lesions["case"],
+            f"is not in {sheet.name}",
+            "lesion",
+        )
+    else:
+        marks["lesion"], rule = hit_lesions(ratings, marks["case"], sheet, lesions, radius)
+    marks = marks.sort_values("score", ascending=False, kind="stable")
+    is_second = marks.duplicated([*READING, "lesion"]) & (marks["lesion"] != NO_LESION)
+    notes = []
+    if is_second.any():
+        message = (
+            f"Ignored: {counted(is_second.sum(), 'mark')} on a lesion that had a more suspicious "
+            "mark."
+        )
+        notes.append(Note("second_marks", message))
+    reads, note = _reads(ratings, marks, lesions, lists_reads or ratings.sheet.lists_reads)
+    marks = marks[~is_second].merge(reads, on=READING)
+    rule += (
+        " Of several marks on one lesion, the most suspicious counted and the others were ignored."
+    )
+    return Marks(marks, lesions, reads, rule.strip(), [*notes, note])
+
+
+def _lesion_labels(cells: pd.Series) -> np.ndarray:
+    return cells.map(cell_text).replace({"": NO_LESION, "0.0": NO_LESION}).to_numpy(dtype=object)
+
+
+def _lesions(sheet: Sheet) -> pd.DataFrame:
+    case, lesion = (
+        assign_roles(sheet.name, list(sheet.cells.columns), {}).get("case"),
+        sheet.column("lesion", "lesion id"),
+    )
+    if not case or not lesion:
+        raise RatingsError(
+            f"{sheet.name} needs the columns case and lesion: one row per lesion, and one with "
+            "lesion 0 for each case that has none."
+        )
+    table = pd.DataFrame(
+        {
+            "case": np.asarray(checked_labels(sheet, case)),
+            "lesion": _lesion_labels(sheet.cells[lesion]),
+        }
+    )
+    is_lesion = table["lesion"] != NO_LESION
+    contradicts = table.duplicated() | (
+        ~is_lesion & is_lesion.groupby(table["case"]).transform("any")
+    )
+    if contradicts.any() or not is_lesion.any():
+        raise RatingsError(
+            f"{sheet.place(int(contradicts.argmax()))}: list each lesion once, and give lesion 0 "
+            "only to a case with no lesion. At least one case needs a lesion."
+        )
+    weight = pd.Series(0.0, table.index)
+    if column := sheet.column("weight"):
+        weight += np.where(
+            sheet.cells[column].map(cell_text) == "", 0, column_numbers(sheet, column, None)
+        )
+    total = weight.groupby(table["case"]).transform("sum")
+    if (wrong := is_lesion & ~((weight >= 0) & ((total == 0) | ((total - 1).abs() < 0.02)))).any():
+        raise RatingsError(
+            f"{sheet.place(int(wrong.argmax()))}: the weights of a case's lesions must be numbers "
+            "that sum to 1, or all be 0 or blank for equal weights."
+        )
+    weight = weight.where(total > 0, 1.0) * is_lesion
+    return table.assign(weight=(weight / weight.groupby(table["case"]).transform("sum")).fillna(0))
+
+
+def _refuse_unknown(
+    sheet: Sheet, labels: pd.Series, known: pd.Series, problem: str, noun: str = "case"
+) -> None:
+    if (unknown := np.flatnonzero(labels.notna() & ~labels.isin(known))).size:
+        raise RatingsError(
+            f"{sheet.place(unknown[0])}: {noun} {labels.iloc[unknown[0]]} {problem}. Add it "
+            "there, or correct it here."
+        )
+
+
+def _reads(
+    ratings: Ratings, marks: pd.DataFrame, lesions: pd.DataFrame, is_listed: bool
+) -> tuple[pd.DataFrame, Note]:
+    """A blank score is a reading with no marks; 'not assessable' is no reading."""
+    whole = ratings.with_blanks
+    rows = pd.DataFrame(
+        {
+            role: np.asarray(checked_labels(whole, ratings.roles[role]))
+            if role in ratings.roles
+            else "all"
+            for role in READING
+        }
+    )
+    _refuse_unknown(whole, rows["case"], lesions["case"], "is not among the lesions' cases")
+    texts = whole.cells[ratings.roles["score"]].map(cell_text)
+    is_lost = (texts != "").to_numpy() & ~texts.isin(
+        ratings.sheet.cells[ratings.roles["score"]].map(cell_text)
+    ).to_numpy()
+    reads, message = (
+        rows.drop_duplicates(),
+        "A reading counts only if it has a row, with a blank score if it has no marks.",
+    )
+    if not is_listed:
+        series, cases = rows[READING[:2]].drop_duplicates(), lesions[["case"]].drop_duplicates()
+        _refuse_split_design(ratings, marks, lesions, len(series) * len(cases))
+        reads = series.merge(cases, how="cross")
+        message = (
+            "Each reader was taken to have read every case, so a case with no row has no marks. If "
+            "not, give unmarked readings a row with a blank score and add --listed-reads."
+        )
+    if is_lost.any():
+        reads = reads[
+            ~pd.MultiIndex.from_frame(reads).isin(pd.MultiIndex.from_frame(rows[is_lost]))
+        ]
+        message += (
+            f" Left out: {counted(len(rows[is_lost].drop_duplicates()), 'reading')} that could "
+            "not be assessed."
+        )
+    return reads, Note("reads", message)
+
+
+def _refuse_split_design(
+    ratings: Ratings, marks: pd.DataFrame, lesions: pd.DataFrame, n_reads: int
+) -> None:
+    """Two readers who both mark many cases, but never the same one, did not read the same cases."""
+    if n_reads > MAX_ROWS:
+        raise RatingsError(
+            f"{ratings.sheet.name} implies {n_reads:,} readings, and the limit is {MAX_ROWS:,}. "
+            "Add --listed-reads."
+        )
+    for role in ("reader", "modality"):
+        marked = pd.crosstab(marks[role], marks["case"]).clip(upper=1).astype(float)
+        shared = marked.to_numpy() @ marked.to_numpy().T
+        by_chance = np.outer(shared.diagonal(), shared.diagonal()) / lesions["case"].nunique()
+        if (apart := np.argwhere((shared == 0) & (by_chance > 2))).size:
+            first, second = marked.index[apart[0]]
+            raise RatingsError(
+                f"{ratings.sheet.name}: no case has marks for both {role} {first} and {role} "
+                f"{second}, so they seem to have had different cases. Give each reading with no "
+                "marks a row with a blank score, and add --listed-reads."
+            )

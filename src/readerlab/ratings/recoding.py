@@ -1,0 +1,73 @@
+"""Scores that stand for other scores: `--recode`, BI-RADS, and yes or no for 'correct'."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from readerlab.errors import OptionError, RatingsError
+from readerlab.options import ReadOptions, split_names
+from readerlab.phrases import counted, listed, quoted
+from readerlab.ratings.cells import cell_text, distinct_texts
+from readerlab.ratings.roles import name_key
+from readerlab.ratings.scores import BI_RADS, Scale
+from readerlab.ratings.sheet import Sheet
+
+_CORRECT = {
+    "yes": "1",
+    "true": "1",
+    "correct": "1",
+    "no": "0",
+    "false": "0",
+    "incorrect": "0",
+    "wrong": "0",
+}
+
+
+def recoded(
+    sheet: Sheet, column: str, scale: Scale | None, options: ReadOptions
+) -> tuple[Sheet, Scale | None]:
+    """A column headed BI-RADS is on that scale unless `--scale` says otherwise."""
+    if scale is None and "birads" in name_key(column):
+        scale = BI_RADS
+    rules = _rules(options)
+    if rules or name_key(column) == "correct":
+        codes, texts = distinct_texts(sheet.cells[column])
+        known = rules if name_key(column) != "correct" else _CORRECT | rules
+        new = np.array([known.get(text.casefold(), text) for text in texts], dtype=object)[codes]
+        n_changed = np.array([text.casefold() in rules for text in texts])[codes].sum()
+        sheet = replace(sheet, cells=sheet.cells.assign(**{column: new}))
+        if rules:
+            said = listed(f"{old} as {quoted(to)}" for old, to in rules.items())
+            sheet = sheet.noting("recoded", f"{counted(n_changed, 'score')} recoded: {said}.")
+    if scale is BI_RADS:
+        _check_bi_rads(sheet, column, {code.casefold() for code in split_names(options.missing)})
+    return sheet, scale
+
+
+def _rules(options: ReadOptions) -> dict[str, str]:
+    pairs = [item.split("=") for item in split_names(options.recode)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise OptionError('--recode takes pairs such as "0=4A,6=missing".')
+    return {cell_text(old).casefold(): cell_text(new) for old, new in pairs}
+
+
+def _check_bi_rads(sheet: Sheet, column: str, missing: set[str]) -> None:
+    codes, texts = distinct_texts(sheet.cells[column])
+    keys = [text.casefold() for text in texts]
+
+    def place(key: str) -> str:
+        return sheet.place(*np.flatnonzero(np.array([each == key for each in keys])[codes]))
+
+    meanings = {"0": "more imaging is needed", "6": "the cancer is already proven"}
+    if off_scale := [key for key in meanings if key in set(keys) - missing]:
+        first, left_out = off_scale[0], ",".join(f"{key}=missing" for key in off_scale)
+        raise RatingsError(
+            f"{place(first)}: BI-RADS {first} means that {meanings[first]}, and is not a point on "
+            f"the scale of suspicion. Say what your protocol does with it: --recode {left_out} "
+            "leaves it out, and 0=4 counts it as a recall."
+        )
+    if "4" in keys and {"4a", "4b", "4c"} & set(keys):
+        raise RatingsError(
+            f"{place('4')}: BI-RADS 4 has no place among 4A, 4B and 4C. Choose one, as in --recode "
+            '"4=4B", or join them with --recode "4A=4,4B=4,4C=4".'
+        )
