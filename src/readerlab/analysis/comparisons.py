@@ -1,6 +1,7 @@
 """The `comparisons` table that all analyses share, and the pieces of reports made from it."""
 
 from collections.abc import Mapping, Sequence
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,11 @@ def comparisons_table(rows: Sequence[Mapping[str, Any]], extra: Sequence[str] = 
 
 def records(table: pd.DataFrame | None) -> list[Any]:
     """A table's rows, with their cells as attributes."""
-    return [] if table is None else list(table.itertuples(index=False))
+    if table is None:
+        return []
+    names = table.columns.tolist()
+    rows = table.to_numpy(dtype=object).tolist()
+    return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in rows]
 
 
 def level_pairs(n_levels: int, reference: int = 0) -> list[tuple[int, int]]:

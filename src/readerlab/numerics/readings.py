@@ -95,6 +95,12 @@ def as_dense(matrix: Any) -> np.ndarray:
     return matrix if isinstance(matrix, np.ndarray) else matrix.toarray()
 
 
+def columns_of(matrix: Any, columns: IntArray) -> np.ndarray:
+    if isinstance(matrix, np.ndarray):
+        return matrix.take(columns, axis=1)  # stays in row order, unlike indexing
+    return as_dense(matrix[:, columns])
+
+
 def products(first: Any, second: Any = None) -> FloatArray:
     """For each two series, the sum over cases of their entries' products."""
     return as_dense(first @ (first if second is None else second).T)

@@ -7,7 +7,7 @@ computing it builds a matrix of non-diseased by diseased cases.
 import numpy as np
 
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
-from readerlab.numerics.readings import Readings, as_dense
+from readerlab.numerics.readings import Readings, columns_of
 
 _BATCH_CELLS = 2**16  # series x cases handled at once, so that the work stays in cache
 _WORD = 64
@@ -23,11 +23,12 @@ def same_pair_sums(readings: Readings, shares_pairs: BoolArray) -> FloatArray:
         # In g's order; within a tie, non-diseased cases first.
         order = np.lexsort((readings.is_diseased[span], readings.ranks[span]))
         own, present = readings.ranks[span][order], readings.is_diseased[span][order]
+        cases = readings.case[span][order]
         partners = g + np.flatnonzero(shares_pairs[g, g:])
         step = max(1, _BATCH_CELLS // len(own))
         for start in range(0, len(partners), step):
             batch = partners[start : start + step]
-            theirs = as_dense(ranks[batch][:, readings.case[span][order]])
+            theirs = columns_of(ranks[batch], cases)
             is_coarse = n_ranks[g] * n_ranks[batch].max() <= 8 * len(own)
             count = _by_tables if is_coarse else _by_merging
             sums[g, batch] = sums[batch, g] = count(own, theirs, present)
