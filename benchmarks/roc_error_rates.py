@@ -52,8 +52,8 @@ def one_study(
         selection.build(name, averages).estimate(DIFFERENCE).p if with_others else np.inf
         for name in OTHER_METHODS
     ]
-    pooled = selection.build("or", averages).estimate(DIFFERENCE).p
-    return [default.row(DIFFERENCE)["p"], default.estimate(DIFFERENCE).p, pooled, *others]
+    plain = [selection.build(name, averages).estimate(DIFFERENCE).p for name in ("one-shot", "or")]
+    return [default.estimate(DIFFERENCE).p, *plain, *others]
 
 
 def main(n_studies: int, n_slow: int) -> None:

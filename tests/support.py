@@ -1,7 +1,10 @@
 """Comparisons that several test modules make."""
 
+import numpy as np
 import pandas as pd
 import pytest
+
+from readerlab.planning.roe_metz import simulate_roc
 
 
 def near(expected, tolerance):
@@ -54,3 +57,15 @@ def assert_matches_ordinal(result, fit, tolerance, se_tolerance=None, names=None
             ), name
     if "cutpoints" not in fit:
         assert all(name in ours for name in fit["thresholds"] if "." not in name)
+
+
+def simulated(seed, readers=5, cases=40, aucs=(0.75, 0.85), **options):
+    return simulate_roc(np.random.default_rng(seed), aucs, readers, cases, cases, **options)
+
+
+def as_marks(table):
+    """ROC scores as marks, where a negative score is no mark."""
+    lesions = table.drop_duplicates("case")[["case", "truth"]].rename(columns={"truth": "lesion"})
+    return table.rename(columns={"truth": "lesion"}).assign(
+        score=table["score"].where(table["score"] > 0)
+    ), lesions

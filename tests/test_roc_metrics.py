@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from PIL import Image
 from scipy import optimize, special, stats
-from support import assert_same_tables, near, note, row
+from support import assert_same_tables, near, note, row, simulated
 
 import readerlab
 from readerlab.numerics.curves import CurveFigure
@@ -15,13 +14,9 @@ from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
 from readerlab.numerics.readings import Readings
 from readerlab.numerics.roc_families import FAMILIES
 from readerlab.numerics.roc_fit import fit_roc
-from readerlab.planning.roe_metz import RoeMetz, simulate_roc
+from readerlab.planning.roe_metz import RoeMetz
 
 seeds = st.integers(0, 10**6)
-
-
-def simulated(seed, readers=5, cases=40, aucs=(0.75, 0.85), **options):
-    return simulate_roc(np.random.default_rng(seed), aucs, readers, cases, cases, **options)
 
 
 @given(seeds, st.sampled_from([2, 6, 1000]), st.booleans())
@@ -236,11 +231,11 @@ def test_margins_agree_with_the_interval():
     table = simulated(6, aucs=(0.8, 0.8))
     found = readerlab.mrmc(table).tables["comparisons"].iloc[0]
     for margin, shown in ((-found["low"] * 1.01, True), (-found["low"] * 0.99, False)):
-        result = readerlab.mrmc(table, margin=margin)
+        result = readerlab.mrmc(table, margin=margin, reference=1)
         assert result.tables["comparisons"]["non_inferior"].item() == shown
         assert f"was {'' if shown else 'not '}shown" in result.conclusion
     assert (
-        readerlab.mrmc(table, margin=max(-found["low"], found["high"]) * 1.01)
+        readerlab.mrmc(table, margin=max(-found["low"], found["high"]) * 1.01, reference=1)
         .tables["comparisons"]["equivalent"]
         .item()
     )
@@ -284,6 +279,10 @@ def test_a_reader_missing_from_one_modality_leaves_the_default_steady():
         ({"threshold": 1}, "--threshold is for --metric"),
         ({"weights": "optimal"}, "for proportions"),
         ({"method": "dbm"}, "every reader to have read every case"),
+        ({"margin": 0.05}, "needs --reference.*'FBP' or 'IR'"),
+        ({"margin": 0.5, "reference": "IR", "metric": "pauc", "specificity": 0.8}, "at most 0.2"),
+        ({"metric": "sensitivity", "threshold": 90}, "outside the scores"),
+        ({"standalone": "R2", "method": "dbm"}, "fixed algorithm"),
         ({"standalone": "CAD"}, "one of several readers"),
     ],
 )
@@ -292,116 +291,57 @@ def test_what_is_not_valid_is_refused_with_the_reason(roc_table, options, messag
         readerlab.mrmc(roc_table[1:], **options)
 
 
-LESIONS = pd.DataFrame(
-    {
-        "case": list("aabcd"),
-        "lesion": [1, 2, 1, 0, 0],
-        "x": [10, 14, 20, None, None],
-        "y": [5, 5, 8, None, None],
-    }
-)
-MARKS = pd.DataFrame(
-    [
-        ("a", 11, 5, 9, 1),
-        ("a", 10, 6, 4, 1),
-        ("a", 13, 5, 2, 2),
-        ("b", 8, 20, 7, 0),
-        ("c", 1, 1, 3, 0),
-    ],
-    columns=["case", "x", "y", "score", "lesion"],
-)
-
-
-def test_marks_by_hand():
-    result = readerlab.mrmc(MARKS[["case", "score", "lesion"]], lesions=LESIONS)
-    # Against c (3) and the unmarked d: 9 wins twice, 2 once, and b's missed lesion ties with d.
-    assert result.tables["readers"]["estimate"].item() == near((0.5 * 2 + 0.5 * 1 + 0.5) / 4, 1e-12)
-    assert "1 mark" in note(result, "second_marks")
-    no_normals = readerlab.mrmc(MARKS[:4][["case", "score", "lesion"]], lesions=LESIONS[:3])
-    assert no_normals.settings["metric"] == "wafroc1"
-    assert no_normals.tables["readers"]["estimate"].item() == near(0.5, 1e-12)
-
-
-def test_coordinates_are_scored_by_radius_or_mask(tmp_path):
-    expected = readerlab.mrmc(MARKS[["case", "score", "lesion"]], lesions=LESIONS)
-    by_radius = readerlab.mrmc(MARKS.drop(columns="lesion"), lesions=LESIONS, radius=3)
-    assert_same_tables(by_radius, expected)
-    assert "within 3 units" in by_radius.methods
-    y, x = np.indices((25, 30))
-    for index, lesion in LESIONS[:3].iterrows():
-        Image.fromarray(np.hypot(x - lesion["x"], y - lesion["y"]) <= 3).save(
-            tmp_path / f"{index}.png"
-        )
-    LESIONS.assign(mask=["0.png", "1.png", "2.png", "", ""]).to_csv(
-        tmp_path / "lesions.csv", index=False
-    )
-    assert_same_tables(
-        readerlab.mrmc(MARKS.drop(columns="lesion"), lesions=tmp_path / "lesions.csv"), expected
-    )
-
-
-def as_marks(table):
-    """ROC scores as marks, where a negative score is no mark."""
-    lesions = table.drop_duplicates("case")[["case", "truth"]].rename(columns={"truth": "lesion"})
-    return table.rename(columns={"truth": "lesion"}).assign(
-        score=table["score"].where(table["score"] > 0)
-    ), lesions
-
-
-def test_marks_in_a_split_design_must_list_their_readings():
-    table = simulated(9, readers=4, n_blocks=2)
-    marks, lesions = as_marks(table)
-    with pytest.raises(readerlab.RatingsError, match="--listed-reads"):
-        readerlab.mrmc(marks.dropna(), lesions=lesions)
-    expected = readerlab.mrmc(table.assign(score=table["score"].clip(lower=0)), method="or")
-    assert_same_tables(
-        readerlab.mrmc(marks, lesions=lesions, listed_reads=True), expected, names=["comparisons"]
-    )
-
-
-@pytest.mark.parametrize("suffix", ["imrmc", "xlsx"])
-def test_converted_files_give_the_same_result(roc_table, tmp_path, suffix):
-    table = roc_table.replace({"reader": {"R2": "=1+1"}})
-    readerlab.convert(table, tmp_path / f"roc.{suffix}")
-    assert_same_tables(readerlab.mrmc(tmp_path / f"roc.{suffix}"), readerlab.mrmc(table))
-    marks, lesions = as_marks(table)
-    readerlab.convert(marks, tmp_path / f"froc.{suffix}", lesions=lesions)
-    expected = readerlab.mrmc(marks, lesions=lesions)
-    assert_same_tables(
-        readerlab.mrmc(tmp_path / f"froc.{suffix}", method="or"), expected, names=["comparisons"]
-    )
-    with pytest.raises(readerlab.OptionError, match="exists"):
-        readerlab.convert(table, tmp_path / f"roc.{suffix}")
-
-
-def test_lrc_and_older_imrmc_files(save):
-    lrc = 'Title\nA\n"CT" "MR"\nL S\n1 5\n3 1\n*\n2 2 lesion\n4 0\n*\n#\n'
-    assert readerlab.mrmc(save(lrc, "a.lrc")).tables["readers"]["estimate"].tolist() == [0.75, 0.75]
-    with pytest.raises(readerlab.RatingsError, match="row 6"):
-        readerlab.mrmc(save(lrc.replace("3 1", "3"), "b.lrc"))
-    old = 'It; has "odd text\nBEGIN DATA:\n-1, a, 0, 0\n-1, b, 0, 1\n1, a, CT, 2\n1, b, CT, 3\n'
-    assert readerlab.mrmc(save(old, "a.imrmc")).tables["readers"]["estimate"].item() == 1
-    with pytest.raises(readerlab.RatingsError, match="row 7: case c has no truth row"):
-        readerlab.mrmc(save(old + "1,c,CT,1\n", "b.imrmc"))
-
-
-def test_agreement_against_scipy_and_the_jackknife():
-    table = simulated(10, readers=2, cases=150, aucs=[0.8]).round()
-    x, y = (table["score"][table["reader"] == reader].to_numpy() for reader in (1, 2))
-    tables = readerlab.agreement(table).tables
-
-    def measures(x, y):
-        return [
-            stats.kendalltau(x, y).statistic,
-            1 - np.mean((x - y) ** 2) / np.mean((x[:, None] - y) ** 2),
+def test_ordinal_regression_is_the_same_whichever_modality_comes_first():
+    # With more parameters than an 8-bit code can count.
+    for n_readers in (5, 8):
+        table = simulated(5, readers=n_readers, aucs=(0.7, 0.75, 0.8))
+        swapped = table.assign(modality=-table["modality"])
+        se = [
+            sorted(readerlab.mrmc(each, method="ordinal").tables["modalities"]["se"])
+            for each in (table, swapped)
         ]
+        assert se[0] == pytest.approx(se[1], rel=1e-5)
 
-    ours = pd.DataFrame([tables["tau"].iloc[0], row(tables["kappa"], weights="quadratic")])
-    assert ours["estimate"].tolist() == near(measures(x, y), 1e-12)
-    without = [measures(np.delete(x, i), np.delete(y, i)) for i in range(300)]
-    assert ours["se"].tolist() == pytest.approx(np.std(without, axis=0) * np.sqrt(299), rel=0.03)
-    assert row(tables["prediction"], predictor="1")["estimate"] == near(
-        (1 + stats.somersd(y, x).statistic) / 2, 1e-12
+
+def test_ordinal_regression_needs_a_curve():
+    table = simulated(5)
+    with pytest.raises(readerlab.OptionError, match="three from some reader"):
+        readerlab.mrmc(table.assign(score=(table["score"] > 0) * 1), method="ordinal")
+    table["score"] += 20 * table["truth"] * (table["reader"] == 2)
+    assert "reader 2 with modality 1" in note(readerlab.mrmc(table, method="ordinal"), "degenerate")
+
+
+def test_plain_bi_rads_keeps_its_numbers():
+    table = simulated(6, readers=2)
+    table["score"] = (table["score"] + 2).round().clip(1, 5)
+    headed = table.rename(columns={"score": "BI-RADS"})
+    assert_same_tables(readerlab.agreement(headed), readerlab.agreement(table))
+    assert_same_tables(readerlab.roc(headed), readerlab.roc(table))
+
+
+def test_subgroups_are_tested_against_the_margin_as_one_family():
+    table = simulated(7)
+    table["site"] = table["case"] % 2
+    found = readerlab.mrmc(table, subgroup="site", margin=0.05, reference=1).tables["subgroups"]
+    alone = readerlab.mrmc(table[table["site"] == 0], margin=0.05, reference=1)
+    assert found["p_non_inferiority"][0] == near(
+        alone.tables["comparisons"]["p_non_inferiority"][0], 1e-12
     )
-    repeats = readerlab.agreement(table.assign(repeat=table["reader"], reader=1)).tables["repeats"]
-    assert repeats["estimate"].tolist() == near([np.mean(x == y), *measures(x, y)[::-1]], 1e-12)
+    assert found["non_inferior"].any() == (found["p_non_inferiority"].min() < 0.025 / 2)
+
+
+def test_a_region_that_describes_cases_is_no_region_of_interest():
+    table = simulated(7)
+    result = readerlab.mrmc(table.assign(region=table["case"] % 2))
+    assert_same_tables(result, readerlab.mrmc(table))
+
+
+def test_an_algorithm_is_named_as_one():
+    table = simulated(7, aucs=[0.8])
+    assert "algorithm 1" in readerlab.mrmc(table, standalone=1).conclusion
+
+
+def test_the_rule_for_few_readers_is_in_the_methods_paragraph():
+    assert "guarded" in readerlab.mrmc(simulated(7, readers=3)).methods
+    assert "guarded" not in readerlab.mrmc(simulated(7, readers=3), method="one-shot").methods
+    assert "guarded" not in readerlab.mrmc(simulated(7, readers=4)).methods

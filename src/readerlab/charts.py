@@ -22,6 +22,13 @@ class Curve:
     is_points: bool = False
 
 
+@dataclass(frozen=True)
+class Band:
+    axis: Literal["x", "y"]
+    low: float
+    high: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class CurveChart(Chart):
     """Curves in a square, as for ROC; one panel per title."""
@@ -31,6 +38,7 @@ class CurveChart(Chart):
     y_label: str
     x_limit: float = 1.0
     has_diagonal: bool = True
+    band: Band | None = None
 
 
 @dataclass(frozen=True)

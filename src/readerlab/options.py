@@ -157,6 +157,8 @@ class RocOptions(AnalysisOptions):
     diseased: Names | None = None
     fit: RocFitName = "empirical"
     bins: Names | None = None
+    radius: float | None = None
+    listed_reads: bool = False
 
 
 @dataclass(frozen=True)

@@ -4,9 +4,10 @@ import math
 
 import pandas as pd
 
-from readerlab.analysis.mrmc.items import marked_items, rated_items
+from readerlab.analysis.mrmc.items import localized_column, marked_items, rated_items
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.options import MrmcOptions
+from readerlab.phrases import quoted
 from readerlab.ratings.exchange import imrmc, jafroc
 from readerlab.ratings.hits import NO_LESION
 from readerlab.ratings.marks import READING
@@ -24,6 +25,12 @@ def converted(
     metric = "auc" if not is_marks else "highest" if suffix == ".imrmc" else "wafroc1"
     items = (marked_items if is_marks else rated_items)(ratings, options, metric)
     notes = items.ratings.sheet.notes
+    if column := localized_column(ratings):
+        message = (
+            f"The new file has no place for {quoted(column)}, so other programs will give the AUC "
+            "and not the LROC area. Compare them with --metric auc."
+        )
+        notes = (*notes, Note("localisation_lost", message, caution=True))
     table = items.frame.astype(dict.fromkeys(READING, str)).assign(
         truth=items.frame["diseased"].astype(int)
     )

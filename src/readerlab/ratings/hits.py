@@ -65,6 +65,8 @@ def hit_lesions(
             )
         centre = np.array([_numbers(sheet, str(found), is_lesion) for found in centres if found]).T
         reach = np.full(len(lesions), radius) if radius else _numbers(sheet, str(own), is_lesion)
+        if (wrong := np.flatnonzero(is_lesion & ~(reach > 0))).size:
+            raise RatingsError(f"{sheet.place(*wrong)}: a lesion's radius must be above 0.")
         distance = np.linalg.norm(points[mark] - centre[lesion], axis=1)
         distance[distance > reach[lesion] * (1 + 1e-12)] = np.inf
         within = f"{radius:g} units of" if radius else "the lesion's radius from"
@@ -102,12 +104,13 @@ def _distance_in_mask(
     if (
         mask.ndim != points.shape[1]
         or not mask.any()
+        or mask.all()
         or ((pixels < 0) | (pixels >= mask.shape)).any()
     ):
         raise RatingsError(
-            f"{sheet.place(row)}: the mask {path.name} is empty, or its shape {mask.shape} does "
-            "not hold this case's marks. It must cover the whole image, and marks must be in "
-            "pixels."
+            f"{sheet.place(row)}: the mask {path.name} is all one colour, or its shape "
+            f"{mask.shape} does not hold this case's marks. It must cover the whole image and be "
+            "black (0) outside the lesion, and marks must be in pixels."
         )
     distance = np.linalg.norm(points[:, ::-1] - np.argwhere(mask).mean(axis=0), axis=1)
     return np.where(mask[tuple(pixels.T)] != 0, distance, np.inf)

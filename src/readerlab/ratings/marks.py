@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.errors import RatingsError
-from readerlab.phrases import counted
+from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings.cells import cell_text
 from readerlab.ratings.files import MAX_ROWS
 from readerlab.ratings.hits import NO_LESION, hit_lesions
@@ -41,7 +41,7 @@ def read_marks(ratings: Ratings, sign: int, radius: float | None, lists_reads: b
         score=sign * ratings.scores
     )
     _refuse_unknown(ratings.sheet, marks["case"], lesions["case"], f"is not in {sheet.name}")
-    if column := ratings.column("lesion", "lesion id"):
+    if column := _lesion_column(ratings, radius):
         marks["lesion"], rule = _lesion_labels(ratings.sheet.cells[column]), ""
         hits = (marks["lesion"] + " of case " + marks["case"]).where(marks["lesion"] != NO_LESION)
         _refuse_unknown(
@@ -62,12 +62,32 @@ def read_marks(ratings: Ratings, sign: int, radius: float | None, lists_reads: b
             "mark."
         )
         notes.append(Note("second_marks", message))
-    reads, note = _reads(ratings, marks, lesions, lists_reads or ratings.sheet.lists_reads)
+    if (marks["lesion"] == NO_LESION).all():
+        message = "No mark hit a lesion. Check the lesions, and the units of any coordinates."
+        notes.append(Note("no_hits", message, caution=True))
+    is_listed = lists_reads or ratings.sheet.lists_reads
+    reads, note = _reads(ratings, marks, lesions, is_listed)
+    notes += [] if is_listed else _absent_readers(reads)
     marks = marks[~is_second].merge(reads, on=READING)
     rule += (
         " Of several marks on one lesion, the most suspicious counted and the others were ignored."
     )
     return Marks(marks, lesions, reads, rule.strip(), [*notes, note])
+
+
+def _lesion_column(ratings: Ratings, radius: float | None) -> str | None:
+    """The column that says what each mark hit, unless coordinates are to say it."""
+    column = ratings.column("lesion", "lesion id")
+    if column is None or (
+        ratings.column("x") and not any(map(cell_text, ratings.sheet.cells[column]))
+    ):
+        return None
+    if radius:
+        raise RatingsError(
+            f"{ratings.sheet.name}: column {quoted(column)} already says which lesion each mark "
+            "hit. Remove that column to score the marks by --radius."
+        )
+    return column
 
 
 def _lesion_labels(cells: pd.Series) -> np.ndarray:
@@ -163,6 +183,19 @@ def _reads(
             "not be assessed."
         )
     return reads, Note("reads", message)
+
+
+def _absent_readers(reads: pd.DataFrame) -> list[Note]:
+    n_reads = reads.value_counts(["reader", "modality"]).unstack(fill_value=0).sort_index()
+    absent = [
+        f"reader {n_reads.index[r]} under modality {n_reads.columns[m]}"
+        for r, m in np.argwhere(n_reads.to_numpy() == 0)
+    ]
+    message = (
+        f"There is no row for {listed(absent)}, so no reading was counted there. If the cases were "
+        "read and nothing was marked, add one such row with a blank score."
+    )
+    return [Note("no_marks", message, caution=True)] if absent else []
 
 
 def _refuse_split_design(

@@ -9,7 +9,7 @@ from readerlab.options import ReadOptions, split_names
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings.cells import cell_text, distinct_texts
 from readerlab.ratings.roles import name_key
-from readerlab.ratings.scores import BI_RADS, Scale
+from readerlab.ratings.scores import BI_RADS, DIVIDED_BI_RADS, Scale
 from readerlab.ratings.sheet import Sheet
 
 _CORRECT = {
@@ -40,7 +40,13 @@ def recoded(
             said = listed(f"{old} as {quoted(to)}" for old, to in rules.items())
             sheet = sheet.noting("recoded", f"{counted(n_changed, 'score')} recoded: {said}.")
     if scale is BI_RADS:
-        _check_bi_rads(sheet, column, {code.casefold() for code in split_names(options.missing)})
+        missing = {code.casefold() for code in split_names(options.missing)}
+        scale = _bi_rads_scale(sheet, column, missing)
+    if scale is DIVIDED_BI_RADS:
+        sheet = sheet.noting(
+            "bi_rads_steps",
+            "Where a number is needed, BI-RADS 1, 2, 3, 4A, 4B, 4C and 5 count as 1 to 7.",
+        )
     return sheet, scale
 
 
@@ -51,7 +57,7 @@ def _rules(options: ReadOptions) -> dict[str, str]:
     return {cell_text(old).casefold(): cell_text(new) for old, new in pairs}
 
 
-def _check_bi_rads(sheet: Sheet, column: str, missing: set[str]) -> None:
+def _bi_rads_scale(sheet: Sheet, column: str, missing: set[str]) -> Scale:
     codes, texts = distinct_texts(sheet.cells[column])
     keys = [text.casefold() for text in texts]
 
@@ -66,8 +72,10 @@ def _check_bi_rads(sheet: Sheet, column: str, missing: set[str]) -> None:
             f"the scale of suspicion. Say what your protocol does with it: --recode {left_out} "
             "leaves it out, and 0=4 counts it as a recall."
         )
-    if "4" in keys and {"4a", "4b", "4c"} & set(keys):
+    is_divided = bool({"4a", "4b", "4c"} & set(keys))
+    if is_divided and "4" in keys:
         raise RatingsError(
             f"{place('4')}: BI-RADS 4 has no place among 4A, 4B and 4C. Choose one, as in --recode "
             '"4=4B", or join them with --recode "4A=4,4B=4,4C=4".'
         )
+    return DIVIDED_BI_RADS if is_divided else BI_RADS

@@ -42,8 +42,9 @@ class Scale:
         return (self.low <= scores) & (scores <= self.high)
 
 
-BI_RADS = Scale(
-    "BI-RADS", 1, 8, tuple(np.arange(1.0, 9)), ("1", "2", "3", "4", "4A", "4B", "4C", "5")
+BI_RADS = Scale("BI-RADS", 1, 5, (1.0, 2.0, 3.0, 4.0, 5.0))
+DIVIDED_BI_RADS = Scale(
+    "BI-RADS", 1, 7, tuple(np.arange(1.0, 8)), ("1", "2", "3", "4A", "4B", "4C", "5")
 )
 
 

@@ -56,12 +56,16 @@ def _grade_colours(n_grades: int) -> np.ndarray:
 def _curves(chart: CurveChart) -> Figure:
     n_panels = len(chart.panels)
     n_columns = min(n_panels, 2 if n_panels == 4 else 3)
-    size = (WIDTH, -(-n_panels // n_columns) * WIDTH / n_columns + 0.35)
+    # Square panels overlap their labels unless the figure has height to spare.
+    size = (WIDTH, -(-n_panels // n_columns) * (WIDTH / n_columns + 0.3) + 0.55)
     figure, panels = _grid(n_panels, n_columns, size if n_panels > 1 else (4.2, 4.2))
     n_series = len({curve.series for curves in chart.panels.values() for curve in curves})
     is_crowd = n_series > _MOST_IN_LEGEND
     entries: dict[int, tuple[Line2D, str]] = {}
     for axes, (title, curves) in zip(panels, chart.panels.items(), strict=True):
+        if chart.band:
+            shade = axes.axvspan if chart.band.axis == "x" else axes.axhspan
+            shade(chart.band.low, chart.band.high, color="#EBEBEB", linewidth=0)
         if chart.has_diagonal:
             axes.plot([0, 1], [0, 1], color="#BBBBBB", linewidth=0.7)
         for curve in curves:

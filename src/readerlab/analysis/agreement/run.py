@@ -1,5 +1,7 @@
 """The agreement analysis from ratings to result."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 
@@ -34,11 +36,17 @@ def run_agreement(ratings: Ratings, options: AgreementOptions) -> Result:
         ratings = ratings.noting("repeats", f"Left out: {n_later:,} readings after a first repeat.")
     scores = _scores(ratings, repeat, options.level)
     base = choose_references(options.reference, {"modality": scores.modalities})["modality"]
+    predictor = _predictor(scores.readers, options)
     found = {
-        **tables.between_readers(scores, _predictor(scores.readers, options)),
+        **tables.between_readers(_with_predictor_in_every_modality(scores, predictor), predictor),
         "repeats": tables.within_readers(scores),
         **tables.limits(scores, level_pairs(len(scores.modalities), base)),
     }
+    if predictor is not None and found["prediction"].empty:
+        raise AnalysisError(
+            f"--predictor {quoted(options.predictor)} shares no two cases with another reader "
+            "under one modality. Check its case and modality labels."
+        )
     if not any(map(len, found.values())):
         raise AnalysisError(
             f"{ratings.sheet.name}: agreement needs cases scored by two readers, under two "
@@ -92,6 +100,18 @@ def _scores(ratings: Ratings, repeat: np.ndarray, level: float) -> tables.Scores
     return tables.Scores(
         both[0], both[1], list(labels[0].categories), list(labels[1].categories), level
     )
+
+
+def _with_predictor_in_every_modality(
+    scores: tables.Scores, predictor: int | None
+) -> tables.Scores:
+    """A model observer that has one modality to itself is set against the readers of each."""
+    has_read = np.isfinite(scores.first).sum(axis=2) > 0
+    if predictor is None or has_read[has_read[:, predictor]].sum() > 1:
+        return scores
+    first = scores.first.copy()
+    first[:, predictor] = scores.first[has_read[:, predictor].argmax(), predictor]
+    return replace(scores, first=first)
 
 
 def _predictor(readers: list[str], options: AgreementOptions) -> int | None:

@@ -84,7 +84,7 @@ class Averages:
     def _least_units(self) -> FloatArray:
         readings, needs = self.study.readings, self.study.metric.needs
         place = (
-            self.study.modality[readings.series].astype(np.intp) * 2 + readings.is_diseased
+            self.study.modality[readings.series] * 2 + readings.is_diseased
         ) * readings.n_cases + readings.case
         seen = np.zeros(len(self.member) * 2 * readings.n_cases, dtype=bool)
         seen[place] = True
@@ -97,7 +97,7 @@ class Averages:
         A reader's figure is that AUC plus the reader's share in its deviation, to first order.
         """
         readings, share = self.study.readings, self.weights.sum(axis=0)
-        modality = self.study.modality[readings.series].astype(np.intp)
+        modality = self.study.modality[readings.series]
         order = np.argsort(modality, kind="stable")
         together = Wilcoxon(
             replace(readings.keeping(order), series=modality[order], n_series=len(self.member))

@@ -65,6 +65,8 @@ def curve_charts(
     if len(lines) > len(study.modalities):
         caption = f"Reader-averaged {kind} curves, averaged along the descending diagonals."
         caption += when(is_roc, " That keeps the mean area.")
+        caption += when(kind == "FROC", " Each ends where its shortest reader's curve does.")
+    caption += when(study.metric.band, " The partial area is that of the shaded range.")
     shape = CurveChart(
         name="roc_averaged",
         caption=caption,
@@ -72,6 +74,7 @@ def curve_charts(
         x_label="False-positive fraction",
         y_label="True-positive fraction" if is_roc else "Fraction of lesions localised",
         has_diagonal=is_roc,
+        band=study.metric.band,
     )
     return shape, replace(
         shape, name="roc_readers", caption=f"Each reader's {kind} curve.", panels=panels
@@ -101,15 +104,17 @@ def metric_charts(method: Method, modalities: pd.DataFrame) -> tuple[list[Chart]
     charts = [curve_charts(study, lines, method.averages.weights, shown, f"empirical {kind}")]
     if study.items.marks and not method.options.standalone:
         lines = _froc_lines(study)
-        changes = {
-            "x_label": "False marks per case",
-            "x_limit": max(0.1, *(x[-1] for x, _ in lines)),
-        }
-        both = curve_charts(study, lines, method.averages.weights, labels, "FROC")
-        averaged, readers = (replace(chart, name=f"f{chart.name}", **changes) for chart in both)
-        charts.append((averaged, readers))
+        averaged, readers = curve_charts(study, lines, method.averages.weights, labels, "FROC")
+        charts.append((_as_froc(averaged), _as_froc(readers)))
     has_panel = method.averages.n_readers.max() > 1
     return [averaged for averaged, _ in charts], [readers for _, readers in charts if has_panel]
+
+
+def _as_froc(chart: CurveChart) -> CurveChart:
+    ends = [curve.x[-1] for curves in chart.panels.values() for curve in curves]
+    return replace(
+        chart, name=f"f{chart.name}", x_label="False marks per case", x_limit=max([0.1, *ends])
+    )
 
 
 def _froc_lines(study: RocStudy) -> list[Line]:

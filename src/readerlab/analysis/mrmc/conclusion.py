@@ -8,6 +8,7 @@ import pandas as pd
 
 from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
 from readerlab.analysis.mrmc.methods import Method
+from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import counted, decimal, listed, p_statement, percent, when
 
@@ -17,8 +18,19 @@ _MOST_SPELLED_OUT = 4
 
 def name(label: str) -> str:
     return (
-        f"the r{label[1:]}" if label.partition(",")[0] == "Readers" else spoken("modality", label)
+        f"the r{label[1:]}" if label.partition(" (")[0] == "Readers" else spoken("modality", label)
     )
+
+
+def is_guarded(method: Method) -> bool:
+    """Whether the rule for two or three readers was applied to any modality."""
+    return isinstance(method, SafeguardedOneShot) and any(
+        method.has_few_readers({index: 1}) for index in range(len(method.study.modalities))
+    )
+
+
+def fallback_title(method: Method) -> str:
+    return "guarded Obuchowski-Rockette" if is_guarded(method) else "Obuchowski-Rockette-Hillis"
 
 
 def scope(method: Method) -> str:
@@ -54,7 +66,7 @@ def conclusion(method: Method, tables: Tables) -> str:
         )
         return f"{said} {scope(method)}".strip()
     said = (
-        _one_comparison(rows[0], values, measure, level)
+        _one_comparison(rows[0], values, measure, method)
         if len(rows) == 1
         else _many_comparisons(rows, values, measure, level)
     )
@@ -71,7 +83,8 @@ def _higher_first(row: Any) -> tuple[str, str, float, float, float]:
     return row.reference, row.level, -row.estimate, -row.high, -row.low
 
 
-def _one_comparison(row: Any, values: dict[str, float], measure: str, level: float) -> str:
+def _one_comparison(row: Any, values: dict[str, float], measure: str, method: Method) -> str:
+    level = method.options.level
     is_significant = row.p < 1 - level
     as_it_stands = row.level, row.reference, row.estimate, row.low, row.high
     first, second, difference, low, high = _higher_first(row) if is_significant else as_it_stands
@@ -86,7 +99,7 @@ def _one_comparison(row: Any, values: dict[str, float], measure: str, level: flo
         f"{evidence(row, level, decimal(low), decimal(high), adjusted=False)}"
     )
     if getattr(row, "one_shot_variance", 1) <= ZERO_VARIANCE:
-        detail += ", Obuchowski-Rockette-Hillis test"
+        detail += f", {fallback_title(method)} test"
     if is_significant:
         return (
             f"The {measure} was significantly higher with {name(first)} than with {name(second)} "

@@ -7,9 +7,9 @@ import pandas as pd
 
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.numerics.arrays import IntArray
-from readerlab.numerics.codes import combined_codes
+from readerlab.numerics.codes import combined_codes, is_constant_within
 from readerlab.options import MrmcOptions
-from readerlab.phrases import listed, quoted
+from readerlab.phrases import listed, quoted, when
 from readerlab.ratings.cautions import noting_unused_columns
 from readerlab.ratings.cells import labels
 from readerlab.ratings.duplicates import first_readings
@@ -20,6 +20,8 @@ from readerlab.ratings.roles import find_column, role_of
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.table import Ratings
 from readerlab.ratings.truth import read_truths, read_yes_no
+
+_WITH_WHOLE_DISEASED_CASES = {"highest", "afroc1", "wafroc1"}
 
 
 @dataclass(frozen=True)
@@ -33,7 +35,7 @@ class Items:
     marks: Marks | None = None
 
     def codes(self, column: str) -> IntArray:
-        return pd.Categorical(self.frame[column]).codes
+        return pd.Categorical(self.frame[column]).codes.astype(np.intp)  # pandas' own may be 8 bits
 
     def keeping(self, rows: np.ndarray) -> "Items":
         frame = self.frame[rows]
@@ -45,7 +47,12 @@ class Items:
 
 
 def region_column(ratings: Ratings) -> str | None:
-    return ratings.column("region", "roi", "lesion", "segment")
+    """A column that only describes each case, such as a region of the world, is none."""
+    column = ratings.column("region", "roi", "lesion", "segment")
+    case = ratings.role("case").codes
+    if column is None or is_constant_within(labels(ratings.sheet.cells[column]).codes, case):
+        return None
+    return column
 
 
 def localized_column(ratings: Ratings) -> str | None:
@@ -61,7 +68,9 @@ def rated_items(ratings: Ratings, options: MrmcOptions, metric: str) -> Items:
     ratings.require("case")
     if metric != "pc":
         ratings.require(
-            "truth", "For marks, give --lesions. Ratings of image quality are analysed by vgr."
+            "truth",
+            "For marks, give --lesions. Forced choices are analysed by mrmc, and ratings of "
+            "image quality by vgr.",
         )
     _refuse_unclear_modality(ratings)
     region = region_column(ratings) if metric != "pc" else None
@@ -121,12 +130,14 @@ def marked_items(ratings: Ratings, options: MrmcOptions, metric: str) -> Items:
     if options.subgroup:
         column = find_column(sheet.name, options.subgroup, list(sheet.cells.columns), "--subgroup")
         lesions["subgroup"] = np.asarray(_subgroups(sheet, column, is_lesion))
+    if metric in _WITH_WHOLE_DISEASED_CASES:
+        _require_one_group_per_case(lesions, metric)
     cases = lesions.drop_duplicates("case").assign(lesion=NO_LESION, weight=1.0)
     marks = found.marks
     if metric == "highest":
         targets, marks = cases, marks.assign(lesion=NO_LESION)
     else:
-        backgrounds = cases if metric.endswith("1") else cases[~cases["diseased"]]
+        backgrounds = cases if metric in _WITH_WHOLE_DISEASED_CASES else cases[~cases["diseased"]]
         weighted = (
             lesions[is_lesion] if metric.startswith("w") else lesions[is_lesion].assign(weight=1.0)
         )
@@ -144,9 +155,20 @@ def marked_items(ratings: Ratings, options: MrmcOptions, metric: str) -> Items:
     }
     frame = frame.assign(**labelled, score=frame["score"].fillna(-np.inf))
     for note in found.notes:
-        ratings = ratings.noting(note.code, note.message)
+        ratings = ratings.noting(note.code, note.message, note.caution)
     used = [ratings.column(*names) for names in (["lesion", "lesion id"], "x", "y", "z")]
     return _checked(Items(ratings, frame, found), [name for name in used if name])
+
+
+def _require_one_group_per_case(lesions: pd.DataFrame, metric: str) -> None:
+    for column, group in (("unit", "cluster"), ("subgroup", "subgroup")):
+        if column in lesions and (n := lesions.groupby("case")[column].nunique()).max() > 1:
+            raise AnalysisError(
+                f"The lesions of case {n.idxmax()} are in more than one {group}, and {metric} "
+                f"scores a case as a whole. Give each case one {group}"
+                + when(group == "subgroup", ", or use --metric wafroc")
+                + "."
+            )
 
 
 def _refuse_unclear_modality(ratings: Ratings) -> None:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -13,10 +13,13 @@ from readerlab.numerics.figures_of_merit import UStatistic
 from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, f_p
 from readerlab.numerics.readings import as_dense
 
-LARGEST_DISAGREEMENT = 2.0
-Component = tuple[
-    str | None, str | None, str, float, float
-]  # modality, other, name, size, coefficient
+
+class Component(NamedTuple):
+    component: str
+    estimate: float
+    modality: str | None = None  # one-shot has a set for each two modalities
+    other: str | None = None
+    coefficient: float = np.nan
 
 
 class Method(ABC):
@@ -52,19 +55,19 @@ class Method(ABC):
         return {
             **found.summary(self.options.level),
             "variance": found.variance,
-            "method": self.name,
+            "method": self.name_for(contrast),
         }
+
+    def name_for(self, contrast: Contrast) -> str:
+        """The method that answers for this contrast."""
+        return self.name
 
     def _table(self, values: FloatArray) -> FloatArray:
         """Series as modalities x readers, on the last axis."""
         return values.reshape(*values.shape[:-1], len(self.study.modalities), -1)
 
     def _overall(self, components: dict[str, float]) -> list[Component]:
-        return [
-            (None, None, name, size, np.nan)
-            for name, size in components.items()
-            if not np.isnan(size)
-        ]
+        return [Component(name, size) for name, size in components.items() if not np.isnan(size)]
 
 
 class ObuchowskiRockette(Method):
@@ -89,11 +92,14 @@ class ObuchowskiRockette(Method):
 
     def spread(self, contrast: Contrast) -> tuple[float, float]:
         if self.pools and len(contrast) == 2:
-            variance, df = self._spread_of(self._pooled_over_modalities)
+            variance, df = self._overall_spread()
             return 2 * variance, df
-        return self._spread_of(self.pooled(contrast))
+        return self._spread_of(self.pooled(contrast), 1)
 
-    def _spread_of(self, pooled: pooling.Pooled) -> tuple[float, float]:
+    def _overall_spread(self) -> tuple[float, float]:
+        return self._spread_of(self._pooled_over_modalities, len(self._orthonormal))
+
+    def _spread_of(self, pooled: pooling.Pooled, n_contrasts: int) -> tuple[float, float]:
         if self.options.fixed == "readers":
             return pooled.shared_cases + pooled.case_noise, np.inf
         if self.options.fixed == "cases":
@@ -121,7 +127,7 @@ class ObuchowskiRockette(Method):
 
     def overall_test(self) -> dict[str, float]:
         """That all modalities have the same figure."""
-        variance, df = self._spread_of(self._pooled_over_modalities)
+        variance, df = self._overall_spread()
         squares = [
             self.averages.value(contrast, self._figures) ** 2 for contrast in self._orthonormal
         ]
@@ -160,14 +166,9 @@ class DorfmanBerbaumMetz(ObuchowskiRockette):
     def __init__(self, averages: Averages) -> None:
         super().__init__(averages, averages.figure.estimate, averages.figure.jackknife_covariance)
 
-    def _spread_of(self, pooled: pooling.Pooled) -> tuple[float, float]:
-        variance, df = super()._spread_of(pooled)
+    def _spread_of(self, pooled: pooling.Pooled, n_contrasts: int) -> tuple[float, float]:
+        variance, df = super()._spread_of(pooled, n_contrasts)
         if self.options.fixed == "readers" or not pooled.reader_df:
-            n_contrasts = (
-                len(self._orthonormal)
-                if self.pools and pooled is self._pooled_over_modalities
-                else 1
-            )
             df = n_contrasts * (self.averages.figure.readings.used_cases.sum() - 1)
         return variance, df
 
@@ -183,13 +184,11 @@ class DorfmanBerbaumMetz(ObuchowskiRockette):
 
 
 class OneShot(Method):
-    """With a `fallback`, that method answers wherever this variance is unreliable."""
-
     name = "one-shot"
 
-    def __init__(self, averages: Averages, figure: UStatistic, has_fallback: bool) -> None:
+    def __init__(self, averages: Averages) -> None:
         super().__init__(averages)
-        self.sums, self.has_fallback, weights = figure.case_sums, has_fallback, averages.weights
+        self.sums, weights = cast(UStatistic, averages.figure).case_sums, averages.weights
         self.moments = {
             (a, b): one_shot.moments(self.sums, self.study.reader, weights[a], weights[b])
             for a in range(len(weights))
@@ -200,18 +199,15 @@ class OneShot(Method):
     def case_covariance(self) -> FloatArray:
         return self.sums.unbiased_covariance
 
-    @cached_property
-    def fallback(self) -> ObuchowskiRockette:
-        return ObuchowskiRockette(
-            self.averages, self.figures, self.averages.figure.jackknife_covariance, pools=False
-        )
-
-    def spread(self, contrast: Contrast) -> tuple[float, float]:
-        variance = sum(
+    def variance(self, contrast: Contrast) -> float:
+        return sum(
             x * y * self._covariance(*sorted((a, b)))
             for a, x in contrast.items()
             for b, y in contrast.items()
         )
+
+    def spread(self, contrast: Contrast) -> tuple[float, float]:
+        variance = self.variance(contrast)
         if self.options.fixed == "readers":
             return variance, np.inf
         own = [self.moments[m, m] for m in contrast]
@@ -231,53 +227,22 @@ class OneShot(Method):
         )
 
     def row(self, contrast: Contrast) -> dict[str, Any]:
-        row = super().row(contrast)
         biased = sum(
             x * y * self.moments[min(a, b), max(a, b)].biased_covariance
             for a, x in contrast.items()
             for b, y in contrast.items()
         )
-        own = {"one_shot_variance": row["variance"], "biased_variance": biased}
-        if not (self.has_fallback and self.averages.has_two_cases(contrast)):
-            return row | own
-        is_unreliable = self._is_unreliable(contrast, row["variance"])
-        found = (
-            self.fallback.estimate(contrast)
-            if is_unreliable
-            else Estimate(row["estimate"], row["variance"], row["df"])
-        )
-        if self._has_few_readers(contrast):
-            variance, df = self.fallback.pooled(contrast).guarded(self.study.readings.n_cases - 1)
-            found = Estimate(
-                found.value, variance if is_unreliable else found.variance, min(df, found.df)
-            )
-        method = self.fallback.name if is_unreliable else self.name
-        return {
-            **found.summary(self.options.level),
-            "variance": found.variance,
-            "method": method,
-            **own,
+        exists = self.averages.has_two_cases(contrast)
+        readers_vary = not self.options.fixed and self.averages.n_readers[list(contrast)].min() > 1
+        return super().row(contrast) | {
+            "one_shot_variance": self.variance(contrast) if exists else np.nan,
+            "biased_variance": biased if readers_vary else np.nan,
         }
-
-    def _has_few_readers(self, contrast: Contrast) -> bool:
-        """Either method's own degrees of freedom then find too many differences."""
-        n_readers = self.averages.n_readers[list(contrast)].max()
-        is_own_rule = self.options.df_rule == "exact" and not self.options.fixed
-        return bool(is_own_rule and 1 < n_readers <= pooling.FEW_READERS)
-
-    def _is_unreliable(self, contrast: Contrast, variance: float) -> bool:
-        """In an uneven design this estimate, though unbiased, can be far out either way."""
-        if not variance > ZERO_VARIANCE:
-            return True
-        if self.averages.is_even(contrast):
-            return False
-        steadier = self.fallback.spread(contrast)[0]
-        return not steadier / LARGEST_DISAGREEMENT < variance < steadier * LARGEST_DISAGREEMENT
 
     def components(self) -> list[Component]:
         names = self.study.modalities
         return [
-            (names[a], names[b], name, size, found.component_coefficients[name])
+            Component(name, size, names[a], names[b], found.component_coefficients[name])
             for (a, b), found in self.moments.items()
             for name, size in found.components().items()
         ]

@@ -9,6 +9,7 @@ import numpy as np
 
 from readerlab.analysis.mrmc.items import localized_column, region_column
 from readerlab.analysis.references import cite
+from readerlab.charts import Band
 from readerlab.errors import OptionError
 from readerlab.numerics.curves import CurveFigure
 from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
@@ -70,6 +71,7 @@ class Metric:
     needs: Literal["both", "diseased", "non-diseased"] = "both"
     largest: float = 1.0
     chance: float | None = None
+    band: Band | None = None  # the part of the ROC square that a partial area covers
 
 
 def metric_name(ratings: Ratings, options: MrmcOptions) -> str:
@@ -93,7 +95,7 @@ def metric_name(ratings: Ratings, options: MrmcOptions) -> str:
             else f"These ratings are marks, so --metric must be {listed(MARKED, 'or')}."
         )
     for option in set().union(*_SETTINGS.values()) - _SETTINGS.get(name, set()):
-        if getattr(options, option) is not getattr(MrmcOptions, option):
+        if getattr(options, option) != getattr(MrmcOptions, option):
             takers = listed((metric for metric, own in _SETTINGS.items() if option in own), "or")
             raise OptionError(f"{flag(option)} is for --metric {takers}, and the metric is {name}.")
     return name
@@ -192,6 +194,7 @@ def _partial_area(name: str, options: MrmcOptions) -> Metric:
         definition,
         figure,
         largest=offset + scale * width,
+        band=Band("x", 1 - high, 1 - low) if axis == "specificity" else Band("y", low, high),
     )
 
 
@@ -247,6 +250,13 @@ def _at_threshold(name: str, ratings: Ratings, options: MrmcOptions) -> Metric:
         sign * score_value(text, ratings, "--threshold"),
         name == "sensitivity",
     )
+
+    ends = (ratings.scale.low, ratings.scale.high) if ratings.scale else (scores[0], scores[-1])
+    if not ends[0] <= sign * threshold <= ends[1]:
+        raise OptionError(
+            f"--threshold {text} is outside the scores, which run from {ends[0]:g} to {ends[1]:g}. "
+            "If the scale is longer, give it in --scale."
+        )
 
     def figure(readings: Readings) -> Figure:
         is_right = (readings.score >= threshold) == wants_disease

@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparisons import records, spoken
-from readerlab.analysis.mrmc.conclusion import Tables, name
-from readerlab.analysis.mrmc.methods import Method, OneShot
+from readerlab.analysis.mrmc.conclusion import Tables, fallback_title, name
+from readerlab.analysis.mrmc.methods import Method
+from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
 from readerlab.analysis.mrmc.study import RocStudy
+from readerlab.numerics.curves import has_inner_point
 from readerlab.numerics.figures_of_merit import Wilcoxon
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import listed, p_statement, significant
@@ -62,13 +64,14 @@ def direction_notes(study: RocStudy, readers: pd.DataFrame) -> Iterator[Note]:
         f"{direction.capitalize()} scores were taken to mean more suspicion of disease. If "
         f"{opposite} ones do, add --direction {opposite}.",
     )
-    if study.metric.name in {"auc", "roi", "pooled", "highest"}:
+    if study.metric.name in {"auc", "roi", "pooled"}:
         area, margin = readers["estimate"], 2 * readers["se"].fillna(0)
     elif study.items.marks is None and np.isfinite(study.readings.score).all():
         # Other metrics can hide a reversed scale, and proper curves cannot fall below chance.
         empirical = Wilcoxon(study.readings)
         area, margin = pd.Series(empirical.estimate), pd.Series(np.full(len(readers), 0.2))
     else:
+        yield from _reversed_marks(study)
         return
     means = area.groupby(readers["modality"], sort=False).mean()
     if below := [name(label) for label in means.index[means < 0.5]] or series_names(
@@ -78,6 +81,21 @@ def direction_notes(study: RocStudy, readers: pd.DataFrame) -> Iterator[Note]:
             "below_chance",
             f"The AUC is below chance (0.5) for {listed(below)}. Check which way the scores and "
             "the truth run; nothing was reversed for you.",
+            caution=True,
+        )
+
+
+def _reversed_marks(study: RocStudy) -> Iterator[Note]:
+    """What was missed ranks lowest whichever way the scores run, so only the rest can tell."""
+    readings = study.readings
+    is_scored = np.isfinite(readings.score)
+    by_series = pd.Series(readings.score[is_scored]).groupby(readings.series[is_scored])
+    above_middle = by_series.rank() - (by_series.transform("size") + 1) / 2
+    if above_middle[readings.is_diseased[is_scored]].sum() < 0:
+        yield Note(
+            "below_chance",
+            "On average, marks on disease were rated less suspicious than other marks. Check "
+            "which way the scores run; nothing was reversed for you.",
             caution=True,
         )
 
@@ -114,7 +132,7 @@ def _sample_notes(method: Method, tables: Tables) -> Iterator[Note]:
 
 
 def _metric_notes(method: Method) -> Iterator[Note]:
-    metric, options = method.study.metric, method.options
+    metric, options, readings = method.study.metric, method.options, method.study.readings
     if options.metric is None and metric.name != "auc":
         yield Note(
             "metric_picked",
@@ -136,8 +154,15 @@ def _metric_notes(method: Method) -> Iterator[Note]:
         )
     if metric.name in {"proper", "cbm"}:
         is_degenerate = [fit.is_degenerate for fit in method.averages.figure.fits]  # type: ignore[attr-defined]
-        if degenerate := series_names(method.study.series_labels()[is_degenerate]):
-            yield degenerate_note(degenerate)
+    elif method.name == "ordinal":
+        is_degenerate = [
+            not has_inner_point(readings.score[span], readings.is_diseased[span])
+            for span in readings.spans
+        ]
+    else:
+        return
+    if degenerate := series_names(method.study.series_labels()[is_degenerate]):
+        yield degenerate_note(degenerate)
 
 
 def degenerate_note(names: list[str]) -> Note:
@@ -152,16 +177,22 @@ def degenerate_note(names: list[str]) -> Note:
 def _variance_notes(method: Method, tables: Tables) -> Iterator[Note]:
     title = method.study.metric.title
     rows: list[tuple[str, Any]] = [
-        *((f"the {title} of {name(row.modality)}", row) for row in records(tables["modalities"])),
+        *(
+            (f"the {title} of {name(row.modality)}", row)
+            for table in ("modalities", "subgroup_modalities")
+            for row in records(tables.get(table))
+        ),
         *(
             (f"the difference between {name(row.level)} and {name(row.reference)}", row)
-            for row in records(tables["comparisons"])
+            for table in ("comparisons", "subgroups")
+            for row in records(tables.get(table))
         ),
     ]
     for subject, row in rows:
+        subject += f" in subgroup {row.subgroup}" if hasattr(row, "subgroup") else ""
         if getattr(row, "one_shot_variance", 0) < -ZERO_VARIANCE:
             outcome = (
-                "The Obuchowski-Rockette-Hillis test is reported instead."
+                f"The {fallback_title(method)} test is reported instead."
                 if row.method == "or"
                 else "It gives no interval or p-value; --method or does."
             )
@@ -186,11 +217,15 @@ def _variance_notes(method: Method, tables: Tables) -> Iterator[Note]:
                 "far from the Obuchowski-Rockette-Hillis one, as happens when readers or "
                 "readings are missing unevenly. The latter is steadier, and is reported instead.",
             )
-        elif isinstance(method, OneShot) and hasattr(row, "p"):
+        elif (
+            isinstance(method, SafeguardedOneShot)
+            and hasattr(row, "p")
+            and not hasattr(row, "subgroup")
+        ):
             yield from _disagreement(method, subject, row)
 
 
-def _disagreement(method: OneShot, subject: str, row: Any) -> Iterator[Note]:
+def _disagreement(method: SafeguardedOneShot, subject: str, row: Any) -> Iterator[Note]:
     names, alpha = method.study.modalities, 1 - method.options.level
     other = method.fallback.estimate({names.index(row.level): 1, names.index(row.reference): -1}).p
     if (other < alpha) != (row.p < alpha):

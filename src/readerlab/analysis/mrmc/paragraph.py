@@ -1,6 +1,6 @@
 """The methods paragraph of an MRMC analysis."""
 
-from readerlab.analysis.mrmc.conclusion import Tables
+from readerlab.analysis.mrmc.conclusion import Tables, is_guarded
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.selection import covariance_name
 from readerlab.analysis.references import cite
@@ -45,6 +45,12 @@ def paragraph(method: Method, tables: Tables) -> str:
         sentences.append(
             "Where that variance was not positive or, in an uneven design, unsteady, "
             f"{_hillis('jackknife')} was used instead."
+        )
+    if is_guarded(method):
+        sentences.append(
+            "With fewer than four readers, the degrees of freedom were capped by readerlab's "
+            "guarded formula, and an Obuchowski-Rockette variance was not allowed below that from "
+            "cases alone."
         )
     if n_pairs:
         sentences.append(f"Tests were two-sided at the {percent(1 - options.level)} level.")

@@ -13,6 +13,12 @@ from readerlab.phrases import when
 from readerlab.result import Field, Section, TableView
 
 MODALITY, READER = Field("modality", "Modality", "text"), Field("reader", "Reader", "text")
+_VERDICTS = (
+    Field("p_non_inferiority", "One-sided p", "p"),
+    Field("non_inferior", "Non-inferiority", "text"),
+    Field("p_equivalence", "One-sided p", "p"),
+    Field("equivalent", "Equivalence", "text"),
+)
 _COMPONENTS = {
     "N": "Non-diseased cases (N)",
     "D": "Diseased cases (D)",
@@ -77,6 +83,15 @@ def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
             )
         return TableView(caption, table, fields, in_summary)
 
+    def against_margin(table: pd.DataFrame, *leading: Field) -> Iterator[TableView]:
+        if options.margin:
+            answers = {
+                name: table[name].map({True: "Shown", False: "Not shown"})
+                for name in ("non_inferior", "equivalent")
+            }
+            caption = f"Tests against a margin of {options.margin:g}."
+            yield view(caption, table.assign(**answers), (*leading, difference[0], *_VERDICTS))
+
     yield view(
         f"The {title} by modality.",
         tables["modalities"],
@@ -84,21 +99,7 @@ def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
     )
     if len(table := tables["comparisons"]):
         yield view(f"Differences in {title}.", table, (*difference, *p_fields(table)))
-    if options.margin and len(table):
-        answers = {
-            name: table[name].map({True: "Shown", False: "Not shown"})
-            for name in ("non_inferior", "equivalent")
-        }
-        fields = (
-            difference[0],
-            Field("p_non_inferiority", "One-sided p", "p"),
-            Field("non_inferior", "Non-inferiority", "text"),
-            Field("p_equivalence", "One-sided p", "p"),
-            Field("equivalent", "Equivalence", "text"),
-        )
-        yield view(
-            f"Tests against a margin of {options.margin:g}.", table.assign(**answers), fields
-        )
+        yield from against_margin(table)
     if "overall" in tables and len(method.study.modalities) > 2:
         fields = (
             Field("statistic", "F", "two"),
@@ -113,8 +114,11 @@ def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
             True,
         )
     if "methods" in tables:
-        fields = (*difference, Field("p", "p", "p")) if len(table) else level
-        caption = "Each valid method. Ordinal regression estimates a binormal area."
+        fields = (*difference[len(table) == 1 :], Field("p", "p", "p")) if len(table) else level
+        caption = "Each valid method." + when(
+            (tables["methods"]["method"] == NAMES["ordinal"]).any(),
+            " Ordinal regression estimates a binormal area.",
+        )
         yield view(caption, tables["methods"], (Field("method", "Method", "text"), *fields))
     if "subgroups" in tables:
         yield view(
@@ -127,6 +131,7 @@ def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
             yield view(
                 "Differences in each subgroup.", within, (*subgroup, *difference, *p_fields(within))
             )
+            yield from against_margin(within, subgroup[0])
 
 
 def _readers_view(method: Method, readers: pd.DataFrame) -> TableView:

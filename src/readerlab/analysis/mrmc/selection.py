@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import cast
 
+import numpy as np
+
 from readerlab.analysis.mrmc import methods
 from readerlab.analysis.mrmc.averages import Averages
 from readerlab.analysis.mrmc.metrics import FITTED
+from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
 from readerlab.errors import OptionError
 from readerlab.numerics.figures_of_merit import Proportion, UStatistic
 from readerlab.phrases import listed, when
@@ -39,16 +42,7 @@ def covariance_name(averages: Averages) -> str:
 def why_not(method: str, averages: Averages) -> str | None:
     study, name = averages.study, averages.study.metric.name
     if method == "ordinal":
-        if name not in {"auc", "binormal"}:
-            return "ordinal regression estimates the binormal AUC"
-        if study.readings.n_series > MAX_ORDINAL_SERIES or any(
-            s.stop - s.start < 2 for s in study.readings.bin_spans
-        ):
-            return (
-                f"it needs at most {MAX_ORDINAL_SERIES} series of readings, each with two "
-                "different scores"
-            )
-        return None
+        return _why_not_ordinal(averages)
     if name == "pooled" and method != "or":
         return "the pooled AUC is not an average of the readers' own figures"
     if name in FITTED and (reason := _why_not_fitted(method, averages)):
@@ -57,9 +51,26 @@ def why_not(method: str, averages: Averages) -> str | None:
         if averages.options.fixed == "cases":
             return "with fixed cases only the scatter of readers remains"
         return _why_not_unbiased(averages)
+    if method == "dbm" and averages.options.standalone:
+        return "it has no place for a fixed algorithm among random readers"
     if method == "dbm" and not study.is_fully_crossed:
         return "it needs every reader to have read every case under every modality"
     return None
+
+
+def _why_not_ordinal(averages: Averages) -> str | None:
+    readings = averages.study.readings
+    n_scores = np.array([span.stop - span.start for span in readings.bin_spans])
+    if averages.study.metric.name not in {"auc", "binormal"}:
+        return "it estimates the binormal AUC"
+    if readings.n_series > MAX_ORDINAL_SERIES:
+        return f"it takes at most {MAX_ORDINAL_SERIES} combinations of reader and modality"
+    if n_scores.min() < 2 or not (averages.member @ (n_scores > 2)).all():
+        return (
+            "a curve needs two different scores from every reader, and three from some reader "
+            "in each modality"
+        )
+    return "it needs three sampled cases" if readings.n_cases < 3 else None
 
 
 def _why_not_unbiased(averages: Averages) -> str | None:
@@ -106,10 +117,11 @@ def chosen_method(averages: Averages) -> methods.Method:
     options = averages.options
     name = default_method(averages) if options.method in {"auto", "all"} else options.method
     if reason := why_not(name, averages):
-        others = listed((other for other in NAMES if not why_not(other, averages)), "or")
+        others = listed(
+            (f"--method {other}" for other in NAMES if not why_not(other, averages)), "or"
+        )
         raise OptionError(
-            f"The method {name} cannot be used: {reason}."
-            + when(others, f" Use --method {others}.")
+            f"The {NAMES[name]} method cannot be used: {reason}." + when(others, f" Use {others}.")
         )
     if options.covariance and name != "or":
         raise OptionError("--covariance is for --method or.")
@@ -117,16 +129,16 @@ def chosen_method(averages: Averages) -> methods.Method:
         raise OptionError("--df-rule is for --method one-shot.")
     if options.fixed == "cases" and averages.n_readers.max() == 1:
         raise OptionError("--fixed cases leaves only readers to vary, and there is one reader.")
+    if name == "one-shot" and options.method != name:
+        return SafeguardedOneShot(averages)
     return build(name, averages, covariance_name(averages))
 
 
 def build(name: str, averages: Averages, covariance: str = "jackknife") -> methods.Method:
     if name == "or":
         return obuchowski_rockette(averages, covariance)
-    if name == "one-shot":
-        has_fallback = averages.options.method != "one-shot"
-        return methods.OneShot(averages, cast(UStatistic, averages.figure), has_fallback)
     kinds = {
+        "one-shot": methods.OneShot,
         "dbm": methods.DorfmanBerbaumMetz,
         "bootstrap": methods.Bootstrap,
         "ordinal": methods.OrdinalRegression,
@@ -166,4 +178,5 @@ def every_method(averages: Averages) -> Iterator[tuple[str, methods.Method | str
         reason = why_not(name, averages)
         for covariance in ("jackknife", "delong", "unbiased") if name == "or" else ("",):
             reason = reason or (_why_not_covariance(covariance, averages) if covariance else None)
-            yield f"{title}, {covariance}".rstrip(", "), reason or build(name, averages, covariance)
+            label = f"{title}, {covariance.replace('delong', 'DeLong')}".rstrip(", ")
+            yield label, reason or build(name, averages, covariance)

@@ -83,7 +83,25 @@ class RocStudy:
 def open_study(ratings: Ratings, options: MrmcOptions) -> RocStudy:
     name = metric_name(ratings, options)
     items = (marked_items if name in MARKED else rated_items)(ratings, options, name)
-    return arrange(items, build_metric(name, items.ratings, options), options)
+    study = arrange(items, build_metric(name, items.ratings, options), options)
+    if options.margin:
+        _check_margin(study, options.margin)
+    return study
+
+
+def _check_margin(study: RocStudy, margin: float) -> None:
+    if not study.pairs:
+        raise OptionError("--margin needs two modalities, or --standalone.")
+    if not (study.options.reference or study.options.standalone):
+        raise OptionError(
+            "--margin needs --reference, to say which modality is the established one: "
+            f"{listed(map(quoted, study.modalities), 'or')}."
+        )
+    if margin >= study.metric.largest:
+        raise OptionError(
+            f"--margin {margin:g} is too wide: the {study.metric.title} is at most "
+            f"{study.metric.largest:g}."
+        )
 
 
 def arrange(items: Items, metric: Metric, options: MrmcOptions) -> RocStudy:
@@ -170,8 +188,8 @@ def _split_off_algorithm(
     own = [m for algorithm, m in kinds if algorithm]
     n_human = len(kinds) - len(own)
     names = [
-        (found[0] if algorithm else "Readers")
-        + when((len(own) if algorithm else n_human) > 1, f", {spoken('modality', modalities[m])}")
+        (spoken("algorithm", found[0]) if algorithm else "Readers")
+        + when((len(own) if algorithm else n_human) > 1, f" ({spoken('modality', modalities[m])})")
         for algorithm, m in kinds
     ]
     pairs = [

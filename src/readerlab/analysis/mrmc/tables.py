@@ -9,11 +9,18 @@ from scipy import special
 from readerlab.analysis.comparisons import COLUMNS, comparisons_table
 from readerlab.analysis.mrmc import selection
 from readerlab.analysis.mrmc.averages import Averages
-from readerlab.analysis.mrmc.methods import DorfmanBerbaumMetz, Method, ObuchowskiRockette, OneShot
+from readerlab.analysis.mrmc.methods import (
+    Component,
+    DorfmanBerbaumMetz,
+    Method,
+    ObuchowskiRockette,
+    OneShot,
+)
 from readerlab.analysis.mrmc.study import arrange
 from readerlab.errors import AnalysisError, ReaderlabError
 from readerlab.numerics.inference import ZERO_VARIANCE, holm
 from readerlab.numerics.variance_components import mean_squares
+from readerlab.options import MrmcOptions
 from readerlab.result import Note
 
 MAX_SUBGROUPS = 50
@@ -71,12 +78,13 @@ def comparisons(method: Method) -> pd.DataFrame:
     table = comparisons_table(
         rows, [name for name in rows[0] if name not in COLUMNS] if rows else ["variance", "method"]
     )
+    return _as_one_family(table, method.options)
+
+
+def _as_one_family(table: pd.DataFrame, options: MrmcOptions) -> pd.DataFrame:
+    """With p-values and verdicts adjusted over all rows."""
     table = table.assign(p_adjusted=holm(table["p"].to_numpy()))
-    return (
-        _with_margin(table, method.options.margin, method.options.level)
-        if method.options.margin
-        else table
-    )
+    return _with_margin(table, options.margin, options.level) if options.margin else table
 
 
 def _with_margin(table: pd.DataFrame, margin: float, level: float) -> pd.DataFrame:
@@ -131,9 +139,7 @@ def _readers(method: Method) -> pd.DataFrame:
 
 
 def _components(method: Method) -> pd.DataFrame:
-    table = pd.DataFrame(
-        method.components(), columns=["modality", "other", "component", "estimate", "coefficient"]
-    )
+    table = pd.DataFrame(method.components(), columns=list(Component._fields))
     return table if isinstance(method, OneShot) else table[["component", "estimate"]]
 
 
@@ -157,8 +163,6 @@ def _side_by_side(averages: Averages) -> tuple[pd.DataFrame, list[Note]]:
         if isinstance(method, str):
             notes.append(Note("method_not_valid", f"{title} is not shown: {method}."))
             continue
-        if isinstance(method, OneShot):
-            method.has_fallback = False
         table = (
             comparisons(method)[COLUMNS]
             if averages.study.pairs
@@ -192,9 +196,9 @@ def _subgroups(averages: Averages) -> tuple[dict[str, pd.DataFrame], list[Note]]
             if n not in study.ratings.sheet.notes
         ]
         about = {"subgroup": name, "n_cases": len(items.frame["case"].cat.categories)}
-        found["subgroups"].append(comparisons(method).filter([*COLUMNS, "method"]).assign(**about))
+        found["subgroups"].append(comparisons(method).assign(**about))
         found["subgroup_modalities"].append(modalities(method).assign(**about))
     tables = {name: pd.concat(parts, ignore_index=True) for name, parts in found.items() if parts}
     if tables:
-        tables["subgroups"]["p_adjusted"] = holm(tables["subgroups"]["p"].to_numpy())
+        tables["subgroups"] = _as_one_family(tables["subgroups"], study.options)
     return tables, notes

@@ -12,7 +12,7 @@ from readerlab.analysis.comparisons import comparisons_table, interval_field, re
 from readerlab.analysis.mrmc import charts
 from readerlab.analysis.mrmc.averages import Averages
 from readerlab.analysis.mrmc.conclusion import Tables
-from readerlab.analysis.mrmc.metrics import FITTED
+from readerlab.analysis.mrmc.metrics import FITTED, build_metric
 from readerlab.analysis.mrmc.notes import degenerate_note, direction_notes, series_names
 from readerlab.analysis.mrmc.presentation import MODALITY, READER
 from readerlab.analysis.mrmc.study import RocStudy, open_study
@@ -41,6 +41,8 @@ def run_roc(ratings: Ratings, options: RocOptions) -> Result:
             diseased=options.diseased,
             direction=options.direction,
             reference=options.reference,
+            radius=options.radius,
+            listed_reads=options.listed_reads,
         ),
     )
     fits = FittedArea(study.readings, FAMILIES[options.fit]).fits if options.fit in FITTED else []
@@ -55,6 +57,10 @@ def run_roc(ratings: Ratings, options: RocOptions) -> Result:
         if study.readings.has_clusters
         else "the unbiased U-statistic estimate"
     )
+    definition = study.metric.definition
+    if fits and study.items.marks:
+        fitted = build_metric(options.fit, study.ratings, study.options).definition
+        definition = f"{fitted}, from each case's most suspicious mark"
     return assemble(
         "roc",
         "ROC curves",
@@ -71,7 +77,7 @@ def run_roc(ratings: Ratings, options: RocOptions) -> Result:
             ),
         ],
         methods=f"{design.description} Each reader's performance was measured by "
-        f"{study.metric.definition}, with {options.direction or 'higher'} scores meaning more "
+        f"{definition}, with {options.direction or 'higher'} scores meaning more "
         f"suspicion of disease. Standard errors came from {errors}, and allow for new cases. The "
         "detectability index was d_A = √2 Φ⁻¹(AUC).",
         notes=_notes(study, tables["readers"], fits),

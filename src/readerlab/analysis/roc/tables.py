@@ -82,7 +82,7 @@ def rebinned_table(study: RocStudy, options: RocOptions) -> pd.DataFrame:
     """The empirical AUC on a coarser scale: equal steps, or steps from the given scores."""
     ratings, readings = study.ratings, study.readings
     scores = readings.score * (-1 if options.direction == "lower" else 1)
-    items = split_names(options.bins)
+    is_scored, items = np.isfinite(scores), split_names(options.bins)
     if len(items) == 1:
         if not (items[0].isdecimal() and 2 <= int(items[0]) <= 1000):
             raise OptionError(
@@ -92,15 +92,16 @@ def rebinned_table(study: RocStudy, options: RocOptions) -> pd.DataFrame:
         ends = (
             (ratings.scale.low, ratings.scale.high)
             if ratings.scale
-            else (scores.min(), scores.max())
+            else (scores[is_scored].min(), scores[is_scored].max())
         )
         edges = np.linspace(ends[0], ends[1], int(items[0]) + 1)[1:-1]
     else:
-        edges = np.sort([score_value(cell_text(item), ratings, "--bins") for item in items])
+        edges = np.unique([score_value(cell_text(item), ratings, "--bins") for item in items])
     step = np.searchsorted(edges, scores, side="right") * (
         -1.0 if options.direction == "lower" else 1.0
     )
+    step[~is_scored] = -np.inf  # an unmarked case stays below every step
     fine, coarse = Wilcoxon(readings).estimate, Wilcoxon(replace(readings, score=step)).estimate
     return study.series_labels().assign(
-        n_bins=len(edges) + 1, original=fine, estimate=coarse, loss=fine - coarse
+        n_bins=len(np.unique(step[is_scored])), original=fine, estimate=coarse, loss=fine - coarse
     )

@@ -55,7 +55,14 @@ def read(name: str, grids: dict[str, pd.DataFrame]) -> Sheet | None:
         marks["case"].map(is_diseased) == (marks["lesion"] != "0")
     ).all() and not marks.duplicated(_READING).any()
     is_complete = len(marks) == marks["reader"].nunique() * marks["modality"].nunique() * len(truth)
-    if paradigm == "ROC" or (not paradigm and fits_roc and is_complete):
+    seems_roc = not paradigm and fits_roc and truth["case"].is_unique
+    if seems_roc and not is_complete:
+        raise RatingsError(
+            f"{name} has at most one score per reading, and some readings have none. These may be "
+            "missing from an ROC study, or unmarked in an FROC one. Say which: write ROC or FROC "
+            f"in column F of sheet {found[0]}, in the row of its first case."
+        )
+    if paradigm == "ROC" or seems_roc:
         if not fits_roc:
             raise RatingsError(
                 f"{name} says ROC, but a reading has several scores or stands on the wrong sheet. "
