@@ -92,18 +92,31 @@ def _curves(chart: CurveChart) -> Figure:
             axes.set_ylabel(chart.y_label)
     if not is_crowd:
         lines, labels = zip(*(entries[series] for series in sorted(entries)), strict=True)
-        if n_panels == 1:
+        if n_panels == 1 and _has_room_for_legend(chart, len(lines)):
             panels[0].legend(lines, labels, loc="lower right", handlelength=2.8)
+        elif n_panels == 1:
+            figure.set_figwidth(WIDTH + 0.5)
+            figure.legend(lines, labels, loc="outside right center", handlelength=2.8)
         else:
             n_across = max(1, min(len(lines), 85 // (max(map(len, labels)) + 7)))
             figure.legend(lines, labels, loc="outside lower center", ncols=n_across)
     return figure
 
 
+def _has_room_for_legend(chart: CurveChart, n_entries: int) -> bool:
+    """Whether the lower right corner is free of curves."""
+    curves = [curve for panel in chart.panels.values() for curve in panel]
+    return n_entries <= 5 and not any(
+        ((curve.x > 0.3 * chart.x_limit) & (curve.y < 0.06 * (n_entries + 1))).any()
+        for curve in curves
+    )
+
+
 @draw.register
 def _intervals(chart: IntervalChart) -> Figure:
     intervals = chart.intervals[:_MOST_ROWS]
-    row_height = 0.36 if len(intervals) <= 15 else 0.2
+    labels = [_wrapped(each.label, 44) for each in intervals]
+    row_height = 0.36 if len(intervals) <= 15 or "\n" in "".join(labels) else 0.2
     figure, (axes,) = _grid(1, 1, (WIDTH, 0.95 + row_height * len(intervals)))
     axes.set_xscale(chart.axis)
     axes.axvline(chart.no_effect, color=_GREY, linewidth=0.8, linestyle="--")
@@ -121,7 +134,7 @@ def _intervals(chart: IntervalChart) -> Figure:
         for end, edge, arrow in ((each.low, left, "<"), (each.high, right, ">")):
             if not (np.isnan(end) or _is_drawable(end, chart)):
                 axes.plot(edge, row, arrow, color=_COLOURS[0], markersize=5, clip_on=False)
-    axes.set_yticks(range(len(intervals)), [_wrapped(each.label, 44) for each in intervals])
+    axes.set_yticks(range(len(intervals)), labels)
     axes.set(xlim=(left, right), ylim=(len(intervals) - 0.4, -0.6), xlabel=chart.x_label)
     if len(intervals) < len(chart.intervals):
         axes.set_title(f"The first {len(intervals)} of {len(chart.intervals)}")

@@ -18,7 +18,7 @@ def _range(values: pd.Series) -> str:
     if values.count() == 1:
         return decimal(values.mean(), 2)
     return (
-        f"{decimal(values.mean(), 2)} on average ({decimal(values.min(), 2)} to "
+        f"{decimal(values.mean(), 2)} on average (range {decimal(values.min(), 2)} to "
         f"{decimal(values.max(), 2)})"
     )
 

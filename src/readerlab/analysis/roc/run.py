@@ -26,7 +26,7 @@ from readerlab.ratings.table import Ratings
 from readerlab.result import Field, Note, Result, Section, TableView
 
 _MOST_SHOWN_THRESHOLDS = 12
-_PARAMETERS = {"a": "a", "b": "b", "c": "c", "proper_d_a": "d_a", "mu": "μ", "alpha": "α"}
+_PARAMETERS = {"a": "a", "b": "b", "c": "c", "proper_d_a": "Latent d_a", "mu": "μ", "alpha": "α"}
 
 
 def run_roc(ratings: Ratings, options: RocOptions) -> Result:

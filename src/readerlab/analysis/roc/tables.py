@@ -46,7 +46,7 @@ def readers_table(study: RocStudy, fits: list[RocFit], level: float) -> pd.DataF
         low=np.clip(area - z * se, 0, 1),
         high=np.clip(area + z * se, 0, 1),
         variance=variance,
-        d_a=d_a(area),
+        d_a=np.where([fit.is_degenerate for fit in fits] or False, np.nan, d_a(area)),
         n_non_diseased=absent.astype(int),
         n_diseased=present.astype(int),
         **columns,
