@@ -12,9 +12,9 @@ from multiprocessing import get_context
 
 import numpy as np
 
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.study import open_study
 from readerlab.analysis.mrmc import selection
-from readerlab.analysis.mrmc.averages import Averages
-from readerlab.analysis.mrmc.study import open_study
 from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.roe_metz import RoeMetz, simulate_roc
 from readerlab.ratings.reading import read_ratings

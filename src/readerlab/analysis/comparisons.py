@@ -14,6 +14,8 @@ from readerlab.ratings.cells import cell_text
 from readerlab.result import Field
 
 COLUMNS = ["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p", "p_adjusted"]
+MODALITY, READER = Field("modality", "Modality", "text"), Field("reader", "Reader", "text")
+Tables = Mapping[str, pd.DataFrame]
 
 NOT_EQUIVALENCE = (
     "A difference that is not significant may still exist: the interval shows how large it "

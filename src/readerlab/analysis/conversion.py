@@ -4,7 +4,7 @@ import math
 
 import pandas as pd
 
-from readerlab.analysis.mrmc.items import localized_column, marked_items, rated_items
+from readerlab.analysis.detection.items import localized_column, marked_items, rated_items
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.options import MrmcOptions
 from readerlab.phrases import quoted

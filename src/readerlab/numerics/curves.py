@@ -65,7 +65,10 @@ class _Steps:
         return np.array([area, self.y[step] + rise])
 
     def without_a_diseased(self, x: float) -> FloatArray:
-        """`at(x)` with one diseased case taken out of each step in turn."""
+        """`at(x)` with one diseased case taken out of each step in turn.
+
+        The curve drops by a share of 1 that grows along that step, and by 1 after it.
+        """
         run = np.clip(x - self.x, 0, self.across)
         is_past = x + _SAME_PLACE > self.x + self.across
         lost = np.where(is_past, 1, run / np.maximum(self.across, _SAME_PLACE))
@@ -73,7 +76,11 @@ class _Steps:
         return self.at(x)[:, None] - np.array([lost_area, lost])
 
     def without_a_non_diseased(self, x: float) -> FloatArray:
-        """`at(x)` with one non-diseased case taken out of each step in turn."""
+        """`at(x)` with one non-diseased case taken out of each step in turn.
+
+        That step narrows by 1. Before it nothing changes; after it the curve moves left by 1, so
+        its area is that up to x + 1 less a strip of the step's mean height.
+        """
         beyond = self.at(x + 1)[:, None] - np.array([self.y + self.up / 2, 0 * self.y])
         inside = self._within(np.arange(len(self.x)), x, self.across - 1)
         reach = x + _SAME_PLACE - self.x

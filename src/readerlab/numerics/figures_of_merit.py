@@ -133,6 +133,7 @@ class Wilcoxon(UStatistic):
         )
 
     def _changes(self) -> Any:
+        """Without a case, the AUC moves by -sum(success - AUC) over its pairs / the pairs left."""
         readings, present = self.readings, self.readings.is_diseased
         n_absent, n_present = (total[readings.series] for total in self.class_totals)
         own_absent, own_present = (

@@ -65,6 +65,10 @@ class Pooled:
 def pool(parts: FloatArray, covariance: FloatArray, panel: Panel) -> Pooled:
     """Variance of the sum of `parts`, which are figures already signed and weighted.
 
+    With L the matrix that gives each reader's deviation from their groups' means, the scatter is
+    |L parts|^2, of which trace(L covariance L') is noise from cases. The rest of the case variance,
+    sum(covariance), is shared. The scatter's df are Satterthwaite's.
+
     A group with one reader has no scatter, so that reader counts as fixed.
     """
     share = panel.share

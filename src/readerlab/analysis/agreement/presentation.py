@@ -1,17 +1,24 @@
 """An agreement result in words, figures and tables."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 
 import pandas as pd
 
-from readerlab.analysis.comparisons import interval_field, named, p_fields, records, spoken
+from readerlab.analysis.comparisons import (
+    MODALITY,
+    Tables,
+    interval_field,
+    named,
+    p_fields,
+    records,
+    spoken,
+)
 from readerlab.charts import Interval, IntervalChart
 from readerlab.options import AgreementOptions
 from readerlab.phrases import decimal, percent, significant, when
 from readerlab.result import Field, Note, Section, TableView
 
-Tables = Mapping[str, pd.DataFrame]
-_MODALITY, _N = Field("modality", "Modality", "text"), Field("n", "Cases", "count")
+_N = Field("n", "Cases", "count")
 
 
 def _range(values: pd.Series) -> str:
@@ -123,7 +130,7 @@ def _named_limits(limits: pd.DataFrame) -> pd.DataFrame:
 
 def section(tables: Tables, options: AgreementOptions) -> Section:
     estimate = (_N, Field("estimate", "Estimate"), Field("se", "SE"), interval_field(options.level))
-    pair = (_MODALITY, Field("reader", "Reader", "text"), Field("other", "Other reader", "text"))
+    pair = (MODALITY, Field("reader", "Reader", "text"), Field("other", "Other reader", "text"))
     name = Field("name", "Modalities", "text")
     spread = (
         Field("mean", "Mean", "significant"),
@@ -142,7 +149,7 @@ def section(tables: Tables, options: AgreementOptions) -> Section:
             "that the predictor orders them alike.",
             tables["prediction"],
             (
-                _MODALITY,
+                MODALITY,
                 Field("predictor", "Predictor", "text"),
                 Field("reference", "Reference", "text"),
                 *estimate,

@@ -1,25 +1,17 @@
 """What an MRMC analysis found, in words."""
 
-from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, Tables, evidence, records
+from readerlab.analysis.detection.cautions import name
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import counted, decimal, listed, p_statement, percent, when
 
-Tables = Mapping[str, pd.DataFrame]
 _MOST_SPELLED_OUT = 4
-
-
-def name(label: str) -> str:
-    return (
-        f"the r{label[1:]}" if label.partition(" (")[0] == "Readers" else spoken("modality", label)
-    )
 
 
 def is_guarded(method: Method) -> bool:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from readerlab.analysis.mrmc.averages import Averages, Contrast
+from readerlab.analysis.detection.averages import Averages, Contrast
 from readerlab.numerics import one_shot, pooling, variance_components
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.figures_of_merit import UStatistic

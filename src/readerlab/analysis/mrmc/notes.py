@@ -4,15 +4,18 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from readerlab.analysis.comparisons import records, spoken
-from readerlab.analysis.mrmc.conclusion import Tables, fallback_title, name
+from readerlab.analysis.comparisons import Tables, records
+from readerlab.analysis.detection.cautions import (
+    degenerate_note,
+    direction_notes,
+    name,
+    series_names,
+)
+from readerlab.analysis.mrmc.conclusion import fallback_title
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
-from readerlab.analysis.mrmc.study import RocStudy
 from readerlab.numerics.curves import has_inner_point
-from readerlab.numerics.figures_of_merit import Wilcoxon
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import listed, p_statement, significant
 from readerlab.result import Note
@@ -47,56 +50,6 @@ def notes(method: Method, tables: Tables) -> Iterator[Note]:
             "subgroups",
             "That a difference is significant in one subgroup and not in another does not show "
             "that the subgroups differ.",
-        )
-
-
-def series_names(readers: pd.DataFrame) -> list[str]:
-    return [f"{spoken('reader', row.reader)} with {name(row.modality)}" for row in records(readers)]
-
-
-def direction_notes(study: RocStudy, readers: pd.DataFrame) -> Iterator[Note]:
-    if study.metric.name == "pc":
-        return
-    direction = study.options.direction or "higher"
-    opposite = "lower" if direction == "higher" else "higher"
-    yield Note(
-        "direction",
-        f"{direction.capitalize()} scores were taken to mean more suspicion of disease. If "
-        f"{opposite} ones do, add --direction {opposite}.",
-    )
-    if study.metric.name in {"auc", "roi", "pooled"}:
-        area, margin = readers["estimate"], 2 * readers["se"].fillna(0)
-    elif study.items.marks is None and np.isfinite(study.readings.score).all():
-        # Other metrics can hide a reversed scale, and proper curves cannot fall below chance.
-        empirical = Wilcoxon(study.readings)
-        area, margin = pd.Series(empirical.estimate), pd.Series(np.full(len(readers), 0.2))
-    else:
-        yield from _reversed_marks(study)
-        return
-    means = area.groupby(readers["modality"], sort=False).mean()
-    if below := [name(label) for label in means.index[means < 0.5]] or series_names(
-        readers[area + margin < 0.5]
-    ):
-        yield Note(
-            "below_chance",
-            f"The AUC is below chance (0.5) for {listed(below)}. Check which way the scores and "
-            "the truth run; nothing was reversed for you.",
-            caution=True,
-        )
-
-
-def _reversed_marks(study: RocStudy) -> Iterator[Note]:
-    """What was missed ranks lowest whichever way the scores run, so only the rest can tell."""
-    readings = study.readings
-    is_scored = np.isfinite(readings.score)
-    by_series = pd.Series(readings.score[is_scored]).groupby(readings.series[is_scored])
-    above_middle = by_series.rank() - (by_series.transform("size") + 1) / 2
-    if above_middle[readings.is_diseased[is_scored]].sum() < 0:
-        yield Note(
-            "below_chance",
-            "On average, marks on disease were rated less suspicious than other marks. Check "
-            "which way the scores run; nothing was reversed for you.",
-            caution=True,
         )
 
 
@@ -163,15 +116,6 @@ def _metric_notes(method: Method) -> Iterator[Note]:
         return
     if degenerate := series_names(method.study.series_labels()[is_degenerate]):
         yield degenerate_note(degenerate)
-
-
-def degenerate_note(names: list[str]) -> Note:
-    return Note(
-        "degenerate",
-        f"The fit is degenerate for {listed(names)}: the operating points are too few, or all lie "
-        "on the edge of the ROC square, so they do not determine a curve.",
-        caution=True,
-    )
 
 
 def _variance_notes(method: Method, tables: Tables) -> Iterator[Note]:

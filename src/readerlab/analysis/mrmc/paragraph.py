@@ -1,6 +1,7 @@
 """The methods paragraph of an MRMC analysis."""
 
-from readerlab.analysis.mrmc.conclusion import Tables, is_guarded
+from readerlab.analysis.comparisons import Tables
+from readerlab.analysis.mrmc.conclusion import is_guarded
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.selection import covariance_name
 from readerlab.analysis.references import cite

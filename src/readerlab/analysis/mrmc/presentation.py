@@ -4,15 +4,20 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from readerlab.analysis.comparisons import interval_field, p_fields, records
+from readerlab.analysis.comparisons import (
+    MODALITY,
+    READER,
+    Tables,
+    interval_field,
+    p_fields,
+    records,
+)
 from readerlab.analysis.mrmc import charts
-from readerlab.analysis.mrmc.conclusion import Tables
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.selection import NAMES
 from readerlab.phrases import when
 from readerlab.result import Field, Section, TableView
 
-MODALITY, READER = Field("modality", "Modality", "text"), Field("reader", "Reader", "text")
 _VERDICTS = (
     Field("p_non_inferiority", "One-sided p", "p"),
     Field("non_inferior", "Non-inferiority", "text"),

@@ -1,13 +1,13 @@
 """The MRMC analysis from ratings to result."""
 
 from readerlab.analysis.assemble import assemble
-from readerlab.analysis.mrmc.averages import Averages
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.study import open_study
 from readerlab.analysis.mrmc.conclusion import conclusion
 from readerlab.analysis.mrmc.notes import notes
 from readerlab.analysis.mrmc.paragraph import paragraph
 from readerlab.analysis.mrmc.presentation import sections
 from readerlab.analysis.mrmc.selection import chosen_method, covariance_name
-from readerlab.analysis.mrmc.study import open_study
 from readerlab.analysis.mrmc.tables import mrmc_tables
 from readerlab.options import MrmcOptions
 from readerlab.ratings.table import Ratings

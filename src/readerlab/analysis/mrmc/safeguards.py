@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from readerlab.analysis.mrmc.averages import Contrast
+from readerlab.analysis.detection.averages import Contrast
 from readerlab.analysis.mrmc.methods import ObuchowskiRockette, OneShot
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.numerics.pooling import FEW_READERS

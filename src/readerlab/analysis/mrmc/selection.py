@@ -5,9 +5,9 @@ from typing import cast
 
 import numpy as np
 
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.metrics import FITTED
 from readerlab.analysis.mrmc import methods
-from readerlab.analysis.mrmc.averages import Averages
-from readerlab.analysis.mrmc.metrics import FITTED
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
 from readerlab.errors import OptionError
 from readerlab.numerics.figures_of_merit import Proportion, UStatistic

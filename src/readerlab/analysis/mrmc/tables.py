@@ -7,8 +7,9 @@ import pandas as pd
 from scipy import special
 
 from readerlab.analysis.comparisons import COLUMNS, comparisons_table
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.study import arrange
 from readerlab.analysis.mrmc import selection
-from readerlab.analysis.mrmc.averages import Averages
 from readerlab.analysis.mrmc.methods import (
     Component,
     DorfmanBerbaumMetz,
@@ -16,7 +17,6 @@ from readerlab.analysis.mrmc.methods import (
     ObuchowskiRockette,
     OneShot,
 )
-from readerlab.analysis.mrmc.study import arrange
 from readerlab.errors import AnalysisError, ReaderlabError
 from readerlab.numerics.inference import ZERO_VARIANCE, holm
 from readerlab.numerics.variance_components import mean_squares

@@ -8,14 +8,20 @@ import pandas as pd
 from scipy.special import ndtr
 
 from readerlab.analysis.assemble import assemble
-from readerlab.analysis.comparisons import comparisons_table, interval_field, records, spoken
-from readerlab.analysis.mrmc import charts
-from readerlab.analysis.mrmc.averages import Averages
-from readerlab.analysis.mrmc.conclusion import Tables
-from readerlab.analysis.mrmc.metrics import FITTED, build_metric
-from readerlab.analysis.mrmc.notes import degenerate_note, direction_notes, series_names
-from readerlab.analysis.mrmc.presentation import MODALITY, READER
-from readerlab.analysis.mrmc.study import RocStudy, open_study
+from readerlab.analysis.comparisons import (
+    MODALITY,
+    READER,
+    Tables,
+    comparisons_table,
+    interval_field,
+    records,
+    spoken,
+)
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.cautions import degenerate_note, direction_notes, series_names
+from readerlab.analysis.detection.curves import curve_charts, empirical_lines
+from readerlab.analysis.detection.metrics import FITTED, build_metric
+from readerlab.analysis.detection.study import RocStudy, open_study
 from readerlab.analysis.roc.tables import points_table, readers_table, rebinned_table
 from readerlab.charts import CurveChart
 from readerlab.numerics.roc_families import FAMILIES
@@ -141,8 +147,8 @@ def _notes(study: RocStudy, readers: pd.DataFrame, fits: list[RocFit]) -> Iterat
 
 def _charts(study: RocStudy, fits: list[RocFit], options: RocOptions) -> tuple[CurveChart, ...]:
     labels = [spoken("Modality", name) for name in study.modalities]
-    weights, lines = Averages(study).weights, charts.empirical_lines(study)
-    _, empirical = charts.curve_charts(study, lines, weights, labels, "empirical ROC")
+    weights, lines = Averages(study).weights, empirical_lines(study)
+    _, empirical = curve_charts(study, lines, weights, labels, "empirical ROC")
     if not fits:
         return (empirical,)
     z = np.linspace(-5, 5, 201)
@@ -153,7 +159,7 @@ def _charts(study: RocStudy, fits: list[RocFit], options: RocOptions) -> tuple[C
         )
         for fit in fits
     ]
-    _, fitted = charts.curve_charts(study, smooth, weights, labels, f"{FITTED[options.fit]} ROC")
+    _, fitted = curve_charts(study, smooth, weights, labels, f"{FITTED[options.fit]} ROC")
     panels = {
         title: (
             *fitted.panels.get(title, ()),

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.mrmc.metrics import score_value
-from readerlab.analysis.mrmc.study import RocStudy
+from readerlab.analysis.detection.metrics import score_value
+from readerlab.analysis.detection.study import RocStudy
 from readerlab.errors import OptionError
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.curves import operating_points

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from readerlab.analysis.mrmc.study import RocStudy
+from readerlab.analysis.detection.study import RocStudy
 from readerlab.errors import OptionError
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon

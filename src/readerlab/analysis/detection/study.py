@@ -7,8 +7,8 @@ import pandas as pd
 
 from readerlab.analysis.comparisons import choose_references, level_pairs, spoken
 from readerlab.analysis.design import StudyDesign, describe_design
-from readerlab.analysis.mrmc.items import Items, marked_items, rated_items
-from readerlab.analysis.mrmc.metrics import MARKED, Metric, build_metric, metric_name
+from readerlab.analysis.detection.items import Items, marked_items, rated_items
+from readerlab.analysis.detection.metrics import MARKED, Metric, build_metric, metric_name
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each

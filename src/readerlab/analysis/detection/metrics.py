@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from readerlab.analysis.mrmc.items import localized_column, region_column
+from readerlab.analysis.detection.items import localized_column, region_column
 from readerlab.analysis.references import cite
 from readerlab.charts import Band
 from readerlab.errors import OptionError

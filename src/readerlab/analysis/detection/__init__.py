@@ -1,0 +1,1 @@
+"""Ratings with a truth, arranged and measured: what `mrmc`, `roc` and `convert` share."""

@@ -1,0 +1,77 @@
+"""Notes on scores that seem reversed or determine no curve, and the names that they use."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparisons import records, spoken
+from readerlab.analysis.detection.study import RocStudy
+from readerlab.numerics.figures_of_merit import Wilcoxon
+from readerlab.phrases import listed
+from readerlab.result import Note
+
+
+def name(label: str) -> str:
+    return (
+        f"the r{label[1:]}" if label.partition(" (")[0] == "Readers" else spoken("modality", label)
+    )
+
+
+def series_names(readers: pd.DataFrame) -> list[str]:
+    return [f"{spoken('reader', row.reader)} with {name(row.modality)}" for row in records(readers)]
+
+
+def direction_notes(study: RocStudy, readers: pd.DataFrame) -> Iterator[Note]:
+    if study.metric.name == "pc":
+        return
+    direction = study.options.direction or "higher"
+    opposite = "lower" if direction == "higher" else "higher"
+    yield Note(
+        "direction",
+        f"{direction.capitalize()} scores were taken to mean more suspicion of disease. If "
+        f"{opposite} ones do, add --direction {opposite}.",
+    )
+    if study.metric.name in {"auc", "roi", "pooled"}:
+        area, margin = readers["estimate"], 2 * readers["se"].fillna(0)
+    elif study.items.marks is None and np.isfinite(study.readings.score).all():
+        # Other metrics can hide a reversed scale, and proper curves cannot fall below chance.
+        empirical = Wilcoxon(study.readings)
+        area, margin = pd.Series(empirical.estimate), pd.Series(np.full(len(readers), 0.2))
+    else:
+        yield from _reversed_marks(study)
+        return
+    means = area.groupby(readers["modality"], sort=False).mean()
+    if below := [name(label) for label in means.index[means < 0.5]] or series_names(
+        readers[area + margin < 0.5]
+    ):
+        yield Note(
+            "below_chance",
+            f"The AUC is below chance (0.5) for {listed(below)}. Check which way the scores and "
+            "the truth run; nothing was reversed for you.",
+            caution=True,
+        )
+
+
+def _reversed_marks(study: RocStudy) -> Iterator[Note]:
+    """What was missed ranks lowest whichever way the scores run, so only the rest can tell."""
+    readings = study.readings
+    is_scored = np.isfinite(readings.score)
+    by_series = pd.Series(readings.score[is_scored]).groupby(readings.series[is_scored])
+    above_middle = by_series.rank() - (by_series.transform("size") + 1) / 2
+    if above_middle[readings.is_diseased[is_scored]].sum() < 0:
+        yield Note(
+            "below_chance",
+            "On average, marks on disease were rated less suspicious than other marks. Check "
+            "which way the scores run; nothing was reversed for you.",
+            caution=True,
+        )
+
+
+def degenerate_note(names: list[str]) -> Note:
+    return Note(
+        "degenerate",
+        f"The fit is degenerate for {listed(names)}: the operating points are too few, or all lie "
+        "on the edge of the ROC square, so they do not determine a curve.",
+        caution=True,
+    )
