@@ -1,6 +1,7 @@
 """Time the default MRMC analysis beside MRMCaov and iMRMC: python benchmarks/roc_speed.py
 
-Needs Rscript with those two packages. Ours runs from a DataFrame to the whole result.
+Needs Rscript with those two packages, and about seven minutes. Ours runs from a DataFrame to the
+whole result.
 """
 
 import numpy as np
