@@ -22,9 +22,8 @@ def operating_points(
     return np.r_[np.inf, -negated], false / false[-1], true / true[-1]
 
 
-def has_inner_point(score: FloatArray, is_diseased: BoolArray) -> bool:
+def has_inner_point(fpf: FloatArray, tpf: FloatArray) -> bool:
     """Whether any operating point lies off the edges of the ROC square."""
-    _, fpf, tpf = operating_points(score, is_diseased)
     return bool(((fpf > 0) & (fpf < 1) & (tpf > 0) & (tpf < 1)).any())
 
 

@@ -13,6 +13,7 @@ from scipy.linalg import LinAlgError, solveh_banded
 from scipy.special import ndtr, ndtri
 
 from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.curves import has_inner_point
 from readerlab.numerics.figures_of_merit import Figure
 from readerlab.numerics.readings import Readings
 from readerlab.numerics.roc_families import BINORMAL, Family, d_a
@@ -71,8 +72,7 @@ def fit_roc(
     counts = np.array([absent[is_used], present[is_used]])
     fpf, tpf = counts.cumsum(axis=1)[:, :-1] / counts.sum(axis=1)[:, None]
     # With no point inside the square, or only one point, many curves fit equally well.
-    is_inside = (fpf > 0) & (fpf < 1) & (tpf > 0) & (tpf < 1)
-    is_degenerate = len(fpf) < 2 or not is_inside.any()
+    is_degenerate = len(fpf) < 2 or not has_inner_point(fpf, tpf)
     if not len(fpf):
         return RocFit(family, np.zeros(2), 0.0, np.full((2, 2), np.nan), True, [])
     if not starts:

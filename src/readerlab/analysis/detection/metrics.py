@@ -70,7 +70,6 @@ class Metric:
     figure: Callable[[Readings], Figure]
     needs: Literal["both", "diseased", "non-diseased"] = "both"
     largest: float = 1.0
-    chance: float | None = None
     band: Band | None = None  # the part of the ROC square that a partial area covers
 
 
@@ -115,7 +114,6 @@ def build_metric(name: str, ratings: Ratings, options: MrmcOptions) -> Metric:
             f"{FITTED[name]} AUC",
             definition,
             lambda r: FittedArea(r, FAMILIES[name]),
-            chance=0.5,
         )
     if name == "pc":
         if not np.isin(ratings.scores, (0, 1)).all() or options.direction:
@@ -135,12 +133,7 @@ def build_metric(name: str, ratings: Ratings, options: MrmcOptions) -> Metric:
         return _at_threshold(name, ratings, options)
     if name in {"sensitivity", "specificity", "pcl"}:
         return _at_fixed_value(name, options)
-    return Metric(
-        name,
-        *_AREAS[name],
-        Wilcoxon,
-        chance=0.5 if name in {"auc", "pooled", "roi", "highest"} else None,
-    )
+    return Metric(name, *_AREAS[name], Wilcoxon)
 
 
 def _fractions(option: str, options: MrmcOptions) -> list[float]:

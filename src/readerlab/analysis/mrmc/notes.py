@@ -15,7 +15,7 @@ from readerlab.analysis.detection.cautions import (
 from readerlab.analysis.mrmc.conclusion import fallback_title
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
-from readerlab.numerics.curves import has_inner_point
+from readerlab.numerics.curves import has_inner_point, operating_points
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import listed, p_statement, significant
 from readerlab.result import Note
@@ -108,10 +108,10 @@ def _metric_notes(method: Method) -> Iterator[Note]:
     if metric.name in {"proper", "cbm"}:
         is_degenerate = [fit.is_degenerate for fit in method.averages.figure.fits]  # type: ignore[attr-defined]
     elif method.name == "ordinal":
-        is_degenerate = [
-            not has_inner_point(readings.score[span], readings.is_diseased[span])
-            for span in readings.spans
-        ]
+        points = (
+            operating_points(readings.score[s], readings.is_diseased[s]) for s in readings.spans
+        )
+        is_degenerate = [not has_inner_point(fpf, tpf) for _, fpf, tpf in points]
     else:
         return
     if degenerate := series_names(method.study.series_labels()[is_degenerate]):
