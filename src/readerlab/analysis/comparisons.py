@@ -24,8 +24,10 @@ NOT_EQUIVALENCE = (
 
 
 def comparisons_table(rows: Sequence[Mapping[str, Any]], extra: Sequence[str] = ()) -> pd.DataFrame:
-    table = pd.DataFrame(list(rows), columns=[*COLUMNS, *extra])
-    return table.astype(dict.fromkeys(COLUMNS[3:], float))
+    columns: dict[str, Any] = {
+        name: [row.get(name, np.nan) for row in rows] for name in [*COLUMNS, *extra]
+    }
+    return pd.DataFrame(columns | {name: np.array(columns[name], float) for name in COLUMNS[3:]})
 
 
 def records(table: pd.DataFrame | None) -> list[Any]:

@@ -45,11 +45,16 @@ def describe_design(
     r, c, m = (np.asarray(labels.codes, dtype=np.intp) for labels in (reader, case, condition))
     # A reader may see a case several times under one condition, as in different pairs.
     once = one_row_each(combined_codes([r, c, m], len(r)))
-    r, c, m = r[once], c[once], m[once]
+    if len(once) < len(r):
+        r, c, m = r[once], c[once], m[once]
     n_readers, n_cases, n_conditions = (len(x.categories) for x in (reader, case, condition))
-    kind, reader_block = _recognise(r, c)
-    n_missing = _count_missing(r, c, m, reader_block) if kind != "hybrid" else 0
-    paired_cases, paired_readers = _pairing(c, m), _pairing(r, m)
+    complete = len(r) == n_readers * n_cases * n_conditions
+    kind, reader_block, n_missing = "crossed", np.zeros(n_readers, dtype=np.intp), 0
+    paired_cases = paired_readers = "paired"
+    if not complete:
+        kind, reader_block = _recognise(r, c)
+        n_missing = _count_missing(r, c, m, reader_block) if kind != "hybrid" else 0
+        paired_cases, paired_readers = _pairing(c, m), _pairing(r, m)
 
     cases = counted(n_cases, "case")
     groups = {"cases": n_cases}
@@ -61,7 +66,6 @@ def describe_design(
         + (f" under {counted(n_conditions, *noun)}." if n_conditions > 1 else ".")
     ]
     if n_readers > 1:
-        complete = len(r) == n_readers * n_cases * n_conditions
         sentences.append(_kind_in_words(kind, reader_block.max() + 1, complete, n_conditions, noun))
     if kind == "split-plot" and len(_distinct(c, reader_block[r])[0]) > n_cases:
         sentences.append("Some cases were read in more than one group.")
@@ -79,7 +83,9 @@ def describe_design(
             f"{counted(n_missing, 'reading')} that this design calls for "
             f"{'is' if n_missing == 1 else 'are'} missing."
         )
-    chart = design_chart(reader[once], case[once], condition[once], reader_block, diseased, groups)
+    chart = design_chart(
+        (r, c, m), reader.categories, condition.categories, reader_block, diseased, groups
+    )
     return StudyDesign(
         kind,
         paired_cases,

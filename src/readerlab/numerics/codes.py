@@ -9,15 +9,19 @@ from readerlab.numerics.arrays import IntArray
 
 def combined_codes(columns: Sequence[IntArray], length: int) -> IntArray:
     """One code per distinct combination, numbered from 0 in the order of the columns' codes."""
-    combined = np.zeros(length, dtype=np.intp)
+    combined, bound = np.zeros(length, dtype=np.intp), 1
     for codes in columns:
-        combined = combined * (int(codes.max()) + 1) + codes
-        if combined.max() >= 2**31:
-            combined = np.unique(combined, return_inverse=True)[1]
-    if combined.max() > 8 * length:
+        size = int(codes.max()) + 1
+        combined *= size if bound > 1 else 0
+        combined += codes
+        if (bound := bound * size) >= 2**31:
+            distinct, combined = np.unique(combined, return_inverse=True)
+            bound = len(distinct)
+    if bound > 8 * length:
         return np.unique(combined, return_inverse=True)[1]
-    is_used = np.bincount(combined) > 0
-    return combined if is_used.all() else (np.cumsum(is_used) - 1)[combined]
+    is_used = np.zeros(bound, dtype=bool)
+    is_used[combined] = True
+    return combined if is_used.all() else (np.cumsum(is_used) - 1).take(combined)
 
 
 def one_row_each(codes: IntArray) -> IntArray:

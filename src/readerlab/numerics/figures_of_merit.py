@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes
 from readerlab.numerics.one_shot import UNEQUAL_CASES, CaseSums
 from readerlab.numerics.readings import Readings, products, ratio
 from readerlab.numerics.same_pairs import same_pair_sums
@@ -120,21 +121,32 @@ class Wilcoxon(UStatistic):
     @cached_property
     def successes(self) -> FloatArray:
         """Per item: its successes, summed over the other class."""
-        return _successes(self.readings, self.readings.bin, self.readings.bin_series)
+        return self.readings.weight * self._bin_successes.take(self.readings.class_bin)
+
+    @cached_property
+    def _bin_successes(self) -> FloatArray:
+        return _success_table(*self.readings.histograms(), self.readings.bin_series)
+
+    @cached_property
+    def _bin_placements(self) -> FloatArray:
+        series = self.readings.bin_series
+        other = np.column_stack(self.class_totals[::-1])[series]
+        excess = self._bin_successes - other * self.estimate[series, None]
+        return excess / other.prod(axis=1, keepdims=True)
 
     @cached_property
     def placements(self) -> FloatArray:
         """Per item: its share of the figure's deviation, to first order."""
-        readings = self.readings
-        absent, present = (total[readings.series] for total in self.class_totals)
-        other = np.where(readings.is_diseased, absent, present)
-        return (self.successes - readings.weight * other * self.estimate[readings.series]) / (
-            absent * present
-        )
+        return self.readings.weight * self._bin_placements.take(self.readings.class_bin)
 
     def _changes(self) -> Any:
         """Without a case, the AUC moves by -sum(success - AUC) over its pairs / the pairs left."""
         readings, present = self.readings, self.readings.is_diseased
+        if not readings.has_clusters:
+            own = np.column_stack(self.class_totals).take(2 * readings.series + present)
+            left = own - readings.weight
+            change = np.divide(self.placements * -own, left, out=0 * left, where=left > 1e-9)
+            return readings.matrix(change)
         n_absent, n_present = (total[readings.series] for total in self.class_totals)
         own_absent, own_present = (
             _case_totals(readings, readings.weight * kind) for kind in (~present, present)
@@ -168,15 +180,15 @@ class Wilcoxon(UStatistic):
     def case_sums(self) -> CaseSums:
         """For one item per case."""
         readings, present = self.readings, self.readings.is_diseased
-        shared_absent, shared_present = (
-            products(readings.matrix(kind)) for kind in (~present, present)
-        )
+        is_absent, is_present = (readings.matrix(kind) for kind in (~present, present))
+        shared_absent, shared_present = products(is_absent), products(is_present)
+        successes = readings.matrix(self.successes)
         absent_pairs, present_pairs = (np.outer(total, total) for total in self.class_totals)
         totals = readings.total(self.successes) / 2
         any_index = [
             same_pair_sums(readings, shared_absent * shared_present > 0),
-            products(readings.matrix(self.successes * present)),
-            products(readings.matrix(self.successes * ~present)),
+            products(successes * is_present),
+            products(successes * is_absent),
             np.outer(totals, totals),
         ]
         counts = [
@@ -199,16 +211,17 @@ def _successes(readings: Readings, bins: IntArray, group: IntArray) -> FloatArra
         np.bincount(bins, readings.weight * kind)
         for kind in (~readings.is_diseased, readings.is_diseased)
     )
+    return readings.weight * _success_table(absent, present, group)[bins, readings.is_diseased * 1]
+
+
+def _success_table(absent: FloatArray, present: FloatArray, group: IntArray) -> FloatArray:
+    """Bins x classes: the successes of one item, against the other class in its group."""
     above = np.bincount(group, present)[group] - _weight_below(present, group)
-    return readings.weight * np.where(
-        readings.is_diseased, _weight_below(absent, group)[bins], above[bins]
-    )
+    return np.column_stack([above, _weight_below(absent, group)])
 
 
 def _case_cells(readings: Readings) -> IntArray:
-    return np.unique(
-        readings.series.astype(np.intp) * readings.n_cases + readings.case, return_inverse=True
-    )[1]
+    return combined_codes([readings.cell], len(readings.cell))
 
 
 def _case_totals(readings: Readings, values: FloatArray) -> FloatArray:

@@ -7,8 +7,10 @@ from typing import Any
 import numpy as np
 
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes
 
 _DENSE_CELLS_PER_READING = 8
+_FEW_SCORES = 12  # comparing with each of these is quicker than an indirect sort
 
 
 @dataclass(frozen=True)
@@ -33,8 +35,7 @@ class Readings:
     @cached_property
     def ranks(self) -> IntArray:
         """Each score's place, from 0, among the distinct scores of its series."""
-        places = [np.unique(self.score[span], return_inverse=True)[1] for span in self.spans]
-        return np.concatenate(places).astype(np.int32)
+        return np.concatenate([_places(self.score[span]) for span in self.spans], dtype=np.int32)
 
     @cached_property
     def bin_series(self) -> IntArray:
@@ -51,8 +52,13 @@ class Readings:
         return np.array([span.start for span in self.bin_spans])[self.series] + self.ranks
 
     @cached_property
+    def class_bin(self) -> IntArray:
+        """Each item's place in a flat table of bins x classes."""
+        return 2 * self.bin + self.is_diseased
+
+    @cached_property
     def has_clusters(self) -> bool:
-        return bool(self.matrix(np.ones(len(self.case))).max() > 1)
+        return bool(combined_codes([self.cell], len(self.cell)).max() + 1 < len(self.cell))
 
     @cached_property
     def used_cases(self) -> BoolArray:
@@ -65,30 +71,47 @@ class Readings:
 
     def histograms(self, times: FloatArray | None = None) -> tuple[FloatArray, FloatArray]:
         """Non-diseased and diseased weight per bin, with each case counted `times` times."""
-        weight = self.weight if times is None else self.weight * times[self.case]
-        both = np.bincount(2 * self.bin + self.is_diseased, weight, 2 * len(self.bin_series))
+        return self._histograms if times is None else self._binned(self.weight * times[self.case])
+
+    @cached_property
+    def _histograms(self) -> tuple[FloatArray, FloatArray]:
+        return self._binned(self.weight)
+
+    def _binned(self, weight: FloatArray) -> tuple[FloatArray, FloatArray]:
+        both = np.bincount(self.class_bin, weight, 2 * len(self.bin_series))
         return both[::2], both[1::2]
 
     def total(self, values: FloatArray | BoolArray) -> FloatArray:
         return np.add.reduceat(values.astype(float, copy=False), [s.start for s in self.spans])
 
+    @property
+    def is_dense(self) -> bool:
+        return self.n_series * self.n_cases <= _DENSE_CELLS_PER_READING * len(self.case)
+
     def matrix(self, values: FloatArray | BoolArray) -> Any:
         """Sums of values as series x cases; sparse if readers share few cases."""
         shape = (self.n_series, self.n_cases)
-        if shape[0] * shape[1] > _DENSE_CELLS_PER_READING * len(values):
+        if not self.is_dense:
             from scipy.sparse import csr_array
 
             return csr_array((values.astype(float), (self.series, self.case)), shape=shape)
-        return np.bincount(self._cell, values, shape[0] * shape[1]).reshape(shape)
+        return np.bincount(self.cell, values, shape[0] * shape[1]).reshape(shape)
 
     @cached_property
-    def _cell(self) -> IntArray:
+    def cell(self) -> IntArray:
         return self.series.astype(np.intp) * self.n_cases + self.case
 
 
 def _spans(series: IntArray, n_series: int) -> list[slice]:
     edges = np.searchsorted(series, np.arange(n_series + 1))
     return [slice(edges[g], edges[g + 1]) for g in range(n_series)]
+
+
+def _places(scores: FloatArray) -> IntArray:
+    distinct = np.unique(scores)
+    if len(distinct) > _FEW_SCORES:
+        return np.unique(scores, return_inverse=True)[1]
+    return (scores > distinct[:, None]).sum(axis=0, dtype=np.int8)
 
 
 def as_dense(matrix: Any) -> np.ndarray:

@@ -1,21 +1,26 @@
 """For each two series, the sum of s_g(i, j) s_h(i, j) over the case pairs that both read.
 
-This is the one sum in the one-shot variance that rank totals do not give. Neither way of
+This is the one sum in the one-shot variance that rank totals do not give. No way of
 computing it builds a matrix of non-diseased by diseased cases.
 """
 
 import numpy as np
 
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
-from readerlab.numerics.readings import Readings, columns_of
+from readerlab.numerics.readings import Readings, columns_of, products
 
 _BATCH_CELLS = 2**16  # series x cases handled at once, so that the work stays in cache
 _WORD = 64
+_SHORT_SCALE = 11  # up to here, one matrix product is quicker than a table for each two series
+_MOST_BINS = 2000
 _ABSENT, _PRESENT = 1, 2
 
 
 def same_pair_sums(readings: Readings, shares_pairs: BoolArray) -> FloatArray:
     """`shares_pairs` marks the pairs of series that have a case of each class in common."""
+    few_bins = min(_SHORT_SCALE * readings.n_series, _MOST_BINS)
+    if readings.is_dense and len(readings.bin_series) <= few_bins:
+        return _by_indicators(readings)
     ranks = readings.matrix(readings.ranks + 1).astype(np.int32)  # 0 is unread
     n_ranks = np.array([int(readings.ranks[span].max()) + 2 for span in readings.spans])
     sums = np.zeros((readings.n_series, readings.n_series))
@@ -33,6 +38,26 @@ def same_pair_sums(readings: Readings, shares_pairs: BoolArray) -> FloatArray:
             count = _by_tables if is_coarse else _by_merging
             sums[g, batch] = sums[batch, g] = count(own, theirs, present)
     return sums
+
+
+def _by_indicators(readings: Readings) -> FloatArray:
+    """For a short scale: every cross-table at once, as products of bins x cases matrices."""
+    series, starts = readings.bin_series, [span.start for span in readings.bin_spans]
+    place = (np.arange(len(series)) - np.take(starts, series)).astype(np.int16)[:, None]
+    ranks = np.full((2, readings.n_series * readings.n_cases), _MOST_BINS, dtype=np.int16)
+    ranks[readings.is_diseased.view(np.int8), readings.cell] = readings.ranks
+    # A case that was not read has a rank that no bin equals or beats.
+    absent, present = (
+        each[:, (each < _MOST_BINS).any(axis=0)] for each in ranks.reshape(2, readings.n_series, -1)
+    )
+    wins, together = np.zeros((2, len(series), len(series)))
+    # In batches, which also keeps the counts exact in single precision.
+    for start in range(0, readings.n_cases, _MOST_BINS):
+        theirs = absent[series, start : start + _MOST_BINS]
+        wins += products(np.add(theirs < place, theirs <= place, dtype=np.float32))
+        theirs = present[series, start : start + _MOST_BINS]
+        together += products((theirs == place).astype(np.float32))
+    return np.add.reduceat(np.add.reduceat(wins * together, starts), starts, axis=1) / 4
 
 
 def _by_tables(own: IntArray, theirs: IntArray, present: BoolArray) -> FloatArray:

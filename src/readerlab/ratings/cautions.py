@@ -16,13 +16,14 @@ from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
 from readerlab.ratings.table import Ratings
 from readerlab.ratings.truth import NO, YES
 
+_PADDING = re.compile(r" |0(?<![\d.]0)0*(?=\d)|\.0$", re.MULTILINE)
+
 
 def noting_lookalikes(ratings: Ratings) -> Ratings:
     """Point at likely typos: '07' beside '7', 'R 1' beside 'R1', or a label used only once."""
     for role in ratings.frame.columns.drop("score"):
         levels = ratings.role(role).categories
-        stripped = [re.sub(r" |(?<![\d.])0+(?=\d)|\.0$", "", level) for level in levels]
-        if twins := first_twins(stripped):
+        if twins := first_twins(_PADDING.sub("", "\n".join(levels.tolist())).split("\n")):
             ratings = ratings.noting(
                 "similar_labels",
                 f"In column {quoted(ratings.roles[role])}, {listed(map(quoted, levels[twins]))} "

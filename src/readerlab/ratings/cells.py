@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.numerics.arrays import BoolArray, IntArray
+from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.options import Decimal
 
 # Control codes, and the invisible marks that copying from a page leaves behind.
@@ -50,6 +51,10 @@ def natural_order(label: str) -> tuple[list[str | float], str]:
 
 def labels(cells: pd.Series) -> pd.Categorical:
     """Cells as labels in natural order. A blank is missing."""
+    if isinstance(cells.dtype, np.dtype) and cells.dtype.kind == "i" and cells.min() >= 0:
+        codes = combined_codes([cells.to_numpy()], len(cells))
+        names = map(str, cells.to_numpy()[one_row_each(codes)].tolist())
+        return pd.Categorical.from_codes(codes, pd.Index(list(names), dtype=object), validate=False)
     codes, texts = distinct_texts(cells)
     levels = sorted(set(texts) - {""}, key=natural_order)
     place = {level: index for index, level in enumerate(levels)}

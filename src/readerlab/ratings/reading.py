@@ -71,7 +71,7 @@ def _long_sheet(
 
 
 def _refuse_summary_rows(sheet: Sheet, case: pd.Categorical) -> None:
-    for code, label in enumerate(case.categories):
+    for code, label in enumerate(case.categories.tolist()):
         if label.isalpha() and is_summary(label) and label.casefold() != "sd":
             raise RatingsError(
                 f"{sheet.place(int(np.argmax(case.codes == code)))}: {quoted(label)} looks like a "

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -51,14 +52,18 @@ class Ratings:
         if self.sheet.checksum:
             return self.sheet.checksum
         cells = self.with_blanks.cells
-        plain = cells.astype({name: str for name in cells if cells[name].dtype == object})
-        by_row = pd.util.hash_pandas_object(plain, index=False).to_numpy()
-        return hashlib.sha256(repr(list(cells)).encode() + by_row.tobytes()).hexdigest()
+        digest = hashlib.sha256(repr(list(cells)).encode())
+        for _, column in cells.items():
+            values = column.to_numpy()
+            if values.dtype.kind not in "biuf":
+                values = pd.util.hash_pandas_object(column.astype(str), index=False).to_numpy()
+            digest.update(np.ascontiguousarray(values).data)
+        return digest.hexdigest()
 
     def role(self, role: str, otherwise: str = "all") -> pd.Categorical:
         """A role's labels, or one label throughout where the file has no such column."""
         if role in self.frame:
-            return pd.Categorical(self.frame[role])
+            return cast(pd.Categorical, self.frame[role].array)
         return pd.Categorical.from_codes(
             np.zeros(len(self), dtype=int), pd.Index([otherwise], dtype=object)
         )

@@ -17,7 +17,9 @@ Line = tuple[FloatArray, FloatArray]
 
 
 def _thinned(x: FloatArray, y: FloatArray) -> Line:
-    shown = np.linspace(0, len(x) - 1, min(len(x), _MOST_POINTS)).round().astype(int)
+    if len(x) <= _MOST_POINTS:
+        return x, y
+    shown = np.linspace(0, len(x) - 1, _MOST_POINTS).round().astype(int)
     return x[shown], y[shown]
 
 
@@ -25,7 +27,7 @@ def empirical_lines(study: RocStudy) -> list[Line]:
     readings, lines = study.readings, []
     absent, present = readings.histograms()
     for span in readings.bin_spans:
-        x, y = (np.r_[0, counts[span][::-1].cumsum()] for counts in (absent, present))
+        x, y = (np.append(counts[span], 0)[::-1].cumsum() for counts in (absent, present))
         lines.append(
             (x / x[-1], y / y[-1]) if x[-1] and y[-1] else (np.arange(2.0), np.full(2, np.nan))
         )

@@ -1,6 +1,7 @@
 """Whatever was scored, as one table: cases, regions of cases, or lesions and false marks."""
 
 from dataclasses import dataclass, replace
+from typing import cast
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,8 @@ class Items:
     marks: Marks | None = None
 
     def codes(self, column: str) -> IntArray:
-        return pd.Categorical(self.frame[column]).codes.astype(np.intp)  # pandas' own may be 8 bits
+        """Wide ones, as pandas' own may have 8 bits."""
+        return cast(pd.Categorical, self.frame[column].array).codes.astype(np.intp)
 
     def keeping(self, rows: np.ndarray) -> "Items":
         frame = self.frame[rows]

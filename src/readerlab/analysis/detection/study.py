@@ -51,11 +51,12 @@ class RocStudy:
         n_read = (readings.matrix(np.ones(len(readings.case))) > 0).sum()
         return self.has_paired_readers and n_read == readings.n_series * readings.n_cases
 
-    def series_labels(self) -> pd.DataFrame:
+    def series_labels(self, **columns: np.ndarray) -> pd.DataFrame:
         return pd.DataFrame(
             {
                 "modality": [self.modalities[m] for m in self.modality],
                 "reader": [self.readers[r] for r in self.reader],
+                **columns,
             }
         )
 
@@ -105,10 +106,10 @@ def _check_margin(study: RocStudy, margin: float) -> None:
 
 
 def arrange(items: Items, metric: Metric, options: MrmcOptions) -> RocStudy:
-    items = _without_unusable_series(items, metric)
-    frame, series = items.frame, _series(items.frame)
+    items, series = _usable_series(items, metric)
+    frame, first_rows = items.frame, one_row_each(series)
     readers, modalities = (list(frame[name].cat.categories) for name in ("reader", "modality"))
-    reader, modality = (items.codes(name)[one_row_each(series)] for name in ("reader", "modality"))
+    reader, modality = (items.codes(name)[first_rows] for name in ("reader", "modality"))
     if options.standalone:
         modality, modalities, pairs = _split_off_algorithm(
             reader, modality, readers, modalities, options
@@ -141,13 +142,14 @@ def _series(frame: pd.DataFrame) -> IntArray:
     return series
 
 
-def _without_unusable_series(items: Items, metric: Metric) -> Items:
+def _usable_series(items: Items, metric: Metric) -> tuple[Items, IntArray]:
+    """The items of the series that have the classes needed, and each one's series."""
     frame, series = items.frame, _series(items.frame)
     n_diseased = np.bincount(series, frame["diseased"])
     has = {"diseased": n_diseased > 0, "non-diseased": n_diseased < np.bincount(series)}
     usable = has.get(metric.needs, has["diseased"] & has["non-diseased"])
     if usable.all():
-        return items
+        return items, series
     needed = "both diseased and non-diseased" if metric.needs == "both" else metric.needs
     if not usable.any():
         raise AnalysisError(
@@ -163,8 +165,9 @@ def _without_unusable_series(items: Items, metric: Metric) -> Items:
         f"The {metric.title} needs {needed} cases, so the {(~usable[series]).sum():,} readings of "
         f"{names} were left out."
     )
-    return replace(
-        items.keeping(usable[series]), ratings=items.ratings.noting("one_class", message, True)
+    kept = items.keeping(usable[series])
+    return replace(kept, ratings=items.ratings.noting("one_class", message, True)), _series(
+        kept.frame
     )
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparisons import (
@@ -164,16 +165,19 @@ def _readers_view(method: Method, readers: pd.DataFrame) -> TableView:
 
 
 def _variance_views(method: Method, tables: Tables) -> Iterator[TableView]:
-    rows = tables["components"].assign(component=tables["components"]["component"].map(_COMPONENTS))
+    rows = tables["components"].assign(
+        component=[_COMPONENTS[name] for name in tables["components"]["component"].tolist()]
+    )
     fields = (Field("component", "Source", "text"), Field("estimate", "Component", "significant"))
     caption = f"{NAMES[method.name]} variance components. A small one can be estimated as negative."
     if method.name == "one-shot":
-        own = rows[(rows["modality"] == rows["other"]) & rows["estimate"].notna()]
+        is_own = rows["modality"].to_numpy() == rows["other"].to_numpy()
+        own = rows[is_own & ~np.isnan(rows["estimate"].to_numpy())]
         parts = (
             Field("coefficient", "Coefficient", "significant"),
             Field("part", "Contribution", "significant"),
         )
-        if len(own) == len(rows[rows["modality"] == rows["other"]]) and not method.options.fixed:
+        if len(own) == is_own.sum() and not method.options.fixed:
             caption += " A modality's contributions sum to its variance."
         if len(own):
             yield TableView(

@@ -111,7 +111,7 @@ def modalities(method: Method) -> pd.DataFrame:
         }
         for index, name in enumerate(method.study.modalities)
     ]
-    return pd.DataFrame(rows).drop(columns="p")
+    return pd.DataFrame(rows, columns=[name for name in rows[0] if name != "p"])
 
 
 def _readers(method: Method) -> pd.DataFrame:
@@ -129,7 +129,7 @@ def _readers(method: Method) -> pd.DataFrame:
         if method.study.metric.name == "pc"
         else {"n_non_diseased": absent, "n_diseased": present}
     )
-    return method.study.series_labels().assign(
+    return method.study.series_labels(
         estimate=figures,
         se=np.sqrt(np.where(variance > ZERO_VARIANCE, variance, np.nan)),
         variance=variance,
