@@ -15,3 +15,15 @@ class OptionError(ReaderlabError):
 
 class AnalysisError(ReaderlabError):
     """The ratings are sound but cannot answer the question asked."""
+
+
+class ImageError(ReaderlabError):
+    """An image file cannot be decoded, or cannot be shown as it is."""
+
+
+class StudyError(ReaderlabError):
+    """A study's folder is not in order, or the step is not allowed now."""
+
+
+class StoreError(StudyError):
+    """A study's database cannot be read or written. Nothing of the failed step was stored."""

@@ -1,0 +1,1 @@
+"""Images as arrays: decoding, phantoms, stimuli, model observers and the display."""

@@ -1,0 +1,71 @@
+"""DICOM frames put in order as one scan, with what is odd about them."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from readerlab.errors import ImageError
+from readerlab.imaging.dicom_frames import Frame, Plane, read_frames
+from readerlab.imaging.scan import Scan, check_size
+
+SAME_PLACE_MM = 0.005
+_SAME_DIRECTION = 0.002  # in direction cosines
+_GAP = 1.5  # times the usual distance between slices
+
+
+def read_dicom(paths: Sequence[Path]) -> Scan:
+    """`paths` are in the order of their instance numbers, which holds where geometry does not."""
+    frames: list[Frame] = []
+    for path in paths:
+        frames += read_frames(path)
+        check_size(len(frames), *frames[0].values.shape[:2])
+    if len({(frame.values.shape, frame.is_inverted) for frame in frames}) > 1:
+        raise ImageError("its images differ in size, colour or polarity")
+    positions = slice_positions([frame.plane for frame in frames])
+    warnings = tuple(_warnings(frames, positions))
+    if positions is not None:
+        order = np.argsort(positions, kind="stable")
+        frames, positions = [frames[index] for index in order], positions[order]
+    middle = frames[len(frames) // 2]
+    ranges = np.array([frame.value_range for frame in frames if frame.value_range] or [(0, 1)])
+    stack = np.stack([frame.values for frame in frames])
+    return Scan(
+        stack.astype(np.float32) if stack.itemsize > 2 else stack,
+        (float(ranges.min()), float(ranges.max())),
+        replace(middle.geometry, positions=() if positions is None else tuple(positions.tolist())),
+        middle.windows,
+        middle.is_inverted,
+        warnings,
+    )
+
+
+def slice_positions(planes: Sequence[Plane | None]) -> np.ndarray | None:
+    """None unless the planes are parallel and at more than one place."""
+    known = [plane for plane in planes if plane]
+    if len(known) < len(planes) or not _are_parallel(known):
+        return None
+    positions = np.array([plane.position for plane in known])
+    return positions if np.ptp(positions) > SAME_PLACE_MM else None
+
+
+def _are_parallel(planes: Sequence[Plane]) -> bool:
+    directions = np.array([(*plane.normal, *plane.across) for plane in planes])
+    return bool(np.ptp(directions, axis=0).max() < _SAME_DIRECTION)
+
+
+def _warnings(frames: Sequence[Frame], positions: np.ndarray | None) -> Iterator[str]:
+    if any(frame.is_lossy for frame in frames):
+        yield "was compressed with loss"
+    planes = [frame.plane for frame in frames if frame.plane]
+    if planes and not _are_parallel(planes):
+        yield "has slices in more than one orientation, so they are in the order of their numbers"
+    if positions is None:
+        return
+    steps = np.diff(np.sort(positions))
+    if (steps <= SAME_PLACE_MM).any():
+        yield "has more than one slice at the same position"
+    steps = steps[steps > SAME_PLACE_MM]
+    if steps.max() > _GAP * (usual := np.quantile(steps, 0.5, method="lower")):
+        yield f"has a gap of {steps.max():.3g} mm among slices {usual:.3g} mm apart"

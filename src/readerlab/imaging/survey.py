@@ -1,0 +1,159 @@
+"""Find the series in a folder of exported images, and say why each other file is none."""
+
+import hashlib
+import warnings
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from pydicom import Dataset, uid
+from pydicom.multival import MultiValue
+
+from readerlab.errors import ImageError
+from readerlab.imaging.dicom_frames import Plane, count_frames, plane_of, read_header
+from readerlab.imaging.dicom_series import SAME_PLACE_MM, read_dicom, slice_positions
+from readerlab.imaging.formats import read_plain, suffix_of
+from readerlab.imaging.scan import Scan
+
+_PROJECTIONS = {"MG", "CR", "DX", "IO", "PX", "US"}  # each file is a view, not a slice
+_PHASE_TAGS = ("EchoNumbers", "TemporalPositionIdentifier", "AcquisitionNumber")
+_SCANNERS = {"CT", "MR", "PT"}
+
+
+@dataclass(frozen=True)
+class Series:
+    key: str  # the same whenever these files are surveyed
+    paths: tuple[Path, ...]
+    fields: dict[str, str]  # of its first file's header
+    n_frames: int | None = None
+    doubt: str = ""  # why it is probably not meant for readers
+
+    @property
+    def is_dicom(self) -> bool:
+        return suffix_of(self.paths[0]) is None
+
+    def decode(self, volume: int | None = None) -> Scan:
+        with decoding():
+            return read_dicom(self.paths) if self.is_dicom else read_plain(self.paths[0], volume)
+
+
+@dataclass
+class Survey:
+    series: list[Series] = field(default_factory=list)
+    skipped: list[tuple[Path, str]] = field(default_factory=list)
+
+
+class _Slice(NamedTuple):
+    number: int
+    path: Path
+    plane: Plane | None
+    phases: tuple[str, ...]
+    n_frames: int
+
+
+@contextmanager
+def decoding() -> Iterator[None]:
+    """Decoders raise every kind of error on a damaged file, and warn of each irregular tag."""
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            yield
+    except ImageError:
+        raise
+    except Exception as error:
+        raise ImageError(f"it is damaged or incomplete ({error})") from error
+
+
+def survey(paths: Iterable[Path], keywords: Collection[str]) -> Survey:
+    """`keywords` are the DICOM attributes to keep for each series."""
+    found, first_copy = Survey(), dict[str, Path]()
+    groups: dict[tuple[str, ...], list[_Slice]] = defaultdict(list)
+    for path in paths:
+        if suffix_of(path):
+            found.series.append(Series(_key(str(path.resolve())), (path,), {}))
+            continue
+        try:
+            with decoding():
+                header = _image_header(path)
+                instance = _text(header, "SOPInstanceUID") or str(path)
+                if first_copy.setdefault(instance, path) != path:
+                    raise ImageError(f"it is a second copy of {first_copy[instance].name}")
+                groups[_group(header, instance)].append(_slice(header, path))
+        except ImageError as error:
+            found.skipped.append((path, str(error)))
+    for group, slices in groups.items():
+        for phase, part in _phases(sorted(slices, key=lambda each: each[:2])).items():
+            with decoding():
+                header = read_header(part[0].path)
+                fields = {keyword: _text(header, keyword) for keyword in keywords}
+            n_frames = sum(each.n_frames for each in part)
+            files = tuple(each.path for each in part)
+            found.series.append(Series(_key(*group, phase), files, fields, n_frames, group[0]))
+    found.series.sort(key=lambda series: series.paths[0])
+    return found
+
+
+def _key(*parts: str) -> str:
+    """It starts with a letter, so that no spreadsheet takes it for a number."""
+    return "s" + hashlib.sha256(repr(parts).encode()).hexdigest()[:10]
+
+
+def _image_header(path: Path) -> Dataset:
+    unknown = ImageError("it is not a DICOM, NIfTI, PNG, TIFF, JPEG or .npy file")
+    try:
+        header = read_header(path)
+        kind = header.get("SOPClassUID") or header.file_meta.get("MediaStorageSOPClassUID")
+    except OSError as error:
+        raise ImageError(f"it cannot be read ({error.strerror or error})") from error
+    except Exception as error:
+        raise unknown from error
+    if header.get("Rows"):
+        return header
+    raise ImageError(f"it holds no image ({uid.UID(kind).name})") if kind else unknown
+
+
+def _text(header: Dataset, keyword: str) -> str:
+    value = header.get(keyword)
+    values = value if isinstance(value, MultiValue) else [value]
+    texts = (f"{v:.10g}" if isinstance(v, float) else str(v) for v in values if v is not None)
+    return " ".join(text.strip() for text in texts)
+
+
+def _group(header: Dataset, instance: str) -> tuple[str, ...]:
+    """What slices of one stack have in common. The first entry is any doubt about them."""
+    modality, doubt = _text(header, "Modality"), ""
+    is_capture = header.get("SOPClassUID") == uid.SecondaryCaptureImageStorage
+    if "LOCALIZER" in _text(header, "ImageType"):
+        doubt = "it is a scout"
+    elif is_capture and modality in _SCANNERS and "ImagePositionPatient" not in header:
+        doubt = "it is a screen capture, such as a dose report"
+    series = _text(header, "SeriesInstanceUID")
+    stands_alone = count_frames(header) > 1 or modality in _PROJECTIONS or not series
+    shared = ("PatientID", "Rows", "Columns", "PhotometricInterpretation")
+    return doubt, instance if stands_alone else series, *(_text(header, name) for name in shared)
+
+
+def _slice(header: Dataset, path: Path) -> _Slice:
+    phases = tuple(_text(header, name) for name in _PHASE_TAGS)
+    number = int(header.get("InstanceNumber") or 0)
+    return _Slice(number, path, plane_of(header, 0), phases, count_frames(header))
+
+
+def _phases(slices: list[_Slice]) -> dict[str, list[_Slice]]:
+    """Echoes or phases that cover the same positions would interleave, so each is a series."""
+    if _overlaps(slices):
+        for tag in range(len(_PHASE_TAGS)):
+            parts: dict[str, list[_Slice]] = defaultdict(list)
+            for each in slices:
+                parts[each.phases[tag]].append(each)
+            if all(len(part) > 1 and not _overlaps(part) for part in parts.values()):
+                return parts
+    return {"": slices}
+
+
+def _overlaps(slices: list[_Slice]) -> bool:
+    positions = slice_positions([each.plane for each in slices])
+    return positions is not None and bool((np.diff(np.sort(positions)) <= SAME_PLACE_MM).any())
