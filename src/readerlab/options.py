@@ -44,6 +44,8 @@ Side = Literal["right", "left"]
 PairModel = Literal["symmetric", "no-side-bias", "paper"]
 VgcMethod = Literal["or", "bootstrap"]
 FixedReaders = Literal["readers"]
+DesignKind = Literal["crossed", "split-plot", "doctor-patient", "hybrid"]
+Template = Literal["grading", "pairs", "roc", "aided", "froc", "staircase", "afc"]
 
 Names = str | float | Iterable[str | float]
 Fractions = float | str  # 0.8, or a range such as '0.8-0.95'
@@ -207,3 +209,12 @@ class VgcOptions(AnalysisOptions):
     def __post_init__(self) -> None:
         super().__post_init__()
         self._check_count("resamples", 200, 1_000_000)
+
+
+COMMAND_OPTIONS: dict[str, type[AnalysisOptions]] = {
+    "mrmc": MrmcOptions,
+    "roc": RocOptions,
+    "agreement": AgreementOptions,
+    "vgr": GradingOptions,
+    "vgc": VgcOptions,
+}

@@ -7,13 +7,9 @@ from typing import Any, TypeVar
 
 from readerlab.errors import OptionError
 from readerlab.options import (
-    AgreementOptions,
-    GradingOptions,
-    MrmcOptions,
+    COMMAND_OPTIONS,
     Options,
     ReadOptions,
-    RocOptions,
-    VgcOptions,
     flag,
 )
 from readerlab.phrases import listed, quoted
@@ -25,18 +21,9 @@ from readerlab.result import Result
 
 Kind = TypeVar("Kind", bound=Options)
 
-# Each is imported when it is run, so that one does not wait for another's libraries.
-_ANALYSES: dict[str, tuple[type[Options], str]] = {
-    "mrmc": (MrmcOptions, "mrmc"),
-    "roc": (RocOptions, "roc"),
-    "agreement": (AgreementOptions, "agreement"),
-    "vgr": (GradingOptions, "grading"),
-    "vgc": (VgcOptions, "vgc"),
-}
-
 
 def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any]) -> Result:
-    known = _names(ReadOptions).union(*(_names(kind) for kind, _ in _ANALYSES.values()))
+    known = _names(ReadOptions).union(*(_names(kind) for kind in COMMAND_OPTIONS.values()))
     if unknown := set(given) - known:
         raise OptionError(f"There is no option {listed(map(quoted, sorted(unknown)), 'or')}.")
     ratings = read_with(source, given)
@@ -44,10 +31,11 @@ def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any])
     if analysis is None:
         analysis, reason = _pick(ratings, given)
         ratings = ratings.noting("analysis_picked", reason)
-    kind, package = _ANALYSES[analysis]
+    kind, package = COMMAND_OPTIONS[analysis], "grading" if analysis == "vgr" else analysis
     if foreign := set(given) - _names(ReadOptions) - _names(kind):
         flags = listed(map(flag, sorted(foreign)), "or")
         raise OptionError(f"{reason} That analysis does not take {flags}.")
+    # Imported when it is run, so that one analysis does not wait for another's libraries.
     run = getattr(import_module(f"readerlab.analysis.{package}.run"), f"run_{analysis}")
     return run(ratings, options_of(kind, given))
 

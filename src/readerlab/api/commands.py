@@ -203,7 +203,7 @@ def convert(
     given = dict(locals())
     from readerlab.analysis.choose import options_of, read_with
     from readerlab.analysis.conversion import converted
-    from readerlab.report.saving import write_file
+    from readerlab.writing import write_file
 
     path = Path(target).expanduser()
     if path.exists():

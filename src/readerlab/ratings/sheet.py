@@ -66,7 +66,7 @@ def find_table(
         found = found.noting(
             "title_rows", f"The header is row {grid.index[header]}; what is above it was skipped."
         )
-    return _without_remarks(_with_sound_columns(found))
+    return _with_sound_columns(found)
 
 
 def from_frame(frame: pd.DataFrame, name: str) -> Sheet:
@@ -148,7 +148,7 @@ def _choose_sheet(
 def _with_sound_columns(sheet: Sheet) -> Sheet:
     cells = sheet.cells
     if cells.empty:
-        raise RatingsError(f"{sheet.name} has no readings under its header.")
+        raise RatingsError(f"{sheet.name} has no rows under its header.")
     last_named = max((i for i, name in enumerate(cells.columns) if name), default=-1)
     names = {}
     for position, name in enumerate(cells.columns):
@@ -175,7 +175,7 @@ def _with_sound_columns(sheet: Sheet) -> Sheet:
     return replace(sheet, cells=cells.iloc[:, list(names)].set_axis(list(names.values()), axis=1))
 
 
-def _without_remarks(sheet: Sheet) -> Sheet:
+def without_remarks(sheet: Sheet) -> Sheet:
     """Drop repeats of the header, as pasting files together leaves, and footnotes."""
     cells = sheet.cells
     codes, texts = distinct_texts(cells.iloc[:, 0])

@@ -10,14 +10,16 @@ import pandas as pd
 from readerlab.errors import RatingsError
 from readerlab.ratings import files
 from readerlab.ratings.exchange import imrmc, jafroc, lrc
-from readerlab.ratings.sheet import Sheet, find_table, from_frame
+from readerlab.ratings.sheet import Sheet, find_table, from_frame, without_remarks
 
-Source = str | PathLike[str] | pd.DataFrame
+Source = str | PathLike[str] | pd.DataFrame | Sheet
 
 
 def open_sheet(
     source: Source, sheet: str | None, expected: Collection[str], frame_name: str = "The DataFrame"
 ) -> Sheet:
+    if isinstance(source, Sheet):
+        return source
     if isinstance(source, pd.DataFrame):
         return from_frame(source, frame_name)
     if not isinstance(source, str | PathLike):
@@ -28,9 +30,19 @@ def open_sheet(
     if files.is_workbook(data):
         grids = files.workbook_grids(name, data)
         found = jafroc.read(name, grids) if sheet is None else None
-        found = found or find_table(name, grids, sheet, expected)
+        found = found or without_remarks(find_table(name, grids, sheet, expected))
     else:
         text = files.decode(name, data)
         found = lrc.read(name, text) if name.casefold().endswith(".lrc") else imrmc.read(name, text)
-        found = found or find_table(name, {"": files.text_grid(name, text)}, sheet, expected)
+        found = found or without_remarks(
+            find_table(name, {"": files.text_grid(name, text)}, sheet, expected)
+        )
     return replace(found, checksum=hashlib.sha256(data).hexdigest())
+
+
+def open_list(path: str | PathLike[str], expected: Collection[str]) -> Sheet:
+    """A table that holds no ratings, such as a case list, in which a row may have one cell."""
+    name, data = files.read_bytes(fspath(path))
+    if files.is_workbook(data):
+        return find_table(name, files.workbook_grids(name, data), None, expected)
+    return find_table(name, {"": files.text_grid(name, files.decode(name, data))}, None, expected)

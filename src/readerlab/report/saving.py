@@ -7,13 +7,14 @@ from pathlib import Path
 from readerlab.errors import OptionError
 from readerlab.report.json_text import render_json
 from readerlab.result import Result
+from readerlab.writing import write_file
 
 Destination = str | PathLike[str]
 
 
 @dataclass(frozen=True, repr=False)
 class Report(Result):
-    """What `analyze`, `mrmc` and `vgr` return. Each renderer is loaded when it is first needed."""
+    """What every command returns. Each renderer is loaded when it is first needed."""
 
     def to_json(self) -> str:
         return render_json(self)
@@ -57,22 +58,4 @@ def report_path(path: Destination) -> Path:
     path = Path(path).expanduser()
     if path.suffix.lower() not in {".html", ".htm", ".docx", ".json"}:
         raise OptionError(f"Cannot write a report to {path}: end the name in .html or .docx.")
-    return path
-
-
-def write_file(path: Path, content: bytes) -> Path:
-    """Through a neighbouring file, so that a full disk leaves the earlier report whole."""
-    partial = path.with_name(f".{path.name}.partial")
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            partial.write_bytes(content)
-            partial.replace(path)
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        raise OptionError(
-            f"Cannot write {path}: {error.strerror}. Close it if it is open in another program, "
-            "or choose another place."
-        ) from error
     return path
