@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 from numbers import Integral, Real
+from os import PathLike
 from typing import Any, Literal, get_args, get_origin
 
 from readerlab.errors import OptionError
@@ -47,6 +48,7 @@ FixedReaders = Literal["readers"]
 DesignKind = Literal["crossed", "split-plot", "doctor-patient", "hybrid"]
 Template = Literal["grading", "pairs", "roc", "aided", "froc", "staircase", "afc"]
 
+Place = str | PathLike[str]
 Names = str | float | Iterable[str | float]
 Fractions = float | str  # 0.8, or a range such as '0.8-0.95'
 

@@ -1,6 +1,6 @@
 """The value that every analysis returns and every renderer takes."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,6 +16,10 @@ class Note:
     code: str
     message: str
     caution: bool = False  # it could change the conclusion, so reports show it beside that
+
+
+def cautions_first(notes: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple(sorted(dict.fromkeys(notes), key=lambda note: not note.caution))
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Running a study: its protocol, images, schedule, store and records."""

@@ -1,0 +1,82 @@
+"""How two plans differ, and which differences would change what stored answers mean."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from readerlab.conduct.loading import Plan
+from readerlab.phrases import listed
+
+_FIXED = ("task", "seed", "regions", "aid.mode")
+_FIXED_DESIGN = ("kind", "groups", "readers_per_case", "same_cases", "stratify", "pairs", "repeats")
+
+
+def _settings(plan: Plan) -> dict[str, Any]:
+    flat: dict[str, Any] = {}
+    for name, value in plan.protocol.model_dump(mode="json").items():
+        parts = value.items() if isinstance(value, dict) else [("", value)]
+        flat |= {f"{name}.{key}".rstrip("."): each for key, each in parts}
+    return flat
+
+
+def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
+    return [key for key in old | new if old.get(key) != new.get(key)]
+
+
+def differences(old: Plan, new: Plan) -> list[str]:
+    before, after = _settings(old), _settings(new)
+    found = []
+    for name in _differing(before, after):
+        change = f"{name} from {before.get(name, 'none')} to {after.get(name, 'none')}"
+        found.append(change if len(change) < 120 and name != "readers" else name)
+    for noun, parts in (("case list", _cases), ("images", _images), ("lesions or aid", _spots)):
+        if cases := _differing(parts(old), parts(new)):
+            found.append(f"the {noun} for {listed(cases)}")
+    return found
+
+
+def _cases(plan: Plan) -> dict[str, Any]:
+    return plan.cases
+
+
+def _images(plan: Plan) -> dict[str, Any]:
+    return {case: [plan.views(case, name) for name in plan.conditions] for case in plan.cases}
+
+
+def _spots(plan: Plan) -> dict[str, Any]:
+    return {case: [*plan.lesions_of(case), *plan.findings_of(case)] or None for case in plan.cases}
+
+
+def forbidden(old: Plan, new: Plan) -> Iterator[str]:
+    changed = set(_differing(_settings(old), _settings(new)))
+    for name in (*_FIXED, *(f"design.{name}" for name in _FIXED_DESIGN)):
+        if name in changed:
+            yield f"{name} cannot change once reading has begun."
+    if gone := [name for name in old.protocol.readers if name not in new.protocol.readers]:
+        yield f"Keep {listed(gone)} among the readers, and use: readerlab study withdraw"
+    if _scales(old) != _scales(new):
+        yield "Questions and their scales cannot change once reading has begun, only their wording."
+    if old.conditions != new.conditions:
+        yield f"The conditions must stay {listed(old.conditions)} once reading has begun."
+    if gone := [case for case in old.cases if case not in new.cases]:
+        yield f"Keep {listed(gone)} in the case list, with excluded as the set."
+    moved = [
+        case
+        for case in old.cases_in("test", "training")
+        if case in new.cases
+        and (
+            new.cases[case].set not in {old.cases[case].set, "excluded"}
+            or _slots(old, case) != _slots(new, case)
+        )
+    ]
+    if moved:
+        yield f"The set, conditions and views of {listed(moved)} cannot change; it can be excluded."
+
+
+def _scales(plan: Plan) -> list[object]:
+    protocol = plan.protocol
+    questions = [(each.name, each.values(protocol.is_pair)) for each in protocol.questions]
+    return [*questions, protocol.marks and protocol.marks.values()]
+
+
+def _slots(plan: Plan, case: str) -> set[tuple[str, str, str]]:
+    return {image.key for name in plan.conditions for image in plan.views(case, name)}

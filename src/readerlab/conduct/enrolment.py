@@ -1,0 +1,79 @@
+"""Give each reader a seat, a link and a stored schedule."""
+
+import secrets
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+from sqlalchemy import Connection, func, select
+
+from readerlab.conduct import schedule
+from readerlab.conduct.loading import Plan
+from readerlab.conduct.schedule import Dealing, Phase, Showing
+from readerlab.conduct.store.tables import presentations, readers
+
+PENDING, ANSWERED, CANCELLED = "pending", "answered", "cancelled"
+
+
+def new_secret() -> str:
+    return secrets.token_hex(16)
+
+
+def enrol_afresh(db: Connection, plan: Plan, dealing: Dealing) -> None:
+    """Before the first answer. Links that were handed out stay good."""
+    links = {row.name: row.link for row in db.execute(select(readers))}
+    db.execute(presentations.delete())
+    db.execute(readers.delete())
+    for seat, name in enumerate(plan.protocol.readers):
+        db.execute(
+            readers.insert().values(name=name, seat=seat, link=links.get(name, new_secret()))
+        )
+        _schedule(db, plan, dealing, name, seat, seat)
+
+
+def enrol_changes(
+    db: Connection, plan: Plan, dealing: Dealing, seats: Mapping[str, int] | None = None
+) -> None:
+    """After an amendment. `seats` are those that new readers take over."""
+    seated = {row.name: row.seat for row in db.execute(select(readers))}
+    for number, name in enumerate(plan.protocol.readers):
+        if name not in seated:
+            seated[name] = (seats or {}).get(name, max(seated.values()) + 1)
+            db.execute(readers.insert().values(name=name, seat=seated[name], link=new_secret()))
+        _schedule(db, plan, dealing, name, seated[name], number)
+    unread = presentations.update().where(presentations.c.status != ANSWERED)
+    for case, row in plan.cases.items():
+        status = CANCELLED if row.set == "excluded" else PENDING
+        db.execute(unread.where(presentations.c.case == case).values(status=status))
+
+
+def _schedule(
+    db: Connection, plan: Plan, dealing: Dealing, name: str, seat: int, number: int
+) -> None:
+    """Add whatever the reader's schedule lacks, at its end."""
+    own, column = presentations.c.reader == name, presentations.c
+    length, last_round = db.execute(
+        select(func.max(column.position), func.max(column.round)).where(own)
+    ).one()
+    rng = np.random.default_rng([plan.protocol.seed, number, length or 0, len(dealing.cases)])
+    scheduled = set(db.scalars(select(column.case).where(own)))
+    cases = [
+        case
+        for case in dealing.cases_for(seat)
+        if case not in scheduled and plan.cases[case].set == "test"
+    ]
+    showings = [] if length else schedule.practice(plan, Phase.TRAINING, rng)
+    showings += schedule.readings(plan, cases, seat // dealing.n_groups, rng)
+    add_presentations(db, name, enumerate(showings, (length or 0) + 1), last_round or 0)
+
+
+def add_presentations(
+    db: Connection, reader: str, placed: Iterable[tuple[int, Showing]], first_round: int
+) -> None:
+    rows = [
+        vars(showing)
+        | {"token": new_secret(), "reader": reader, "position": position, "status": PENDING}
+        | {"round": first_round + showing.round}
+        for position, showing in placed
+    ]
+    if rows:
+        db.execute(presentations.insert(), rows)

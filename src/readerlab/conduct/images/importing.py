@@ -1,0 +1,141 @@
+"""Bring a folder of images into a study, one series at a time."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from readerlab.conduct.images import library
+from readerlab.conduct.images.library import Image, Slot
+from readerlab.conduct.images.mapping import DESCRIPTION, Rules, slots_from_table
+from readerlab.conduct.protocol.aid import AID
+from readerlab.conduct.protocol.cases import LESIONS, update_case_list
+from readerlab.errors import ImageError, StudyError
+from readerlab.imaging.survey import Series, survey
+from readerlab.ratings.cells import natural_order
+from readerlab.ratings.csv_text import csv_bytes
+from readerlab.writing import write_file
+
+SERIES_LIST, SKIPPED_LIST = "import/series.csv", "import/skipped.csv"
+IMPORTED = "imported"
+MAX_FILES = 5_000_000
+PHANTOM_CASE = "phantom-"
+
+Progress = Callable[[Sequence[Any], str], Iterable[Any]]
+
+
+@dataclass(frozen=True)
+class Import:
+    series: pd.DataFrame
+    skipped: pd.DataFrame  # files that belong to no series
+    new_cases: list[str]
+    n_replaced: int
+
+
+def import_images(
+    folder: Path,
+    source: Path,
+    mapping: Rules | Path,
+    *,
+    volume: int | None,
+    is_frozen: bool,
+    progress: Progress,
+) -> Import:
+    before = library.read_index(folder)
+    if is_frozen and not any(image.series for image in before):
+        raise StudyError(
+            f"{folder} has readings of its phantom images, which are kept. For your own images, "
+            "make another study with: readerlab study new"
+        )
+    root = source.parent if source.is_file() else source
+    rules = mapping if isinstance(mapping, Rules) else Rules(None, None, None, {})
+    found = survey(progress(_files(source, folder), "Reading headers"), rules.keywords())
+    if isinstance(mapping, Rules):
+        slots = {series.key: mapping.slot(series, root) for series in found.series}
+    else:
+        slots = slots_from_table(mapping, found.series, root)
+    claims = Counter(slot.key for slot in slots.values() if isinstance(slot, Slot))
+    added, rows = [], []
+    for series in progress(found.series, "Decoding"):
+        slot = outcome = slots[series.key]
+        if isinstance(slot, Slot) and claims[slot.key] > 1:
+            outcome = "another series has the same case, condition and view"
+        elif isinstance(slot, Slot):
+            try:
+                added.append(library.add(folder, slot, series.key, series.decode(volume)))
+                outcome = IMPORTED
+            except ImageError as error:
+                outcome = str(error)
+        rows.append(_listed(series, slot, str(outcome), root))
+    skipped = pd.DataFrame(
+        [(path.relative_to(root).as_posix(), why) for path, why in found.skipped],
+        columns=["path", "reason"],
+    )
+    listing = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["series", "path", "outcome"])
+    _write_listing(folder, listing)
+    write_file(folder / SKIPPED_LIST, csv_bytes(skipped))
+    if not added:
+        return Import(listing, skipped, [], 0)
+    # A table is the last word on the series that it covers; rules only add and replace.
+    settled = set(slots) if isinstance(mapping, Path) else {image.series for image in added}
+    return Import(listing, skipped, *_merge(folder, before, added, settled, is_frozen))
+
+
+def _files(source: Path, folder: Path) -> list[Path]:
+    if source.is_file():
+        return [source]
+    if not source.is_dir():
+        raise StudyError(f"There is no file or folder {source}.")
+    own = tuple((folder / name).resolve() for name in (library.FOLDER, "import", "export"))
+    files = []
+    for path in source.rglob("*"):
+        if path.is_file() and path.parent.resolve() not in own:
+            files.append(path)
+        if len(files) > MAX_FILES:
+            raise StudyError(f"{source} has over {MAX_FILES:,} files. Import it in parts.")
+    return sorted(files)
+
+
+def _listed(series: Series, slot: Slot | str, outcome: str, root: Path) -> dict[str, object]:
+    own = slot if isinstance(slot, Slot) else Slot(case="", condition="")
+    return {
+        "series": series.key,
+        **dict(zip(("case", "condition", "view"), own.key, strict=True)),
+        **own.factors,
+        "outcome": outcome,
+        "path": series.paths[0].relative_to(root).as_posix(),
+        "frames": series.n_frames,
+        **{name: series.fields[name] for name in DESCRIPTION if series.fields},
+    }
+
+
+def _write_listing(folder: Path, listing: pd.DataFrame) -> None:
+    """The organiser may have edited the last list, so it is set aside rather than lost."""
+    path, content = folder / SERIES_LIST, csv_bytes(listing)
+    if path.exists() and path.read_bytes() != content:
+        number = len(list(path.parent.glob("series-earlier-*"))) + 1
+        write_file(path.with_name(f"series-earlier-{number}.csv"), path.read_bytes())
+    write_file(path, content)
+
+
+def _merge(
+    folder: Path, before: Sequence[Image], added: list[Image], settled: set[str], is_frozen: bool
+) -> tuple[list[str], int]:
+    """The cases that are new, and how many images another series displaced."""
+    taken = {image.key for image in added}
+    others = [image for image in before if image.series and image.series not in settled]
+    images = [*(image for image in others if image.key not in taken), *added]
+    cases = sorted({image.case for image in images}, key=natural_order)
+    phantoms = {image.case for image in before if not image.series}
+    new_cases = update_case_list(folder, cases, phantoms)
+    library.write_index(folder, images)
+    for path in (folder / LESIONS, folder / AID) if phantoms else ():
+        rows = path.read_bytes().splitlines()[1:] if path.exists() else []
+        if rows and all(row.startswith(PHANTOM_CASE.encode()) for row in rows):
+            path.unlink()
+    if not is_frozen:
+        library.discard(folder, before, images)
+    return new_cases, sum(image.key in taken for image in others)

@@ -1,0 +1,159 @@
+"""The decoded images in a study's folder. Files are named by their checksum, and never change."""
+
+import hashlib
+import io
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+from pydantic import TypeAdapter, ValidationError
+
+from readerlab.conduct.protocol.common import Value
+from readerlab.errors import StudyError
+from readerlab.imaging.scan import Geometry, Scan, Window
+from readerlab.ratings.cells import natural_order
+from readerlab.writing import write_file
+
+FOLDER = "images"
+INDEX = f"{FOLDER}/index.json"
+_THUMBNAIL = 640  # large enough to spot burned-in text
+
+
+class Slot(Value):
+    case: str
+    condition: str
+    view: str = ""
+    factors: dict[str, str] = {}
+
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return self.case, self.condition, self.view
+
+    def __str__(self) -> str:
+        return f"case {self.case}, {self.condition}" + f", {self.view}" * bool(self.view)
+
+
+class Image(Slot):
+    series: str  # the key of its source; empty for a generated phantom
+    sha256: str
+    shape: tuple[int, ...]
+    is_whole: bool
+    value_range: tuple[float, float]
+    extremes: tuple[float, float]  # with padding
+    is_inverted: bool
+    aspect: float
+    pixel_mm: float | None
+    slice_mm: float | None
+    frame_ms: float | None
+    window: tuple[float, float, float] | None  # the header's first: low, high and mean of its curve
+    warnings: tuple[str, ...]
+
+    @property
+    def is_colour(self) -> bool:
+        return len(self.shape) == 4
+
+
+@dataclass(frozen=True)
+class Header:
+    """What is too long for the index."""
+
+    geometry: Geometry
+    windows: tuple[Window, ...]
+
+
+_INDEX, _HEADER = TypeAdapter(tuple[Image, ...]), TypeAdapter(Header)
+
+
+def file_of(folder: Path, sha256: str, suffix: str) -> Path:
+    return folder / FOLDER / f"{sha256[:32]}{suffix}"
+
+
+def read_index(folder: Path) -> tuple[Image, ...]:
+    try:
+        return _INDEX.validate_json((folder / INDEX).read_bytes())
+    except FileNotFoundError:
+        return ()
+    except ValidationError as error:
+        raise StudyError(f"{INDEX} is damaged. Restore it from a backup.") from error
+
+
+def write_index(folder: Path, images: Iterable[Image]) -> None:
+    ordered = sorted(images, key=lambda image: [natural_order(label) for label in image.key])
+    write_file(folder / INDEX, _INDEX.dump_json(tuple(ordered)))
+
+
+def add(folder: Path, slot: Slot, series: str, scan: Scan) -> Image:
+    saved, header = io.BytesIO(), _HEADER.dump_json(Header(scan.geometry, scan.windows))
+    np.save(saved, np.ascontiguousarray(scan.frames))
+    digest = hashlib.sha256(header)
+    digest.update(saved.getbuffer())
+    sha256 = digest.hexdigest()
+    for suffix, content in {
+        ".npy": saved.getvalue(),
+        ".json": header,
+        ".png": _thumb(scan),
+    }.items():
+        write_file(file_of(folder, sha256, suffix), content)
+    geometry, window = scan.geometry, next(iter(scan.windows), None)
+    steps = np.diff(geometry.positions)
+    return Image(
+        **dict(slot),
+        series=series,
+        sha256=sha256,
+        shape=scan.frames.shape,
+        is_whole=scan.frames.dtype.kind != "f",
+        value_range=scan.value_range,
+        extremes=(scan.frames.min().item(), scan.frames.max().item()),
+        is_inverted=scan.is_inverted,
+        aspect=geometry.aspect,
+        pixel_mm=geometry.pixel_mm,
+        slice_mm=round(float(np.median(steps)), 4) if len(steps) else None,
+        frame_ms=geometry.frame_ms,
+        window=(window.low, window.high, float(np.mean(window.curve or 0.5))) if window else None,
+        warnings=scan.warnings,
+    )
+
+
+def _thumb(scan: Scan) -> bytes:
+    """The middle frame and the brightest of all frames together, so text on any one shows."""
+    from PIL import Image as Picture
+
+    low, high = scan.value_range
+    brightest = scan.frames.min(axis=0) if scan.is_inverted else scan.frames.max(axis=0)
+    blend = (brightest.astype(np.float32) + scan.frames[len(scan.frames) // 2]) / 2
+    grey = np.clip((blend - low) / ((high - low) or 1), 0, 1)
+    picture = Picture.fromarray((255 * (1 - grey if scan.is_inverted else grey)).astype(np.uint8))
+    picture.thumbnail((_THUMBNAIL, _THUMBNAIL))
+    picture.save(saved := io.BytesIO(), "PNG")
+    return saved.getvalue()
+
+
+@lru_cache(maxsize=256)
+def header_of(folder: Path, sha256: str) -> Header:
+    return _HEADER.validate_json(file_of(folder, sha256, ".json").read_bytes())
+
+
+def frames_of(folder: Path, image: Image) -> np.ndarray:
+    return np.load(file_of(folder, image.sha256, ".npy"), mmap_mode="r")
+
+
+def is_present(folder: Path, image: Image) -> bool:
+    return all(file_of(folder, image.sha256, suffix).is_file() for suffix in (".npy", ".json"))
+
+
+def is_intact(folder: Path, image: Image) -> bool:
+    if not is_present(folder, image):
+        return False
+    header = file_of(folder, image.sha256, ".json").read_bytes()
+    with file_of(folder, image.sha256, ".npy").open("rb") as stream:
+        return (
+            hashlib.file_digest(stream, lambda: hashlib.sha256(header)).hexdigest() == image.sha256
+        )
+
+
+def discard(folder: Path, old: Iterable[Image], kept: Iterable[Image]) -> None:
+    for sha256 in {image.sha256 for image in old} - {image.sha256 for image in kept}:
+        for suffix in (".npy", ".json", ".png"):
+            file_of(folder, sha256, suffix).unlink(missing_ok=True)

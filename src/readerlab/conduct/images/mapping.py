@@ -1,0 +1,131 @@
+"""Which case, condition and view a series is: by rule, or by the organiser's own table."""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from pydicom.datadict import tag_for_keyword
+
+from readerlab.conduct.images.library import Slot
+from readerlab.conduct.protocol.rows import Row, read_rows
+from readerlab.errors import OptionError, StudyError
+from readerlab.imaging.formats import suffix_of
+from readerlab.imaging.survey import Series
+from readerlab.phrases import listed, quoted
+from readerlab.ratings.cells import cell_text
+
+# These help to recognise a series in the list that an import writes.
+DESCRIPTION = (
+    "PatientID",
+    "StudyDate",
+    "Modality",
+    "SeriesNumber",
+    "SeriesDescription",
+    "ConvolutionKernel",
+    "SliceThickness",
+    "KVP",
+    "Exposure",
+)
+_LISTING = ("series", "case", "condition", "view", "outcome", "path", "frames")
+_VIEW = ("ImageLaterality", "ViewPosition")
+_FIELD = re.compile(r"\{([^{}]*)\}")
+_OF_PATH = re.compile(r"name[1-9]?|folder[1-9]?")
+
+
+@dataclass(frozen=True)
+class Rules:
+    """Each rule is text with fields in braces, such as '{KVP} kV'."""
+
+    case: str | None
+    condition: str | None
+    view: str | None
+    factors: Mapping[str, str]
+
+    @classmethod
+    def of(
+        cls, case: str | None, condition: str | None, view: str | None, factors: Sequence[str]
+    ) -> "Rules":
+        parts = [factor.partition("=") for factor in factors]
+        if not all(name.strip() and rule.strip() for name, _, rule in parts):
+            raise OptionError('--factors takes names with rules, as in "mAs={Exposure},kV={KVP}".')
+        return cls(case, condition, view, {cell_text(name): rule for name, _, rule in parts})
+
+    def keywords(self) -> set[str]:
+        rules = [self.case, self.condition, self.view, *self.factors.values()]
+        fields = {name for rule in rules for name in _FIELD.findall(rule or "")}
+        wanted = {name for name in fields if not _OF_PATH.fullmatch(name)}
+        if unknown := [name for name in wanted if tag_for_keyword(name) is None]:
+            raise OptionError(
+                f"{{{unknown[0]}}} is not a DICOM keyword, such as {{PatientID}}, nor one of "
+                "{folder}, {folder1}, {name} and {name1}."
+            )
+        return {*wanted, *DESCRIPTION, *_VIEW, "SeriesInstanceUID"}
+
+    def slot(self, series: Series, root: Path) -> Slot | str:
+        """Or the reason why the series has none."""
+        if series.doubt:
+            return series.doubt
+        if not series.is_dicom and not (self.case and self.condition):
+            return (
+                "no rule gives its case and condition. Add, for example, --case {name} "
+                "--condition {folder}"
+            )
+        fields = series.fields | _path_fields(series.paths[0], root)
+        rules = {
+            "case": self.case or "{PatientID}",
+            "condition": self.condition or "{SeriesDescription}",
+        }
+        for role, rule in rules.items():
+            if blank := [name for name in _FIELD.findall(rule) if not fields.get(name)]:
+                return f"it has no {blank[0]}, which is to give its {role}. Give a --{role} rule"
+        rules["view"] = self.view or " ".join(f"{{{name}}}" for name in _VIEW)
+        labels = {role: _filled(rule, fields) for role, rule in rules.items()}
+        factors = {name: _filled(rule, fields) for name, rule in self.factors.items()}
+        return Slot(**labels, factors=factors)
+
+
+def _filled(rule: str, fields: Mapping[str, str]) -> str:
+    return cell_text(_FIELD.sub(lambda field: fields.get(field[1], ""), rule))
+
+
+def _path_fields(path: Path, root: Path) -> dict[str, str]:
+    name = path.name[: len(path.name) - len(suffix_of(path) or path.suffix)]
+    return {
+        "name": name,
+        "folder": path.parent.name,
+        **{f"name{n}": part for n, part in enumerate(name.split("_"), 1)},
+        **{f"folder{n}": part for n, part in enumerate(path.relative_to(root).parts[:-1], 1)},
+    }
+
+
+def slots_from_table(path: Path, found: Sequence[Series], root: Path) -> dict[str, Slot | str]:
+    """A row names a series by its key, its UID, or the path of its file or folder."""
+    by_name: dict[str, list[Series]] = defaultdict(list)
+    for series in found:
+        relative = series.paths[0].relative_to(root)
+        uid = series.fields.get("SeriesInstanceUID", "")
+        for name in {series.key, uid, relative.as_posix(), relative.parent.as_posix()} - {""}:
+            by_name[name].append(series)
+    slots: dict[str, Slot | str] = {}
+    problems = []
+    known = (*_LISTING, "file", "SeriesInstanceUID", *DESCRIPTION)
+    for row in read_rows(path, known, ("case", "condition")):
+        name = row["series"] or row["SeriesInstanceUID"] or row["path"] or row["file"]
+        named = by_name.get(name.replace("\\", "/").rstrip("/"), [])
+        named = [series for series in named if not series.doubt] or named
+        if not named and row["case"] and row["condition"]:
+            problems.append(f"{row.place}: {root} has no series or path {quoted(name)}.")
+        elif any(series.key in slots for series in named):
+            problems.append(f"{row.place}: {quoted(name)} is in an earlier row too.")
+        slots |= {series.key: _slot_of(row, path) for series in named}
+    if problems:
+        raise StudyError(f"Nothing was imported. {listed(problems, '', 10)}")
+    return {series.key: slots.get(series.key, f"it is not in {path.name}") for series in found}
+
+
+def _slot_of(row: Row, path: Path) -> Slot | str:
+    if not (row["case"] and row["condition"]):
+        return f"it has no case or no condition in {path.name}"
+    return Slot(case=row["case"], condition=row["condition"], view=row["view"], factors=row.others)

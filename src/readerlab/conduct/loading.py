@@ -1,0 +1,88 @@
+"""From a study's files to its plan, with every problem named at once."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, fields
+from pathlib import Path
+from typing import TypeVar
+
+from readerlab.conduct.checks import misfits
+from readerlab.conduct.images import contact_sheet, library
+from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.protocol import toml_file
+from readerlab.conduct.protocol.aid import AID, read_aid
+from readerlab.conduct.protocol.cases import CASES, LESIONS, read_cases, read_lesions
+from readerlab.conduct.protocol.image_study import ImageProtocol
+from readerlab.errors import OptionError, RatingsError, StudyError
+from readerlab.options import COMMAND_OPTIONS
+from readerlab.phrases import counted, listed
+
+Plan = ImagePlan
+Content = TypeVar("Content")
+_MOST_SHOWN = 60
+
+
+@dataclass(frozen=True)
+class Draft:
+    """The files as they stand. A protocol or list that cannot be read leaves no plan."""
+
+    text: str
+    plan: Plan | None
+    problems: list[str]
+
+    def sound(self) -> Plan:
+        if self.problems or self.plan is None:
+            raise StudyError(problems_text(self.problems))
+        return self.plan
+
+
+def problems_text(problems: list[str]) -> str:
+    lines = [f"{number}. {problem}" for number, problem in enumerate(problems[:_MOST_SHOWN], 1)]
+    more = [f"The first {_MOST_SHOWN} are shown."] * (len(problems) > _MOST_SHOWN)
+    return "\n".join([f"The study has {counted(len(problems), 'problem')}.", *lines, *more])
+
+
+def load(folder: Path) -> Draft:
+    text, problems = toml_file.read_text(folder), list[str]()
+    protocol = toml_file.parse(text, problems)
+
+    def read(name: str, reader: Callable[[Path, list[str]], Content]) -> Content | None:
+        try:
+            return reader(folder, problems) if (folder / name).exists() else None
+        except RatingsError as error:
+            problems.append(str(error))
+            return None
+
+    cases, lesions, aid = read(CASES, read_cases), read(LESIONS, read_lesions), read(AID, read_aid)
+    if protocol is None:
+        return Draft(text, None, problems)
+    images = library.read_index(folder)
+    if cases is None and (folder / CASES).exists():
+        return Draft(text, None, problems)
+    plan = ImagePlan(
+        protocol=protocol, cases=cases or {}, images=images, lesions=lesions or (), aid=aid or ()
+    )
+    problems += misfits(plan)
+    if lost := [str(each) for each in plan.used_images if not library.is_present(folder, each)]:
+        problems.append(f"The image file of {listed(lost, most=3)} is gone. Import it again.")
+    problems += (f"{toml_file.NAME}, analysis: {each}" for each in _analysis_problems(plan))
+    return Draft(text, plan, problems)
+
+
+def redraw_contact_sheet(folder: Path) -> Path:
+    protocol = toml_file.parse(toml_file.read_text(folder), [])
+    masks = protocol.masks if isinstance(protocol, ImageProtocol) else ()
+    if images := library.read_index(folder):
+        contact_sheet.write_contact_sheet(folder, images, masks)
+    return folder / contact_sheet.NAME
+
+
+def _analysis_problems(plan: Plan) -> Iterator[str]:
+    kind, given = COMMAND_OPTIONS[plan.command], plan.protocol.analysis.options
+    names = {field.name for field in fields(kind)}
+    if unknown := sorted(set(given) - names - {"recode"}):
+        yield f"{plan.command} has no option {listed(unknown, 'or')}."
+    try:
+        kind(**{name: value for name, value in given.items() if name in names})
+    except OptionError as error:
+        yield str(error)
+    yield from plan.analysis_misfits()

@@ -1,0 +1,98 @@
+"""What the organiser may do while a study runs. Each step leaves an entry in the audit trail."""
+
+from typing import Any
+
+from sqlalchemy import Connection, Row, select
+
+from readerlab.conduct import versions
+from readerlab.conduct.enrolment import new_secret
+from readerlab.conduct.loading import load, problems_text
+from readerlab.conduct.protocol import toml_file
+from readerlab.conduct.reading import queue
+from readerlab.conduct.store import trail
+from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.tables import readers
+from readerlab.conduct.store.trail import ORGANISER, Event
+from readerlab.errors import StudyError
+from readerlab.phrases import listed, quoted
+from readerlab.ratings.cells import cell_text
+from readerlab.writing import write_file
+
+
+def _reader(db: Connection, name: str, may_be_withdrawn: bool = False) -> Row[Any]:
+    rows = db.execute(select(readers)).all()
+    found = [row for row in rows if row.name.casefold() == cell_text(name).casefold()]
+    if not found:
+        raise StudyError(f"There is no reader {quoted(name)}, only {listed(r.name for r in rows)}.")
+    if found[0].link is None and not may_be_withdrawn:
+        raise StudyError(f"Reader {found[0].name} has been withdrawn.")
+    return found[0]
+
+
+def _given(reason: str) -> str:
+    if not reason.strip():
+        raise StudyError("This goes into the study's record, so it needs a reason.")
+    return reason.strip()
+
+
+def add_reader(
+    store: Store, name: str, qualifications: str, reason: str, replaces: str | None
+) -> None:
+    """With `replaces`, the newcomer is dealt that reader's cases."""
+    versions.prepare(store)  # so that no other change slips in with this one
+    name = cell_text(name)
+    with store.transaction(writes=False) as db:
+        is_frozen = versions.is_frozen(db)
+        seats = {name: _reader(db, replaces, True).seat} if replaces else {}
+    reason = f"Reader {name} was added. {_given(reason)}" if is_frozen else ""
+
+    def add(document: Any) -> None:
+        document["readers"].append(name)
+        if qualifications:
+            document.setdefault("qualifications", {})[name] = qualifications
+
+    before = (store.folder / toml_file.NAME).read_bytes()
+    toml_file.edit(store.folder, add)
+    if problems := load(store.folder).problems:
+        write_file(store.folder / toml_file.NAME, before)
+        raise StudyError(problems_text(problems))
+    if is_frozen:
+        versions.amend(store, reason, seats)
+    versions.prepare(store)
+
+
+def renew_link(store: Store, name: str) -> None:
+    with store.transaction() as db:
+        name = _reader(db, name).name
+        db.execute(readers.update().where(readers.c.name == name).values(link=new_secret()))
+        trail.record(db, store.now(), ORGANISER, Event.NEW_LINK, reader=name)
+
+
+def withdraw(store: Store, name: str, reason: str, leave_out: bool) -> None:
+    with store.transaction() as db:
+        name = _reader(db, name, may_be_withdrawn=True).name
+        db.execute(readers.update().where(readers.c.name == name).values(link=None))
+        detail = {"reader": name, "reason": _given(reason), "leave_out": leave_out}
+        trail.record(db, store.now(), ORGANISER, Event.WITHDRAWN, **detail)
+
+
+def waive_washout(store: Store, name: str, reason: str) -> None:
+    with store.transaction() as db:
+        name, version = _reader(db, name).name, versions.latest(db)
+        waiting = queue.pending(db, name)
+        days = version.plan.washout_days if version else 0
+        if not (waiting and (until := queue.waits_until(db, waiting[0], days, store.clock()))):
+            raise StudyError(f"Reader {name} is not waiting for a washout to end.")
+        days_early = round((until - store.clock()).total_seconds() / 86_400, 1)
+        detail = {"reader": name, "round": waiting[0].round, "days_early": days_early}
+        trail.record(
+            db, store.now(), ORGANISER, Event.WASHOUT_WAIVED, reason=_given(reason), **detail
+        )
+
+
+def lock(store: Store) -> None:
+    with store.transaction() as db:
+        if not versions.is_frozen(db):
+            raise StudyError("Nothing has been read yet, so there is nothing to lock.")
+        if not trail.entries(db, Event.LOCKED):
+            trail.record(db, store.now(), ORGANISER, Event.LOCKED)

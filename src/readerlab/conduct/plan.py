@@ -1,0 +1,128 @@
+"""Everything that is fixed before reading starts, as one value."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from itertools import combinations
+from typing import cast
+
+from readerlab.conduct.images.library import Image
+from readerlab.conduct.protocol.aid import Finding
+from readerlab.conduct.protocol.cases import Case, Lesion, Spot
+from readerlab.conduct.protocol.common import Value
+from readerlab.conduct.protocol.image_study import ImageProtocol
+from readerlab.conduct.protocol.questions import Question
+from readerlab.phrases import counted, listed
+from readerlab.ratings.cells import natural_order
+
+USUAL_WASHOUT_DAYS = 28
+
+
+class ImagePlan(Value):
+    protocol: ImageProtocol
+    cases: dict[str, Case]
+    images: tuple[Image, ...]
+    lesions: tuple[Lesion, ...] = ()
+    aid: tuple[Finding, ...] = ()
+
+    def cases_in(self, *sets: str) -> list[str]:
+        return [label for label, case in self.cases.items() if case.set in sets]
+
+    @cached_property
+    def used_images(self) -> list[Image]:
+        used = set(self.cases_in("test", "training"))
+        return [image for image in self.images if image.case in used]
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        return sorted({image.condition for image in self.used_images}, key=natural_order)
+
+    @cached_property
+    def _hung(self) -> dict[tuple[str, str], list[Image]]:
+        order = {view: place for place, view in enumerate(self.protocol.viewer.views)}
+        hung = defaultdict(list)
+        for image in sorted(self.images, key=lambda image: order.get(image.view, len(order))):
+            hung[image.case, image.condition].append(image)
+        return hung
+
+    def views(self, case: str, condition: str) -> list[Image]:
+        return self._hung.get((case, condition), [])
+
+    def showings(self, case: str) -> list[tuple[str, ...]]:
+        """The conditions, or pairs of them, that the case has."""
+        own = [condition for condition in self.conditions if self.views(case, condition)]
+        if not self.protocol.is_pair:
+            return [(condition,) for condition in own]
+        wanted = {frozenset(pair) for pair in self.protocol.design.pairs}
+        return [pair for pair in combinations(own, 2) if not wanted or frozenset(pair) in wanted]
+
+    @cached_property
+    def _spots(self) -> dict[tuple[type, str], list[Spot]]:
+        spots: dict[tuple[type, str], list[Spot]] = defaultdict(list)
+        for spot in (*self.lesions, *self.aid):
+            spots[type(spot), spot.case].append(spot)
+        return spots
+
+    def lesions_of(self, case: str) -> list[Lesion]:
+        return cast(list[Lesion], self._spots.get((Lesion, case), []))
+
+    def findings_of(self, case: str) -> list[Finding]:
+        return cast(list[Finding], self._spots.get((Finding, case), []))
+
+    @cached_property
+    def is_generated(self) -> bool:
+        return not any(image.series for image in self.images)
+
+    @property
+    def washout_days(self) -> float:
+        """Memory of a case matters when there is a right answer to remember."""
+        if self.protocol.design.washout_days is not None:
+            return self.protocol.design.washout_days
+        return USUAL_WASHOUT_DAYS if self.protocol.has_truth and not self.is_generated else 0
+
+    def outline(self) -> str:
+        protocol, n_training = self.protocol, len(self.cases_in("training"))
+        return (
+            f"{protocol.title} ({protocol.task}, {protocol.design.kind}): "
+            f"{counted(len(protocol.readers), 'reader')}, "
+            f"{counted(len(self.cases_in('test')), 'test case')} and {n_training:,} for training, "
+            f"under {listed(self.conditions)}."
+        )
+
+    @property
+    def command(self) -> str:
+        return self.protocol.analysis.command or ("mrmc" if self.protocol.has_truth else "vgr")
+
+    @property
+    def analysed_questions(self) -> tuple[Question, ...]:
+        """All criteria of a grading study; with a truth, one question or else the marks."""
+        protocol, analysis = self.protocol, self.protocol.analysis
+        if analysis.question:
+            return tuple(each for each in protocol.questions if each.name == analysis.question)
+        if protocol.task == "froc" or "froc" in str(analysis.options.get("metric")):
+            return ()
+        return protocol.questions[:1] if protocol.has_truth else protocol.questions
+
+    def analysis_misfits(self) -> Iterator[str]:
+        protocol, options = self.protocol, self.protocol.analysis.options
+        suited = ["mrmc"] if protocol.has_truth else ["vgr"] + ["vgc"] * (not protocol.is_pair)
+        if self.command not in suited:
+            yield f"the command for a {protocol.task} study is {listed(suited, 'or')}."
+        aids = (False, True) if protocol.aid else (False,)
+        levels = [self.modality(name, aided) for name in self.conditions for aided in aids]
+        reference = str(options.get("reference", "")).casefold()
+        is_factor = "formula" in options or "dose" in options
+        if reference and not is_factor and reference not in map(str.casefold, levels):
+            yield f"the reference is {options['reference']}, and the study has {listed(levels)}."
+        rated = self.analysed_questions or ((protocol.marks,) if protocol.marks else ())
+        is_open = any(each.scale == "bi-rads" and {"0", "6"} & set(each.steps) for each in rated)
+        if is_open and "recode" not in options:
+            yield 'say what BI-RADS 0 and 6 count as, as in recode = "0=4A,6=missing".'
+        if len({(each.scale == "bi-rads") for each in rated}) > 1:
+            yield "BI-RADS cannot be analysed together with other scales. Name one question."
+
+    def modality(self, condition: str, is_aided: bool) -> str:
+        if not self.protocol.aid:
+            return condition
+        aid = "aided" if is_aided else "unaided"
+        return f"{condition} {aid}" if len(self.conditions) > 1 else aid

@@ -1,0 +1,116 @@
+"""The case list, and where each case's lesions are."""
+
+from pathlib import Path
+from typing import Any, Literal
+
+import pandas as pd
+
+from readerlab.conduct.protocol.common import Value
+from readerlab.conduct.protocol.rows import Row, read_rows
+from readerlab.phrases import quoted
+from readerlab.ratings.cells import natural_order
+from readerlab.ratings.csv_text import csv_bytes
+from readerlab.ratings.truth import NO, YES
+from readerlab.writing import write_file
+
+CASES, LESIONS = "cases.csv", "lesions.csv"
+_CASE_COLUMNS = ("case", "truth", "set", "feedback")
+_SETS: dict[str, Any] = {"": "test", "test": "test", "training": "training", "excluded": "excluded"}
+SPOT_COLUMNS = ("case", "condition", "view", "x", "y", "slice", "radius")
+
+
+class Case(Value):
+    set: Literal["test", "training", "excluded"] = "test"
+    truth: bool | None = None
+    feedback: str = ""
+    columns: dict[str, str] = {}
+
+
+class Spot(Value):
+    """A place in a case: x is the pixel's column and y its row, from 0; slices count from 1."""
+
+    case: str
+    condition: str = ""  # all of them
+    view: str = ""
+    x: float | None = None
+    y: float | None = None
+    slice: float | None = None
+    radius: float | None = None  # in pixel widths
+
+    def lies_in(self, condition: str, view: str) -> bool:
+        return self.condition in {"", condition} and self.view in {"", view}
+
+
+class Lesion(Spot):
+    """Seen in several views or conditions, a lesion has a row for each under one label."""
+
+    label: str
+    region: str = ""
+    weight: float | None = None
+    columns: dict[str, str] = {}
+
+
+def read_cases(folder: Path, problems: list[str]) -> dict[str, Case]:
+    cases: dict[str, Case] = {}
+    seen: set[str] = set()
+    for row in read_rows(folder / CASES, _CASE_COLUMNS):
+        label, truth, kind = row["case"], row["truth"].casefold(), row["set"].casefold()
+        if not label or label.casefold() in seen:
+            problems.append(f"{row.place}: each case needs one row, with its own label.")
+            continue
+        seen.add(label.casefold())
+        if truth and truth not in YES | NO:
+            problems.append(f"{row.place}: the truth {quoted(row['truth'])} is not 1 or 0.")
+        if kind not in _SETS:
+            problems.append(
+                f"{row.place}: the set {quoted(row['set'])} is not test, training or excluded."
+            )
+        cases[label] = Case(
+            set=_SETS.get(kind, "test"),
+            truth=truth in YES if truth else None,
+            feedback=row["feedback"],
+            columns=row.others,
+        )
+    return {label: cases[label] for label in sorted(cases, key=natural_order)}
+
+
+def spot_fields(row: Row, problems: list[str]) -> dict[str, Any]:
+    is_placed = bool(row["x"] or row["y"])
+    numbers = {
+        name: row.number(name, problems, is_placed and name in "xy") for name in SPOT_COLUMNS[3:]
+    }
+    return {name: row[name] for name in SPOT_COLUMNS[:3]} | numbers
+
+
+def read_lesions(folder: Path, problems: list[str]) -> tuple[Lesion, ...]:
+    """A row with lesion 0, as other programs have for a normal case, is no lesion."""
+    lesions, counts = [], dict[str, int]()
+    for row in read_rows(folder / LESIONS, (*SPOT_COLUMNS, "lesion", "region", "weight")):
+        if row["lesion"] != "0":
+            counts[row["case"]] = counts.get(row["case"], 0) + 1
+            lesions.append(
+                Lesion(
+                    **spot_fields(row, problems),
+                    label=row["lesion"] or str(counts[row["case"]]),
+                    region=row["region"],
+                    weight=row.number("weight", problems),
+                    columns=row.others,
+                )
+            )
+    return tuple(sorted(lesions, key=lambda each: (each.case, each.label, each.view)))
+
+
+def update_case_list(folder: Path, present: list[str], gone: set[str]) -> list[str]:
+    """Give each case that has images a row, and return those that were added.
+
+    The file is left as it is unless rows come or go.
+    """
+    rows = read_rows(folder / CASES, _CASE_COLUMNS) if (folder / CASES).exists() else []
+    kept = [row.cells | row.others for row in rows if row["case"] not in gone]
+    labels = {row["case"] for row in kept}
+    added = [case for case in present if case not in labels]
+    if added or len(kept) < len(rows):
+        table = pd.DataFrame([*kept, *({"case": case, "set": "test"} for case in added)])
+        columns = list(dict.fromkeys([*_CASE_COLUMNS, *table]))
+        write_file(folder / CASES, csv_bytes(table.reindex(columns=columns)))
+    return added

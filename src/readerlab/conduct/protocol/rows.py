@@ -1,0 +1,57 @@
+"""The organiser's lists as rows of text, however a spreadsheet saved them."""
+
+import math
+from collections.abc import Collection
+from dataclasses import dataclass
+from pathlib import Path
+
+from readerlab.errors import RatingsError
+from readerlab.phrases import listed, quoted
+from readerlab.ratings.cells import cell_text, number
+from readerlab.ratings.csv_text import unescaped
+from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sources import open_list
+
+MAX_ROWS = 200_000
+
+
+@dataclass(frozen=True)
+class Row:
+    place: str
+    cells: dict[str, str]  # under the known columns' own names
+    others: dict[str, str]  # under the file's headings
+
+    def __getitem__(self, column: str) -> str:
+        return self.cells.get(column, "")
+
+    def number(self, column: str, problems: list[str], is_needed: bool = False) -> float | None:
+        """Coordinates and scores have no thousands, so either mark is a decimal one."""
+        value = number(self[column].replace(",", "."))
+        if math.isfinite(value):
+            return value
+        if self[column] or is_needed:
+            found = quoted(self[column]) if self[column] else "a blank"
+            problems.append(f"{self.place}: {column} needs a number, and has {found}.")
+        return None
+
+
+def read_rows(path: Path, known: Collection[str], needed: Collection[str] = ("case",)) -> list[Row]:
+    sheet = open_list(path, known)
+    if len(sheet.cells) > MAX_ROWS:
+        raise RatingsError(f"{sheet.name} has more than the limit of {MAX_ROWS:,} rows.")
+    headings = {heading: name for name in known if (heading := sheet.column(name))}
+    for name in (name for name in known if name not in headings.values()):
+        similar = [each for each in sheet.cells if role_of(str(each)) == (role_of(name) or "")]
+        if len(similar) == 1 and name_key(str(similar[0])) not in map(name_key, known):
+            headings[str(similar[0])] = name
+    if lacking := [name for name in needed if name not in headings.values()]:
+        raise RatingsError(
+            f"{sheet.name} needs a column headed {listed(lacking)}; it has "
+            f"{listed(map(quoted, sheet.cells.columns), most=20)}."
+        )
+    rows = []
+    for index, record in sheet.cells.to_dict("index").items():
+        texts = {str(heading): unescaped(cell_text(cell)) for heading, cell in record.items()}
+        cells = {name: texts.pop(heading) for heading, name in headings.items()}
+        rows.append(Row(f"{sheet.name}, row {index}", cells, texts))
+    return rows

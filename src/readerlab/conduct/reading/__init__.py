@@ -1,0 +1,1 @@
+"""What a reader is shown next, and what becomes of the answer."""

@@ -1,0 +1,144 @@
+"""Images with questions and marks: what the reader gets, and what counts as a whole answer."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import Connection
+
+from readerlab.conduct import schedule
+from readerlab.conduct.images.library import Image
+from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.protocol.cases import Spot
+from readerlab.conduct.protocol.questions import NOT_ASSESSABLE, Rating
+from readerlab.conduct.reading import queue
+from readerlab.conduct.reading.hanging import Hanging
+from readerlab.conduct.reading.presenter import Json, Presenter
+from readerlab.conduct.reading.queue import Presentation
+from readerlab.conduct.reading.submission import Mark, NoAccessError, RefusedError, Submission
+from readerlab.conduct.schedule import Phase, Showing
+
+
+class ImagePresenter(Presenter):
+    def __init__(self, folder: Path, plan: ImagePlan) -> None:
+        self.plan, self.protocol, self.hanging = plan, plan.protocol, Hanging(folder, plan)
+
+    def _images(self, shown: Presentation) -> list[Image]:
+        return self.hanging.images(shown.case, shown.conditions)
+
+    def _scale(self, rating: Rating) -> Json:
+        choices = rating.choices(self.protocol.is_pair)
+        return {
+            "text": rating.text,
+            "scale": rating.scale,
+            "choices": [{"value": value, "label": label} for value, label in choices.items()],
+        }
+
+    def setup(self) -> Json:
+        viewer, marks = self.protocol.viewer, self.protocol.marks
+        return {
+            "page": "images",
+            "questions": [
+                self._scale(each) | {"region": region, "may_skip": each.not_assessable}
+                for region, each in self.protocol.asked
+            ],
+            "marks": marks and self._scale(marks) | {"most": marks.most},
+            "shows_window": viewer.window != "header",
+            **viewer.model_dump(include={"tools", "interpolation", "start", "comment"}),
+        }
+
+    def layout(self, shown: Presentation) -> Json:
+        return {"panels": self.hanging.panels(shown.case, shown.conditions)}
+
+    def aid(self, db: Connection, shown: Presentation) -> Json:
+        if not shown.is_aided:
+            return {}
+        images, findings = self._images(shown), []
+        for finding in self.plan.findings_of(shown.case):
+            places = _places(finding, images)
+            if finding.x is None and not finding.outline:
+                places = [{} for _ in places[:1]]
+            about = finding.model_dump(include={"score", "label", "outline"})
+            findings += [place | about for place in places]
+        locked = None
+        if shown.follows:
+            unaided = queue.step_before(db, shown)
+            locked = self._in_browser_terms(unaided, queue.answers_to(db, unaided.id)[-1].content)
+        return {"aid": findings, "locked": locked}
+
+    def pixels(self, shown: Presentation, panel: int) -> tuple[int, Iterator[bytes]]:
+        if not 0 <= panel < len(images := self._images(shown)):
+            raise NoAccessError("There is no such image.")
+        return self.hanging.pixels(images[panel])
+
+    def accepted(self, shown: Presentation, answer: Submission) -> Json:
+        if answer.unreadable:
+            return {"responses": [], "marks": []}
+        asked, marking = self.protocol.asked, self.protocol.marks
+        if len(answer.responses) != len(asked):
+            raise RefusedError("Answer every question.")
+        responses = []
+        for (region, question), value in zip(asked, answer.responses, strict=True):
+            skipped = [NOT_ASSESSABLE] * question.not_assessable
+            if value not in [*question.values(self.protocol.is_pair), *skipped]:
+                raise RefusedError("An answer is not on its scale.")
+            responses.append({"region": region, "question": question.name, "value": value})
+        if len(answer.marks) > (marking.most if marking else 0):
+            raise RefusedError("There are more marks than this study allows.")
+        if marking and bool(answer.marks) == answer.no_finding:
+            raise RefusedError("Place a mark, or say that there is no finding.")
+        return {"responses": responses, "marks": [self._mark(shown, m) for m in answer.marks]}
+
+    def _mark(self, shown: Presentation, mark: Mark) -> Json:
+        images, marking = self._images(shown), self.protocol.marks
+        n_slices, rows, columns = (
+            images[mark.panel].shape[:3] if mark.panel < len(images) else (0,) * 3
+        )
+        if not (1 <= mark.slice <= n_slices and -1 < mark.x < columns and -1 < mark.y < rows):
+            raise RefusedError("A mark lies outside the image.")
+        if marking and mark.score not in marking.values():
+            raise RefusedError("Rate every mark.")
+        return mark.model_dump(exclude={"panel"}) | {"view": images[mark.panel].view}
+
+    def as_given(self, shown: Presentation, content: Json) -> Json | None:
+        is_locked = self.protocol.is_sequential and not shown.follows
+        if not self.protocol.design.corrections or is_locked or shown.phase != Phase.TEST:
+            return None
+        return self._in_browser_terms(shown, content)
+
+    def _in_browser_terms(self, shown: Presentation, content: Json) -> Json:
+        views = [image.view for image in self._images(shown)]
+        return {
+            "responses": [each["value"] for each in content["responses"]],
+            "marks": [
+                {name: mark[name] for name in ("x", "y", "slice", "score")}
+                | {"panel": views.index(mark["view"])}
+                for mark in content["marks"]
+            ],
+            "no_finding": bool(self.protocol.marks)
+            and not (content["marks"] or content["unreadable"]),
+            "comment": content["comment"],
+        }
+
+    def feedback(self, shown: Presentation, content: Json) -> Json | None:
+        if shown.phase != Phase.TRAINING or (self.protocol.is_sequential and not shown.follows):
+            return None
+        case, lesions = self.plan.cases[shown.case], self.plan.lesions_of(shown.case)
+        truth = "Disease is present." if case.truth else "There is no disease."
+        regions = sorted({f"It is in: {each.region}." for each in lesions if each.region})
+        text = " ".join([truth] * self.protocol.has_truth + [*regions, case.feedback]).strip()
+        places = [
+            p for each in lesions if each.x is not None for p in _places(each, self._images(shown))
+        ]
+        return {"text": text, "lesions": places} if text else None
+
+    def warm_up(self, before: Presentation, rng: np.random.Generator) -> list[Showing]:
+        return schedule.practice(self.plan, Phase.WARM_UP, rng)
+
+
+def _places(spot: Spot, images: Sequence[Image]) -> list[Json]:
+    return [
+        {"panel": panel, "x": spot.x, "y": spot.y, "slice": spot.slice or 1, "radius": spot.radius}
+        for panel, image in enumerate(images)
+        if spot.lies_in(image.condition, image.view)
+    ]

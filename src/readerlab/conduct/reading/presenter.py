@@ -1,0 +1,53 @@
+"""What a kind of study must say for the reading room to run it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from sqlalchemy import Connection
+
+from readerlab.conduct.reading.queue import Presentation
+from readerlab.conduct.reading.submission import Submission
+from readerlab.conduct.schedule import Showing
+
+Json = dict[str, Any]
+
+
+class Presenter(ABC):
+    """All that reaches a reader's browser is listed in `setup`, `layout`, `aid` and `feedback`."""
+
+    prefetches = True
+
+    @abstractmethod
+    def setup(self) -> Json:
+        """What holds for the whole study."""
+
+    @abstractmethod
+    def layout(self, shown: Presentation) -> Json:
+        """This is also sent one presentation ahead."""
+
+    def aid(self, db: Connection, shown: Presentation) -> Json:
+        """What may be seen only once the presentation is the current one."""
+        return {}
+
+    def opening(self, db: Connection, shown: Presentation) -> Json | None:
+        """The presentation's `trial` from now on, or None if it is no longer needed."""
+        return dict(shown.trial)
+
+    @abstractmethod
+    def pixels(self, shown: Presentation, panel: int) -> tuple[int, Iterator[bytes]]: ...
+
+    @abstractmethod
+    def accepted(self, shown: Presentation, answer: Submission) -> Json:
+        """The answer as it is to be stored, once checked."""
+
+    def as_given(self, shown: Presentation, content: Json) -> Json | None:
+        """A stored answer in the browser's terms, if the reader may still correct it."""
+        return None
+
+    @abstractmethod
+    def feedback(self, shown: Presentation, content: Json) -> Json | None: ...
+
+    @abstractmethod
+    def warm_up(self, before: Presentation, rng: np.random.Generator) -> list[Showing]: ...

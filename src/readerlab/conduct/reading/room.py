@@ -1,0 +1,236 @@
+"""The reading room: shows each reader what is next, and stores each answer exactly once."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+from sqlalchemy import Connection, bindparam, func, select
+
+from readerlab.conduct import versions
+from readerlab.conduct.enrolment import ANSWERED, CANCELLED, PENDING, add_presentations
+from readerlab.conduct.reading import queue
+from readerlab.conduct.reading.image_presenter import ImagePresenter
+from readerlab.conduct.reading.presenter import Json, Presenter
+from readerlab.conduct.reading.queue import Presentation
+from readerlab.conduct.reading.submission import (
+    MAX_CORRECTIONS,
+    ConflictError,
+    NoAccessError,
+    RefusedError,
+    Submission,
+)
+from readerlab.conduct.schedule import Phase
+from readerlab.conduct.store import trail
+from readerlab.conduct.store.database import Store, stamp
+from readerlab.conduct.store.tables import answers, presentations, readers
+from readerlab.conduct.store.trail import Event
+
+SITTING = timedelta(hours=2)  # a longer pause starts a new one
+
+_READER = select(readers.c.name).where(readers.c.link == bindparam("link"))
+_BY_TOKEN = select(presentations).where(
+    presentations.c.token == bindparam("token"), presentations.c.reader == bindparam("reader")
+)
+_UPDATE = presentations.update().where(presentations.c.id == bindparam("which"))
+_LAST_ANSWER = select(func.max(answers.c.id))
+_STALE = (
+    "This answer was not stored. The case has been answered in another tab or on another "
+    "computer, or is no longer part of the study."
+)
+
+
+@dataclass(frozen=True)
+class _Position:
+    """Where a reader stands, after anything that was due has been opened."""
+
+    status: str  # reading, washout, finished or closed
+    current: Presentation | None = None
+    upcoming: Presentation | None = None
+    until: datetime | None = None
+
+
+class Room:
+    def __init__(self, store: Store, enforces_washout: bool = True) -> None:
+        self.store, self.enforces_washout = store, enforces_washout
+        with store.transaction(writes=False) as db:
+            self._load(db)
+
+    def _load(self, db: Connection) -> None:
+        version = versions.latest(db)
+        assert version is not None
+        self.version = version
+        self.presenter: Presenter = ImagePresenter(self.store.folder, version.plan)
+
+    def follow(self, db: Connection) -> versions.Version:
+        if versions.latest_number(db) != self.version.number:
+            self._load(db)
+        return self.version
+
+    def _reader(self, db: Connection, link: str) -> str:
+        """Every request starts here, so an amendment or a revoked link takes effect at once."""
+        self.follow(db)
+        if (name := db.scalar(_READER, {"link": link})) is None:
+            raise NoAccessError("This link is not valid, or no longer is. Ask for a new one.")
+        return str(name)
+
+    def setup(self, link: str) -> Json:
+        with self.store.transaction(writes=False) as db:
+            name, protocol = self._reader(db, link), self.version.plan.protocol
+            checks = trail.entries(db, Event.DISPLAY_CHECKED)
+            return self.presenter.setup() | {
+                "version": self.version.number,
+                "reader": name,
+                "instructions": protocol.instructions,
+                "break_every": protocol.design.break_every,
+                "displays": sorted({each.detail["display"] for each in checks}),
+            }
+
+    def state(self, link: str) -> Json:
+        with self.store.transaction() as db:
+            return self._state(db, self._reader(db, link))
+
+    def pixels(self, link: str, token: str, panel: int) -> tuple[int, Iterator[bytes]]:
+        with self.store.transaction() as db:
+            position = self._position(db, reader := self._reader(db, link))
+            allowed = [position.current, position.upcoming]
+            if token not in [shown and shown.token for shown in allowed]:
+                allowed = [self._correctable(db, reader)]
+            presenter = self.presenter
+        for shown in allowed:
+            if shown and shown.token == token:
+                return presenter.pixels(shown, panel)
+        raise ConflictError("This image is not yours to see now.")
+
+    def previous(self, link: str) -> Json:
+        with self.store.transaction(writes=False) as db:
+            if not (shown := self._correctable(db, self._reader(db, link))):
+                raise ConflictError("The last answer can no longer be corrected.")
+            given = queue.answers_to(db, shown.id)
+            return self._shown(db, shown) | {
+                "revision": len(given),
+                "given": self.presenter.as_given(shown, given[-1].content),
+                "locked": None,
+            }
+
+    def submit(self, link: str, answer: Submission) -> Json:
+        """The reply is made in the answer's transaction, and leaves only once that is committed."""
+        with self.store.transaction() as db:
+            reader = self._reader(db, link)
+            shown = db.execute(_BY_TOKEN, {"token": answer.presentation, "reader": reader}).first()
+            if shown is None:
+                raise ConflictError(_STALE)
+            given = queue.answers_to(db, shown.id)
+            stored = [each.content for each in given if each.submission == answer.submission]
+            if not stored:
+                self._require_turn(db, shown, answer, len(given))
+                stored = [self._store(db, shown, answer)]
+            return self._state(db, reader) | {"feedback": self.presenter.feedback(shown, stored[0])}
+
+    def _require_turn(
+        self, db: Connection, shown: Presentation, answer: Submission, n_given: int
+    ) -> None:
+        if trail.entries(db, Event.LOCKED):
+            raise ConflictError("The study has been closed, so this answer was not stored.")
+        # Only the head of the queue is ever opened, and then only once any washout is over.
+        is_due = shown.status == PENDING and shown.opened_at is not None
+        if n_given:
+            correctable = self._correctable(db, shown.reader)
+            is_due = correctable is not None and correctable.id == shown.id
+        if not is_due or answer.revision != n_given:
+            raise ConflictError(_STALE)
+        if n_given and not answer.reason:
+            raise RefusedError("A correction needs its reason.")
+
+    def _store(self, db: Connection, shown: Presentation, answer: Submission) -> Json:
+        at, number = self.store.now(), (db.scalar(_LAST_ANSWER) or 0) + 1
+        remarks = answer.model_dump(
+            include={"comment", "unreadable", "reason", "seconds", "display"}
+        )
+        content = self.presenter.accepted(shown, answer) | remarks
+        row = {
+            "id": number,
+            "presentation": shown.id,
+            "revision": answer.revision,
+            "submission": answer.submission,
+            "reader": shown.reader,
+            "version": self.version.number,
+            "at": at,
+            "content": content,
+        }
+        if number == 1:
+            trail.record(db, at, shown.reader, Event.FROZEN, plan=self.version.number)
+        db.execute(answers.insert(), row)
+        db.execute(_UPDATE, {"which": shown.id, "status": ANSWERED})
+        event = Event.CORRECTED if answer.revision else Event.ANSWERED
+        sha256 = trail.answer_digest(row, shown._mapping)
+        trail.record(db, at, shown.reader, event, answer=number, sha256=sha256)
+        return content
+
+    def _state(self, db: Connection, reader: str) -> Json:
+        position = self._position(db, reader)
+        current, upcoming = position.current, position.upcoming
+        state: Json = {
+            "status": position.status,
+            "version": self.version.number,
+            "until": position.until and stamp(position.until),
+            "may_correct": self._correctable(db, reader) is not None,
+        }
+        if current:
+            counts = queue.counts(db, reader)
+            done, left = (counts[current.phase, status] for status in (ANSWERED, PENDING))
+            state["current"] = self._shown(db, current)
+            state["progress"] = {"number": done + (not current.follows), "total": done + left}
+        if upcoming:
+            state["upcoming"] = {"token": upcoming.token, **self.presenter.layout(upcoming)}
+        return state
+
+    def _shown(self, db: Connection, shown: Presentation) -> Json:
+        follows = queue.step_before(db, shown).token if shown.follows else None
+        about = {"token": shown.token, "phase": shown.phase, "follows": follows}
+        return about | self.presenter.layout(shown) | self.presenter.aid(db, shown)
+
+    def _position(self, db: Connection, reader: str) -> _Position:
+        if trail.entries(db, Event.LOCKED):
+            return _Position("closed")
+        days, now = self.version.plan.washout_days * self.enforces_washout, self.store.clock()
+        while waiting := queue.pending(db, reader):
+            current = waiting[0]
+            is_open = current.opened_at is not None
+            if not is_open and (until := queue.waits_until(db, current, days, now)):
+                return _Position("washout", until=until)
+            if self._added_warm_up(db, current):
+                continue
+            if is_open:
+                upcoming = next((each for each in waiting[1:] if not each.follows), None)
+                is_held = upcoming and days and upcoming.round != current.round
+                is_sent = self.presenter.prefetches and not is_held
+                return _Position("reading", current, upcoming if is_sent else None)
+            trial = self.presenter.opening(db, current)
+            change = {"status": CANCELLED} if trial is None else {"trial": trial}
+            db.execute(_UPDATE, {"which": current.id, "opened_at": stamp(now), **change})
+        return _Position("finished")
+
+    def _added_warm_up(self, db: Connection, current: Presentation) -> bool:
+        if current.phase != Phase.TEST or current.follows:
+            return False
+        protocol = self.version.plan.protocol
+        last = queue.last_answered(db, current.reader) if protocol.design.warm_up else None
+        if not protocol.design.warm_up or (last and self._is_recent(last)):
+            return False
+        rng = np.random.default_rng([protocol.seed, current.id, last.id if last else 0])
+        placed = [(current.position - 1, each) for each in self.presenter.warm_up(current, rng)]
+        add_presentations(db, current.reader, placed, current.round)
+        return bool(placed)
+
+    def _is_recent(self, answered: Presentation) -> bool:
+        return self.store.clock() - datetime.fromisoformat(answered.at) < SITTING
+
+    def _correctable(self, db: Connection, reader: str) -> Presentation | None:
+        last = queue.last_answered(db, reader)
+        if last is None or not self._is_recent(last):
+            return None
+        given = queue.answers_to(db, last.id)
+        is_allowed = self.presenter.as_given(last, given[-1].content) is not None
+        is_open = is_allowed and not trail.entries(db, Event.LOCKED)
+        return last if is_open and len(given) <= MAX_CORRECTIONS else None

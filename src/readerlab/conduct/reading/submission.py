@@ -1,0 +1,59 @@
+"""An answer as the browser sends it, and the ways in which one is turned down."""
+
+from typing import Annotated
+
+from pydantic import Field, StrictInt, StrictStr, StringConstraints
+
+from readerlab.conduct.protocol.common import Value
+
+MAX_CORRECTIONS = 20
+
+Remark = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
+Short = Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]
+Measure = Annotated[float, Field(ge=0, le=1e9)]
+Given = StrictInt | StrictStr
+
+
+class RefusedError(Exception):
+    """Its message goes to a reader, so it names no case, condition or file."""
+
+
+class NoAccessError(RefusedError):
+    pass
+
+
+class ConflictError(RefusedError):
+    pass
+
+
+class Mark(Value):
+    panel: Annotated[int, Field(ge=0)]
+    x: float
+    y: float
+    slice: int
+    score: Given
+
+
+class Display(Value):
+    name: Short = ""
+    width: Measure | None = None  # of the screen, in its own pixels
+    height: Measure | None = None
+    scaling: Measure | None = None
+    browser: Short = ""
+    room_lux: Measure | None = None
+    distance_cm: Measure | None = None
+    pitch_mm: Measure | None = None
+
+
+class Submission(Value):
+    submission: Annotated[str, Field(min_length=8, max_length=64)]  # the same on every retry
+    presentation: Short
+    revision: Annotated[int, Field(ge=0, le=MAX_CORRECTIONS)] = 0
+    reason: Remark = ""
+    responses: Annotated[list[Given], Field(max_length=2500)] = []
+    marks: Annotated[list[Mark], Field(max_length=200)] = []
+    no_finding: bool = False
+    comment: Remark = ""
+    unreadable: Remark = ""
+    seconds: Measure
+    display: Display = Display()

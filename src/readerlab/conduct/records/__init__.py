@@ -1,0 +1,1 @@
+"""What was read, as tables and words."""

@@ -1,0 +1,121 @@
+"""How the study was run, for the methods paragraph and the notes of its report."""
+
+from collections.abc import Iterator
+from statistics import median
+
+from readerlab.conduct.cautions import cautions
+from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.records.logs import deviations_table, display_check
+from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.store.trail import Event
+from readerlab.phrases import counted, listed, significant, when
+from readerlab.result import Note
+
+_DEVIATIONS = {
+    "amended": "amendment",
+    "withdrawn": "withdrawal",
+    "washout waived": "shortened washout",
+    "unblinded early": "interim look",
+    "restored": "return to a backup",
+    "corrected": "corrected answer",
+    "unreadable": "unreadable showing",
+}
+_PLURALS = {"restored": "returns to a backup"}
+
+
+def methods(snapshot: Snapshot) -> str:
+    sentences = [snapshot.plan.protocol.sample_size.strip(), *_image_methods(snapshot.plan)]
+    seconds = median(each.content["seconds"] for each in snapshot.readings)
+    sentences.append(f"The median reading time was {significant(seconds, 2)} s.")
+    sentences.append(_displays(snapshot))
+    frozen = snapshot.events[Event.FROZEN][0].at[:10]
+    sentences.append(
+        f"The protocol was frozen at the first reading, on {frozen}; "
+        f"{_deviations(snapshot) or 'no deviation'} followed."
+    )
+    return " ".join(filter(None, sentences))
+
+
+def _image_methods(plan: ImagePlan) -> Iterator[str]:
+    protocol, design, window = plan.protocol, plan.protocol.design, plan.protocol.viewer.window
+    hidden = ["the images' headers", "the other readers' answers"]
+    hidden += ["the condition"] * (len(plan.conditions) > 1) + ["the truth"] * protocol.has_truth
+    yield (
+        "Images were shown "
+        f"{when(protocol.is_pair, 'in pairs, with sides balanced at random, ')}in a web browser, "
+        f"in a {design.kind} design. Readers were blinded to {listed(hidden[::-1])}."
+    )
+    start = "one window" if window is None else "their own window"
+    if isinstance(window, tuple):
+        start = f"a window of centre {window[0]:g} and width {window[1]:g}"
+    can = "could" if "window" in protocol.viewer.tools else "could not"
+    yield f"All images started with {start}, which readers {can} change."
+    is_reread = any(len(plan.showings(case)) > 1 for case in plan.cases_in("test"))
+    is_reread |= protocol.aid is not None and not protocol.is_sequential
+    yield (
+        f"Each reader had their own random order (seed {protocol.seed})"
+        + when(is_reread, ", with the versions of a case counterbalanced and kept apart")
+        + when(is_reread and plan.washout_days, f" by at least {plan.washout_days:g} days")
+        + "."
+    )
+    if protocol.aid:
+        yield f"The aid was {protocol.aid.version.rstrip('.')}." + when(
+            protocol.is_sequential,
+            " Each unaided answer was locked before its output was released.",
+        )
+    if n_training := len(plan.cases_in("training")):
+        yield (
+            f"Readers first read {counted(n_training, 'training case')}"
+            + when(design.warm_up, ", and warmed up after each pause of two hours or more")
+            + "; these readings were not analysed."
+        )
+    if design.repeats:
+        yield f"Up to {100 * design.repeats:g}% of the readings were repeated without notice."
+    if protocol.marks:
+        yield "A mark hit the nearest lesion within whose radius it lay."
+
+
+def _displays(snapshot: Snapshot) -> str:
+    checks = [display_check(snapshot, each) for each in snapshot.readings]
+    if not (found := [check.detail["max_deviation_percent"] for check in checks if check]):
+        return ""
+    share = "All" if len(found) == len(checks) else f"{len(found):,} of {len(checks):,}"
+    return (
+        f"{share} readings were made on displays whose contrast response had been measured, and "
+        f"lay within {max(found):.1f}% of the DICOM grayscale standard display function."
+    )
+
+
+def _deviations(snapshot: Snapshot) -> str:
+    counts = deviations_table(snapshot)["kind"].value_counts()
+    return listed(
+        counted(counts[kind], noun, _PLURALS.get(kind))
+        for kind, noun in _DEVIATIONS.items()
+        if kind in counts
+    )
+
+
+def notes(snapshot: Snapshot) -> Iterator[Note]:
+    yield from (Note("tampering", problem, caution=True) for problem in snapshot.tampering)
+    if snapshot.is_open:
+        yield Note(
+            "interim",
+            f"This is an interim result: {counted(snapshot.n_unread, 'reading')} still to come. "
+            "The audit trail records this look. If reading is over, run: readerlab study lock",
+            caution=True,
+        )
+    elif snapshot.n_unread:
+        message = f"The study was locked with {counted(snapshot.n_unread, 'reading')} not made."
+        yield Note("unfinished", message, caution=True)
+    for name, (_, detail) in snapshot.withdrawn.items():
+        fate = "left out" if detail["leave_out"] else "kept"
+        message = f"Reader {name} was withdrawn ({detail['reason']}); their answers were {fate}."
+        yield Note("withdrawn", message, caution=True)
+    if deviations := _deviations(snapshot):
+        yield Note("deviations", f"The record has {deviations}; readerlab study export lists them.")
+    for note in cautions(snapshot.plan):
+        if note.code == "generated":
+            yield Note("simulated", "The images were simulated phantoms.", caution=True)
+        elif note.caution and note.code != "few_readers":
+            yield note
+    yield Note("trail", f"The audit trail ended in the hash {snapshot.last_hash}.")

@@ -1,0 +1,78 @@
+"""A study's whole record as files that other programs open."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from readerlab.conduct.loading import Plan
+from readerlab.conduct.records import image_ratings, logs
+from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.store.database import FORMAT
+from readerlab.errors import StudyError
+from readerlab.ratings.csv_text import csv_bytes
+from readerlab.version import __version__
+from readerlab.writing import write_file
+
+MANIFEST = "manifest.json"
+
+
+def data_tables(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
+    plan = snapshot.plan
+    tables = {"ratings": image_ratings.ratings_table(plan, snapshot.readings)}
+    if plan.protocol.marks:
+        tables["marks"] = image_ratings.marks_table(plan, snapshot.readings)
+        tables["lesions"] = image_ratings.lesions_table(plan)
+    return tables
+
+
+def reading_options(plan: Plan) -> dict[str, Any]:
+    return image_ratings.reading_options(plan)
+
+
+def export(snapshot: Snapshot, target: Path) -> dict[str, pd.DataFrame]:
+    """Returns the tables that were written. The readers' links are in none of the files."""
+    earlier = _earlier_export(target)
+    tables = data_tables(snapshot) | {
+        "answers": logs.answers_table(snapshot),
+        "schedule": logs.schedule_table(snapshot),
+        "readers": logs.readers_table(snapshot),
+        "deviations": logs.deviations_table(snapshot),
+        "trail": pd.DataFrame(map(dict, snapshot.trail)),
+    }
+    files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
+    files["protocol.toml"] = snapshot.version.protocol_text.encode()
+    files["plan.json"] = snapshot.plan.model_dump_json(indent=1).encode()
+    manifest = {
+        "readerlab": __version__,
+        "store_format": FORMAT,
+        "last_trail_hash": snapshot.last_hash,
+        "trail_problems": snapshot.tampering,
+        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+    }
+    if foreign := [name for name in files if (target / name).exists() and name not in earlier]:
+        raise StudyError(
+            f"{target / foreign[0]} exists, and is not as an export left it. Move it away, or "
+            "choose another folder with --to."
+        )
+    for name, content in {**files, MANIFEST: json.dumps(manifest, indent=1).encode()}.items():
+        write_file(target / name, content)
+    return tables
+
+
+def _earlier_export(target: Path) -> set[str]:
+    """The files there that nobody has edited, and that can therefore be replaced."""
+    if not (target / MANIFEST).exists():
+        return set()
+    try:
+        checksums = json.loads((target / MANIFEST).read_bytes())["sha256"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise StudyError(f"{target / MANIFEST} is not an export's. Use another --to.") from error
+    return {
+        path.name
+        for path in target.iterdir()
+        if path.name in checksums
+        and hashlib.sha256(path.read_bytes()).hexdigest() == checksums[path.name]
+    }

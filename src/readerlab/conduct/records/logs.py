@@ -1,0 +1,106 @@
+"""The record beside the ratings: every answer, the schedule, the readers and the deviations."""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import pandas as pd
+
+from readerlab.conduct.enrolment import PENDING
+from readerlab.conduct.records.image_ratings import labels
+from readerlab.conduct.records.snapshot import Reading, Record, Snapshot
+from readerlab.conduct.schedule import Phase
+from readerlab.conduct.store.trail import Entry, Event
+from readerlab.phrases import listed
+
+
+def _shown(snapshot: Snapshot, shown: Record) -> dict[str, Any]:
+    about = {"order": shown["position"], "phase": shown["phase"], "round": shown["round"] + 1}
+    return labels(snapshot.plan, shown) | about | {"repeat": shown["repeat"]}
+
+
+def schedule_table(snapshot: Snapshot) -> pd.DataFrame:
+    return pd.DataFrame(
+        _shown(snapshot, row) | {"status": row["status"], "opened_at": row["opened_at"]}
+        for row in snapshot.presentations
+    )
+
+
+def display_check(snapshot: Snapshot, reading: Reading) -> Entry | None:
+    """The last check of the reader's display before the answer."""
+    name, at = reading.content["display"]["name"].casefold(), reading.answer["at"]
+    checks = reversed(snapshot.events[Event.DISPLAY_CHECKED])
+    return next((c for c in checks if c.detail["display"].casefold() == name and c.at <= at), None)
+
+
+def answers_table(snapshot: Snapshot) -> pd.DataFrame:
+    """One row per response or mark, with training, warm-up and what was later corrected."""
+    rows, used = [], {each.answer["id"] for each in snapshot.readings}
+    for reading in snapshot.answers:
+        answer, content = reading.answer, reading.content
+        check = display_check(snapshot, reading)
+        about = (
+            {"answer": answer["id"], "at": answer["at"], "revision": answer["revision"]}
+            | {"analysed": int(answer["id"] in used)}
+            | {name: content[name] for name in ("seconds", "comment", "unreadable", "reason")}
+            | {f"display_{name}": value for name, value in content["display"].items()}
+            | {"display_checked_at": check and check.at}
+            | {"display_deviation_percent": check and check.detail["max_deviation_percent"]}
+        )
+        parts = [*content["responses"], *content["marks"]] or [{}]
+        rows += [_shown(snapshot, reading.shown) | part | about for part in parts]
+    return pd.DataFrame(rows, dtype=object)
+
+
+def readers_table(snapshot: Snapshot) -> pd.DataFrame:
+    protocol = snapshot.plan.protocol
+    trained = {
+        r.shown["reader"]: r.answer["at"]
+        for r in snapshot.answers
+        if r.shown["phase"] == Phase.TRAINING
+    }
+    untrained = {
+        row["reader"]
+        for row in snapshot.presentations
+        if row["phase"] == Phase.TRAINING and row["status"] == PENDING
+    }
+    return pd.DataFrame(
+        {
+            "reader": name,
+            "qualifications": protocol.qualifications.get(name),
+            "training_finished_at": None if name in untrained else trained.get(name),
+            "withdrawn_at": snapshot.withdrawn[name].at if name in snapshot.withdrawn else None,
+        }
+        for name in protocol.readers
+    )
+
+
+def deviations_table(snapshot: Snapshot) -> pd.DataFrame:
+    return pd.DataFrame(
+        sorted(_deviations(snapshot)), columns=["at", "kind", "reader", "what", "reason"]
+    )
+
+
+def _deviations(snapshot: Snapshot) -> Iterator[tuple[str, str, str, str, str]]:
+    what: dict[Event, Callable[[Record], str]] = {
+        Event.AMENDED: lambda detail: listed(detail["changes"], most=1000),
+        Event.WITHDRAWN: lambda detail: (
+            "answers " + ("left out" if detail["leave_out"] else "kept")
+        ),
+        Event.WASHOUT_WAIVED: lambda detail: f"{detail['days_early']:g} days early",
+        Event.UNBLINDED: lambda detail: detail["how"],
+        Event.RESTORED: lambda detail: f"from a backup of {detail['made_at']}",
+    }
+    for event, describe in what.items():
+        for at, detail in snapshot.events[event]:
+            yield (
+                at,
+                event.value,
+                detail.get("reader", ""),
+                describe(detail),
+                detail.get("reason", ""),
+            )
+    for reading in snapshot.answers:
+        for kind, field in (("corrected", "reason"), ("unreadable", "unreadable")):
+            if reading.content[field] and reading.shown["phase"] == Phase.TEST:
+                reader, case = reading.shown["reader"], f"case {reading.shown['case']}"
+                yield reading.answer["at"], kind, reader, case, reading.content[field]

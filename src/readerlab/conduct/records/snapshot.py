@@ -1,0 +1,106 @@
+"""The store's content at one moment, for status, export and analysis."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from sqlalchemy import select
+
+from readerlab.conduct import versions
+from readerlab.conduct.enrolment import PENDING
+from readerlab.conduct.loading import Plan
+from readerlab.conduct.schedule import Phase
+from readerlab.conduct.store import tables, trail
+from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.trail import Entry, Event
+
+Record = Mapping[Any, Any]
+
+
+@dataclass(frozen=True)
+class Reading:
+    shown: Record
+    answer: Record
+
+    @property
+    def content(self) -> Record:
+        return self.answer["content"]
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    version: versions.Version
+    readers: Sequence[Record]
+    presentations: Sequence[Record]
+    answers: Sequence[Reading]  # all, with each correction, oldest first
+    trail: Sequence[Record]
+    events: Mapping[Event, list[Entry]]  # but for answers
+    tampering: list[str]
+
+    @property
+    def plan(self) -> Plan:
+        return self.version.plan
+
+    @property
+    def last_hash(self) -> str:
+        return str(self.trail[-1]["hash"])
+
+    @cached_property
+    def withdrawn(self) -> dict[str, Entry]:
+        return {each.detail["reader"]: each for each in self.events[Event.WITHDRAWN]}
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """What the analysis takes: the last word on each test presentation."""
+        left_out = {name for name, each in self.withdrawn.items() if each.detail["leave_out"]}
+        excluded = set(self.plan.cases_in("excluded"))
+        latest = {each.shown["id"]: each for each in self.answers}.values()
+        kept = (
+            each
+            for each in latest
+            if each.shown["phase"] == Phase.TEST
+            and each.shown["reader"] not in left_out
+            and each.shown["case"] not in excluded
+        )
+        return sorted(kept, key=lambda each: (each.shown["reader"], each.shown["position"]))
+
+    @cached_property
+    def n_unread(self) -> int:
+        return sum(
+            (row["phase"], row["status"]) == (Phase.TEST, PENDING)
+            and row["reader"] not in self.withdrawn
+            for row in self.presentations
+        )
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self.n_unread) and not self.events[Event.LOCKED]
+
+
+def take(store: Store) -> Snapshot:
+    with store.transaction(writes=False) as db:
+        version = versions.latest(db)
+        assert version is not None
+        readers, shown, answers, entries = (
+            db.execute(select(table).order_by(*table.primary_key)).mappings().all()
+            for table in (tables.readers, tables.presentations, tables.answers, tables.trail)
+        )
+        by_id = {row["id"]: row for row in shown}
+        rare = set(Event) - {Event.ANSWERED, Event.CORRECTED}
+        return Snapshot(
+            version,
+            readers,
+            sorted(shown, key=lambda row: (row["reader"], row["position"], row["id"])),
+            [Reading(by_id[a["presentation"]], a) for a in answers if a["presentation"] in by_id],
+            entries,
+            {event: trail.entries(db, event) for event in rare},
+            list(trail.tampering(db)),
+        )
+
+
+def note_unblinding(store: Store, snapshot: Snapshot, how: str) -> None:
+    """A look at the scores while readers are still at work belongs in the record."""
+    if snapshot.is_open and snapshot.readings:
+        with store.transaction() as db:
+            trail.record(db, store.now(), trail.ORGANISER, Event.UNBLINDED, how=how)

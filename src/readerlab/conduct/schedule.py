@@ -1,0 +1,166 @@
+"""Each reader's order: counterbalanced, with a case's versions far apart."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+
+from readerlab.conduct.plan import ImagePlan
+from readerlab.numerics.allocation import Allocation
+
+
+class Phase(StrEnum):
+    TRAINING = "training"
+    WARM_UP = "warm-up"
+    TEST = "test"
+
+
+@dataclass(frozen=True)
+class Showing:
+    case: str
+    conditions: tuple[str, ...]
+    is_aided: bool = False
+    phase: Phase = Phase.TEST
+    round: int = 0  # within one, a reader sees a case once; washout lies between them
+    follows: bool = False
+    repeat: int = 1
+    trial: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Dealing:
+    """How cases are dealt to seats. Later cases go to the end, so nobody's share changes."""
+
+    cases: list[str]
+    n_groups: int
+    span: int
+
+    def cases_for(self, seat: int) -> list[str]:
+        reads = Allocation(self.n_groups, self.span).reads(seat, np.arange(len(self.cases)))
+        return [self.cases[index] for index in np.flatnonzero(reads)]
+
+
+def deal(plan: ImagePlan, earlier: Dealing | None = None) -> Dealing:
+    """Like cases stand together, so that dealing in turn shares each kind out evenly."""
+    protocol, design = plan.protocol, plan.protocol.design
+    if earlier is None:
+        sizes = len(protocol.readers), design.groups, design.readers_per_case
+        earlier = Dealing([], **vars(Allocation.of(design.kind, *sizes)))
+    dealt = set(earlier.cases)
+    new = [case for case in plan.cases_in("test") if case not in dealt]
+
+    def stratum(label: str) -> tuple[object, ...]:
+        case = plan.cases[label]
+        columns = (case.columns[name] for name in design.stratify)
+        return bool(case.truth), plan.showings(label), *columns
+
+    shuffled = _shuffled(new, np.random.default_rng([protocol.seed, len(dealt)]))
+    return replace(earlier, cases=[*earlier.cases, *sorted(shuffled, key=stratum)])
+
+
+def practice(plan: ImagePlan, phase: Phase, rng: np.random.Generator) -> list[Showing]:
+    """Training shows each training case once, and a warm-up a few; conditions take turns."""
+    cases = _shuffled(plan.cases_in("training"), rng)
+    if phase == Phase.WARM_UP:
+        cases = cases[: plan.protocol.design.warm_up]
+    start = int(rng.integers(2**30))
+    own = [_versions(plan, case) for case in cases]
+    chosen = [replace(each[(start + n) % len(each)], phase=phase) for n, each in enumerate(own)]
+    return _in_steps(plan, _with_sides(chosen, rng))
+
+
+def readings(
+    plan: ImagePlan, cases: Sequence[str], turn: int, rng: np.random.Generator
+) -> list[Showing]:
+    """`cases` are in the order of dealing, and `turn` is the reader's place in their group."""
+    cases = [case for case in cases if plan.showings(case)]
+    by_round = _counterbalanced(plan, cases, turn, rng)
+    orders = _orders(cases, rng)
+    showings = _with_sides(
+        [
+            replace(own[case], round=number)
+            for number, (own, order) in enumerate(zip(by_round, orders, strict=False))
+            for case in order
+            if case in own
+        ],
+        rng,
+    )
+    return _in_steps(plan, [*showings, *_repeats(plan, showings, orders, rng)])
+
+
+def _versions(plan: ImagePlan, case: str) -> list[Showing]:
+    is_crossover = plan.protocol.aid is not None and not plan.protocol.is_sequential
+    aids = (False, True) if is_crossover else (False,)
+    return [Showing(case, shown, aided) for shown in plan.showings(case) for aided in aids]
+
+
+def _counterbalanced(
+    plan: ImagePlan, cases: Sequence[str], turn: int, rng: np.random.Generator
+) -> list[dict[str, Showing]]:
+    """Rows of a Williams square: each version comes in each round, and after each other version,
+    equally often."""
+    versions = [_versions(plan, case) for case in cases]
+    by_round: list[dict[str, Showing]] = [{} for _ in range(max(map(len, versions), default=0))]
+    for index, own in enumerate(versions):
+        n, row = len(own), index + turn
+        steps = [(row + (k + 1) // 2 * (1 if k % 2 else -1)) % n for k in range(n)]
+        if n % 2 and row // n % 2:  # an odd square needs its mirror image too
+            steps.reverse()
+        rounds = np.sort(rng.choice(len(by_round), n, replace=False))
+        for number, step in zip(rounds, steps, strict=True):
+            by_round[number][own[step].case] = own[step]
+    return by_round
+
+
+def _orders(cases: Sequence[str], rng: np.random.Generator) -> Iterator[list[str]]:
+    """Each half of the cases is shuffled within itself, so half a round separates two visits."""
+    order, half = _shuffled(cases, rng), len(cases) // 2
+    while True:
+        yield _shuffled(order[:half], rng) + _shuffled(order[half:], rng)
+
+
+def _repeats(
+    plan: ImagePlan, showings: list[Showing], orders: Iterator[list[str]], rng: np.random.Generator
+) -> list[Showing]:
+    """After all first readings, which they then cannot influence.
+
+    With a washout, only a case's last version is repeated: another would need its own washout.
+    """
+    wanted = round(plan.protocol.design.repeats * len(showings))
+    candidates = defaultdict(list)
+    for showing in showings:
+        candidates[showing.case].append(showing)
+    left = {
+        case: own[-1:] if plan.washout_days else _shuffled(own, rng)
+        for case, own in candidates.items()
+    }
+    repeats: list[Showing] = []
+    while len(repeats) < wanted and any(left.values()):
+        repeats += [left[case].pop() for case in next(orders) if left[case]]
+    return [replace(each, repeat=2, round=showings[-1].round) for each in repeats[:wanted]]
+
+
+def _with_sides(showings: list[Showing], rng: np.random.Generator) -> list[Showing]:
+    """A random half of each pair's showings is swapped."""
+    places, sided = defaultdict(list), list(showings)
+    for index, showing in enumerate(showings):
+        places[showing.conditions].append(index)
+    for conditions, own in places.items():
+        for index in _shuffled(own, rng)[int(rng.integers(2)) :: 2]:
+            sided[index] = replace(showings[index], conditions=conditions[::-1])
+    return sided
+
+
+def _in_steps(plan: ImagePlan, showings: list[Showing]) -> list[Showing]:
+    if not plan.protocol.is_sequential:
+        return showings
+    return [
+        step for each in showings for step in (each, replace(each, is_aided=True, follows=True))
+    ]
+
+
+def _shuffled(items: Sequence[Any], rng: np.random.Generator) -> list[Any]:
+    return [items[index] for index in rng.permutation(len(items))]

@@ -1,0 +1,1 @@
+"""The SQLite store, and its audit trail."""

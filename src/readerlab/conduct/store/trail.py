@@ -1,0 +1,95 @@
+"""The audit trail. Each entry's hash covers the one before, so no entry can change unnoticed."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from sqlalchemy import Connection, bindparam, select
+
+from readerlab.conduct.store.tables import answers, presentations, trail, versions
+from readerlab.phrases import listed
+
+ORGANISER = "organiser"
+_WHAT_WAS_SHOWN = ("reader", "phase", "case", "conditions", "is_aided", "repeat", "trial")
+_LAST = select(trail.c.id, trail.c.hash).order_by(trail.c.id.desc()).limit(1)
+_OF_EVENT = select(trail).where(trail.c.event == bindparam("event")).order_by(trail.c.id)
+
+
+class Event(StrEnum):
+    PLANNED = "planned"
+    FROZEN = "frozen"
+    AMENDED = "amended"
+    ANSWERED = "answered"
+    CORRECTED = "corrected"
+    NEW_LINK = "new link"
+    WITHDRAWN = "withdrawn"
+    WASHOUT_WAIVED = "washout waived"
+    DISPLAY_CHECKED = "display checked"
+    UNBLINDED = "unblinded early"
+    LOCKED = "locked"
+    RESTORED = "restored"
+
+
+class Entry(NamedTuple):
+    at: str
+    detail: dict[str, Any]
+
+
+def _canonical(value: object) -> str:
+    return json.dumps(value, sort_keys=True, separators=(",", ":"))
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(_canonical(value).encode()).hexdigest()
+
+
+def answer_digest(answer: Mapping[Any, Any], shown: Mapping[Any, Any]) -> str:
+    return digest([dict(answer), [shown[name] for name in _WHAT_WAS_SHOWN]])
+
+
+def record(db: Connection, at: str, actor: str, event: Event, **detail: object) -> None:
+    number, previous = db.execute(_LAST).first() or (0, "")
+    entry = {"id": number + 1, "at": at, "actor": actor, "event": event.value}
+    entry["detail"] = _canonical(detail)
+    db.execute(trail.insert(), entry | {"hash": digest([previous, *entry.values()])})
+
+
+def entries(db: Connection, event: Event) -> list[Entry]:
+    rows = db.execute(_OF_EVENT, {"event": event.value})
+    return [Entry(row.at, json.loads(row.detail)) for row in rows]
+
+
+def last_hash(db: Connection) -> str:
+    return str((db.execute(_LAST).first() or (0, ""))[1])
+
+
+def tampering(db: Connection, known_hash: str | None = None) -> Iterator[str]:
+    """Only a hash that was kept elsewhere shows a trail cut short, or rewritten to its end."""
+    previous, has_known = "", known_hash is None
+    recorded: dict[str, dict[int, str]] = {"answer": {}, "version": {}}
+    for *entry, stored in db.execute(select(trail).order_by(trail.c.id)).all():
+        if digest([previous, *entry]) != stored:
+            yield f"The audit trail was altered at entry {entry[0]}."
+            return
+        previous, detail = stored, json.loads(entry[-1])
+        has_known |= stored == known_hash
+        for kind in recorded.keys() & detail.keys():
+            recorded[kind][detail[kind]] = detail["sha256"]
+    if not has_known:
+        yield "The audit trail lacks the hash that you gave: it was cut short or rewritten."
+    shown = {row["id"]: row for row in db.execute(select(presentations)).mappings()}
+    found = {
+        "answer": {
+            row["id"]: answer_digest(row, shown[row["presentation"]])
+            for row in db.execute(select(answers)).mappings()
+            if row["presentation"] in shown
+        },
+        "version": {
+            row["id"]: digest(dict(row)) for row in db.execute(select(versions)).mappings()
+        },
+    }
+    for kind, digests in found.items():
+        if odd := sorted({number for number, _ in digests.items() ^ recorded[kind].items()}):
+            yield f"The store's {kind} {listed(odd)} is not as the audit trail recorded it."

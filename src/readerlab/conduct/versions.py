@@ -1,0 +1,116 @@
+"""The plan in the store: it follows the files until the first answer, then only by amendment."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from pydantic import TypeAdapter
+from sqlalchemy import Connection, func, select
+
+from readerlab.conduct import changes, enrolment
+from readerlab.conduct.loading import Draft, Plan, load, problems_text
+from readerlab.conduct.schedule import Dealing, deal
+from readerlab.conduct.store import trail
+from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.tables import answers, versions
+from readerlab.errors import StudyError
+from readerlab.phrases import listed
+
+_PLAN: TypeAdapter[Plan] = TypeAdapter(Plan)
+_LATEST = select(func.max(versions.c.id))
+_ANY_ANSWER = select(answers.c.id).limit(1)
+
+
+@dataclass(frozen=True)
+class Version:
+    number: int
+    plan: Plan
+    protocol_text: str
+    dealing: Dealing
+
+
+def latest_number(db: Connection) -> int | None:
+    return db.scalar(_LATEST)
+
+
+def latest(db: Connection) -> Version | None:
+    row = db.execute(select(versions).where(versions.c.id == latest_number(db))).first()
+    if row is None:
+        return None
+    return Version(row.id, _PLAN.validate_json(row.plan), row.protocol_text, Dealing(**row.dealing))
+
+
+def is_frozen(db: Connection) -> bool:
+    return db.scalar(_ANY_ANSWER) is not None
+
+
+def _unrecorded(version: Version, draft: Draft) -> list[str]:
+    """The problem, if there is one, that a frozen study's files have moved on from its plan."""
+    if draft.plan is None or not (found := changes.differences(version.plan, draft.plan)):
+        return []
+    return [
+        f"Since reading began, this has changed: {listed(found)}. Undo it, or record it with: "
+        'readerlab study amend FOLDER --reason "..."',
+        *changes.forbidden(version.plan, draft.plan),
+    ]
+
+
+def problems(store: Store, draft: Draft | None = None) -> list[str]:
+    """Of the files in themselves, and against a frozen plan."""
+    draft = draft or load(store.folder)
+    with store.transaction(writes=False) as db:
+        version = latest(db) if is_frozen(db) else None
+    return [*draft.problems, *(_unrecorded(version, draft) if version else [])]
+
+
+def prepare(store: Store) -> Version:
+    """The plan to read by. The files must be sound and, once frozen, match it."""
+    draft = load(store.folder)
+    plan = draft.sound()
+    with store.transaction() as db:
+        version = latest(db)
+        if version and is_frozen(db) and (changed := _unrecorded(version, draft)):
+            raise StudyError(problems_text(changed))
+        if version and (
+            is_frozen(db) or (version.plan, version.protocol_text) == (plan, draft.text)
+        ):
+            return version
+        version = _add(db, store.now(), draft, deal(plan), trail.Event.PLANNED)
+        enrolment.enrol_afresh(db, plan, version.dealing)
+        return version
+
+
+def amend(store: Store, reason: str, seats: Mapping[str, int] | None = None) -> list[str]:
+    """Record the files as they stand, and return what changed."""
+    draft = load(store.folder)
+    plan = draft.sound()
+    if not reason.strip():
+        raise StudyError('An amendment needs its reason: --reason "..."')
+    with store.transaction() as db:
+        version = latest(db)
+        if version is None or not is_frozen(db):
+            raise StudyError("Nothing has been read yet, so changes need no amendment.")
+        if refused := list(changes.forbidden(version.plan, plan)):
+            raise StudyError(problems_text(refused))
+        if not (found := changes.differences(version.plan, plan)):
+            raise StudyError("Nothing has changed since the plan was last recorded.")
+        dealing = deal(plan, version.dealing)
+        _add(db, store.now(), draft, dealing, trail.Event.AMENDED, reason=reason, changes=found)
+        enrolment.enrol_changes(db, plan, dealing, seats)
+    return found
+
+
+def _add(
+    db: Connection, at: str, draft: Draft, dealing: Dealing, event: trail.Event, **detail: Any
+) -> Version:
+    version = Version((latest_number(db) or 0) + 1, draft.sound(), draft.text, dealing)
+    row = {
+        "id": version.number,
+        "plan": version.plan.model_dump_json(),
+        "protocol_text": draft.text,
+        "dealing": vars(dealing),
+    }
+    db.execute(versions.insert(), row)
+    sha256 = trail.digest(row)
+    trail.record(db, at, trail.ORGANISER, event, version=version.number, sha256=sha256, **detail)
+    return version
