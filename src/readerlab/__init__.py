@@ -1,7 +1,8 @@
 """Analyse medical-imaging reader studies. `readerlab COMMAND FILE` is `readerlab.COMMAND(file)`."""
 
+from readerlab import study
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
-from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError
+from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError, StudyError
 from readerlab.version import __version__
 
 __all__ = [
@@ -9,12 +10,14 @@ __all__ = [
     "OptionError",
     "RatingsError",
     "ReaderlabError",
+    "StudyError",
     "__version__",
     "agreement",
     "analyze",
     "convert",
     "mrmc",
     "roc",
+    "study",
     "vgc",
     "vgr",
 ]

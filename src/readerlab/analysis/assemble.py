@@ -10,17 +10,13 @@ from readerlab.analysis.references import number_citations
 from readerlab.options import Options
 from readerlab.phrases import when
 from readerlab.ratings.table import Ratings
-from readerlab.result import Note, Result, Section
+from readerlab.result import Note, Result, Section, cautions_first
 from readerlab.version import __version__
 
 
 def _lesion_settings(ratings: Ratings) -> dict[str, str | None]:
     lesions = ratings.sheet.lesions
     return {"lesions": lesions.name, "lesions_sha256": lesions.checksum} if lesions else {}
-
-
-def cautions_first(notes: Iterable[Note]) -> tuple[Note, ...]:
-    return tuple(sorted(dict.fromkeys(notes), key=lambda note: not note.caution))
 
 
 def assemble(

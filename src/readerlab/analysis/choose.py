@@ -32,7 +32,7 @@ def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any])
         analysis, reason = _pick(ratings, given)
         ratings = ratings.noting("analysis_picked", reason)
     kind, package = COMMAND_OPTIONS[analysis], "grading" if analysis == "vgr" else analysis
-    if foreign := set(given) - _names(ReadOptions) - _names(kind):
+    if foreign := set(given) - option_names(analysis):
         flags = listed(map(flag, sorted(foreign)), "or")
         raise OptionError(f"{reason} That analysis does not take {flags}.")
     # Imported when it is run, so that one analysis does not wait for another's libraries.
@@ -42,6 +42,10 @@ def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any])
 
 def options_of(kind: type[Kind], given: Mapping[str, Any]) -> Kind:
     return kind(**{name: given[name] for name in _names(kind) & set(given)})
+
+
+def option_names(analysis: str) -> set[str]:
+    return _names(ReadOptions) | _names(COMMAND_OPTIONS[analysis])
 
 
 def _names(kind: type[Options]) -> set[str]:

@@ -76,7 +76,7 @@ def choose_references(wanted: str | None, factors: Mapping[str, Sequence[str]]) 
 
 def stands_alone(factor: str, level: str) -> bool:
     """'FBP' names a level by itself, but '2' and 'on' need their factor."""
-    is_name = len(level) > 1 and level[0].isalpha() and (len(level) > 5 or not level.islower())
+    is_name = len(level) > 1 and level[0].isalpha() and (len(level) > 4 or not level.islower())
     return is_name or factor.casefold() in level.casefold()
 
 

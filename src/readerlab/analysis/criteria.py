@@ -6,13 +6,12 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.analysis.assemble import cautions_first
 from readerlab.analysis.comparisons import NOT_EQUIVALENCE, named, records
 from readerlab.errors import AnalysisError
 from readerlab.numerics.inference import holm
 from readerlab.phrases import listed, when
 from readerlab.ratings.table import Ratings
-from readerlab.result import Field, Note, Result, Section, TableView
+from readerlab.result import Field, Note, Result, Section, TableView, cautions_first
 
 MAX_CRITERIA = 50
 _MOST_SPELLED_OUT = 4

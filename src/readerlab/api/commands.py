@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from readerlab.api.option_help import documented
 from readerlab.errors import OptionError
 from readerlab.options import (
+    COMMAND_OPTIONS,
     Coding,
     Covariance,
     Cutpoints,
@@ -25,6 +26,7 @@ from readerlab.options import (
     MrmcOptions,
     Names,
     PairModel,
+    Place,
     RocFitName,
     Side,
     VgcMethod,
@@ -35,7 +37,7 @@ from readerlab.options import (
 if TYPE_CHECKING:
     from readerlab.ratings.sources import Source
     from readerlab.report.saving import Report
-    from readerlab.result import Note
+    from readerlab.result import Note, Result
 
 
 @documented
@@ -317,7 +319,7 @@ def vgc(
 
 
 def analyze(source: Source, **options: Any) -> Report:
-    """Pick the analysis from the columns and run it: mrmc if there is a truth column, else vgr.
+    """Run a study's planned analysis, or the one that a file's columns call for.
 
     The options are those of the analysis that it picks.
 
@@ -337,9 +339,26 @@ def _run(analysis: str | None, arguments: dict[str, Any]) -> Report:
     source, report, figures = (options.pop(name, None) for name in ("source", "report", "figures"))
     if report is not None:
         report_path(report)  # a wrong name is refused before the work, not after
-    result = Report(**vars(run_analysis(analysis, source, options)))
+    if isinstance(source, str | PathLike) and Path(source).expanduser().is_dir():
+        result = Report.of(_of_study(analysis, source, options))
+    else:
+        result = Report.of(run_analysis(analysis, source, options))
     if report is not None:
         result.save(report)
     if figures is not None:
         result.save_figures(figures)
     return result
+
+
+def _of_study(analysis: str | None, folder: Place, options: dict[str, Any]) -> Result:
+    from readerlab.analysis.planned import analyse_study
+    from readerlab.api.study_support import opened
+    from readerlab.conduct import versions
+
+    # A default must not override what the protocol planned.
+    defaults = vars(COMMAND_OPTIONS[analysis]()) if analysis else {}
+    given = {name: value for name, value in options.items() if value is not None}
+    given = {name: v for name, v in given.items() if name not in defaults or v != defaults[name]}
+    with opened(folder) as store:
+        versions.prepare(store)
+        return analyse_study(store, analysis, given)

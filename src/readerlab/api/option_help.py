@@ -9,8 +9,8 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 HELP = {
     "Input": {
-        "source": "Ratings as CSV, TSV, xlsx, xls or ods (in Python, also a DataFrame), or the "
-        "simulated example:roc or example:grading.",
+        "source": "Ratings as CSV, TSV, xlsx, xls or ods (in Python, also a DataFrame), a "
+        "study's folder, or the simulated example:roc or example:grading.",
         "target": "The file to write: .imrmc for iMRMC, or .xlsx for JAFROC.",
     },
     "Analysis": {

@@ -8,6 +8,7 @@ from cyclopts import App, CycloptsError
 
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
 from readerlab.cli.commands import as_command
+from readerlab.cli.study import study_commands
 from readerlab.errors import ReaderlabError
 from readerlab.version import __version__
 
@@ -28,6 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     app.command(as_command(analyze, options_of=[mrmc, vgr]))
     for analysis in (mrmc, roc, agreement, vgr, vgc, convert):
         app.command(as_command(analysis, options_of=[analysis]))
+    app.command(study_commands())
     try:
         app(arguments, exit_on_error=False)
     except CycloptsError:

@@ -17,6 +17,7 @@ Analysis = Callable[..., "Report | tuple[Note, ...]"]
 
 _GROUPS = {title: Group(title, sort_key=place) for place, title in enumerate(HELP)}
 _CHOICES_AND_NUMBERS = {**vars(options), "float": float, "int": int, "bool": bool}
+AS_JSON = Annotated[bool, Parameter(negative=(), help="Print JSON and nothing else.")]
 
 
 def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[..., None]:
@@ -26,10 +27,8 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
         result = function(*paths, **typed)
         if isinstance(result, tuple):
             print(*(f"Note: {note.message}" for note in result), f"Written: {paths[-1]}", sep="\n")
-        elif json:
-            print(result.to_json())
         else:
-            _show(result, typed)
+            show(result, typed, json)
 
     declared = {p.name: p for f in options_of for p in inspect.signature(f).parameters.values()}
     parameters = [
@@ -38,10 +37,11 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
         for name, text in group.items()
         if name in declared
     ]
-    as_json = Parameter(negative=(), group=_GROUPS["Output"], help="Print JSON and nothing else.")
     own = inspect.signature(command).parameters["json"]
     if "report" in declared:
-        parameters.append(own.replace(annotation=Annotated[bool, as_json]))
+        parameters.append(
+            own.replace(annotation=Annotated[AS_JSON, Parameter(group=_GROUPS["Output"])])
+        )
     parameters = [
         p if p.kind is p.KEYWORD_ONLY else p.replace(kind=p.POSITIONAL_ONLY) for p in parameters
     ]
@@ -52,10 +52,14 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
     return command
 
 
-def _annotation(parameter: inspect.Parameter, group: Group, text: str) -> Any:
+def option_type(parameter: inspect.Parameter) -> Any:
     """Lists and paths are typed as text; choices and numbers keep their type."""
     name = parameter.annotation.removesuffix(" | None")
-    kind = str if name in {"Names", "Fractions"} else _CHOICES_AND_NUMBERS.get(name, str)
+    kind = str if name in {"Names", "Fractions", "Place"} else _CHOICES_AND_NUMBERS.get(name, str)
+    return kind | None if parameter.default is None else kind
+
+
+def _annotation(parameter: inspect.Parameter, group: Group, text: str) -> Any:
     settings = Parameter(
         name={"source": "FILE", "target": "NEW_FILE"}.get(parameter.name),
         help=text,
@@ -64,19 +68,23 @@ def _annotation(parameter: inspect.Parameter, group: Group, text: str) -> Any:
         allow_leading_hyphen=parameter.name
         in {"scale", "missing", "reference", "threshold", "bins", "recode"},
     )
-    return Annotated[kind | None if parameter.default is None else kind, settings]
+    return Annotated[option_type(parameter), settings]
 
 
-def _show(result: "Report", typed: dict[str, Any]) -> None:
+def show(result: "Report", typed: dict[str, Any], as_json: bool, hints: bool = True) -> None:
+    if as_json:
+        print(result.to_json())
+        return
     from rich.console import Console
     from rich.text import Text
 
-    from readerlab.report.terminal import show
+    from readerlab.report import terminal
 
     console = Console()
-    show(result, console)
+    terminal.show(result, console)
     written = [
         f"{name.capitalize()}: {typed[name]}" for name in ("report", "figures") if name in typed
     ]
     hint = "For figures, all tables and a methods paragraph, add --report report.html (or .docx)."
-    console.print(Text("\n" + ("\n".join(written) or hint)), soft_wrap=True)
+    if hints:
+        console.print(Text("\n" + ("\n".join(written) or hint)), soft_wrap=True)

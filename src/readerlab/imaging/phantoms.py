@@ -31,7 +31,7 @@ def place_nodules(rng: np.random.Generator, count: int, n_slices: int) -> list[N
             round(_LIVER[1] + _LIVER[3] * share * np.sin(angle)),
             int(rng.integers(n_slices // 4, n_slices - n_slices // 4)) + 1,
             int(rng.integers(4, 7)),
-            -rng.uniform(14, 34),
+            -rng.uniform(22, 48),
         )
         for angle, share in zip(angles, reach, strict=True)
     ]

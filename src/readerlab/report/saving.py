@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
+from typing import Self
 
 from readerlab.errors import OptionError
 from readerlab.report.json_text import render_json
@@ -15,6 +16,10 @@ Destination = str | PathLike[str]
 @dataclass(frozen=True, repr=False)
 class Report(Result):
     """What every command returns. Each renderer is loaded when it is first needed."""
+
+    @classmethod
+    def of(cls, result: Result) -> Self:
+        return cls(**vars(result))
 
     def to_json(self) -> str:
         return render_json(self)

@@ -16,14 +16,16 @@ _MOST_ROWS = 20
 def show(result: Result, console: Console) -> None:
     """Labels go through `Text`, so that '[red]' in a file stays text."""
     console.print(Text(result.title, style="bold"))
-    console.print(Text(result.sections[0].text + "\n"))
+    if result.sections[0].text:
+        console.print(Text(result.sections[0].text + "\n"))
     console.print(Text(result.conclusion, style="bold"))
     for view in (view for section in result.sections for view in section.views):
         if view.in_summary:
             table = as_text(view, _MOST_ROWS)
             console.print(Text("\n" + table.caption))
             _print_whole(_rich_table(table), console)
-    console.print()
+    if result.notes:
+        console.print()
     for note in result.notes:
         label = ("Caution: ", "bold yellow") if note.caution else ("Note: ", "dim")
         console.print(Text.assemble(label, note.message))

@@ -1,0 +1,109 @@
+"""Steps that show, export and safeguard what a study has stored."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from readerlab.options import Place
+from readerlab.phrases import counted, listed
+
+if TYPE_CHECKING:
+    from readerlab.report.saving import Report
+
+
+def status(folder: Place) -> Report:
+    """Show each reader's progress, and no results.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    """
+    from readerlab.api.study_support import opened
+    from readerlab.conduct import summaries, versions
+    from readerlab.report.saving import Report
+
+    with opened(folder) as store:
+        with store.transaction(writes=False) as db:
+            version = versions.latest(db)
+        assert version is not None
+        return Report.of(summaries.of_progress(store, version.plan, versions.problems(store)))
+
+
+def export(folder: Place, *, to: Place | None = None) -> Report:
+    """Write the ratings, every answer, the schedule, the deviations and the audit trail as CSV.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    to
+        The folder to write in; else export, within the study.
+    """
+    from readerlab.api.study_support import done, opened
+    from readerlab.conduct import summaries, versions
+    from readerlab.conduct.records import export as files
+    from readerlab.conduct.records.snapshot import note_unblinding, take
+    from readerlab.result import Note
+
+    with opened(folder) as store:
+        target = Path(to).expanduser() if to else store.folder / "export"
+        note_unblinding(store, take(store), "export")
+        tables = files.export(snapshot := take(store), target)
+        problems = [*snapshot.tampering, *versions.problems(store)]
+    return done(
+        "export",
+        store.folder,
+        f"Written to {target}: {listed((f'{name}.csv' for name in tables), most=12)}.",
+        f"The ratings hold {counted(len(snapshot.readings), 'reading')}.",
+        tables=tables,
+        notes=[
+            *(Note("problem", p, True) for p in problems),
+            summaries.hash_note(snapshot.last_hash),
+        ],
+        trail_hash=snapshot.last_hash,
+    )
+
+
+def backup(folder: Place, *, to: Place | None = None) -> Report:
+    """Copy the whole study into one zip file. It is safe while readers are at work.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    to
+        The new file; else one beside the study, named by the time.
+    """
+    from readerlab.api.study_support import done
+    from readerlab.conduct.backup import back_up
+    from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.store.database import Store
+
+    with Store(path := study_folder(folder)) as store:
+        name = f"{path.resolve().name}-{store.clock():%Y%m%d-%H%M%S}.zip"
+        target = Path(to).expanduser() if to else path.resolve().parent
+        back_up(store, target := target / name if target.is_dir() else target)
+    message = f"Written: {target}. It holds the truth and the readers' links, so keep it private."
+    return done("backup", path, message, file=str(target))
+
+
+def restore(file: Place, folder: Place) -> Report:
+    """Unpack a backup as a new folder, and verify it. The readers' links work as before.
+
+    Parameters
+    ----------
+    file
+        The backup.
+    folder
+        A folder that does not exist yet.
+    """
+    from readerlab.api.study_support import done
+    from readerlab.conduct import backup as backups
+    from readerlab.result import Note
+
+    problems = backups.restore(Path(file).expanduser(), path := Path(folder).expanduser())
+    verdict = "with problems" if problems else "and its images and audit trail are intact"
+    notes = [Note("problem", each, caution=True) for each in problems]
+    return done("restore", path, f"The study was restored, {verdict}.", notes=notes)

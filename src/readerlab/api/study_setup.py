@@ -1,0 +1,211 @@
+"""Steps that make a study and try it out."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, get_args
+
+from readerlab.errors import OptionError, StudyError
+from readerlab.options import Names, Place, Template, split_names
+from readerlab.phrases import listed, quoted, typed
+
+if TYPE_CHECKING:
+    from readerlab.report.saving import Report
+
+
+def new(folder: Place, *, template: Template = "grading", seed: int | None = None) -> Report:
+    """Make a study that runs as it is, on generated images.
+
+    Parameters
+    ----------
+    folder
+        A new folder.
+    template
+        The kind of study.
+    seed
+        For the images and every random order; else a random one.
+    """
+    from readerlab.api.study_support import done, opened
+    from readerlab.conduct.starters import create
+
+    if template not in get_args(Template):
+        raise OptionError(
+            f"--template cannot be {quoted(template)}. Use {listed(get_args(Template), 'or')}."
+        )
+    if seed is not None and not 0 <= seed < 2**63:
+        raise OptionError(f"--seed cannot be {seed}. Give a whole number from 0.")
+    create(path := Path(folder).expanduser(), template, seed)
+    with opened(path):
+        outline, name = check(path).sections[0].text, typed(str(folder))
+    steps = (
+        f"Next, edit {path / 'protocol.toml'}, or:\n"
+        f"  readerlab study preview {name}\n"
+        + f"  readerlab study import {name} YOUR_IMAGES\n"
+        * (path / "images").exists()
+        + f"  readerlab study rehearse {name} --report rehearsal.html\n"
+        f"  readerlab study serve {name}"
+    )
+    return done("new", path, steps, outline)
+
+
+def import_images(
+    folder: Place,
+    source: Place,
+    *,
+    case: str | None = None,
+    condition: str | None = None,
+    view: str | None = None,
+    factors: Names | None = None,
+    map: Place | None = None,
+    volume: int | None = None,
+) -> Report:
+    """Copy DICOM, NIfTI, PNG, TIFF, JPEG or .npy images into the study.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    source
+        A folder of images, nested in any way, or one file.
+    case
+        A rule: text with DICOM keywords or {folder}, {folder1}, {name}, {name1} and so on in
+        braces. Else {PatientID}.
+    condition
+        Likewise, such as "{KVP} kV". Else {SeriesDescription}.
+    view
+        Likewise, where a case has several images side by side. Else laterality and view position.
+    factors
+        Further columns for the analysis, such as "mAs={Exposure},kernel={ConvolutionKernel}".
+    map
+        Instead of rules, a table with the columns series (or path), case and condition.
+    volume
+        Which volume of 4D NIfTI files, from 1.
+    """
+    from readerlab.api.study_support import progress_bar
+    from readerlab.conduct import summaries, versions
+    from readerlab.conduct.images import importing
+    from readerlab.conduct.images.mapping import Rules
+    from readerlab.conduct.loading import redraw_contact_sheet
+    from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.store.database import Store
+    from readerlab.report.saving import Report
+
+    path, rules = study_folder(folder), Rules.of(case, condition, view, split_names(factors))
+    if map and (case or condition or view or factors):
+        raise OptionError("--map says everything itself, and takes no rules beside it.")
+    with Store(path) as store, store.transaction(writes=False) as db:
+        is_frozen = versions.is_frozen(db)
+    imported = importing.import_images(
+        path,
+        Path(source).expanduser(),
+        Path(map).expanduser() if map else rules,
+        volume=volume,
+        is_frozen=is_frozen,
+        progress=progress_bar,
+    )
+    return Report.of(summaries.of_import(path, imported, redraw_contact_sheet(path)))
+
+
+def check(folder: Place, *, trail_hash: str | None = None) -> Report:
+    """Name every problem in the protocol, lists, images and audit trail.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    trail_hash
+        A hash from an earlier status, export or report, which the audit trail must still hold.
+    """
+    from readerlab.conduct import backup, summaries, versions
+    from readerlab.conduct.loading import load, problems_text, redraw_contact_sheet
+    from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.store.database import Store
+    from readerlab.report.saving import Report
+
+    draft = load(path := study_folder(folder))
+    with Store(path) as store:
+        problems = [*versions.problems(store, draft), *backup.damage(store, trail_hash)]
+    redraw_contact_sheet(path)
+    if problems:
+        raise StudyError(problems_text(problems))
+    return Report.of(summaries.of_plan(path, draft.sound()))
+
+
+def amend(folder: Place, *, reason: str) -> Report:
+    """Record changes to the protocol, lists or images that were made after reading began.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    reason
+        Why, for the audit trail.
+    """
+    from readerlab.api.study_support import done, opened
+    from readerlab.conduct import versions
+
+    with opened(folder) as store:
+        changes = versions.amend(store, reason)
+    return done("amend", store.folder, f"Recorded as an amendment: {listed(changes)}.")
+
+
+def preview(folder: Place, *, port: int = 0) -> None:
+    """Read the study as its first reader would, saving nothing.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    port
+        Else any that is free.
+    """
+    from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.scratch import scratch_copy
+    from readerlab.server.sites import preview_site
+
+    with scratch_copy(study_folder(folder)) as store:
+        preview_site(store, port).run()
+
+
+def rehearse(folder: Place, *, seed: int = 0, report: Place | None = None) -> Report:
+    """Send simulated readers through the server, on a scratch copy, and analyse their answers.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    seed
+        For the simulated answers.
+    report
+        Write the report to this .html or .docx file.
+    """
+    from readerlab.analysis.planned import analyse_study
+    from readerlab.api.study_support import progress_bar
+    from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.scratch import scratch_copy
+    from readerlab.report.saving import Report, report_path
+    from readerlab.result import Note
+    from readerlab.server.rehearsal import read_everything
+
+    if report is not None:
+        report_path(report)
+    if seed < 0:
+        raise OptionError(f"--seed cannot be {seed}. Give a whole number from 0.")
+    with scratch_copy(study_folder(folder)) as store:
+        read_everything(store, seed, progress_bar)
+        found = analyse_study(store, None, {})
+    warning = (
+        "This is a rehearsal. The readers and their answers were simulated, with a made-up "
+        "advantage for later conditions, and say nothing about the images."
+    )
+    result = replace(
+        Report.of(found),
+        title=f"Simulated rehearsal. {found.title}",
+        conclusion=f"Simulated: {found.conclusion}",
+        methods=f"{warning} {found.methods}",
+        notes=(Note("simulated", warning, True), *(n for n in found.notes if n.code != "trail")),
+    )
+    if report is not None:
+        result.save(report)
+    return result

@@ -1,0 +1,36 @@
+"""What the study steps share. They import it when called, as it loads the libraries."""
+
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from readerlab.conduct import summaries, versions
+from readerlab.conduct.protocol.toml_file import study_folder
+from readerlab.conduct.store.database import Store
+from readerlab.options import Place
+from readerlab.report.saving import Report
+
+
+@contextmanager
+def opened(folder: Place) -> Iterator[Store]:
+    """Once frozen, a study opens whatever its files say, so that answers are never out of reach."""
+    with Store(study_folder(folder)) as store:
+        with store.transaction(writes=False) as db:
+            is_frozen = versions.is_frozen(db)
+        if not is_frozen:
+            versions.prepare(store)
+        yield store
+
+
+def done(step: str, folder: Path, conclusion: str, text: str = "", **more: Any) -> Report:
+    return Report.of(summaries.summary(step, folder, conclusion, text, **more))
+
+
+def progress_bar(items: Sequence[Any], title: str) -> Iterable[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    return track(items, title, console=console, transient=True, disable=not sys.stderr.isatty())

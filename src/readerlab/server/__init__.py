@@ -1,0 +1,1 @@
+"""The reading server, its pages, and rehearsals that go through it."""

@@ -1,0 +1,72 @@
+"""The web application: pages, errors and headers around the readers' and the organiser's routes."""
+
+import logging
+from collections.abc import Mapping
+from importlib.resources import files
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+
+from readerlab.conduct.reading.room import Room
+from readerlab.conduct.reading.submission import ConflictError, NoAccessError, RefusedError
+from readerlab.errors import ReaderlabError, StoreError
+from readerlab.server.routes import organiser_routes, reader_routes
+
+MAX_REQUEST_BYTES = 200_000
+HEADERS = {
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "no-referrer",
+    "X-Content-Type-Options": "nosniff",
+}
+_POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"
+# Not from the system's own table, which on Windows may call JavaScript plain text.
+_MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
+_STATUS: dict[type, int] = {NoAccessError: 401, ConflictError: 409}
+
+_log = logging.getLogger("readerlab")
+
+
+def create_app(room: Room, password: str, extras: Mapping[str, Any] | None = None) -> FastAPI:
+    """`extras` are added to what every reader's page is told."""
+    app = FastAPI(openapi_url=None)
+    app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)
+    app.include_router(reader_routes(room, extras or {}), prefix="/api")
+    app.include_router(organiser_routes(room, password), prefix="/api/organiser")
+    static = {each.name: each.read_bytes() for each in (files(__package__) / "static").iterdir()}
+
+    @app.get("/static/{name}")
+    async def static_file(name: str) -> Response:
+        if name not in static:
+            return Response(status_code=404)
+        media_type = _MEDIA_TYPES[name.rpartition(".")[2]]
+        return Response(static[name], 200, {"Content-Security-Policy": _POLICY}, media_type)
+
+    @app.get("/")
+    async def reader_page() -> Response:
+        return await static_file("reader.html")
+
+    @app.get("/organiser")
+    async def organiser_page() -> Response:
+        return await static_file("organiser.html")
+
+    for kind in (RefusedError, RequestValidationError, ReaderlabError, OSError):
+        app.add_exception_handler(kind, _explain)
+    return app
+
+
+async def _explain(request: Request, error: Exception) -> Response:
+    """Only the organiser is told of files and cases."""
+    status, message = _STATUS.get(type(error), 422), str(error)
+    if isinstance(error, RequestValidationError):
+        message = "The request was malformed."
+    elif isinstance(error, StoreError | OSError):
+        _log.error("%s", error)
+        status = 507
+        message = "The server cannot use its disk, which may be full. Tell the organiser."
+    elif isinstance(error, ReaderlabError) and "/organiser/" not in request.url.path:
+        _log.error("%s", error)
+        status, message = 500, "The study is not in order. Tell the organiser."
+    return JSONResponse({"message": message}, status)

@@ -1,0 +1,104 @@
+"""Put the application on a socket: on this computer only, or on a network with TLS."""
+
+import ipaddress
+import socket
+import ssl
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+import uvicorn
+from fastapi import FastAPI
+
+from readerlab.errors import OptionError
+from readerlab.server.app import HEADERS
+
+_STOP_SECONDS = 3
+
+
+@dataclass(frozen=True)
+class Address:
+    host: str = "127.0.0.1"
+    port: int = 0  # any that is free
+    certificate: str | None = None
+    key: str | None = None
+    url: str | None = None  # as readers reach it, if that differs
+    allow_http: bool = False
+
+    def __post_init__(self) -> None:
+        if self.key and not self.certificate:
+            raise OptionError("--key needs --certificate.")
+        if self.url and not self.url.startswith(("https://", "http://")):
+            raise OptionError("--url must start with https://")
+        is_exposed = not (self.certificate or _is_loopback(self.host))
+        if (is_exposed or (self.url or "").startswith("http://")) and not self.allow_http:
+            raise OptionError(
+                "Plain HTTP would show images and links to anyone on the network. Give "
+                "--certificate and --key, or leave --host as it is and put a TLS proxy in front, "
+                "with --url. On a network that is wholly closed, --allow-http overrides this."
+            )
+
+
+def _is_loopback(host: str) -> bool:
+    with suppress(ValueError):
+        return ipaddress.ip_address(host).is_loopback
+    return host == "localhost"
+
+
+class Host:
+    """Its socket is open from the start, so its links work as soon as they are printed."""
+
+    def __init__(self, app: FastAPI, address: Address) -> None:
+        config = uvicorn.Config(
+            app,
+            ssl_certfile=address.certificate,
+            ssl_keyfile=address.key,
+            headers=list(HEADERS.items()),
+            server_header=False,
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            timeout_keep_alive=120,
+            timeout_graceful_shutdown=_STOP_SECONDS,
+        )
+        try:
+            config.load()
+        except (OSError, ssl.SSLError) as error:
+            raise OptionError(
+                f"The certificate or its key cannot be used ({error.strerror}). Give PEM files."
+            ) from error
+        self._server, self._socket = uvicorn.Server(config), _listen(address)
+        name = socket.gethostname() if address.host in {"0.0.0.0", "::"} else address.host
+        name = f"[{name}]" if ":" in name else name
+        own = f"http{'s' * bool(address.certificate)}://{name}:{self._socket.getsockname()[1]}"
+        self.url = (address.url or own).rstrip("/")
+
+    def run(self) -> None:
+        """Until Ctrl-C."""
+        with self._socket, suppress(KeyboardInterrupt):
+            self._server.run([self._socket])
+
+    @contextmanager
+    def in_background(self) -> Iterator[str]:
+        thread = threading.Thread(target=self.run, daemon=True)
+        thread.start()
+        try:
+            yield self.url
+        finally:
+            self._server.should_exit = True
+            thread.join()
+
+
+def _listen(address: Address) -> socket.socket:
+    family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
+    try:
+        listener = socket.create_server((address.host, address.port), family=family)
+    except (OSError, OverflowError) as error:
+        raise OptionError(
+            f"Cannot listen on {address.host}, port {address.port}: {error}. If the study is not "
+            "being served already, choose another --port."
+        ) from error
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms
+    return listener

@@ -1,0 +1,40 @@
+"""A study served for real or as a preview, and what is printed about it."""
+
+import webbrowser
+
+from readerlab.conduct.enrolment import new_secret
+from readerlab.conduct.reading.room import Room
+from readerlab.conduct.records.progress import progress
+from readerlab.conduct.store.database import Store
+from readerlab.server.app import create_app
+from readerlab.server.hosting import Address, Host
+
+
+def study_site(store: Store, address: Address) -> Host:
+    room, password = Room(store), new_secret()
+    host = Host(create_app(room, password), address)
+    rows = [row for row in progress(store, room.version.plan) if row["link"]]
+    width = max((len(row["reader"]) for row in rows), default=0)
+    print(
+        f"Serving {store.folder}. Stop with Ctrl-C; every answer is already saved.\n",
+        *(f"  {row['reader']:{width}}  {host.url}/#{row['link']}" for row in rows),
+        f"\nOrganiser: {host.url}/organiser",
+        f"Password:  {password}",
+        "The readers' links stay the same from one start to the next; the password does not.",
+        sep="\n",
+        flush=True,
+    )
+    return host
+
+
+def preview_site(store: Store, port: int) -> Host:
+    room = Room(store, enforces_washout=False)
+    extras = {"banner": "This is a preview. Nothing that you answer is kept."}
+    host = Host(create_app(room, new_secret(), extras), Address(port=port))
+    invite(f"{host.url}/#{progress(store, room.version.plan)[0]['link']}")
+    return host
+
+
+def invite(link: str) -> None:
+    print(f"Open {link}\nStop with Ctrl-C.", flush=True)
+    webbrowser.open(link)

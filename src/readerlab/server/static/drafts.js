@@ -1,0 +1,25 @@
+// Unfinished and unsent answers stay in this browser through reloads and outages.
+
+const PREFIX = "readerlab draft ";
+const KEPT_MS = 180 * 24 * 3600 * 1000;
+
+// Storage may be full or switched off; the page then still holds the answer while it is open.
+function quietly(step) {
+  try {
+    return step();
+  } catch {
+    return null;
+  }
+}
+
+export const recall = (key) => quietly(() => JSON.parse(localStorage.getItem(PREFIX + key)));
+
+export const keep = (key, draft) =>
+  quietly(() => localStorage.setItem(PREFIX + key, JSON.stringify({ ...draft, keptAt: Date.now() })));
+
+export const forget = (key) => quietly(() => localStorage.removeItem(PREFIX + key));
+
+for (const name of quietly(() => Object.keys(localStorage)) ?? []) {
+  const key = name.slice(PREFIX.length);
+  if (name.startsWith(PREFIX) && Date.now() - recall(key)?.keptAt > KEPT_MS) forget(key);
+}

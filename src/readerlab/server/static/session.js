@@ -1,0 +1,172 @@
+// A reader's sitting: show what the server says is next, and move on only once it has the answer.
+
+import { Connection, Refusal } from "./connection.js";
+import { ask, element, field, paragraph } from "./dom.js";
+import * as drafts from "./drafts.js";
+import { ImagePage } from "./image-page.js";
+import { Stopwatch } from "./stopwatch.js";
+
+const PAGES = { images: ImagePage };
+const PHASES = {
+  training: ["Training", "These cases are for practice, and do not count."],
+  "warm-up": ["Warm-up", "First a few practice cases, which do not count."],
+  test: ["The study", "From here on your answers count. You can stop at any time, and go on later with the same link."],
+};
+const NO_ACCESS = 401;
+const INCOMPLETE = 422;
+
+const saving = document.getElementById("saving");
+const stopwatch = new Stopwatch();
+const server = new Connection(location.hash.slice(1), showTrouble);
+let isSending = false;
+let setup, page, room;
+
+function say(text, hasFailed = false) {
+  saving.textContent = text;
+  saving.classList.toggle("failed", hasFailed);
+}
+
+function showTrouble(trouble) {
+  const fate = isSending ? "Not saved. This browser keeps your answer and tries again." : "Trying again.";
+  if (trouble) say(`${fate} ${trouble}`, true);
+  else if (saving.classList.contains("failed")) say("");
+}
+
+const request = (path, body) => server.insist(() => server.call(path, body));
+
+async function welcome() {
+  const last = drafts.recall("room") ?? {};
+  const measure = (label, name) =>
+    field(label, { name, type: "number", min: 0, max: 1e6, step: "any", value: last[name] ?? setup.viewing?.[name] ?? "" });
+  const display = field("This display's name", { name: "name", value: last.name ?? "" });
+  display.lastChild.setAttribute("list", "displays");
+  const given = await ask(`Welcome, ${setup.reader}`, [
+    setup.banner && paragraph(setup.banner, "warn"),
+    paragraph(setup.instructions.trim()),
+    paragraph(page.howTo, "dim"),
+    display,
+    element("datalist", { id: "displays" }, setup.displays.map((value) => element("option", { value }))),
+    measure("Room light in lux, if you know it", "room_lux"),
+    ...page.measures.map(([label, name]) => measure(label, name)),
+  ], { proceed: "Start" });
+  drafts.keep("room", given);
+  const number = ([name, text]) => [name, name === "name" ? text : text === "" ? null : Number(text)];
+  room = Object.fromEntries(Object.entries(given).map(number));
+}
+
+function display() {
+  const [width, height] = [screen.width, screen.height].map((side) => Math.round(side * devicePixelRatio));
+  return { ...room, width, height, scaling: devicePixelRatio, browser: navigator.userAgent.slice(0, 400) };
+}
+
+// Resolves with the server's next state, once the answer is stored or can never be.
+async function read(shown, state) {
+  const key = `${shown.token} ${shown.revision ?? 0}`;
+  let draft = drafts.recall(key) ?? { answer: shown.given };
+  for (let complaint = ""; ; ) {
+    if (!draft.unsent) {
+      const remember = (answer) => drafts.keep(key, { answer, seconds: stopwatch.read() });
+      const onShown = () => stopwatch.start(draft.seconds);
+      const answer = await page.read(shown, { ...state, draft: draft.answer, complaint, remember, onShown });
+      const seconds = stopwatch.stop();
+      if (answer === "back") return correct();
+      if (answer === "cancel") {
+        drafts.forget(key);
+        return request("state");
+      }
+      const submission = crypto.getRandomValues(new Uint32Array(4)).join("-");
+      const about = { submission, presentation: shown.token, revision: shown.revision ?? 0 };
+      drafts.keep(key, (draft = { answer, seconds, unsent: { ...answer, ...about, seconds, display: display() } }));
+    }
+    try {
+      const next = await send(draft.unsent);
+      drafts.forget(key);
+      if (next.feedback) await page.feedback(next.feedback, shown);
+      return next;
+    } catch (refusal) {
+      say("Not saved.", true);
+      if (refusal.status !== INCOMPLETE) throw refusal;
+      complaint = refusal.message;
+      drafts.keep(key, (draft = { ...draft, unsent: null }));
+    }
+  }
+}
+
+async function send(submission) {
+  isSending = true;
+  say("Saving…");
+  try {
+    const state = await request("answer", submission);
+    say("Last answer saved.");
+    return state;
+  } finally {
+    isSending = false;
+  }
+}
+
+async function correct() {
+  const previous = await request("previous");
+  document.getElementById("progress").textContent = "Correcting your last answer";
+  return read(previous, {});
+}
+
+async function rest(state) {
+  page.blank();
+  const until = new Date(state.until).toLocaleString([], { dateStyle: "full", timeStyle: "short" });
+  const [title, text] = {
+    finished: ["Thank you", "You have finished, and all your answers are saved. You can close this page."],
+    washout: ["This session is complete", `All your answers are saved. The next session opens on ${until}; use the same link then.`],
+    closed: ["The study is closed", "It takes no more answers. Thank you."],
+  }[state.status];
+  let isCorrecting = false;
+  const back = element("button", { type: "submit", onclick: () => (isCorrecting = true) }, "Correct my last answer");
+  const report = setup.report && element("a", { href: setup.report }, "Open the report");
+  const content = [paragraph(text), state.may_correct && back, state.status === "finished" && report];
+  await ask(title, content, { proceed: state.status === "washout" && "Check again" });
+  return isCorrecting ? correct() : request("state");
+}
+
+async function sit() {
+  let state = await request("state");
+  for (let phase, sinceBreak = 0; ; ) {
+    if (state.version !== setup.version) return location.reload();
+    try {
+      if (state.status !== "reading") {
+        state = await rest(state);
+        continue;
+      }
+      const { current, progress } = state;
+      const [title, explanation] = PHASES[current.phase];
+      const count = current.phase === "warm-up" ? "" : ` ${progress.number} of ${progress.total}`;
+      document.getElementById("progress").textContent = (current.phase === "test" ? "Case" : title) + count;
+      if (current.phase !== phase && (phase || current.phase !== "test")) {
+        await ask(title, paragraph(explanation));
+      } else if (setup.break_every && sinceBreak >= setup.break_every && !current.follows) {
+        sinceBreak = 0;
+        await ask("Time for a break", paragraph(`You are at${count}. All your answers are saved.`));
+      }
+      phase = current.phase;
+      sinceBreak += current.follows ? 0 : 1;
+      state = await read(current, state);
+    } catch (refusal) {
+      if (!(refusal instanceof Refusal) || refusal.status === NO_ACCESS) throw refusal;
+      await ask("This page was out of date", paragraph(refusal.message));
+      state = await request("state");
+    }
+  }
+}
+
+addEventListener("hashchange", () => location.reload());
+addEventListener("beforeunload", (event) => isSending && event.preventDefault());
+try {
+  setup = await request("setup");
+  page = new PAGES[setup.page](setup, server);
+  await welcome();
+  await page.begin?.();
+  await sit();
+} catch (error) {
+  const isRefusal = error instanceof Refusal;
+  const text = isRefusal ? error.message : `${error}\nReload the page; your earlier answers are saved.`;
+  ask(isRefusal ? "You cannot read with this link" : "This page has stopped", paragraph(text), { proceed: false });
+  if (!isRefusal) throw error;
+}

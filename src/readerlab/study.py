@@ -1,0 +1,27 @@
+"""Run a reader study. `readerlab study STEP FOLDER` is `readerlab.study.STEP(folder)`.
+
+`study import` is `import_images`. Nothing heavy is loaded until a step is called.
+"""
+
+from readerlab.api.study_readers import add_reader, lock, new_link, serve, waive_washout, withdraw
+from readerlab.api.study_records import backup, export, restore, status
+from readerlab.api.study_setup import amend, check, import_images, new, preview, rehearse
+
+__all__ = [
+    "add_reader",
+    "amend",
+    "backup",
+    "check",
+    "export",
+    "import_images",
+    "lock",
+    "new",
+    "new_link",
+    "preview",
+    "rehearse",
+    "restore",
+    "serve",
+    "status",
+    "waive_washout",
+    "withdraw",
+]

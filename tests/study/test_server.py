@@ -1,0 +1,197 @@
+"""Access, and answers that survive a killed server or a full disk."""
+
+import json
+import multiprocessing
+import os
+import random
+import shutil
+import ssl
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPException
+from urllib.request import urlopen
+
+import pytest
+from studies import PASSWORD, opened, serve_in_child, served, set_protocol
+
+from readerlab import study
+from readerlab.conduct.records.snapshot import take
+from readerlab.server.app import MAX_REQUEST_BYTES, create_app
+from readerlab.server.client import Client, RefusalError
+from readerlab.server.hosting import Address, Host
+
+on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's process control")
+
+
+def status(url, secret, path, body=None):
+    with closing(Client(url, secret)) as client:
+        try:
+            client.fetch(path, json.dumps(body).encode() if isinstance(body, dict) else body)
+        except RefusalError as refusal:
+            return refusal.status
+    return 200
+
+
+def test_a_reader_reaches_only_their_own_turn(new_study):
+    with served(new_study("grading")) as running:
+        url, (own, other, *_) = running.url, running.links.values()
+        for _ in range(4):
+            theirs = running.answer("R2")
+        past, *_, future = [
+            r["token"] for r in take(running.room.store).presentations if r["reader"] == "R2"
+        ]
+        token = theirs["current"]["token"]
+        answer = {
+            "submission": "12345678",
+            "presentation": token,
+            "responses": [1, 1],
+            "seconds": 1,
+        }
+        assert status(url, other, f"pixels/{token}/0") == 200
+        assert status(url, own, f"pixels/{token}/0") == status(url, own, "answer", answer) == 409
+        assert status(url, own, "previous") == 409 and status(url, other, "previous") == 200
+        assert (
+            status(url, other, f"pixels/{past}/0")
+            == status(url, other, f"pixels/{future}/0")
+            == 409
+        )
+        for secret in ("", "None", PASSWORD, own[:-1]):
+            assert {
+                status(url, secret, path) for path in ("setup", "state", f"pixels/{token}/0")
+            } == {401}
+        for path in ("add-reader", "new-link", "withdraw", "waive-washout"):
+            assert status(url, own, f"organiser/{path}", {"reader": "R2", "reason": "x"}) == 401
+        assert status(url, own, "organiser/progress") == 401
+        assert status(url, PASSWORD, "organiser/withdraw", {"reader": "R2", "reason": "x"}) == 200
+        assert status(url, other, "state") == 401
+        for body in (b"{", b"[" * 50_000, b'{"comment": "\\ud800"}'):
+            assert status(url, own, "answer", body) == 422
+        assert status(url, own, "answer", b" " * (MAX_REQUEST_BYTES + 1)) == 413
+        assert len(take(running.room.store).answers) == 4
+
+
+def test_simultaneous_retries_store_one_answer(new_study):
+    with served(new_study("roc")) as running, ThreadPoolExecutor(8) as pool:
+        for ids, expected in (("a" * 8, [200] * 8), ("abcdefgh", [200] + [409] * 7)):
+            token = running.state()["current"]["token"]
+            answer = {"presentation": token, "responses": [5, 0], "seconds": 1}
+            bodies = [answer | {"submission": letter * 8} for letter in ids]
+            replies = pool.map(
+                lambda body: status(running.url, running.links["R1"], "answer", body), bodies
+            )
+            assert sorted(replies) == expected
+        assert len(take(running.room.store).answers) == 2
+
+
+@pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl for a certificate")
+def test_tls(new_study, tmp_path):
+    key, certificate = str(tmp_path / "key.pem"), str(tmp_path / "certificate.pem")
+    command = (
+        "openssl req -x509 -newkey rsa:2048 -nodes -subj /CN=t -addext subjectAltName=IP:127.0.0.1"
+    )
+    subprocess.run(
+        [*command.split(), "-keyout", key, "-out", certificate], check=True, capture_output=True
+    )
+    with opened(new_study("roc")) as running:
+        host = Host(create_app(running.room, PASSWORD), Address(certificate=certificate, key=key))
+        with (
+            host.in_background() as url,
+            urlopen(url, context=ssl.create_default_context(cafile=certificate)) as page,
+        ):
+            assert url.startswith("https://") and b"<canvas>" in page.read()
+
+
+def child_server(folder):
+    context = multiprocessing.get_context("forkserver")
+    context.set_forkserver_preload(
+        ["readerlab.server.sites", "readerlab.conduct.store.database", "pytest"]
+    )
+    ours, theirs = context.Pipe()
+    process = context.Process(target=serve_in_child, args=(folder, theirs), daemon=True)
+    process.start()
+    return process, ours.recv()
+
+
+def stored_comments(folder):
+    study.check(folder)
+    with opened(folder) as running:
+        return [each.content["comment"] for each in take(running.room.store).answers]
+
+
+@on_linux
+def test_killing_the_server_100_times_loses_no_acknowledged_answer(new_study):
+    folder, rng = new_study("roc"), random.Random(0)
+    set_protocol(folder, readers=[f"R{n}" for n in range(120)])
+    with opened(folder) as running:
+        links = list(running.links.values())
+    acknowledged, unsent, queues = [], {}, [links[n::3] for n in range(3)]
+
+    def keep_answering(url, queue, has_begun):
+        """As the page does: an answer with no reply is sent again, with the same id."""
+        try:
+            while True:
+                with closing(Client(url, link := queue[0])) as client:
+                    state = client.call("state")
+                    while link in unsent or state["status"] == "reading":
+                        name = os.urandom(8).hex()
+                        shown, name = unsent.setdefault(link, (state.get("current"), name))
+                        state = client.answer(
+                            shown, submission=name, comment=name, responses=[5, 0]
+                        )
+                        acknowledged.append(unsent.pop(link)[1])
+                        has_begun.set()
+                queue.pop(0)
+        except (OSError, HTTPException):
+            return
+
+    n_cut_off = 0
+    with ThreadPoolExecutor(3) as pool:
+        for _ in range(100):
+            (process, url), has_begun = child_server(folder), threading.Event()
+            readers = [pool.submit(keep_answering, url, queue, has_begun) for queue in queues]
+            assert has_begun.wait(30)
+            process.join(rng.uniform(0, 0.02))
+            process.kill()
+            process.join()
+            for reader in readers:
+                reader.result()
+            n_cut_off += bool(unsent)
+    stored = stored_comments(folder)
+    assert n_cut_off > 90 and len(set(stored)) == len(stored)
+    assert (
+        set(acknowledged) <= set(stored) <= {*acknowledged, *(name for _, name in unsent.values())}
+    )
+
+
+@on_linux
+def test_a_full_disk_does_not_look_saved(new_study):
+    """A limit on the size of the server's files fails its writes as a full disk does."""
+    import resource
+
+    folder, acknowledged = new_study("roc"), []
+    with opened(folder) as running:
+        link = running.links["R1"]
+    process, url = child_server(folder)
+    with closing(Client(url, link)) as client:
+        state = client.call("state")
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (300_000, resource.RLIM_INFINITY))
+        with pytest.raises(RefusalError, match=r"507.*disk") as refusal:
+            for number in range(30):
+                answer = {
+                    "submission": f"answer-{number}",
+                    "comment": f"{number}",
+                    "responses": [5, 0],
+                }
+                state = client.answer(state["current"], **answer)
+                acknowledged.append(answer["comment"])
+        assert acknowledged == stored_comments(folder) != [] and str(folder) not in str(
+            refusal.value
+        )
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (resource.RLIM_INFINITY,) * 2)
+        client.answer(state["current"], **answer)
+    process.kill()
+    process.join()
+    assert stored_comments(folder) == [*acknowledged, answer["comment"]]
