@@ -28,12 +28,15 @@ N_READERS = 50
 
 # From a key to the frame after the one in which the next case is drawn.
 TIME_TO_NEXT = """async () => {
-  const press = (key) => document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
+  const press = (key) =>
+    document.activeElement.dispatchEvent(new KeyboardEvent("keydown", { key, bubbles: true }));
   const before = document.querySelector(".items");
   press("y");
   const start = performance.now();
   press("Enter");
-  while ([before, null].includes(document.querySelector(".items"))) await new Promise(requestAnimationFrame);
+  while ([before, null].includes(document.querySelector(".items"))) {
+    await new Promise(requestAnimationFrame);
+  }
   await new Promise(requestAnimationFrame);
   return performance.now() - start;
 }"""
@@ -75,7 +78,7 @@ def answer_times(url, link, n_answers, wait):
 def server(scratch):
     study.new(folder := scratch / "server", template="roc", seed=0)
     studies.set_protocol(folder, readers=[f"R{n}" for n in range(N_READERS + 1)])
-    together = threading.Barrier(N_READERS)
+    together = threading.Barrier(N_READERS, timeout=60)
     paces = {
         "each answers every 1 to 3 s": (20, lambda: time.sleep(random.uniform(1, 3))),
         "all answer in the same instant": (5, together.wait),
@@ -102,8 +105,7 @@ def viewer(scratch):
             np.save(scratch / "image.npy", np.random.default_rng(0).integers(0, 4096, shape, "u2"))
             (source := scratch / f"images{number}").mkdir()
             for case in range(7):
-                (source / f"{case}.npy").symlink_to(scratch / "image.npy")
-            (source / "list.csv").write_text("")
+                (source / f"{case}.npy").hardlink_to(scratch / "image.npy")
             rules = {"case": "{name}", "condition": "A"}
             folder = studies.own_study(scratch / f"viewer{number}", source, rules)
             with in_own_process(folder) as (url, links):
