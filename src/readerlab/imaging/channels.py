@@ -1,0 +1,52 @@
+"""Channels for the Hotelling observer, as images centred on the signal."""
+
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from readerlab.imaging.signals import from_centre, gabor
+from readerlab.numerics.arrays import FloatArray
+
+ChannelName = Literal["laguerre-gauss", "dog", "gabor"]
+
+
+def channels_for(signal: FloatArray, name: ChannelName) -> FloatArray:
+    """Channels x pixels, each of length one."""
+    make = {"laguerre-gauss": _laguerre_gauss, "dog": _differences_of_gaussians, "gabor": _gabors}
+    flat = np.array(make[name](signal)).reshape(-1, signal.size)
+    return flat / np.linalg.norm(flat, axis=1, keepdims=True)
+
+
+def _squared_radius(size: int) -> FloatArray:
+    x, y = from_centre(size)
+    return x**2 + y**2
+
+
+def _laguerre_gauss(signal: FloatArray) -> list[FloatArray]:
+    """Ten round channels, of which the first is a Gaussian as wide as the signal."""
+    squared = _squared_radius(len(signal))
+    spread = max(float(np.average(squared, weights=np.abs(signal))), 1.0)
+    u = 2 * squared / spread
+    return [np.exp(-u / 2) * special.eval_laguerre(order, u) for order in range(10)]
+
+
+def _differences_of_gaussians(signal: FloatArray) -> list[FloatArray]:
+    """Ten round bands. Each is the difference of two Gaussians in frequency, 1.67 times apart."""
+    squared = _squared_radius(len(signal))
+
+    def low_pass(width: float) -> FloatArray:
+        return width**2 * np.exp(-2 * (np.pi * width) ** 2 * squared)
+
+    return [low_pass(1.67 * width) - low_pass(width) for width in 0.005 * 1.4 ** np.arange(1, 11)]
+
+
+def _gabors(signal: FloatArray) -> list[FloatArray]:
+    """Five bands of one octave each, at four angles and in two phases."""
+    fwhm_per_period = 6 * np.log(2) / np.pi
+    return [
+        gabor(len(signal), fwhm_per_period * period, period, angle, phase)
+        for period in 8 / 3 * 2.0 ** np.arange(5)
+        for angle in (0, 45, 90, 135)
+        for phase in (0, 90)
+    ]

@@ -1,0 +1,70 @@
+"""Simulated observers with a known psychometric function."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.psychometric_curve import SIGMOIDS, Curve
+from readerlab.numerics.staircase import Staircase, State, advance
+
+
+@dataclass(frozen=True)
+class SimulatedObserver:
+    """Answers rightly with the chance that `curve` gives for the logarithm of the level."""
+
+    curve: Curve
+
+    @classmethod
+    def with_threshold(
+        cls,
+        threshold: float,
+        pc: float = 0.75,
+        *,
+        slope: float = 2.0,
+        sigmoid: str = "weibull",
+        alternatives: int = 2,
+        lapse: float = 0.0,
+    ) -> "SimulatedObserver":
+        link, guess = SIGMOIDS[sigmoid], 1 / alternatives
+        location = np.log(threshold) - Curve(link, 0.0, slope, guess, lapse).threshold(pc)
+        return cls(Curve(link, location, slope, guess, lapse))
+
+    def proportion(self, level: float | FloatArray) -> FloatArray:
+        return self.curve.proportion(np.log(np.asarray(level)))
+
+    def threshold(self, pc: float) -> float:
+        return float(np.exp(self.curve.threshold(pc)))
+
+    def is_right(self, rng: np.random.Generator, level: float) -> bool:
+        return bool(rng.random() < self.proportion(level))
+
+
+def simulate_constant_stimuli(
+    rng: np.random.Generator, observer: SimulatedObserver, levels: Sequence[float], n_trials: int
+) -> pd.DataFrame:
+    n_correct = rng.binomial(n_trials, observer.proportion(np.array(levels)))
+    return pd.DataFrame({"level": levels, "n_correct": n_correct, "n_trials": n_trials})
+
+
+def simulate_staircase(
+    rng: np.random.Generator, observer: SimulatedObserver, staircase: Staircase
+) -> pd.DataFrame:
+    state, rows = State(staircase.start), []
+    while not state.finished:
+        is_right = observer.is_right(rng, state.level)
+        rows.append((state.trials + 1, state.level, int(is_right)))
+        state = advance(staircase, state, is_right)
+    return pd.DataFrame(rows, columns=["order", "level", "correct"])
+
+
+def simulate_ratings(
+    rng: np.random.Generator, d_a_per_level: float, levels: Sequence[float], n_trials: int
+) -> pd.DataFrame:
+    """At each level, `n_trials` normal scores with the signal and as many without."""
+    level = np.repeat(levels, 2 * n_trials)
+    truth = np.arange(len(level)) % 2
+    score = rng.standard_normal(len(level)) + d_a_per_level * level * truth
+    return pd.DataFrame({"level": level, "truth": truth, "score": score})
