@@ -1,6 +1,7 @@
 """Analyse medical-imaging reader studies. `readerlab COMMAND FILE` is `readerlab.COMMAND(file)`."""
 
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
+from readerlab.api.psychophysics import display, patterns, psychometric
 from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError
 from readerlab.version import __version__
 
@@ -13,7 +14,10 @@ __all__ = [
     "agreement",
     "analyze",
     "convert",
+    "display",
     "mrmc",
+    "patterns",
+    "psychometric",
     "roc",
     "vgc",
     "vgr",

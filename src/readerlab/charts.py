@@ -86,3 +86,25 @@ class DesignChart(Chart):
     panels: dict[str, NDArray[np.float64]]  # each readers x runs of cases
     readers: tuple[str, ...]
     case_groups: dict[str, int]  # consecutive groups along the case axis, with their sizes
+
+
+@dataclass(frozen=True)
+class Trace:
+    label: str  # empty to stay out of the legend
+    x: NDArray[np.float64]
+    y: NDArray[np.float64]
+    series: int
+    style: Literal["line", "points", "open", "range"] = "line"
+    weights: NDArray[np.float64] | None = None  # points' areas, as shares of the largest
+
+
+@dataclass(frozen=True, kw_only=True)
+class PlotChart(Chart):
+    """Lines and points on axes that all panels share; one panel per title."""
+
+    panels: dict[str, tuple[Trace, ...]]
+    x_label: str
+    y_label: str
+    x_axis: Literal["linear", "log"] = "linear"
+    y_axis: Literal["linear", "log"] = "linear"
+    guides: tuple[float, ...] = ()  # heights to mark with a faint line

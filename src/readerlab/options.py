@@ -44,6 +44,10 @@ Side = Literal["right", "left"]
 PairModel = Literal["symmetric", "no-side-bias", "paper"]
 VgcMethod = Literal["or", "bootstrap"]
 FixedReaders = Literal["readers"]
+Sigmoid = Literal["logistic", "gaussian", "weibull"]
+Axis = Literal["linear", "log"]
+ObserverName = Literal["ideal", "npw", "npwe", "cho"]
+Estimator = Literal["likelihood", "least-squares"]
 DesignKind = Literal["crossed", "split-plot", "doctor-patient", "hybrid"]
 Template = Literal["grading", "pairs", "roc", "aided", "froc", "staircase", "afc"]
 
@@ -211,10 +215,59 @@ class VgcOptions(AnalysisOptions):
         self._check_count("resamples", 200, 1_000_000)
 
 
+@dataclass(frozen=True)
+class PsychometricOptions(AnalysisOptions):
+    sigmoid: Sigmoid = "logistic"
+    axis: Axis = "linear"
+    alternatives: int = 2
+    guess: Fractions | None = None
+    lapse: Fractions = 0.0
+    at: Names | None = None
+    estimator: Estimator = "likelihood"
+    adaptive: bool = False
+    skip_reversals: int = 2
+    ideal: str | None = None
+    observers: Names | None = None
+    level_column: str | None = None
+    diseased: Names | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._check_count("alternatives", 2, 1000)
+        self._check_count("skip_reversals", 0, 1000)
+        if self.guess is not None and (self.ideal is not None or self.alternatives != 2):
+            raise OptionError(
+                "--guess is for tasks that are no forced choice, so it cannot be combined with "
+                "--alternatives or --ideal."
+            )
+
+
+@dataclass(frozen=True)
+class DisplayOptions(Options):
+    ambient: float = 0.0
+    tolerance: float = 10.0
+    bits: int = 8
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.ambient, Real) and 0 <= self.ambient <= 1000):
+            raise OptionError(
+                f"--ambient cannot be {self.ambient}. Give the luminance that the dark screen "
+                "reflects, from 0 to 1,000 cd/m²."
+            )
+        if not (isinstance(self.tolerance, Real) and 1 <= self.tolerance <= 100):
+            raise OptionError(
+                f"--tolerance cannot be {self.tolerance}. Give a percentage from 1 to 100, such "
+                "as 10."
+            )
+        if self.bits not in range(8, 17):
+            raise OptionError(f"--bits cannot be {self.bits}. Give a whole number from 8 to 16.")
+
+
 COMMAND_OPTIONS: dict[str, type[AnalysisOptions]] = {
     "mrmc": MrmcOptions,
     "roc": RocOptions,
     "agreement": AgreementOptions,
     "vgr": GradingOptions,
     "vgc": VgcOptions,
+    "psychometric": PsychometricOptions,
 }

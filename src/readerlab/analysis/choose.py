@@ -17,6 +17,7 @@ from readerlab.ratings.reading import read_ratings
 from readerlab.ratings.roles import name_key
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
+from readerlab.ratings.trials import holds_trials, read_trials
 from readerlab.result import Result
 
 Kind = TypeVar("Kind", bound=Options)
@@ -26,10 +27,12 @@ def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any])
     known = _names(ReadOptions).union(*(_names(kind) for kind in COMMAND_OPTIONS.values()))
     if unknown := set(given) - known:
         raise OptionError(f"There is no option {listed(map(quoted, sorted(unknown)), 'or')}.")
-    ratings = read_with(source, given)
+    ratings = (_read_trials if analysis == "psychometric" else read_with)(source, given)
     reason = ""
     if analysis is None:
         analysis, reason = _pick(ratings, given)
+        if analysis == "psychometric":
+            ratings = _read_trials(ratings.with_blanks, given)
         ratings = ratings.noting("analysis_picked", reason)
     kind, package = COMMAND_OPTIONS[analysis], "grading" if analysis == "vgr" else analysis
     if foreign := set(given) - _names(ReadOptions) - _names(kind):
@@ -66,6 +69,10 @@ def read_with(source: Source, given: Mapping[str, Any]) -> Ratings:
     return read_ratings(source, options, formula.columns)
 
 
+def _read_trials(source: Source, given: Mapping[str, Any]) -> Ratings:
+    return read_trials(source, options_of(ReadOptions, given), given.get("level_column"))
+
+
 def _pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
     if given.get("formula") is not None:
         return "vgr", "Visual grading regression (vgr) was picked, because a formula was given."
@@ -73,6 +80,11 @@ def _pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
         return (
             "mrmc",
             "Free-response analysis (mrmc) was picked, because these are marks and lesions.",
+        )
+    if not given.get("metric") and holds_trials(ratings, given.get("level_column")):
+        return "psychometric", (
+            "Psychometric analysis (psychometric) was picked, because the answers have a "
+            "stimulus level. For an ROC analysis, run mrmc."
         )
     if name_key(ratings.roles["score"]) == "correct" or given.get("metric"):
         return "mrmc", "MRMC analysis (mrmc) was picked, because of a 'correct' column or --metric."

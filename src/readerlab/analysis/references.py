@@ -38,6 +38,12 @@ WORKS = {
     "accuracy that is a generalization of non-parametric ROC area. Stat Med 1996;15:1199-1215.",
     "cohen": "Cohen J. Weighted kappa: nominal scale agreement with provision for scaled "
     "disagreement or partial credit. Psychol Bull 1968;70:213-220.",
+    "levitt": "Levitt H. Transformed up-down methods in psychoacoustics. J Acoust Soc Am "
+    "1971;49:467-477.",
+    "wichmann": "Wichmann FA, Hill NJ. The psychometric function: I. Fitting, sampling, and "
+    "goodness of fit. Percept Psychophys 2001;63:1293-1313.",
+    "gsdf": "National Electrical Manufacturers Association. Digital Imaging and Communications "
+    "in Medicine (DICOM), PS3.14: Grayscale Standard Display Function.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
     "1979;6:65-70.",
     "mccullagh": "McCullagh P. Regression models for ordinal data. J R Stat Soc B 1980;42:109-142.",

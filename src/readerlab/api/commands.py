@@ -317,9 +317,10 @@ def vgc(
 
 
 def analyze(source: Source, **options: Any) -> Report:
-    """Pick the analysis from the columns and run it: mrmc if there is a truth column, else vgr.
+    """Pick the analysis from the columns and run it: psychometric, mrmc or vgr.
 
-    The options are those of the analysis that it picks.
+    A stimulus level calls for psychometric, and a truth column for mrmc. The options are those of
+    the analysis that it picks.
 
     Examples
     --------

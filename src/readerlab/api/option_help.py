@@ -72,7 +72,29 @@ HELP = {
         "permutations": "Add a permutation test with at most this many permutations, such as 9999.",
         "cross_validate": "Add the fit on held-out cases, in this many folds.",
     },
+    "Psychometric curve": {
+        "sigmoid": "The curve's shape. A Weibull curve is always on the log axis.",
+        "axis": "Fit the curve to the level or to its logarithm. With log, thresholds are "
+        "compared as ratios.",
+        "alternatives": "The number of choices in a trial; guessing gets 1 of these right.",
+        "guess": "Where the task is no forced choice: the curve's floor, or fit to estimate it.",
+        "lapse": "The share of errors at the easiest levels, up to 0.1, or fit to estimate it.",
+        "at": "The proportions correct at which to give thresholds, such as 0.75,0.8; else "
+        "halfway from guessing to 1.",
+        "estimator": "How the curve is fitted.",
+        "adaptive": "The levels came from a staircase, although the file does not show it.",
+        "skip_reversals": "How many of a staircase's first reversals stay out of their mean.",
+        "ideal": "The reader that is the ideal observer, to give the others' efficiency.",
+        "observers": "Other readers that are model observers, and not to be averaged with humans.",
+    },
+    "Display": {
+        "ambient": "Room light that the screen reflects, in cd/m², to add to every reading. "
+        "Leave it at 0 if the readings include it.",
+        "tolerance": "The largest deviation of the contrast to accept, in percent.",
+        "bits": "The depth of the driving levels; 8 means that they run from 0 to 255.",
+    },
     "Columns": {
+        "level_column": "The column of stimulus levels, if it is not named level.",
         "reader": "The column of readers, if it is not found by its name.",
         "case": "The column of cases.",
         "modality": "The column of imaging conditions.",
@@ -93,13 +115,28 @@ HELP = {
     "Output": {
         "report": "Write the report to this .html or .docx file.",
         "figures": "Save each figure in this folder as SVG, PDF and PNG.",
+        "calibration": "Write the calibration table to this new .csv file.",
     },
 }
 _OWN_HELP = {
+    "psychometric": {
+        "source": "Trials or counts as CSV, TSV, xlsx, xls or ods (in Python, also a DataFrame), "
+        "or the simulated example:staircase.",
+        "level": "Confidence level; tests are at 1 minus this. It is not the stimulus level.",
+        "score": "The column of right and wrong answers or, with a truth column, of ratings.",
+        "truth": "For yes/no and rating trials, the column that says which held the signal.",
+        "diseased": "The truth value that means signal, if it is not 1, yes, present or the like.",
+        "direction": "Which ratings mean signal; else the higher ones.",
+    },
+    "display": {
+        "source": "Photometer readings with the columns level and luminance, or the simulated "
+        "example:display.",
+    },
+    "patterns": {"target": "The .html file to write."},
     "vgc": {
         "method": "Obuchowski-Rockette-Hillis pooling (or), or the bootstrap.",
         "fixed": "Let the result hold for these readers only.",
-    }
+    },
 }
 
 

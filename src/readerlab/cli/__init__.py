@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError
 
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
+from readerlab.api.psychophysics import display, patterns, psychometric
 from readerlab.cli.commands import as_command
 from readerlab.errors import ReaderlabError
 from readerlab.version import __version__
@@ -25,9 +26,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
         help_format="plaintext",
         result_action="return_value",
     )
-    app.command(as_command(analyze, options_of=[mrmc, vgr]))
+    app.command(as_command(analyze, options_of=[psychometric, mrmc, vgr]))
     for analysis in (mrmc, roc, agreement, vgr, vgc, convert):
         app.command(as_command(analysis, options_of=[analysis]))
+    for command in (psychometric, display, patterns):
+        app.command(as_command(command, options_of=[command]))
     try:
         app(arguments, exit_on_error=False)
     except CycloptsError:

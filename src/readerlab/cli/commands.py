@@ -76,7 +76,9 @@ def _show(result: "Report", typed: dict[str, Any]) -> None:
     console = Console()
     show(result, console)
     written = [
-        f"{name.capitalize()}: {typed[name]}" for name in ("report", "figures") if name in typed
+        f"{name.capitalize()}: {typed[name]}"
+        for name in ("report", "figures", "calibration")
+        if name in typed
     ]
     hint = "For figures, all tables and a methods paragraph, add --report report.html (or .docx)."
     console.print(Text("\n" + ("\n".join(written) or hint)), soft_wrap=True)

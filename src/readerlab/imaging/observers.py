@@ -1,7 +1,7 @@
 """Model observers for a known signal. Each weighs the pixel values that a human is shown."""
 
 from dataclasses import dataclass
-from typing import Literal, get_args
+from typing import get_args
 
 import numpy as np
 
@@ -10,9 +10,8 @@ from readerlab.imaging.backgrounds import GAUSSIAN_KINDS, filtered, frequencies
 from readerlab.imaging.channels import ChannelName, channels_for
 from readerlab.imaging.stimuli import Pixels, Stimuli
 from readerlab.numerics.arrays import FloatArray
+from readerlab.options import ObserverName
 from readerlab.phrases import listed, quoted
-
-ObserverName = Literal["ideal", "npw", "npwe", "cho"]
 
 _ROUNDING_VARIANCE = 1 / 12  # in pixel values
 _EYE_PEAK, _EYE_RISE = 4.0, 1.3  # cycles per degree; the power of frequency below the peak

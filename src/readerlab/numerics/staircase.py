@@ -78,8 +78,8 @@ class Staircase:
         else:
             _require(
                 self.step <= 1,
-                "A proportional step is a share of the level, up to 1: write 0.1 for 10%. For a step "
-                'of one size throughout, add steps = "fixed".',
+                "A proportional step is a share of the level, up to 1: write 0.1 for 10%. For a "
+                'step of one size throughout, add steps = "fixed".',
             )
         lowest, highest = self.bounds
         _require(lowest < highest, "lowest must be below highest.")

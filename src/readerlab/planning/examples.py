@@ -5,7 +5,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from readerlab.numerics.staircase import Staircase
 from readerlab.planning.grading import Effects, Spread, simulate_grading
+from readerlab.planning.psychometric import ProportionalObserver, simulate_staircase
 from readerlab.planning.roe_metz import RoeMetz, simulate_roc
 
 
@@ -35,7 +37,37 @@ def grading_example() -> pd.DataFrame:
     return _labelled(simulate_grading(np.random.default_rng(0), effects, 5, 24, spread=spread))
 
 
+def staircase_example() -> pd.DataFrame:
+    """2AFC, with true efficiencies of about 0.5 in white noise and 0.25 in correlated noise."""
+    rng, parts = np.random.default_rng(0), []
+    rule = Staircase(start=12, step=0.15, trials=80)
+    for modality, efficiency in {"White noise": 0.5, "Correlated noise": 0.25}.items():
+        for reader in ("R1", "R2", "R3", "R4"):
+            observer = ProportionalObserver(0.5 * np.sqrt(efficiency) * rng.lognormal(0, 0.08))
+            for name in "AB":
+                trials = simulate_staircase(rng, observer, rule)
+                parts.append(trials.assign(reader=reader, modality=modality, staircase=name))
+        level = np.repeat([1, 2, 3, 4.5], 150)
+        correct = rng.random(len(level)) < ProportionalObserver(0.5).proportion(level)
+        trials = pd.DataFrame(
+            {"order": np.arange(len(level)) + 1, "level": level, "correct": 1 * correct}
+        )
+        parts.append(trials.assign(reader="Ideal", modality=modality))
+    table = pd.concat(parts).round({"level": 3})
+    return table[["reader", "modality", "staircase", "order", "level", "correct"]]
+
+
+def display_example() -> pd.DataFrame:
+    """An uncalibrated display with a gamma of 2.2."""
+    level = np.arange(0, 256, 15)
+    return pd.DataFrame(
+        {"level": level, "luminance": (0.6 + 349.4 * (level / 255) ** 2.2).round(3)}
+    )
+
+
 if __name__ == "__main__":
     folder = Path(__file__).parents[1] / "examples"
     roc_example().to_csv(folder / "simulated_roc.csv", index=False, lineterminator="\n")
     grading_example().to_csv(folder / "simulated_grading.csv", index=False, lineterminator="\n")
+    staircase_example().to_csv(folder / "simulated_staircase.csv", index=False, lineterminator="\n")
+    display_example().to_csv(folder / "simulated_display.csv", index=False, lineterminator="\n")

@@ -7,7 +7,12 @@ import numpy as np
 import pandas as pd
 
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.psychometric_curve import SIGMOIDS, Curve
+from readerlab.numerics.psychometric_curve import (
+    SIGMOIDS,
+    Curve,
+    forced_choice_d_prime,
+    forced_choice_pc,
+)
 from readerlab.numerics.staircase import Staircase, State, advance
 
 
@@ -38,23 +43,37 @@ class SimulatedObserver:
     def threshold(self, pc: float) -> float:
         return float(np.exp(self.curve.threshold(pc)))
 
-    def is_right(self, rng: np.random.Generator, level: float) -> bool:
-        return bool(rng.random() < self.proportion(level))
+
+@dataclass(frozen=True)
+class ProportionalObserver:
+    """Has a d' that is proportional to the level, as an observer of constant efficiency has."""
+
+    d_prime_per_level: float
+    alternatives: int = 2
+
+    def proportion(self, level: float | FloatArray) -> FloatArray:
+        return forced_choice_pc(self.d_prime_per_level * level, self.alternatives)
+
+    def threshold(self, pc: float) -> float:
+        return float(forced_choice_d_prime(pc, self.alternatives)) / self.d_prime_per_level
+
+
+Observer = SimulatedObserver | ProportionalObserver
 
 
 def simulate_constant_stimuli(
-    rng: np.random.Generator, observer: SimulatedObserver, levels: Sequence[float], n_trials: int
+    rng: np.random.Generator, observer: Observer, levels: Sequence[float], n_trials: int
 ) -> pd.DataFrame:
     n_correct = rng.binomial(n_trials, observer.proportion(np.array(levels)))
     return pd.DataFrame({"level": levels, "n_correct": n_correct, "n_trials": n_trials})
 
 
 def simulate_staircase(
-    rng: np.random.Generator, observer: SimulatedObserver, staircase: Staircase
+    rng: np.random.Generator, observer: Observer, staircase: Staircase
 ) -> pd.DataFrame:
     state, rows = State(staircase.start), []
     while not state.finished:
-        is_right = observer.is_right(rng, state.level)
+        is_right = bool(rng.random() < observer.proportion(state.level))
         rows.append((state.trials + 1, state.level, int(is_right)))
         state = advance(staircase, state, is_right)
     return pd.DataFrame(rows, columns=["order", "level", "correct"])

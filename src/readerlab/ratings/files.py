@@ -18,7 +18,12 @@ MAX_COLUMNS = 2_000
 MAX_CELLS = 100_000_000
 MAX_BYTES = 1_000_000_000
 
-EXAMPLES = {"example:roc": "simulated_roc.csv", "example:grading": "simulated_grading.csv"}
+EXAMPLES = {
+    "example:roc": "simulated_roc.csv",
+    "example:grading": "simulated_grading.csv",
+    "example:staircase": "simulated_staircase.csv",
+    "example:display": "simulated_display.csv",
+}
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAVED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",

@@ -10,6 +10,7 @@ from readerlab.errors import OptionError, RatingsError
 from readerlab.options import ReadOptions, split_names
 from readerlab.phrases import quoted
 from readerlab.ratings import cautions
+from readerlab.ratings.answers import with_answers_as_numbers
 from readerlab.ratings.exchange.imrmc import with_truth_rows_folded
 from readerlab.ratings.files import EXAMPLES
 from readerlab.ratings.labels import checked_labels
@@ -32,6 +33,8 @@ def read_ratings(source: Source, options: ReadOptions, conditions: Collection[st
     scores = sheet.cells[roles["score"]]
     if scale is None and isinstance(scores.dtype, pd.CategoricalDtype) and scores.cat.ordered:
         scale = parse_scale(scores.cat.categories)
+    if scale is None and not options.recode:
+        sheet = with_answers_as_numbers(sheet, roles["score"])
     whole, scale = recoded(sheet, roles["score"], scale, options)
     sheet, values, absent = read_scores(whole, roles["score"], scale, options)
     labelled = {role: checked_labels(sheet, roles[role]) for role in _LABELLED if role in roles}

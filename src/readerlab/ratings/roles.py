@@ -61,6 +61,11 @@ def matching(wanted: str, names: Iterable[str]) -> list[str]:
     return exact or [name for name in names if name_key(name) == name_key(wanted) != ""]
 
 
+def answer_columns(names: Sequence[str]) -> list[str]:
+    """The columns that count right answers: per trial or, failing that, per level."""
+    return matching("correct", names) or matching("n_correct", names)
+
+
 def find_column(source: str, wanted: str, names: Sequence[str], asked_by: str) -> str:
     found = matching(wanted, names)
     if len(found) != 1:
@@ -104,7 +109,7 @@ def assign_roles(
                 f"{source}: the columns {listed(map(quoted, found))} could each be the {role}. "
                 f"Name the right one with --{role}, or rename the others."
             )
-    if "score" not in (*roles, *absent) and (correct := matching("correct", free)):
+    if "score" not in (*roles, *absent) and (correct := answer_columns(free)):
         roles["score"] = correct[0]
     # Smedby and Fredrikson's tables call patient and observer P and O.
     initials = {name_key(name): name for name in free}

@@ -9,6 +9,9 @@ from matplotlib import font_manager, style
 
 from readerlab.charts import Chart
 from readerlab.report.drawing import draw
+from readerlab.report.plots import draw_plot
+
+draw.register(draw_plot)
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 

@@ -1,0 +1,1 @@
+"""A display against the DICOM grayscale standard display function."""

@@ -1,0 +1,1 @@
+"""Psychometric curves, thresholds, staircases and efficiency."""

@@ -1,0 +1,132 @@
+"""Right and wrong answers: percent correct, the fitted curve and its thresholds."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.psychometric.performance import (
+    Performance,
+    Threshold,
+    finite,
+    wanted_proportions,
+)
+from readerlab.analysis.psychometric.plan import Plan
+from readerlab.analysis.psychometric.study import Series
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.detectability import Line, forced_choice_line, wilson_limits
+from readerlab.numerics.psychometric_curve import SIGMOIDS, forced_choice_d_prime
+from readerlab.numerics.psychometric_fit import Counts, CurveFit
+
+# Half of what the ideal observer shows, and below that of a d' that grows as the level's root.
+LEAST_WEIBULL_SLOPE = 0.5
+_FIT_COLUMNS = ("intercept", "intercept_se", "slope", "slope_se", "location", "location_se",
+                "width", "guess", "lapse", "loglik", "deviance", "df", "pearson", "p")  # fmt: skip
+
+
+def measure_answers(series: Series, plan: Plan, is_ideal: bool) -> Performance:
+    levels, place = np.unique(series.level, return_inverse=True)
+    counts = Counts(levels, np.bincount(place, series.score), np.bincount(place, series.trials))
+    table = _levels_table(counts, plan)
+    on_axis = levels > 0 if plan.is_log else np.ones(len(levels), dtype=bool)
+    row: dict[str, Any] = {"n_trials": int(counts.trials[on_axis].sum())} | dict.fromkeys(
+        _FIT_COLUMNS, np.nan
+    )
+    if on_axis.sum() < 2:
+        none = Threshold(np.nan, np.nan, np.nan, np.zeros(len(place)))
+        line = _line(counts, plan, 0.0 if is_ideal else plan.family.lapse[0])
+        return Performance(series, table, dict.fromkeys(wanted_proportions(plan), none), row, line)
+    fit = CurveFit(
+        Counts(plan.to_axis(levels[on_axis]), counts.right[on_axis], counts.trials[on_axis]),
+        plan.family,
+        plan.options.estimator == "least-squares",
+    )
+    fitted, leverage = np.full(len(levels), fit.curve.guess), np.zeros(len(levels))
+    fitted[on_axis] = fit.curve.proportion(fit.counts.x)
+    least_slope, thresholds = _least_slope(series, plan), {}
+    for pc in wanted_proportions(plan):
+        leverage[on_axis] = np.nan_to_num(fit.threshold_leverage(pc))
+        thresholds[pc] = Threshold(
+            fit.threshold(pc),
+            *fit.threshold_limits(pc, plan.options.level, series.is_adaptive, least_slope),
+            leverage[place] * (series.score - series.trials * fitted[place]),
+        )
+    lapse = fit.curve.lapse if fit.rises else plan.family.lapse[0]
+    return Performance(
+        series,
+        table.assign(fitted=fitted if fit.rises else np.nan),
+        thresholds,
+        row | _fit_row(fit, plan),
+        _line(counts, plan, 0.0 if is_ideal else lapse),
+        fit.curve if fit.rises else None,
+        fit.rises and fit.is_step,
+    )
+
+
+def _levels_table(counts: Counts, plan: Plan) -> pd.DataFrame:
+    pc, n = counts.pc, counts.trials
+    low, high = wilson_limits(pc, n, plan.options.level)
+
+    def detectability(proportion: FloatArray) -> FloatArray:
+        found = finite(forced_choice_d_prime(proportion, plan.options.alternatives))
+        return found if plan.options.guess is None else np.full(len(found), np.nan)
+
+    return pd.DataFrame(
+        {
+            "level": counts.x,
+            "n_trials": n.astype(int),
+            "n_correct": counts.right.astype(int),
+            "pc": pc,
+            "variance": pc * (1 - pc) / np.where(n > 1, n - 1, np.nan),
+            "low": low,
+            "high": high,
+            "d_a": detectability(pc),
+            "d_a_low": detectability(low),
+            "d_a_high": detectability(high),
+            "d_prime": detectability(pc),
+            "fitted": np.nan,
+        }
+    )
+
+
+def _least_slope(series: Series, plan: Plan) -> float:
+    """A staircase stays so near one level that its trials seldom rule out a level line."""
+    if not series.is_adaptive or (not plan.is_log and series.level.min() <= 0):
+        return 0.0
+    per_log_level = LEAST_WEIBULL_SLOPE * plan.family.link.unit / SIGMOIDS["weibull"].unit
+    return per_log_level / (1 if plan.is_log else np.average(series.level, weights=series.trials))
+
+
+def _line(counts: Counts, plan: Plan, lapse: float) -> Line:
+    shown, options = counts.x > 0, plan.options
+    if not options.ideal or not shown.any():
+        return Line()
+    positive = Counts(counts.x[shown], counts.right[shown], counts.trials[shown])
+    rng = np.random.default_rng(options.seed)
+    return forced_choice_line(positive, options.alternatives, lapse, options.level, rng)
+
+
+def _fit_row(fit: CurveFit, plan: Plan) -> dict[str, float]:
+    if not fit.rises:
+        return {}
+    curve = fit.curve
+    pearson, p = fit.goodness(np.random.default_rng(plan.options.seed))
+    row = {
+        "guess": curve.guess,
+        "lapse": curve.lapse,
+        "loglik": fit.loglik,
+        "deviance": fit.deviance,
+    }
+    row |= {"df": max(fit.df, 0), "pearson": pearson, "p": p}
+    if fit.is_step:
+        return row
+    return (
+        row
+        | dict(zip(("intercept_se", "slope_se", "location_se"), fit.standard_errors(), strict=True))
+        | {
+            "intercept": -curve.slope * curve.location,
+            "slope": curve.slope,
+            "location": curve.location,
+            "width": float(np.ptp(curve.link.quantile(np.array([0.05, 0.95])))) / curve.slope,
+        }
+    )

@@ -1,0 +1,64 @@
+"""The curve and the thresholds that the options ask for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from readerlab.errors import OptionError
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.psychometric_curve import SIGMOIDS
+from readerlab.numerics.psychometric_fit import Family, Range
+from readerlab.options import Fractions, PsychometricOptions, flag, split_names
+from readerlab.phrases import quoted
+from readerlab.ratings.cells import number
+
+EFFICIENCY_PC = 0.87
+_MOST_THRESHOLDS = 10
+
+
+@dataclass(frozen=True)
+class Plan:
+    options: PsychometricOptions
+    family: Family
+    at: tuple[float, ...]
+    is_log: bool  # thresholds are fitted, averaged and compared as logarithms
+
+    def to_axis(self, level: FloatArray) -> FloatArray:
+        return np.log(level) if self.is_log else level
+
+    def to_level(self, x: float) -> float:
+        return float(np.exp(np.minimum(x, 700)) if self.is_log else x)
+
+
+def plan_for(options: PsychometricOptions, is_rated: bool) -> Plan:
+    chance = 1 / options.alternatives
+    guess = _rate("guess", chance if options.guess is None else options.guess, 0.9, fitted=0.4)
+    lapse = _rate("lapse", options.lapse, 0.1, fitted=0.06)
+    if guess[1] >= 1 - lapse[1]:
+        raise OptionError("--guess and --lapse leave the curve no room to rise. Reduce one.")
+    texts = split_names(options.at) or [str((1 + guess[0]) / 2)]
+    for text in texts:
+        if not guess[1] < number(text) < 1 - lapse[1] - 1e-9:
+            raise OptionError(
+                f"--at cannot be {quoted(text)}. The curve can be relied on to pass only "
+                f"proportions between {guess[1]:.3g} and {1 - lapse[1]:.3g}. Write them with a "
+                "decimal point, as in --at 0.75,0.8."
+            )
+    if len(texts) > _MOST_THRESHOLDS:
+        raise OptionError(f"--at takes at most {_MOST_THRESHOLDS} proportions.")
+    return Plan(
+        options,
+        Family(SIGMOIDS[options.sigmoid], guess, lapse),
+        tuple(dict.fromkeys(map(number, texts))),
+        is_rated or options.axis == "log" or options.sigmoid == "weibull",
+    )
+
+
+def _rate(name: str, given: Fractions, most: float, fitted: float) -> Range:
+    if str(given).casefold() == "fit":
+        return 0.0, fitted
+    if not 0 <= (rate := number(str(given))) <= most:
+        raise OptionError(
+            f"{flag(name)} cannot be {quoted(given)}. Give a share from 0 to {most}, or fit."
+        )
+    return rate, rate

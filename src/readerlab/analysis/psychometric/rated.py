@@ -1,0 +1,98 @@
+"""Yes/no and rating trials: d_A at each level, and thresholds from its line through the origin."""
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from readerlab.analysis.psychometric.performance import (
+    Performance,
+    Threshold,
+    finite,
+    wanted_proportions,
+)
+from readerlab.analysis.psychometric.plan import Plan
+from readerlab.analysis.psychometric.study import Series
+from readerlab.errors import AnalysisError
+from readerlab.numerics.arrays import BoolArray, FloatArray
+from readerlab.numerics.detectability import Area, Line, area_line, rating_area, yes_no_area
+from readerlab.numerics.inference import critical_value
+from readerlab.numerics.psychometric_curve import d_a
+from readerlab.phrases import when
+
+LEAST_TRIALS = 5  # with and without the signal, for a level to count towards the line
+MAX_LEVELS = 100
+
+
+def measure_ratings(series: Series, truth: BoolArray, plan: Plan) -> Performance:
+    levels, whose = np.unique(series.level[truth]), when(series.name, f" for {series.name}")
+    if not 1 <= len(levels) <= MAX_LEVELS:
+        raise AnalysisError(
+            f"The signal was shown at {len(levels):,} levels{whose}, and an AUC per level needs 1 "
+            f"to {MAX_LEVELS}. Check the truth column, or round the levels."
+        )
+    is_yes_no, says_yes = len(np.unique(series.score)) == 2, series.score == series.score.max()
+    rows, on_line = [], {}
+    for level in levels:
+        present = truth & (series.level == level)
+        absent = ~truth & np.isin(series.level, (level, 0))
+        if not absent.any():
+            raise AnalysisError(
+                f"There is no trial without the signal at level {level:g}{whose}. If such trials "
+                "serve every level, give them level 0 or leave it blank."
+            )
+        area = rating_area(series.score, absent, present)
+        row = {"level": level, "n_trials": int(np.sum(present | absent))}
+        row |= {"n_present": int(present.sum()), "n_absent": int(absent.sum()), "pc": area.value}
+        row |= _summary(area, min(present.sum(), absent.sum()), plan.options.level)
+        if is_yes_no:
+            area = yes_no_area(says_yes, absent, present)
+            found = _summary(area, min(present.sum(), absent.sum()), plan.options.level)
+            row |= {"hits": says_yes[present].mean(), "false_alarms": says_yes[absent].mean()}
+            row |= {name.replace("d_a", "d_prime"): found[name] for name in found if "d_a" in name}
+        rows.append(row)
+        if level > 0 and min(present.sum(), absent.sum()) >= LEAST_TRIALS:
+            on_line[level] = area
+    line, errors = Line(), np.zeros(len(truth))
+    if on_line:
+        line, errors = area_line(
+            np.array(list(on_line)), list(on_line.values()), plan.options.level
+        )
+    return Performance(
+        series,
+        pd.DataFrame(rows).assign(fitted=special.ndtr(line.slope * levels / np.sqrt(2))),
+        {pc: _threshold(line, errors, pc) for pc in wanted_proportions(plan)},
+        {
+            "n_trials": len(truth),
+            "slope": line.slope,
+            "low": line.low,
+            "high": line.high,
+            "p": line.p_fit,
+        },
+        line,
+        is_yes_no=is_yes_no,
+    )
+
+
+def _summary(area: Area, fewest: int, level: float) -> dict[str, float]:
+    """The interval is symmetric in d_A, which keeps the area's within 0 and 1."""
+    variance = float(area.shares @ area.shares) if fewest > 1 else np.nan
+    d = float(finite(d_a(area.value)))
+    se = np.sqrt(variance or np.nan) * np.sqrt(4 * np.pi) * np.exp(d * d / 4)
+    ends = d + np.array([-1, 1]) * critical_value(np.inf, level) * se
+    low, high = special.ndtr(ends / np.sqrt(2))
+    return {
+        "variance": variance,
+        "low": low,
+        "high": high,
+        "d_a": d,
+        "d_a_low": ends[0],
+        "d_a_high": ends[1],
+    }
+
+
+def _threshold(line: Line, errors: FloatArray, pc: float) -> Threshold:
+    estimate, low, high = (
+        float(np.log(d_a(pc) / slope)) if slope > 0 else np.nan
+        for slope in (line.slope, line.high, line.low)
+    )
+    return Threshold(estimate, low, high, -errors)

@@ -1,0 +1,146 @@
+"""Psychometric curves and the display, as users call them."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from readerlab.api.commands import _run
+from readerlab.api.option_help import documented
+from readerlab.errors import OptionError
+from readerlab.options import (
+    Axis,
+    Decimal,
+    Direction,
+    DisplayOptions,
+    Estimator,
+    Fractions,
+    Names,
+    ReadOptions,
+    Sigmoid,
+)
+
+if TYPE_CHECKING:
+    from readerlab.ratings.sources import Source
+    from readerlab.report.saving import Report
+    from readerlab.result import Note
+
+
+@documented
+def psychometric(
+    source: Source,
+    *,
+    sigmoid: Sigmoid = "logistic",
+    axis: Axis = "linear",
+    alternatives: int = 2,
+    guess: Fractions | None = None,
+    lapse: Fractions = 0.0,
+    at: Names | None = None,
+    estimator: Estimator = "likelihood",
+    adaptive: bool = False,
+    skip_reversals: int = 2,
+    ideal: str | None = None,
+    observers: Names | None = None,
+    reference: str | None = None,
+    direction: Direction | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+    level_column: str | None = None,
+    reader: str | None = None,
+    case: str | None = None,
+    modality: str | None = None,
+    truth: str | None = None,
+    score: str | None = None,
+    diseased: Names | None = None,
+    scale: Names | None = None,
+    missing: Names | None = None,
+    sheet: str | None = None,
+    decimal: Decimal | None = None,
+    report: str | PathLike[str] | None = None,
+    figures: str | PathLike[str] | None = None,
+) -> Report:
+    """Fit psychometric curves, and give thresholds, d_A and efficiency.
+
+    {parameters}
+
+    References
+    ----------
+    Levitt H. Transformed up-down methods in psychoacoustics. J Acoust Soc Am 1971;49:467-477.
+
+    Examples
+    --------
+    >>> result = psychometric("example:staircase", sigmoid="weibull", at=0.794, ideal="Ideal")
+    >>> result.tables["comparisons"].loc[0, ["level", "reference"]].tolist()
+    ['White noise', 'Correlated noise']
+    """
+    return _run("psychometric", locals())
+
+
+@documented
+def display(
+    source: Source,
+    *,
+    ambient: float = 0.0,
+    tolerance: float = 10.0,
+    bits: int = 8,
+    sheet: str | None = None,
+    decimal: Decimal | None = None,
+    report: str | PathLike[str] | None = None,
+    figures: str | PathLike[str] | None = None,
+    calibration: str | PathLike[str] | None = None,
+) -> Report:
+    """Check photometer readings against the DICOM grayscale standard display function.
+
+    {parameters}
+
+    Examples
+    --------
+    >>> display("example:display").tables["summary"]["within_tolerance"].item()
+    False
+    """
+    from readerlab.analysis.display.run import run_display
+    from readerlab.report.saving import Report, report_path
+    from readerlab.writing import write_file
+
+    options = DisplayOptions(ambient, tolerance, bits)
+    if report is not None:
+        report_path(report)
+    table_path = None if calibration is None else _new_file(calibration, ".csv")
+    result = Report(**vars(run_display(source, ReadOptions(sheet=sheet, decimal=decimal), options)))
+    if table_path is not None:
+        if result.tables["calibration"].empty:
+            raise OptionError(
+                "These readings give no calibration table. Run without --calibration to see why."
+            )
+        write_file(
+            table_path,
+            result.tables["calibration"].to_csv(index=False, lineterminator="\n").encode(),
+        )
+    if report is not None:
+        result.save(report)
+    if figures is not None:
+        result.save_figures(figures)
+    return result
+
+
+@documented
+def patterns(target: str | PathLike[str]) -> tuple[Note, ...]:
+    """Write a page with a grey gradient and the 18 patches to measure with a photometer.
+
+    {parameters}
+    """
+    from readerlab.report.patterns import patterns_page
+    from readerlab.writing import write_file
+
+    write_file(_new_file(target, ".html"), patterns_page().encode())
+    return ()
+
+
+def _new_file(name: str | PathLike[str], suffix: str) -> Path:
+    path = Path(name).expanduser()
+    if path.suffix.lower() != suffix:
+        raise OptionError(f"Cannot write {path}: end the name in {suffix}.")
+    if path.exists():
+        raise OptionError(f"{path} exists. Remove it, or choose another name.")
+    return path

@@ -1,0 +1,67 @@
+"""Lines and points on shared axes: psychometric curves, staircases and display curves."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib import ticker
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.figure import Figure
+
+from readerlab.charts import PlotChart, Trace
+from readerlab.report.drawing import _COLOURS, _DASHES, _MOST_IN_LEGEND, WIDTH, _grid, _wrapped
+
+_MARKERS = "os^Dv"
+
+
+def draw_plot(chart: PlotChart) -> Figure:
+    n_panels = len(chart.panels)
+    n_columns = min(n_panels, 2 if n_panels == 4 else 3)
+    height = 3.4 if n_panels == 1 else 0.7 + 1.9 * -(-n_panels // n_columns)
+    figure, panels = _grid(n_panels, n_columns, (WIDTH, height))
+    entries: dict[str, dict[str, Artist]] = {}
+    for index, (axes, (title, traces)) in enumerate(zip(panels, chart.panels.items(), strict=True)):
+        axes.set(xscale=chart.x_axis, yscale=chart.y_axis, title=_wrapped(title, 84 // n_columns))
+        if index:
+            axes.sharex(panels[0])
+            axes.sharey(panels[0])
+        for guide in chart.guides:
+            axes.axhline(guide, color="#BBBBBB", linewidth=0.7, zorder=0)
+        for trace in traces:
+            entries.setdefault(trace.label, {}).setdefault(trace.style, _trace(axes, trace))
+        axes.set_xlabel(chart.x_label if index >= n_panels - n_columns else "")
+        axes.set_ylabel(chart.y_label if index % n_columns == 0 else "")
+    for axis in (panels[0].xaxis, panels[0].yaxis):
+        if axis.get_scale() == "log":
+            _plain_log_ticks(axis)
+    entries.pop("", None)
+    if 0 < len(entries) <= _MOST_IN_LEGEND:
+        labels = [_wrapped(label, 40) for label in entries]
+        n_across = max(1, min(len(labels), 85 // (max(map(len, labels)) + 7)))
+        handles: list[Any] = [tuple(styles.values()) for styles in entries.values()]
+        figure.legend(handles, labels, loc="outside lower center", ncols=n_across, handlelength=2.8)
+    return figure
+
+
+def _trace(axes: Axes, trace: Trace) -> Artist:
+    colour, marker = _COLOURS[trace.series % len(_COLOURS)], _MARKERS[trace.series % len(_MARKERS)]
+    if trace.style == "points":
+        areas = 16 if trace.weights is None else 1.5 + 26 * trace.weights
+        return axes.scatter(trace.x, trace.y, areas, colour, marker=marker, linewidths=0, alpha=0.8)
+    if trace.style == "open":
+        return axes.scatter(
+            trace.x, trace.y, 9, "white", edgecolors=colour, linewidths=0.7, zorder=3
+        )
+    if trace.style == "range":
+        return axes.plot(trace.x, trace.y, "|-", color=colour, linewidth=1.6, markersize=6)[0]
+    dashes = _DASHES[trace.series % len(_DASHES)]
+    return axes.plot(trace.x, trace.y, color=colour, linestyle=dashes, linewidth=1.1)[0]
+
+
+def _plain_log_ticks(axis: Axis) -> None:
+    decades = np.ptp(np.log10(axis.get_view_interval()))
+    steps = (1,) if decades > 2.2 else (1, 2, 5) if decades > 0.7 else (1, 1.5, 2, 3, 5, 7)
+    axis.set_major_locator(ticker.LogLocator(subs=steps, numticks=7))
+    axis.set_major_formatter(lambda x, _: f"{x:,g}")
+    axis.set_minor_locator(ticker.NullLocator())
