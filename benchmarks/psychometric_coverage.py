@@ -13,6 +13,8 @@ import numpy as np
 import pandas as pd
 
 import readerlab
+from readerlab.imaging.observers import model_observer
+from readerlab.imaging.stimuli import Stimuli, Stimulus
 from readerlab.numerics.staircase import Staircase, constant_levels
 from readerlab.planning.psychometric import (
     ProportionalObserver,
@@ -173,6 +175,23 @@ def efficiency(count):
         )
 
 
+def observers(count):
+    for noise in ("white", "correlated", "power-law"):
+        stimuli = Stimuli(Stimulus(size=64, noise=noise, white_noise=4))
+        ideal = model_observer("ideal", stimuli)
+        absent, present = (
+            np.array(
+                [
+                    ideal.score(stimuli.image([truth, n], truth * 1.5 / ideal.d_a(1)))
+                    for n in range(20 * count)
+                ]
+            )
+            for truth in (0, 1)
+        )
+        measured = (present.mean() - absent.mean()) / np.sqrt((present.var() + absent.var()) / 2)
+        print(f"ideal observer, {noise} noise: d_A {measured:.3f}, by theory 1.5")
+
+
 def comparisons(count):
     for name, n_readers, spread in (("1 reader", 1, 0), ("4 readers", 4, 0.15)):
         p = []
@@ -193,7 +212,8 @@ def comparisons(count):
 
 if __name__ == "__main__":
     parts = {
-        part.__name__: part for part in (convergence, thresholds, ratings, efficiency, comparisons)
+        part.__name__: part
+        for part in (convergence, thresholds, ratings, efficiency, observers, comparisons)
     }
     parts["lapses"] = lambda count: thresholds(count // 2, LAPSES)
     for wanted in sys.argv[2:] or parts:

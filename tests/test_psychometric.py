@@ -183,7 +183,7 @@ def test_staircases_are_recognised_and_their_reversals_averaged():
 
 
 def test_a_known_efficiency_comes_back_from_images():
-    """Internal noise with 1.5 times the variance of the ideal response leaves an efficiency of 0.4."""
+    """Internal noise of 1.5 times the ideal response's variance leaves an efficiency of 0.4."""
     stimuli, rng, parts = Stimuli(Stimulus(size=16, signal_size=6)), np.random.default_rng(0), []
     ideal = model_observer("ideal", stimuli)
     for index, amplitude in enumerate((3, 5, 8, 12, 16)):
@@ -300,3 +300,26 @@ def test_command_line(save, capsys):
         0.7,
         0.8,
     ]
+
+
+def test_one_level_gives_percent_correct_and_efficiency():
+    table = pd.DataFrame(
+        {"reader": ["R1", "Ideal"], "level": 5, "n_correct": [75, 90], "n_trials": 100}
+    )
+    assert "75.0% of the answers were right" in psychometric(table[:1]).conclusion
+    found = row(psychometric(table, ideal="Ideal").tables["efficiency"], formula="d_a")
+    assert found["estimate"] == near((stats.norm.ppf(0.75) / stats.norm.ppf(0.9)) ** 2, 1e-6)
+
+
+def test_intervals_from_short_staircases_cover_the_threshold():
+    """Plain profile limits cover 86% here. The band is three standard errors wide each way."""
+    observer, rule = (
+        SimulatedObserver.with_threshold(10, 0.794),
+        Staircase(start=25, step=0.15, trials=80),
+    )
+    table = pd.concat(
+        simulate_staircase(rng, observer, rule).assign(reader=reader, staircase="A")
+        for reader, rng in enumerate(np.random.default_rng(0).spawn(150))
+    )
+    found = psychometric(table, sigmoid="weibull", at=0.794).tables["thresholds"]
+    assert ((found["low"] > 10) | (found["high"] < 10)).mean() == near(0.05, 0.053)

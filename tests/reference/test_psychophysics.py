@@ -104,4 +104,4 @@ def test_contrast_response(display_values):
         assert tables["summary"]["max_deviation_percent"].item() == near(
             np.abs(deviations).max(), 0.02
         )
-        assert tables["summary"]["within_tolerance"].item() == (kind == "calibrated")
+        assert tables["summary"]["within_tolerance"].item() == (kind != "uncalibrated")

@@ -165,8 +165,8 @@ def squared_ratio(top: tuple[float, ...], bottom: tuple[float, ...]) -> tuple[fl
     with np.errstate(divide="ignore", invalid="ignore"):
         (a, a_low, a_high), (b, b_low, b_high) = np.log(np.clip([top, bottom], 0, None))
         low, high = a - b - np.hypot(a - a_low, b_high - b), a - b + np.hypot(a_high - a, b - b_low)
-    if not np.isfinite(a):  # at chance or without an error, only the limits are of use
-        low, high = a_low - b_high, a_high - b_low
+        if not np.isfinite(a):  # at chance or without an error, only the limits are of use
+            low, high = a_low - b_high, a_high - b_low
     found = np.exp(2 * np.array([a - b, low, high]))
     estimate, low, high = np.where(np.isfinite(found), found, np.nan).tolist()
     return estimate, low, high

@@ -257,7 +257,7 @@ class CurveFit:
             evidence = max(self._flat_deviance() - self._least_deviance, 0)
             allowed *= 1 + _WIDENING / (evidence + _WIDENING_OFFSET)
         least = max(
-            min(least_slope, self._likeliest.slope / 4) * self._span, np.exp(_LOG_SLOPES[0])
+            min(least_slope, self._likeliest.slope / 2) * self._span, np.exp(_LOG_SLOPES[0])
         )
         slopes = np.linspace(np.log(least), _LOG_SLOPES[-1], len(_LOG_SLOPES))
         start = (self._likeliest.threshold(pc) - self._centre) / self._span

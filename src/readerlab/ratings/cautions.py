@@ -12,7 +12,7 @@ from readerlab.numerics.inference import chi_squared_p
 from readerlab.phrases import counted, listed, quoted, typed
 from readerlab.ratings import cells
 from readerlab.ratings.labels import first_twins
-from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
+from readerlab.ratings.roles import answer_columns, is_bookkeeping, name_key, role_of
 from readerlab.ratings.table import Ratings
 from readerlab.ratings.truth import NO, YES
 
@@ -86,7 +86,7 @@ def noting_synonyms(ratings: Ratings) -> Ratings:
     taken = [
         f"{quoted(name)} as the {role}"
         for role, name in ratings.roles.items()
-        if role not in name_key(name)
+        if role not in name_key(name) and not answer_columns([name])
     ]
     return ratings.noting("columns", f"Read {listed(taken)}.") if taken else ratings
 

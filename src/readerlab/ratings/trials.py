@@ -21,7 +21,8 @@ def holds_trials(ratings: Ratings, level_column: str | None) -> bool:
     cells, level = ratings.sheet.cells, ratings.column(level_column or "level")
     has_answers = bool(answer_columns(list(cells.columns))) or "truth" in ratings.roles
     are_counts = name_key(ratings.roles["score"]) == "ncorrect"
-    return are_counts or (has_answers and level is not None and holds_numbers(cells[level]))
+    varies = level is not None and holds_numbers(cells[level]) and cells[level].nunique() > 1
+    return are_counts or (has_answers and varies)
 
 
 def read_trials(source: Source, options: ReadOptions, level_column: str | None) -> Ratings:

@@ -1,5 +1,6 @@
 """Photometer readings from a file, checked."""
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,9 +17,10 @@ from readerlab.ratings.roles import name_key
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.sources import Source, open_sheet
 
+# The unit's last sign is optional, as a superscript does not survive every encoding.
 _HEADINGS = {
-    "level": ("level", "ddl", "drivinglevel", "greylevel", "graylevel", "pixelvalue"),
-    "luminance": ("luminance", "luminancecdm2", "cdm2"),
+    "level": re.compile(r"(driving|grey|gray)?level|ddl|pixelvalue"),
+    "luminance": re.compile(r"luminance|(luminance)?(cdm.?|nits?)"),
 }
 _REPEAT_SPREAD = 0.1  # of their mean; readings further apart are not of one display and setting
 
@@ -32,7 +34,7 @@ class Readings:
 
 
 def read_luminances(source: Source, reading: ReadOptions, options: DisplayOptions) -> Readings:
-    sheet = open_sheet(source, reading.sheet, [*_HEADINGS["level"], *_HEADINGS["luminance"]])
+    sheet = open_sheet(source, reading.sheet, [*_HEADINGS, "ddl"])
     if isinstance(source, str) and source in EXAMPLES:
         sheet = sheet.noting("simulated", "These readings are simulated, as an example.", True)
     columns = {role: _column(sheet, role) for role in _HEADINGS}
@@ -80,7 +82,7 @@ def read_luminances(source: Source, reading: ReadOptions, options: DisplayOption
 def _column(sheet: Sheet, role: str) -> str:
     names = list(sheet.cells.columns)
     found = [name for name in names if name_key(name) == role]
-    found = found or [name for name in names if name_key(name) in _HEADINGS[role]]
+    found = found or [name for name in names if _HEADINGS[role].fullmatch(name_key(name))]
     if len(found) != 1:
         raise RatingsError(
             f"{sheet.name} needs one column named {quoted(role)}; it has "

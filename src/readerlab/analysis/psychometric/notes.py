@@ -12,6 +12,7 @@ from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan
 from readerlab.analysis.psychometric.rated import LEAST_TRIALS
 from readerlab.analysis.psychometric.study import Study
+from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.inference import holm
 from readerlab.options import ObserverName, PsychometricOptions, flag
 from readerlab.phrases import listed, quoted, typed, when
@@ -28,10 +29,18 @@ _MOST_CONDITIONS = 8
 
 def all_notes(study: Study, found: Found, tables: Tables, plan: Plan) -> Iterator[Note]:
     yield from _columns(study)
-    yield from _thresholds(found, plan)
+    if study.has_one_level:
+        yield Note(
+            "one_level",
+            "One level fixes no curve, so thresholds and all that follows from them are blank. "
+            "To compare modalities by percent correct, run mrmc.",
+        )
+    else:
+        yield from _thresholds(found, plan)
+        yield from _comparisons(study, found, tables, plan)
+    yield from _detectability(found, plan)
     yield from (_rated if study.is_rated else _curves)(found, plan)
     yield from _staircases(study, found, tables)
-    yield from _comparisons(study, found, tables, plan)
     if study.ideal:
         yield from _efficiency(study, found, tables)
 
@@ -80,8 +89,7 @@ def _columns(study: Study) -> Iterator[Note]:
             continue
         codes = distinct_texts(cells[name])[0]
         if codes.max() < _MOST_CONDITIONS and any(
-            pd.Series(codes[series.rows]).groupby(series.level).nunique().max() > 1
-            for series in study.series
+            _splits_trials(codes[series.rows], series.level) for series in study.series
         ):
             yield Note(
                 "pooled_conditions",
@@ -113,6 +121,12 @@ def _columns(study: Study) -> Iterator[Note]:
             "or --observers.",
             True,
         )
+
+
+def _splits_trials(codes: IntArray, level: FloatArray) -> bool:
+    """Whether a column varies, and is more than the level under another name."""
+    n_values, n_levels = len(set(codes)), len(set(level))
+    return n_values > 1 and not n_values == n_levels == len(set(zip(codes, level, strict=True)))
 
 
 def _thresholds(found: Found, plan: Plan) -> Iterator[Note]:
@@ -149,6 +163,9 @@ def _thresholds(found: Found, plan: Plan) -> Iterator[Note]:
         "A threshold lies outside the levels that were tested{}, so it rests on the curve's shape.",
         True,
     )
+
+
+def _detectability(found: Found, plan: Plan) -> Iterator[Note]:
     if plan.options.guess is not None:
         yield Note("no_d_a", "With --guess the task is no forced choice, so there is no d_A or d′.")
     else:
@@ -373,7 +390,9 @@ def _efficiency(study: Study, found: Found, tables: Tables) -> Iterator[Note]:
         "Efficiency changes with the level{}, so the figure by d_A is an average over these "
         "trials. See the efficiency at each level.",
     )
-    if tables["efficiency"][["estimate", "low", "high"]].isna().any(axis=None):
+    table = tables["efficiency"]
+    table = table[table["formula"] == "d_a"] if study.has_one_level else table
+    if table[["estimate", "low", "high"]].isna().any(axis=None):
         yield Note(
             "no_efficiency",
             "An efficiency or its limit is blank where the reader or the ideal observer never "

@@ -12,7 +12,7 @@ from readerlab.result import Field, Section, TableView
 
 _LEVEL, _TRIALS = Field("level", "Level", "significant"), Field("n_trials", "Trials", "count")
 _READERS, _FIT_P = Field("n_readers", "Readers", "count"), Field("p", "p of fit", "p")
-_LEAST_SHOWN = 20  # trials at a level, for its efficiency to be worth a row
+_LEAST_SHOWN = 40  # trials at a level, for its efficiency to be worth a row
 
 
 def sections(
@@ -27,6 +27,8 @@ def sections(
             views=(*_thresholds(study, tables, plan, labels), _fits(study, tables, plan, labels)),
         ),
     ]
+    if study.has_one_level:
+        parts.pop()
     if study.ideal:
         views = _efficiency(study, tables, plan, labels)
         parts.append(
@@ -160,5 +162,5 @@ def _levels(study: Study, tables: Tables, plan: Plan, labels: tuple[Field, ...])
         "Performance at each level.",
         table,
         (*labels, _LEVEL, _TRIALS, *fields, *more, *yes_no),
-        study.is_rated,
+        study.is_rated or study.has_one_level,
     )

@@ -56,6 +56,11 @@ class Study:
         return "truth" in self.ratings.roles
 
     @property
+    def has_one_level(self) -> bool:
+        """Right and wrong answers at one level each give percent correct, and no curve."""
+        return not self.is_rated and all(np.ptp(series.level) == 0 for series in self.series)
+
+    @property
     def modalities(self) -> list[str]:
         return list(self.ratings.role("modality").categories)
 

@@ -17,9 +17,8 @@ _MOST_IN_WORDS = 4
 
 
 def design(study: Study, plan: Plan) -> str:
-    task = f"{plan.options.alternatives}-alternative forced-choice "
-    if study.is_rated or plan.options.guess is not None:
-        task = when(study.is_rated, "yes/no or rating ")
+    task = when(plan.options.guess is None, f" with {plan.options.alternatives} alternatives")
+    task = " of a yes/no or rating task" if study.is_rated else task
     n_trials = int(sum(series.trials.sum() for series in study.series))
     n_humans, n_tracks = (
         len(study.readers) - len(study.models),
@@ -31,7 +30,7 @@ def design(study: Study, plan: Plan) -> str:
         if n
     ]
     return (
-        f"{listed(who)} made {counted(n_trials, task + 'trial')}"
+        f"{listed(who)} made {counted(n_trials, 'trial')}{task}"
         f"{when(len(study.modalities) > 1, f' under {len(study.modalities)} modalities')}"
         f"{when(n_tracks, ', with ' + counted(n_tracks, 'staircase'))}."
     )
@@ -55,7 +54,19 @@ def _with_limits(row: Any, level: float) -> str:
 
 def conclusion(study: Study, tables: Tables, plan: Plan) -> str:
     parts = [_thresholds(study, tables, plan), *_differences(tables, plan)]
+    if study.has_one_level:
+        parts = [_percent_correct(tables, plan)]
     return " ".join([*parts, *_efficiency(study, tables, plan)])
+
+
+def _percent_correct(tables: Tables, plan: Plan) -> str:
+    if len(rows := records(tables["levels"])) > 1:
+        return "Each reader saw one level, so percent correct and d_A are given, and no threshold."
+    (row,) = rows
+    return (
+        f"At level {significant(row.level)}, {row.pc:.1%} of the answers were right "
+        f"({percent(plan.options.level)} CI {row.low:.1%} to {row.high:.1%})."
+    )
 
 
 def _thresholds(study: Study, tables: Tables, plan: Plan) -> str:
@@ -130,6 +141,8 @@ def _rate(name: str, rate: Range) -> str:
 
 def _curves(study: Study, plan: Plan) -> str:
     options, confidence = plan.options, percent(plan.options.level)
+    if study.has_one_level:
+        return f"Proportions correct have {confidence} Wilson intervals, and were turned into d_A."
     if study.is_rated:
         return (
             "At each level, d_A was √2 times the normal quantile of the empirical AUC "
@@ -151,7 +164,7 @@ def _curves(study: Study, plan: Plan) -> str:
         text += (
             f" For staircases {cite('levitt')}, these were widened by a factor calibrated by "
             "simulation and, for positive levels, assumed a slope of at least that of a Weibull "
-            f"exponent of {LEAST_WEIBULL_SLOPE}, or a quarter of the fitted slope if that was "
+            f"exponent of {LEAST_WEIBULL_SLOPE}, or half the fitted slope if that was "
             "less."
         )
     return text
@@ -159,7 +172,7 @@ def _curves(study: Study, plan: Plan) -> str:
 
 def methods(study: Study, tables: Tables, plan: Plan) -> str:
     parts = [design(study, plan), _curves(study, plan)]
-    if len(table := tables["comparisons"]):
+    if (table := tables["comparisons"])["estimate"].count():
         parts.append(
             "Modalities were compared by the human readers' "
             f"{when(plan.is_log, 'log ')}thresholds, by the method of Obuchowski and Rockette "
