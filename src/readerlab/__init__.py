@@ -2,6 +2,7 @@
 
 from readerlab import study
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
+from readerlab.api.psychophysics import display, patterns, psychometric
 from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError, StudyError
 from readerlab.version import __version__
 
@@ -15,7 +16,10 @@ __all__ = [
     "agreement",
     "analyze",
     "convert",
+    "display",
     "mrmc",
+    "patterns",
+    "psychometric",
     "roc",
     "study",
     "vgc",

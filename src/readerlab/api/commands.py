@@ -321,6 +321,7 @@ def vgc(
 def analyze(source: Source, **options: Any) -> Report:
     """Run a study's planned analysis, or the one that a file's columns call for.
 
+    A stimulus level calls for psychometric, a truth column for mrmc, and anything else for vgr.
     The options are those of the analysis that it picks.
 
     Examples

@@ -83,7 +83,9 @@ def show(result: "Report", typed: dict[str, Any], as_json: bool, hints: bool = T
     console = Console()
     terminal.show(result, console)
     written = [
-        f"{name.capitalize()}: {typed[name]}" for name in ("report", "figures") if name in typed
+        f"{name.capitalize()}: {typed[name]}"
+        for name in ("report", "figures", "calibration")
+        if name in typed
     ]
     hint = "For figures, all tables and a methods paragraph, add --report report.html (or .docx)."
     if hints:
