@@ -86,7 +86,8 @@ class Running:
 
 
 def any_answer(setup):
-    responses = [question["choices"][-1]["value"] for question in setup["questions"]]
+    responses = [question["choices"][-1]["value"] for question in setup.get("questions", [])]
+    responses += setup.get("values", [])[:1]
     return {"responses": responses, "no_finding": bool(setup.get("marks")), "seconds": 1}
 
 

@@ -4,7 +4,7 @@
 """
 
 from readerlab.api.study_readers import add_reader, lock, new_link, serve, waive_washout, withdraw
-from readerlab.api.study_records import backup, export, restore, status
+from readerlab.api.study_records import backup, display, export, restore, status
 from readerlab.api.study_setup import amend, check, import_images, new, preview, rehearse
 
 __all__ = [
@@ -12,6 +12,7 @@ __all__ = [
     "amend",
     "backup",
     "check",
+    "display",
     "export",
     "import_images",
     "lock",

@@ -39,7 +39,9 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
     planned = plan.protocol.analysis.options
     implied = reading_options(plan) | planned
     options = {key: value for key, value in implied.items() if key in option_names(analysis)}
-    tables = data_tables(snapshot)
+    # mrmc would average model observers with the humans, unless one is named as standing alone.
+    tables = data_tables(snapshot, analysis != "mrmc" or "standalone" in options | dict(given))
+    tables["ratings"] = _for_standalone(tables["ratings"], snapshot, options | dict(given))
     if options.get("listed_reads"):
         options["lesions"] = _sheet(tables["lesions"], f"{name} (lesions)")
     result = run_analysis(analysis, _sheet(tables["ratings"], name), options | dict(given))
@@ -47,6 +49,17 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
     departures = [flag(key) for key, value in given.items() if options.get(key) != value]
     departures += [f"the command {analysis}"] * (analysis != plan.command)
     return _with_account(result, snapshot, departures)
+
+
+def _for_standalone(
+    ratings: pd.DataFrame, snapshot: Snapshot, options: Mapping[str, Any]
+) -> pd.DataFrame:
+    if "standalone" not in options:
+        return ratings
+    wanted = {
+        name.casefold() for name in (*snapshot.plan.protocol.readers, str(options["standalone"]))
+    }
+    return ratings[ratings["reader"].str.casefold().isin(wanted)]
 
 
 def _sheet(table: pd.DataFrame, name: str) -> Sheet:

@@ -50,8 +50,10 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
     with opened(folder) as store:
         target = Path(to).expanduser() if to else store.folder / "export"
         note_unblinding(store, take(store), "export")
-        tables = files.export(snapshot := take(store), target)
-        problems = [*snapshot.tampering, *versions.problems(store)]
+        snapshot, problems = take(store), versions.problems(store)
+        # Model observers need the study's files, and nothing may stand in the way of the answers.
+        tables = files.export(snapshot, target, with_observers=not problems)
+        problems += snapshot.tampering
     return done(
         "export",
         store.folder,
@@ -107,3 +109,31 @@ def restore(file: Place, folder: Place) -> Report:
     verdict = "with problems" if problems else "and its images and audit trail are intact"
     notes = [Note("problem", each, caution=True) for each in problems]
     return done("restore", path, f"The study was restored, {verdict}.", notes=notes)
+
+
+def display(
+    folder: Place, file: Place, *, name: str, ambient: float = 0.0, report: Place | None = None
+) -> Report:
+    """Check a display's photometer readings, and store the check with the readings made on it.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    file
+        The columns level and luminance, as for readerlab display.
+    name
+        The display's name, which readers then choose when they start.
+    ambient
+        Reflected room light in cd/m², to add to each reading.
+    report
+        Write the check's report to this .html or .docx file.
+    """
+    from readerlab.api import psychophysics
+    from readerlab.api.study_support import opened
+    from readerlab.conduct import oversight
+
+    with opened(folder) as store:
+        result = psychophysics.display(file, ambient=ambient, report=report)
+        oversight.record_display(store, name, result)
+    return result

@@ -87,11 +87,16 @@ def import_images(
     from readerlab.conduct.images import importing
     from readerlab.conduct.images.mapping import Rules
     from readerlab.conduct.loading import redraw_contact_sheet
-    from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.protocol.toml_file import parse, read_text, study_folder
+    from readerlab.conduct.protocol.trial_study import TrialProtocol
     from readerlab.conduct.store.database import Store
     from readerlab.report.saving import Report
 
     path, rules = study_folder(folder), Rules.of(case, condition, view, split_names(factors))
+    if isinstance(parse(read_text(path), []), TrialProtocol):
+        raise StudyError(
+            f"{folder} generates its images. For your own, see patches in its protocol."
+        )
     if map and (case or condition or view or factors):
         raise OptionError("--map says everything itself, and takes no rules beside it.")
     with Store(path) as store, store.transaction(writes=False) as db:
@@ -196,8 +201,8 @@ def rehearse(folder: Place, *, seed: int = 0, report: Place | None = None) -> Re
         read_everything(store, seed, progress_bar)
         found = analyse_study(store, None, {})
     warning = (
-        "This is a rehearsal. The readers and their answers were simulated, with a made-up "
-        "advantage for later conditions, and say nothing about the images."
+        "This is a rehearsal. The readers and their answers were simulated, with made-up "
+        "effects, and say nothing about the images."
     )
     result = replace(
         Report.of(found),

@@ -17,6 +17,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
     "preview": study.preview,
     "rehearse": study.rehearse,
     "serve": study.serve,
+    "display": study.display,
     "status": study.status,
     "add-reader": study.add_reader,
     "new-link": study.new_link,
@@ -42,7 +43,7 @@ def study_commands() -> App:
 def as_step(step: Callable[..., Any]) -> Callable[..., None]:
     def command(*paths: str, json: bool = False, **typed: Any) -> None:
         if (result := step(*paths, **typed)) is not None:
-            show(result, typed, json, hints=step is study.rehearse)
+            show(result, typed, json, hints="report" in signature.parameters)
 
     signature = inspect.signature(step)
     parameters = [

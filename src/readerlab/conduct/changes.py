@@ -4,10 +4,21 @@ from collections.abc import Iterator
 from typing import Any
 
 from readerlab.conduct.loading import Plan
+from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.phrases import listed
 
-_FIXED = ("task", "seed", "regions", "aid.mode")
-_FIXED_DESIGN = ("kind", "groups", "readers_per_case", "same_cases", "stratify", "pairs", "repeats")
+_FIXED = ("task", "seed", "regions", "aid.mode", "staircases", "screen.zoom", "screen.surround")
+_FIXED_DESIGN: tuple[str, ...] = (
+    "kind",
+    "groups",
+    "readers_per_case",
+    "same_cases",
+    "stratify",
+    "pairs",
+    "repeats",
+)
+_FIXED_DESIGN += ("alternatives", "steps", "trials_per_level", "mixed")
 
 
 def _settings(plan: Plan) -> dict[str, Any]:
@@ -28,31 +39,46 @@ def differences(old: Plan, new: Plan) -> list[str]:
     for name in _differing(before, after):
         change = f"{name} from {before.get(name, 'none')} to {after.get(name, 'none')}"
         found.append(change if len(change) < 120 and name != "readers" else name)
+    if isinstance(old, TrialPlan) and isinstance(new, TrialPlan):
+        return found + [f"the file {name}" for name in _differing(old.files, new.files)]
+    if isinstance(old, TrialPlan) or isinstance(new, TrialPlan):
+        return found
     for noun, parts in (("case list", _cases), ("images", _images), ("lesions or aid", _spots)):
         if cases := _differing(parts(old), parts(new)):
             found.append(f"the {noun} for {listed(cases)}")
     return found
 
 
-def _cases(plan: Plan) -> dict[str, Any]:
+def _cases(plan: ImagePlan) -> dict[str, Any]:
     return plan.cases
 
 
-def _images(plan: Plan) -> dict[str, Any]:
+def _images(plan: ImagePlan) -> dict[str, Any]:
     return {case: [plan.views(case, name) for name in plan.conditions] for case in plan.cases}
 
 
-def _spots(plan: Plan) -> dict[str, Any]:
+def _spots(plan: ImagePlan) -> dict[str, Any]:
     return {case: [*plan.lesions_of(case), *plan.findings_of(case)] or None for case in plan.cases}
 
 
 def forbidden(old: Plan, new: Plan) -> Iterator[str]:
     changed = set(_differing(_settings(old), _settings(new)))
-    for name in (*_FIXED, *(f"design.{name}" for name in _FIXED_DESIGN)):
-        if name in changed:
+    for name in sorted(changed):
+        if (
+            name in _FIXED
+            or name.startswith("conditions.")
+            or name.removeprefix("design.") in _FIXED_DESIGN
+        ):
             yield f"{name} cannot change once reading has begun."
     if gone := [name for name in old.protocol.readers if name not in new.protocol.readers]:
         yield f"Keep {listed(gone)} among the readers, and use: readerlab study withdraw"
+    if isinstance(old, TrialPlan) and isinstance(new, TrialPlan) and old.files != new.files:
+        yield "The patches and the signal cannot change once reading has begun."
+    if isinstance(old, ImagePlan) and isinstance(new, ImagePlan):
+        yield from _forbidden_with_images(old, new)
+
+
+def _forbidden_with_images(old: ImagePlan, new: ImagePlan) -> Iterator[str]:
     if _scales(old) != _scales(new):
         yield "Questions and their scales cannot change once reading has begun, only their wording."
     if old.conditions != new.conditions:
@@ -72,11 +98,11 @@ def forbidden(old: Plan, new: Plan) -> Iterator[str]:
         yield f"The set, conditions and views of {listed(moved)} cannot change; it can be excluded."
 
 
-def _scales(plan: Plan) -> list[object]:
+def _scales(plan: ImagePlan) -> list[object]:
     protocol = plan.protocol
     questions = [(each.name, each.values(protocol.is_pair)) for each in protocol.questions]
     return [*questions, protocol.marks and protocol.marks.values()]
 
 
-def _slots(plan: Plan, case: str) -> set[tuple[str, str, str]]:
+def _slots(plan: ImagePlan, case: str) -> set[tuple[str, str, str]]:
     return {image.key for name in plan.conditions for image in plan.views(case, name)}

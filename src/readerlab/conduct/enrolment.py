@@ -10,6 +10,8 @@ from readerlab.conduct import schedule
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.schedule import Dealing, Phase, Showing
 from readerlab.conduct.store.tables import presentations, readers
+from readerlab.conduct.trials.plan import TrialPlan
+from readerlab.conduct.trials.schedule import trials
 
 PENDING, ANSWERED, CANCELLED = "pending", "answered", "cancelled"
 
@@ -55,6 +57,11 @@ def _schedule(
         select(func.max(column.position), func.max(column.round)).where(own)
     ).one()
     rng = np.random.default_rng([plan.protocol.seed, number, length or 0, len(dealing.cases)])
+    if isinstance(plan, TrialPlan):
+        add_presentations(
+            db, name, enumerate([] if length else trials(plan, seat, number + 1, rng), 1), 0
+        )
+        return
     scheduled = set(db.scalars(select(column.case).where(own)))
     cases = [
         case

@@ -5,18 +5,24 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import TypeVar
 
-from readerlab.conduct.checks import misfits
+from readerlab.conduct.cautions import cautions
+from readerlab.conduct.checks import MAX_READINGS, misfits
 from readerlab.conduct.images import contact_sheet, library
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol import toml_file
 from readerlab.conduct.protocol.aid import AID, read_aid
 from readerlab.conduct.protocol.cases import CASES, LESIONS, read_cases, read_lesions
 from readerlab.conduct.protocol.image_study import ImageProtocol
+from readerlab.conduct.protocol.trial_study import TrialProtocol
+from readerlab.conduct.trials.apparatus import Apparatus, checksums
+from readerlab.conduct.trials.plan import TrialPlan
+from readerlab.conduct.trials.schedule import n_trials
 from readerlab.errors import OptionError, RatingsError, StudyError
 from readerlab.options import COMMAND_OPTIONS
 from readerlab.phrases import counted, listed
+from readerlab.result import Note
 
-Plan = ImagePlan
+Plan = ImagePlan | TrialPlan
 Content = TypeVar("Content")
 _MOST_SHOWN = 60
 
@@ -44,7 +50,28 @@ def problems_text(problems: list[str]) -> str:
 def load(folder: Path) -> Draft:
     text, problems = toml_file.read_text(folder), list[str]()
     protocol = toml_file.parse(text, problems)
+    plan: Plan | None
+    if isinstance(protocol, TrialProtocol):
+        plan = _trial_plan(folder, protocol, problems)
+    else:
+        plan = _image_plan(folder, protocol, problems)
+    if plan:
+        problems += (f"{toml_file.NAME}, analysis: {each}" for each in _analysis_problems(plan))
+    return Draft(text, plan, problems)
 
+
+def _trial_plan(folder: Path, protocol: TrialProtocol, problems: list[str]) -> TrialPlan:
+    plan = TrialPlan(protocol=protocol, files=checksums(folder, protocol, problems))
+    if not problems:
+        problems += Apparatus(folder, plan).problems()
+        if len(protocol.readers) * n_trials(plan) > MAX_READINGS:
+            problems.append(f"The study has more than the limit of {MAX_READINGS:,} trials.")
+    return plan
+
+
+def _image_plan(
+    folder: Path, protocol: ImageProtocol | None, problems: list[str]
+) -> ImagePlan | None:
     def read(name: str, reader: Callable[[Path, list[str]], Content]) -> Content | None:
         try:
             return reader(folder, problems) if (folder / name).exists() else None
@@ -53,19 +80,20 @@ def load(folder: Path) -> Draft:
             return None
 
     cases, lesions, aid = read(CASES, read_cases), read(LESIONS, read_lesions), read(AID, read_aid)
-    if protocol is None:
-        return Draft(text, None, problems)
+    if protocol is None or (cases is None and (folder / CASES).exists()):
+        return None
     images = library.read_index(folder)
-    if cases is None and (folder / CASES).exists():
-        return Draft(text, None, problems)
     plan = ImagePlan(
         protocol=protocol, cases=cases or {}, images=images, lesions=lesions or (), aid=aid or ()
     )
     problems += misfits(plan)
     if lost := [str(each) for each in plan.used_images if not library.is_present(folder, each)]:
         problems.append(f"The image file of {listed(lost, most=3)} is gone. Import it again.")
-    problems += (f"{toml_file.NAME}, analysis: {each}" for each in _analysis_problems(plan))
-    return Draft(text, plan, problems)
+    return plan
+
+
+def cautions_on(folder: Path, plan: Plan) -> Iterator[Note]:
+    return cautions(plan) if isinstance(plan, ImagePlan) else Apparatus(folder, plan).notes()
 
 
 def redraw_contact_sheet(folder: Path) -> Path:

@@ -16,6 +16,7 @@ from readerlab.conduct.store.trail import ORGANISER, Event
 from readerlab.errors import StudyError
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text
+from readerlab.result import Result
 from readerlab.writing import write_file
 
 
@@ -88,6 +89,19 @@ def waive_washout(store: Store, name: str, reason: str) -> None:
         trail.record(
             db, store.now(), ORGANISER, Event.WASHOUT_WAIVED, reason=_given(reason), **detail
         )
+
+
+def record_display(store: Store, name: str, check: Result) -> None:
+    if not cell_text(name):
+        raise StudyError("The display needs a --name, by which readers can choose it.")
+    detail = {
+        "display": cell_text(name),
+        "ambient": check.settings["ambient"],
+        "max_deviation_percent": check.tables["summary"]["max_deviation_percent"].item(),
+        "readings": check.tables["steps"][["level", "luminance"]].to_numpy().tolist(),
+    }
+    with store.transaction() as db:
+        trail.record(db, store.now(), ORGANISER, Event.DISPLAY_CHECKED, **detail)
 
 
 def lock(store: Store) -> None:

@@ -34,9 +34,9 @@ class Showing:
 class Dealing:
     """How cases are dealt to seats. Later cases go to the end, so nobody's share changes."""
 
-    cases: list[str]
-    n_groups: int
-    span: int
+    cases: list[str] = field(default_factory=list)
+    n_groups: int = 1
+    span: int = 1
 
     def cases_for(self, seat: int) -> list[str]:
         reads = Allocation(self.n_groups, self.span).reads(seat, np.arange(len(self.cases)))
@@ -97,20 +97,20 @@ def _versions(plan: ImagePlan, case: str) -> list[Showing]:
     return [Showing(case, shown, aided) for shown in plan.showings(case) for aided in aids]
 
 
+def williams_row(n: int, row: int) -> list[int]:
+    """Over the rows, each of n things comes in each place, and after each other, equally often."""
+    steps = [(row + (k + 1) // 2 * (1 if k % 2 else -1)) % n for k in range(n)]
+    return steps[::-1] if n % 2 and row // n % 2 else steps  # an odd square needs its mirror image
+
+
 def _counterbalanced(
     plan: ImagePlan, cases: Sequence[str], turn: int, rng: np.random.Generator
 ) -> list[dict[str, Showing]]:
-    """Rows of a Williams square: each version comes in each round, and after each other version,
-    equally often."""
     versions = [_versions(plan, case) for case in cases]
     by_round: list[dict[str, Showing]] = [{} for _ in range(max(map(len, versions), default=0))]
     for index, own in enumerate(versions):
-        n, row = len(own), index + turn
-        steps = [(row + (k + 1) // 2 * (1 if k % 2 else -1)) % n for k in range(n)]
-        if n % 2 and row // n % 2:  # an odd square needs its mirror image too
-            steps.reverse()
-        rounds = np.sort(rng.choice(len(by_round), n, replace=False))
-        for number, step in zip(rounds, steps, strict=True):
+        rounds = np.sort(rng.choice(len(by_round), len(own), replace=False))
+        for number, step in zip(rounds, williams_row(len(own), index + turn), strict=True):
             by_round[number][own[step].case] = own[step]
     return by_round
 

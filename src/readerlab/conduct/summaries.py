@@ -6,10 +6,10 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.conduct.cautions import cautions, image_notes
+from readerlab.conduct.cautions import image_notes
 from readerlab.conduct.images import contact_sheet, library
 from readerlab.conduct.images.importing import IMPORTED, SERIES_LIST, SKIPPED_LIST, Import
-from readerlab.conduct.loading import Plan
+from readerlab.conduct.loading import Plan, cautions_on
 from readerlab.conduct.protocol.cases import CASES
 from readerlab.conduct.records.progress import progress
 from readerlab.conduct.store import trail
@@ -43,7 +43,9 @@ def summary(
 
 
 def of_plan(folder: Path, plan: Plan) -> Result:
-    return summary("check", folder, "No problems were found.", plan.outline(), notes=cautions(plan))
+    return summary(
+        "check", folder, "No problems were found.", plan.outline(), notes=cautions_on(folder, plan)
+    )
 
 
 def of_import(folder: Path, done: Import, sheet: Path) -> Result:

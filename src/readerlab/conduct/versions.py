@@ -9,6 +9,7 @@ from sqlalchemy import Connection, func, select
 
 from readerlab.conduct import changes, enrolment
 from readerlab.conduct.loading import Draft, Plan, load, problems_text
+from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.schedule import Dealing, deal
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
@@ -75,7 +76,7 @@ def prepare(store: Store) -> Version:
             is_frozen(db) or (version.plan, version.protocol_text) == (plan, draft.text)
         ):
             return version
-        version = _add(db, store.now(), draft, deal(plan), trail.Event.PLANNED)
+        version = _add(db, store.now(), draft, _dealt(plan), trail.Event.PLANNED)
         enrolment.enrol_afresh(db, plan, version.dealing)
         return version
 
@@ -94,10 +95,14 @@ def amend(store: Store, reason: str, seats: Mapping[str, int] | None = None) -> 
             raise StudyError(problems_text(refused))
         if not (found := changes.differences(version.plan, plan)):
             raise StudyError("Nothing has changed since the plan was last recorded.")
-        dealing = deal(plan, version.dealing)
+        dealing = _dealt(plan, version.dealing)
         _add(db, store.now(), draft, dealing, trail.Event.AMENDED, reason=reason, changes=found)
         enrolment.enrol_changes(db, plan, dealing, seats)
     return found
+
+
+def _dealt(plan: Plan, earlier: Dealing | None = None) -> Dealing:
+    return deal(plan, earlier) if isinstance(plan, ImagePlan) else Dealing()
 
 
 def _add(

@@ -10,6 +10,7 @@ from scipy import special
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import Rating, Response
+from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.planning.grading import simulate_grading, simulate_pairs
 from readerlab.planning.roe_metz import simulate_roc
 
@@ -18,12 +19,35 @@ Answerer = Callable[[Shown], dict[str, Any]]
 
 # From the first modality in order to the last.
 AUCS, LOG_ODDS = (0.75, 0.85), (-0.75, 0.75)
+_EASIEST_D_PRIME = 3.5
 _MARKED_FROM = 0.3  # on the latent scale, where non-diseased cases have a mean of 0
 _SECOND_THOUGHTS = 0.35  # the standard deviation, in steps or on that scale, added to a repeat
 
 
 def simulated_readers(plan: Plan, rng: np.random.Generator) -> Answerer:
+    if isinstance(plan, TrialPlan):
+        return _observers(plan, rng)
     return (_Detectors if plan.protocol.has_truth else _Graders)(plan, rng)
+
+
+def _observers(plan: TrialPlan, rng: np.random.Generator) -> Answerer:
+    """Their d' is proportional to the level, and alike at the easiest one."""
+    protocol = plan.protocol
+    skill = {name: rng.lognormal(np.log(_EASIEST_D_PRIME), 0.1) for name in protocol.readers}
+
+    def answer(shown: Shown) -> dict[str, Any]:
+        trial, evidence = shown["trial"], rng.standard_normal(protocol.n_images)
+        d_prime = (
+            skill[shown["reader"]] * trial["level"] / plan.easiest_level(shown["conditions"][0])
+        )
+        if protocol.task == "afc":
+            evidence[trial["target"]] += d_prime
+            return {"responses": [int(evidence.argmax()) + 1]}
+        confidence = special.ndtr(evidence[0] + d_prime * (trial["target"] - 0.5))
+        rating = min(int(confidence * protocol.design.steps) + 1, protocol.design.steps)
+        return {"responses": [rating if protocol.task == "rating" else int(confidence > 0.5)]}
+
+    return answer
 
 
 def _numbers(labels: Any) -> dict[Any, int]:

@@ -7,12 +7,13 @@ from typing import Any
 
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import JSONResponse
+from fastapi.responses import HTMLResponse, JSONResponse
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import ConflictError, NoAccessError, RefusedError
 from readerlab.errors import ReaderlabError, StoreError
+from readerlab.report.patterns import patterns_page
 from readerlab.server.routes import organiser_routes, reader_routes
 
 MAX_REQUEST_BYTES = 200_000
@@ -51,6 +52,10 @@ def create_app(room: Room, password: str, extras: Mapping[str, Any] | None = Non
     @app.get("/organiser")
     async def organiser_page() -> Response:
         return await static_file("organiser.html")
+
+    @app.get("/patterns")
+    async def patterns() -> Response:
+        return HTMLResponse(patterns_page())
 
     for kind in (RefusedError, RequestValidationError, ReaderlabError, OSError):
         app.add_exception_handler(kind, _explain)

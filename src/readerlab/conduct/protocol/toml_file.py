@@ -10,6 +10,7 @@ from pydantic import BaseModel, ValidationError
 from tomlkit.exceptions import TOMLKitError
 
 from readerlab.conduct.protocol.image_study import ImageProtocol
+from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.errors import RatingsError, StudyError
 from readerlab.options import Place
 from readerlab.phrases import listed, quoted
@@ -19,10 +20,10 @@ from readerlab.writing import write_file
 NAME = "protocol.toml"
 MAX_BYTES = 5_000_000
 
-Protocol = ImageProtocol
+Protocol = ImageProtocol | TrialProtocol
 _KINDS: dict[str, type[Protocol]] = {
     task: kind
-    for kind in (ImageProtocol,)
+    for kind in (ImageProtocol, TrialProtocol)
     for task in get_args(kind.model_fields["task"].annotation)
 }
 
@@ -83,11 +84,13 @@ def _explained(error: ValidationError, kind: type[BaseModel]) -> Iterator[str]:
     for each in error.errors():
         steps = [str(step + 1) if isinstance(step, int) else step for step in each["loc"]]
         place = ".".join(step for step in steps if "[" not in step)
-        message = each["msg"].removeprefix("Value error, ").replace("Input should", "should")
+        message = (
+            each["msg"].removeprefix("Value error, ").replace("Input should", "should").rstrip(".")
+        )
         message = message.replace("valid tuple", "list in [ ]").replace("Tuple", "the list")
         if each["type"] == "missing":
             message = "is missing"
-        elif each["type"] == "extra_forbidden":
+        elif each["type"] in {"extra_forbidden", "unexpected_keyword_argument"}:
             near = difflib.get_close_matches(steps[-1], keys, 1)
             message = "is no setting" + (f". Perhaps you mean {near[0]}" if near else "")
             if near == steps[-1:]:

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from readerlab.conduct import versions
 from readerlab.conduct.enrolment import ANSWERED, CANCELLED, PENDING, add_presentations
+from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.reading import queue
 from readerlab.conduct.reading.image_presenter import ImagePresenter
 from readerlab.conduct.reading.presenter import Json, Presenter
@@ -25,6 +26,7 @@ from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store, stamp
 from readerlab.conduct.store.tables import answers, presentations, readers
 from readerlab.conduct.store.trail import Event
+from readerlab.conduct.trials.presenter import TrialPresenter
 
 SITTING = timedelta(hours=2)  # a longer pause starts a new one
 
@@ -60,7 +62,12 @@ class Room:
         version = versions.latest(db)
         assert version is not None
         self.version = version
-        self.presenter: Presenter = ImagePresenter(self.store.folder, version.plan)
+        folder, plan = self.store.folder, version.plan
+        self.presenter: Presenter = (
+            ImagePresenter(folder, plan)
+            if isinstance(plan, ImagePlan)
+            else TrialPresenter(folder, plan)
+        )
 
     def follow(self, db: Connection) -> versions.Version:
         if versions.latest_number(db) != self.version.number:

@@ -3,11 +3,12 @@
 from collections.abc import Iterator
 from statistics import median
 
-from readerlab.conduct.cautions import cautions
+from readerlab.conduct.loading import cautions_on
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.logs import deviations_table, display_check
 from readerlab.conduct.records.snapshot import Snapshot
 from readerlab.conduct.store.trail import Event
+from readerlab.conduct.trials import account as trials
 from readerlab.phrases import counted, listed, significant, when
 from readerlab.result import Note
 
@@ -24,7 +25,13 @@ _PLURALS = {"restored": "returns to a backup"}
 
 
 def methods(snapshot: Snapshot) -> str:
-    sentences = [snapshot.plan.protocol.sample_size.strip(), *_image_methods(snapshot.plan)]
+    plan = snapshot.plan
+    own = (
+        _image_methods(plan)
+        if isinstance(plan, ImagePlan)
+        else trials.methods(plan.protocol, snapshot.readings)
+    )
+    sentences = [plan.protocol.sample_size.strip(), *own]
     seconds = median(each.content["seconds"] for each in snapshot.readings)
     sentences.append(f"The median reading time was {significant(seconds, 2)} s.")
     sentences.append(_displays(snapshot))
@@ -113,9 +120,9 @@ def notes(snapshot: Snapshot) -> Iterator[Note]:
         yield Note("withdrawn", message, caution=True)
     if deviations := _deviations(snapshot):
         yield Note("deviations", f"The record has {deviations}; readerlab study export lists them.")
-    for note in cautions(snapshot.plan):
+    for note in cautions_on(snapshot.folder, snapshot.plan):
         if note.code == "generated":
             yield Note("simulated", "The images were simulated phantoms.", caution=True)
-        elif note.caution and note.code != "few_readers":
+        elif note.code not in {"few_readers", "little_training"}:
             yield note
     yield Note("trail", f"The audit trail ended in the hash {snapshot.last_hash}.")

@@ -11,6 +11,9 @@ from readerlab.conduct.loading import Plan
 from readerlab.conduct.records import image_ratings, logs
 from readerlab.conduct.records.snapshot import Snapshot
 from readerlab.conduct.store.database import FORMAT
+from readerlab.conduct.trials import records as trial_records
+from readerlab.conduct.trials.apparatus import Apparatus
+from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.errors import StudyError
 from readerlab.ratings.csv_text import csv_bytes
 from readerlab.version import __version__
@@ -19,8 +22,11 @@ from readerlab.writing import write_file
 MANIFEST = "manifest.json"
 
 
-def data_tables(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
+def data_tables(snapshot: Snapshot, with_observers: bool = True) -> dict[str, pd.DataFrame]:
     plan = snapshot.plan
+    if isinstance(plan, TrialPlan):
+        models = Apparatus(snapshot.folder, plan) if with_observers else None
+        return {"ratings": trial_records.ratings_table(plan.protocol, snapshot.readings, models)}
     tables = {"ratings": image_ratings.ratings_table(plan, snapshot.readings)}
     if plan.protocol.marks:
         tables["marks"] = image_ratings.marks_table(plan, snapshot.readings)
@@ -29,13 +35,15 @@ def data_tables(snapshot: Snapshot) -> dict[str, pd.DataFrame]:
 
 
 def reading_options(plan: Plan) -> dict[str, Any]:
+    if isinstance(plan, TrialPlan):
+        return trial_records.reading_options(plan.protocol)
     return image_ratings.reading_options(plan)
 
 
-def export(snapshot: Snapshot, target: Path) -> dict[str, pd.DataFrame]:
+def export(snapshot: Snapshot, target: Path, with_observers: bool) -> dict[str, pd.DataFrame]:
     """Returns the tables that were written. The readers' links are in none of the files."""
     earlier = _earlier_export(target)
-    tables = data_tables(snapshot) | {
+    tables = data_tables(snapshot, with_observers) | {
         "answers": logs.answers_table(snapshot),
         "schedule": logs.schedule_table(snapshot),
         "readers": logs.readers_table(snapshot),

@@ -6,16 +6,20 @@ from typing import Any
 import pandas as pd
 
 from readerlab.conduct.enrolment import PENDING
-from readerlab.conduct.records.image_ratings import labels
+from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.records import image_ratings
 from readerlab.conduct.records.snapshot import Reading, Record, Snapshot
 from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store.trail import Entry, Event
+from readerlab.conduct.trials import records as trial_records
 from readerlab.phrases import listed
 
 
 def _shown(snapshot: Snapshot, shown: Record) -> dict[str, Any]:
     about = {"order": shown["position"], "phase": shown["phase"], "round": shown["round"] + 1}
-    return labels(snapshot.plan, shown) | about | {"repeat": shown["repeat"]}
+    if isinstance(snapshot.plan, ImagePlan):
+        return image_ratings.labels(snapshot.plan, shown) | about | {"repeat": shown["repeat"]}
+    return trial_records.labels(shown) | about
 
 
 def schedule_table(snapshot: Snapshot) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from sqlalchemy import select
@@ -30,6 +31,7 @@ class Reading:
 
 @dataclass(frozen=True)
 class Snapshot:
+    folder: Path
     version: versions.Version
     readers: Sequence[Record]
     presentations: Sequence[Record]
@@ -54,7 +56,7 @@ class Snapshot:
     def readings(self) -> list[Reading]:
         """What the analysis takes: the last word on each test presentation."""
         left_out = {name for name, each in self.withdrawn.items() if each.detail["leave_out"]}
-        excluded = set(self.plan.cases_in("excluded"))
+        excluded = {label for label, case in self.plan.cases.items() if case.set == "excluded"}
         latest = {each.shown["id"]: each for each in self.answers}.values()
         kept = (
             each
@@ -89,6 +91,7 @@ def take(store: Store) -> Snapshot:
         by_id = {row["id"]: row for row in shown}
         rare = set(Event) - {Event.ANSWERED, Event.CORRECTED}
         return Snapshot(
+            store.folder,
             version,
             readers,
             sorted(shown, key=lambda row: (row["reader"], row["position"], row["id"])),

@@ -37,10 +37,10 @@ export class Connection {
 
   // Through outages, restarts and a full disk, until the server says yes or no.
   async insist(attempt, signal) {
-    for (;;) {
+    for (let hasFailed = false; ; hasFailed = true) {
       try {
         const result = await attempt();
-        if (!signal) this.onTrouble(null);
+        if (hasFailed) this.onTrouble(null);
         return result;
       } catch (error) {
         if (error instanceof Refusal || signal?.aborted) throw error;

@@ -60,6 +60,7 @@ function show(study) {
     element("table", {}, element("tr", {}, headings.map((text) => element("th", {}, text))), study.readers.map(readerRow)),
     element("div", { className: "row" }, button("Add a reader", "", add)),
     paragraph("Send each reader their own link; whoever has it can read in their name. No results are shown here.", "dim"),
+    element("a", { href: "patterns", target: "_blank" }, "Test patterns for measuring a display"),
   );
 }
 

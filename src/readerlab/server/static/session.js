@@ -5,11 +5,12 @@ import { ask, element, field, paragraph } from "./dom.js";
 import * as drafts from "./drafts.js";
 import { ImagePage } from "./image-page.js";
 import { Stopwatch } from "./stopwatch.js";
+import { TrialPage } from "./trial-page.js";
 
-const PAGES = { images: ImagePage };
+const PAGES = { images: ImagePage, trials: TrialPage };
 const PHASES = {
-  training: ["Training", "These cases are for practice, and do not count."],
-  "warm-up": ["Warm-up", "First a few practice cases, which do not count."],
+  training: ["Training", "These are for practice, and do not count."],
+  "warm-up": ["Warm-up", "First a little practice, which does not count."],
   test: ["The study", "From here on your answers count. You can stop at any time, and go on later with the same link."],
 };
 const NO_ACCESS = 401;
@@ -34,14 +35,14 @@ function showTrouble(trouble) {
 
 const request = (path, body) => server.insist(() => server.call(path, body));
 
-async function welcome() {
+async function welcome(warning = setup.banner) {
   const last = drafts.recall("room") ?? {};
   const measure = (label, name) =>
-    field(label, { name, type: "number", min: 0, max: 1e6, step: "any", value: last[name] ?? setup.viewing?.[name] ?? "" });
+    field(label, { name, type: "number", min: 0, max: 1e6, step: "any", value: last[name] || (setup.viewing?.[name] ?? "") });
   const display = field("This display's name", { name: "name", value: last.name ?? "" });
   display.lastChild.setAttribute("list", "displays");
   const given = await ask(`Welcome, ${setup.reader}`, [
-    setup.banner && paragraph(setup.banner, "warn"),
+    warning && paragraph(warning, "warn"),
     paragraph(setup.instructions.trim()),
     paragraph(page.howTo, "dim"),
     display,
@@ -64,7 +65,8 @@ async function read(shown, state) {
   const key = `${shown.token} ${shown.revision ?? 0}`;
   let draft = drafts.recall(key) ?? { answer: shown.given };
   for (let complaint = ""; ; ) {
-    if (!draft.unsent) {
+    const wasShown = !draft.unsent;
+    if (wasShown) {
       const remember = (answer) => drafts.keep(key, { answer, seconds: stopwatch.read() });
       const onShown = () => stopwatch.start(draft.seconds);
       const answer = await page.read(shown, { ...state, draft: draft.answer, complaint, remember, onShown });
@@ -81,7 +83,7 @@ async function read(shown, state) {
     try {
       const next = await send(draft.unsent);
       drafts.forget(key);
-      if (next.feedback) await page.feedback(next.feedback, shown);
+      if (next.feedback && wasShown) await page.feedback(next.feedback);
       return next;
     } catch (refusal) {
       say("Not saved.", true);
@@ -143,7 +145,7 @@ async function sit() {
         await ask(title, paragraph(explanation));
       } else if (setup.break_every && sinceBreak >= setup.break_every && !current.follows) {
         sinceBreak = 0;
-        await ask("Time for a break", paragraph(`You are at${count}. All your answers are saved.`));
+        await ask("Time for a break", paragraph(`You are at${count}${setup.is_adaptive ? " at most" : ""}. All your answers are saved.`));
       }
       phase = current.phase;
       sinceBreak += current.follows ? 0 : 1;
@@ -160,7 +162,7 @@ addEventListener("hashchange", () => location.reload());
 addEventListener("beforeunload", (event) => isSending && event.preventDefault());
 try {
   setup = await request("setup");
-  page = new PAGES[setup.page](setup, server);
+  page = new PAGES[setup.page](setup, server, welcome);
   await welcome();
   await page.begin?.();
   await sit();

@@ -1,0 +1,120 @@
+"""The protocol of a study in which readers detect a known signal in generated images."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated, Any, Literal
+
+from pydantic import Field, model_validator
+
+from readerlab.conduct.protocol.common import (
+    BaseProtocol,
+    Label,
+    Positive,
+    Sittings,
+    Value,
+    require_distinct,
+)
+from readerlab.imaging.channels import ChannelName
+from readerlab.imaging.stimulus_settings import PixelValue, Stimulus
+from readerlab.numerics.staircase import Staircase, constant_levels
+from readerlab.options import ObserverName
+from readerlab.ratings.cells import cell_text
+
+OBSERVER_LABELS = {"ideal": "Ideal", "npw": "NPW", "npwe": "NPWE", "cho": "CHO"}
+
+
+class Pilot(Value):
+    threshold: Positive
+    pc: float
+    slope: float | None = None
+    count: int = 6
+
+
+class Condition(Stimulus):
+    """A stimulus, with its files and its levels."""
+
+    patches: str | None = None
+    signal_file: str | None = None
+    levels: Annotated[tuple[Positive, ...], Field(max_length=100)] = ()
+    pilot: Pilot | None = None
+    start: Positive | None = None  # in place of each staircase's own
+
+
+class TrialDesign(Sittings):
+    alternatives: Annotated[int, Field(ge=2, le=9)] = 2
+    steps: Annotated[int, Field(ge=3, le=9)] = 5  # of a rating
+    trials_per_level: Annotated[int, Field(ge=2, le=10_000)] = 40
+    training: Annotated[int, Field(ge=0, le=10_000)] = 10
+    mixed: bool = False
+
+
+class Screen(Value):
+    zoom: Annotated[int, Field(ge=1, le=16)] = 1
+    surround: PixelValue = 128
+    reference: bool = True
+    fiducials: bool = True
+    feedback: bool = True
+    adaptation_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
+    pause_ms: Annotated[int, Field(ge=0, le=10_000)] = 300
+    distance_cm: Positive | None = None
+    pitch_mm: Positive | None = None
+
+
+class TrialProtocol(BaseProtocol):
+    task: Literal["afc", "yes/no", "rating"]
+    conditions: Annotated[dict[Label, Condition], Field(min_length=1, max_length=50)]
+    staircases: Annotated[tuple[Staircase, ...], Field(max_length=20)] = ()
+    design: TrialDesign = TrialDesign()
+    screen: Screen = Screen()
+    observers: tuple[ObserverName, ...] = ()
+    channels: ChannelName | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _share_the_stimulus(cls, given: Any) -> Any:
+        """[stimulus] holds what all conditions have unless they say otherwise."""
+        given = dict(given)
+        shared, own = given.pop("stimulus", {}), given.get("conditions") or {"Signal": {}}
+        if not isinstance(own, dict) or not all(
+            isinstance(e, dict) for e in [shared, *own.values()]
+        ):
+            raise ValueError("[stimulus] and each [conditions.NAME] must be a section")
+        require_distinct([cell_text(name) for name in own], "condition")
+        return given | {"conditions": {name: shared | each for name, each in own.items()}}
+
+    @property
+    def n_images(self) -> int:
+        return self.design.alternatives if self.task == "afc" else 1
+
+    def levels(self, name: str) -> tuple[float, ...]:
+        condition = self.conditions[name]
+        if pilot := condition.pilot:
+            alternatives = self.design.alternatives
+            return constant_levels(
+                pilot.threshold, pilot.pc, alternatives, pilot.slope, pilot.count
+            )
+        return condition.levels
+
+    def staircases_of(self, name: str) -> list[Staircase]:
+        start = self.conditions[name].start
+        return [replace(each, start=start or each.start) for each in self.staircases]
+
+    def contradictions(self) -> Iterator[str]:
+        if self.task != "afc" and self.design.alternatives != 2:
+            yield "design.alternatives is for the task afc"
+        if self.task == "rating" and self.staircases:
+            yield "a staircase needs right and wrong answers, so the task afc or yes/no"
+        labels = [OBSERVER_LABELS[name].casefold() for name in self.observers]
+        if len({*labels, *map(str.casefold, self.readers)}) < len(labels) + len(self.readers):
+            yield "each reader and model observer needs its own name"
+        for name, condition in self.conditions.items():
+            if [bool(self.staircases), bool(condition.levels), bool(condition.pilot)].count(
+                True
+            ) != 1:
+                yield f"{name} needs just one of levels, pilot and [[staircases]]"
+            try:
+                self.levels(name)
+                for staircase in self.staircases_of(name):
+                    staircase.check_above_chance(self.design.alternatives)
+            except ValueError as error:
+                yield f"{name}: {str(error).rstrip('.')}"

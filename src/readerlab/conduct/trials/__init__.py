@@ -1,0 +1,1 @@
+"""Psychophysics: trials on generated stimuli, at constant levels or on staircases."""

@@ -1,0 +1,44 @@
+"""A psychophysics study as it is fixed before reading starts."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from readerlab.conduct.protocol.common import Value
+from readerlab.conduct.protocol.trial_study import TrialProtocol
+from readerlab.phrases import counted, listed
+
+
+class TrialPlan(Value):
+    protocol: TrialProtocol
+    files: dict[str, str] = {}  # the checksum of each of the user's patches and signals
+
+    @property
+    def cases(self) -> dict[str, Any]:
+        """Its trials are generated, so it has no case list."""
+        return {}
+
+    @property
+    def washout_days(self) -> float:
+        return 0
+
+    @property
+    def command(self) -> str:
+        return self.protocol.analysis.command or "psychometric"
+
+    def easiest_level(self, condition: str) -> float:
+        starts = [each.start for each in self.protocol.staircases_of(condition)]
+        return max([*starts, *self.protocol.levels(condition)])
+
+    def outline(self) -> str:
+        protocol = self.protocol
+        method = counted(len(protocol.staircases), "staircase") if protocol.staircases else ""
+        return (
+            f"{protocol.title} ({protocol.task}, {method or 'constant stimuli'}): "
+            f"{counted(len(protocol.readers), 'reader')}, under {listed(protocol.conditions)}."
+        )
+
+    def analysis_misfits(self) -> Iterator[str]:
+        if self.command not in {"psychometric", "mrmc"}:
+            yield "the command for a psychophysics study is psychometric or mrmc."
+        if self.command == "mrmc" and self.protocol.staircases:
+            yield "a staircase holds the proportion correct steady, so mrmc would find nothing."
