@@ -11,6 +11,11 @@ jobs <- list(
     fit <- summary(mrmc(empirical_auc(truth, score), modality, reader, case, data = data, cov = unbiased))
     c(-fit$test_diffs$Estimate, fit$test_diffs$StdErr)
   },
+  RJafroc = function() {
+    scores <- function(truth) with(droplevels(data[data$truth == truth, ]), tapply(score, list(modality, reader, case), c))
+    found <- St(Df2RJafrocDataset(scores(0), scores(1)), FOM = "Wilcoxon", method = "OR", analysisOption = "RRRC")
+    c(-found$RRRC$ciDiffTrt$Estimate, found$RRRC$ciDiffTrt$StdErr)
+  },
   iMRMC = function() {
     truth <- unique(data[c("case", "truth")])
     frame <- rbind(

@@ -3,6 +3,7 @@
 from readerlab import study
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
 from readerlab.api.psychophysics import display, patterns, psychometric
+from readerlab.api.study_setup import demo
 from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError, StudyError
 from readerlab.version import __version__
 
@@ -16,6 +17,7 @@ __all__ = [
     "agreement",
     "analyze",
     "convert",
+    "demo",
     "display",
     "mrmc",
     "patterns",

@@ -1,5 +1,5 @@
-import sys
+"""python -m readerlab"""
 
-from readerlab.cli import main
+from readerlab.cli import run
 
-sys.exit(main())
+run()

@@ -93,7 +93,7 @@ def test_the_screen_equals_the_stimulus(scaling, zoom, new_study, new_page):
         images = Apparatus(folder, running.room.version.plan).images("Signal", shown["trial"])
     assert (pixels == pixels[..., :1]).all()
     expected = images.repeat(zoom, axis=1).repeat(zoom, axis=2)
-    assert np.array_equal(noisy_squares(pixels[..., 0], 128 * zoom), expected)
+    assert np.array_equal(noisy_squares(pixels[..., 0], 96 * zoom), expected)
 
 
 def test_the_afc_template_from_link_to_report_sends_no_answer_ahead(new_study, new_page):
@@ -111,7 +111,7 @@ def test_the_afc_template_from_link_to_report_sends_no_answer_ahead(new_study, n
     with served(folder) as running:
         page.goto(running.address())
         while next_trial(page):
-            page.mouse.click(500, 530)
+            page.mouse.click(500, 490)
         states = [reply.json() for reply in replies[1:]]
     assert {json.dumps(each["current"] | {"token": ""}) for each in states[1:-1]} == {
         json.dumps(states[1]["current"] | {"token": ""})

@@ -22,8 +22,10 @@ from support import note
 
 import readerlab
 from readerlab import study
+from readerlab.api import study_support
 from readerlab.conduct.images import library
 from readerlab.conduct.records.snapshot import take
+from readerlab.server.demo import create_demo, demo_site
 
 SIDE_PANEL = 330
 
@@ -104,6 +106,20 @@ def test_each_template_from_link_to_report(template, new_study, new_page, tmp_pa
         assert sorted(result.tables["modalities"]["estimate"]) == [(5 / 8 + 6 / 8) / 2, 1]
     elif template == "grading":
         assert "not assessable" in note(result, "missing_scores")
+
+
+def test_the_demo_ends_in_its_report(new_page, tmp_path):
+    create_demo(tmp_path)
+    with study_support.opened(tmp_path) as store:
+        (host, link), page = demo_site(store, 0), new_page()
+        with host.in_background():
+            came = start(page, link)
+            while came != "Thank you":
+                press(page, "4 Enter")
+                came = next_case(page)
+            page.get_by_role("link", name="Open the report").click()
+            expect(page.locator("body")).to_contain_text("Four of the five readers were simulated")
+            expect(page.locator("body")).to_contain_text("5 readers made 100 readings")
 
 
 def test_the_browser_learns_no_identifier_condition_or_truth(tmp_path, new_page):

@@ -214,3 +214,25 @@ def rehearse(folder: Place, *, seed: int = 0, report: Place | None = None) -> Re
     if report is not None:
         result.save(report)
     return result
+
+
+def demo(*, port: int = 0) -> None:
+    """Read a small simulated study in your browser, and see its report. Nothing is kept.
+
+    Parameters
+    ----------
+    port
+        Else any that is free.
+    """
+    from tempfile import TemporaryDirectory
+
+    from readerlab.api.study_support import opened
+    from readerlab.server.demo import create_demo, demo_site
+    from readerlab.server.sites import invite
+
+    with TemporaryDirectory() as scratch:
+        create_demo(folder := Path(scratch, "demo"))
+        with opened(folder) as store:
+            host, link = demo_site(store, port)
+            invite(link)
+            host.run()

@@ -1,7 +1,7 @@
 """New studies that run as they are, on generated images."""
 
 import secrets
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -51,7 +51,10 @@ _PHANTOMS = {
 }
 
 
-def create(folder: Path, template: Template, seed: int | None) -> None:
+def create(
+    folder: Path, template: Template, seed: int | None, n_cases: tuple[int, int] | None = None
+) -> None:
+    """`n_cases` are the numbers of test and training phantoms, if not the template's own."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise StudyError(f"{folder} exists and is not empty. Name a new folder.")
     seed = secrets.randbelow(10**9) if seed is None else seed
@@ -65,7 +68,10 @@ def create(folder: Path, template: Template, seed: int | None) -> None:
     text = templates.get_template(name).render(template=template, seed=seed)
     write_file(folder / toml_file.NAME, text.encode())
     if template in _PHANTOMS:
-        _generate(folder, _PHANTOMS[template], template == "aided", np.random.default_rng(seed))
+        wanted = _PHANTOMS[template]
+        if n_cases:
+            wanted = replace(wanted, n_test=n_cases[0], n_training=n_cases[1])
+        _generate(folder, wanted, template == "aided", np.random.default_rng(seed))
 
 
 def _generate(folder: Path, wanted: _Phantoms, has_aid: bool, rng: np.random.Generator) -> None:

@@ -73,7 +73,7 @@ def survey(paths: Iterable[Path], keywords: Collection[str]) -> Survey:
     groups: dict[tuple[str, ...], list[_Slice]] = defaultdict(list)
     for path in paths:
         if suffix_of(path):
-            found.series.append(Series(_key(str(path.resolve())), (path,), {}))
+            found.series.append(Series(_key(str(path.parent.resolve()), path.name), (path,), {}))
             continue
         try:
             with decoding():

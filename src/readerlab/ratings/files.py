@@ -82,13 +82,20 @@ def decode(name: str, data: bytes) -> str:
     return text
 
 
-def text_grid(name: str, text: str) -> pd.DataFrame:
+def _delimiter(sample: str) -> str:
+    present = [mark for mark in ",;\t|" if mark in sample] or [","]
+    if len(present) == 1:  # there is nothing to choose, and the sniffer is slow to load
+        return present[0]
     import clevercsv
 
+    dialect = clevercsv.Sniffer().sniff(sample, delimiters=present)
+    return (dialect and dialect.delimiter) or ","
+
+
+def text_grid(name: str, text: str) -> pd.DataFrame:
     try:
         sample = text[:1_000_000].splitlines(keepends=True)[:_SAMPLE_LINES]
-        dialect = clevercsv.Sniffer().sniff("".join(sample)[:20_000], delimiters=list(",;\t|"))
-        delimiter = (dialect and dialect.delimiter) or ","
+        delimiter = _delimiter("".join(sample)[:20_000])
         width = max(map(len, csv.reader(sample, delimiter=delimiter)), default=0)
         check_size(name, max(text.count("\n"), text.count("\r")) - 1, width)
         if not text.strip():
@@ -104,7 +111,7 @@ def text_grid(name: str, text: str) -> pd.DataFrame:
             skip_blank_lines=False,
             skipinitialspace=True,
         )
-    except (ValueError, csv.Error, clevercsv.Error) as error:
+    except (ValueError, csv.Error) as error:
         raise RatingsError(
             f"{name} cannot be read as a table: {cell_text(str(error))}. Look for a stray "
             "quotation mark or separator, or save the file again as CSV or xlsx."

@@ -24,8 +24,8 @@ _SECONDS_PER_CASE = 20
 def read_everything(
     store: Store, seed: int, shown_progress: Progress, but: Collection[str] = ()
 ) -> None:
-    """The store's clock is replaced by one that skips ahead, so washouts hold but take no time."""
-    room, now = Room(store), store.clock()
+    """Meanwhile the store's clock skips ahead, so that washouts hold but take no time."""
+    room, clock, now = Room(store), store.clock, store.clock()
     store.clock = lambda: now
     plan = room.version.plan
     answer = simulated_readers(plan, np.random.default_rng(seed))
@@ -50,3 +50,4 @@ def read_everything(
                             client.fetch(f"pixels/{current['token']}/{panel}")
                     now += timedelta(seconds=_SECONDS_PER_CASE)
                     state = client.answer(current, seconds=_SECONDS_PER_CASE, **answer(shown))
+    store.clock = clock

@@ -1,5 +1,6 @@
 """A study served for real or as a preview, and what is printed about it."""
 
+import threading
 import webbrowser
 
 from readerlab.conduct.enrolment import new_secret
@@ -37,4 +38,5 @@ def preview_site(store: Store, port: int) -> Host:
 
 def invite(link: str) -> None:
     print(f"Open {link}\nStop with Ctrl-C.", flush=True)
-    webbrowser.open(link)
+    # A browser that runs in the terminal would otherwise wait for a server that has not started.
+    threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()

@@ -23,7 +23,7 @@ from readerlab.result import Note
 Found = Sequence[Performance]
 _OF_ONE_TRIAL = {"side", "answer", "response", "choice", "chosen", "position", "location", "target",
                  "interval", "key", "seed", "reversal", "alternatives",
-                 "ntrials", "correct"}  # fmt: skip
+                 "ntrials", "correct", "rightanswer", "imagedegrees"}  # fmt: skip
 _MOST_CONDITIONS = 8
 
 

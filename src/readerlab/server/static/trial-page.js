@@ -25,9 +25,10 @@ export class TrialPage {
     }[setup.task];
     const grey = (value) => `rgb(${value} ${value} ${value})`;
     this.surround = grey(setup.surround);
-    this.ink = grey(setup.surround + (setup.surround < 90 ? 70 : -70));
+    this.ink = grey(setup.surround + (setup.surround < 110 ? 100 : -100));
     document.body.classList.add("trials");
     document.documentElement.style.setProperty("--surround", this.surround);
+    document.documentElement.style.setProperty("--ink", this.ink);
     addEventListener("keydown", (event) => this.#press(event));
     this.#canvas.addEventListener("pointerdown", (event) => this.#click(event));
     onScreenChange(() => this.#screenChanged());
@@ -36,7 +37,7 @@ export class TrialPage {
   async begin() {
     this.#screen = screenNow();
     const seconds = this.setup.adaptation_seconds;
-    const text = `Let your eyes adapt to this screen for ${seconds} seconds. Keep your distance from it.`;
+    const text = `Let your eyes adapt to this screen for ${seconds} s, at the viewing distance that you gave.`;
     if (seconds) await ask("Adaptation", paragraph(text), { delay: 1000 * seconds });
   }
 
