@@ -13,7 +13,6 @@ from readerlab.numerics.psychometric_curve import forced_choice_pc
 from readerlab.phrases import percent, when
 
 MOST_PANELS = 12
-_YES_NO = " Yes/no answers are drawn at the AUC of their d′."
 
 
 def _of_first(n_panels: int) -> str:
@@ -63,11 +62,14 @@ def curves(study: Study, found: Sequence[Performance], plan: Plan) -> PlotChart:
         (each, list(_curve_traces(study, each, plan, each.levels["n_trials"].max())))
         for each in found
     ]
+    yes_no = when(
+        any(each.is_yes_no for each in found), " Yes/no answers are drawn at the AUC of their d′."
+    )
     return PlotChart(
         name="psychometric_curves",
         caption="Fitted curves. A point's area shows its share of the trials, and a bar the "
         f"threshold's {percent(plan.options.level)} interval within the tested "
-        f"levels.{when(any(each.is_yes_no for each in found), _YES_NO)}{_of_first(len(study.readers))}",
+        f"levels.{yes_no}{_of_first(len(study.readers))}",
         panels=_by_reader(study, traces),
         x_label="Level",
         y_label="AUC" if study.is_rated else "Proportion correct",

@@ -1,34 +1,27 @@
 """What was left out or assumed, and why a number is missing."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import get_args
 
 import numpy as np
-import pandas as pd
 
 from readerlab.analysis.comparisons import NOT_EQUIVALENCE, Tables
+from readerlab.analysis.psychometric.column_notes import column_notes
 from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan
 from readerlab.analysis.psychometric.rated import LEAST_TRIALS
 from readerlab.analysis.psychometric.study import Study
-from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.inference import holm
-from readerlab.options import ObserverName, PsychometricOptions, flag
-from readerlab.phrases import listed, quoted, typed, when
+from readerlab.options import PsychometricOptions, flag
+from readerlab.phrases import listed, when
 from readerlab.ratings.cells import distinct_texts
-from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
 from readerlab.result import Note
 
 Found = Sequence[Performance]
-_OF_ONE_TRIAL = {"side", "answer", "response", "choice", "chosen", "position", "location", "target",
-                 "interval", "key", "seed", "reversal", "alternatives",
-                 "ntrials", "correct"}  # fmt: skip
-_MOST_CONDITIONS = 8
 
 
 def all_notes(study: Study, found: Found, tables: Tables, plan: Plan) -> Iterator[Note]:
-    yield from _columns(study)
+    yield from column_notes(study)
     if study.has_one_level:
         yield Note(
             "one_level",
@@ -66,67 +59,6 @@ def _misfits(found: Found, p: Sequence[float]) -> set[str]:
         for each, value in zip(found, holm(np.array(p)), strict=True)
         if value < 0.05
     }
-
-
-def _columns(study: Study) -> Iterator[Note]:
-    ratings, cells = study.ratings, study.ratings.sheet.cells
-    used = [name for role, name in ratings.roles.items() if role not in {"criterion", "repeat"}]
-    unused = [name for name in cells.columns if name not in {*used, *study.columns.values()}]
-    if unused:
-        yield Note("unused_columns", f"Not used: {listed(map(quoted, unused))}.")
-    if {"truth", "score"} <= set(map(role_of, unused)):
-        yield Note(
-            "ratings_unused",
-            "Right and wrong answers were analysed. For d_A from the truth and the scores, name "
-            "the truth column with --truth.",
-        )
-    for name in unused:
-        if (
-            is_bookkeeping(name)
-            or name_key(name) in _OF_ONE_TRIAL
-            or role_of(name) in {"truth", "score", "repeat"}
-        ):
-            continue
-        codes = distinct_texts(cells[name])[0]
-        if codes.max() < _MOST_CONDITIONS and any(
-            _splits_trials(codes[series.rows], series.level) for series in study.series
-        ):
-            yield Note(
-                "pooled_conditions",
-                f"Trials that differ in column {quoted(name)} were pooled. If it names a "
-                f"condition, add --modality {typed(name)}, or analyse each part by itself.",
-                True,
-            )
-    if "case" in ratings.roles:
-        case = ratings.role("case").codes
-        if any(
-            pd.DataFrame({"case": case[each.rows], "level": each.level}).duplicated().mean() > 0.1
-            for each in study.series
-        ):
-            yield Note(
-                "repeated_cases",
-                "A reader saw the same case more than once at one level. Every trial counts as "
-                "independent, so a reader's intervals are too narrow if the images were the "
-                "same, or if rows were entered twice.",
-                True,
-            )
-    if unnamed := [
-        name
-        for name in study.readers
-        if name_key(name) in get_args(ObserverName) and name not in study.models
-    ]:
-        yield Note(
-            "model_as_human",
-            f"{listed(map(quoted, unnamed))} counted as human. Name model observers with --ideal "
-            "or --observers.",
-            True,
-        )
-
-
-def _splits_trials(codes: IntArray, level: FloatArray) -> bool:
-    """Whether a column varies, and is more than the level under another name."""
-    n_values, n_levels = len(set(codes)), len(set(level))
-    return n_values > 1 and not n_values == n_levels == len(set(zip(codes, level, strict=True)))
 
 
 def _thresholds(found: Found, plan: Plan) -> Iterator[Note]:
