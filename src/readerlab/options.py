@@ -221,7 +221,7 @@ class PsychometricOptions(AnalysisOptions):
     axis: Axis = "linear"
     alternatives: int = 2
     guess: Fractions | None = None
-    lapse: Fractions = 0.0
+    lapse: Fractions | None = None
     at: Names | None = None
     estimator: Estimator = "likelihood"
     adaptive: bool = False

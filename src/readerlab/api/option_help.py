@@ -78,7 +78,8 @@ HELP = {
         "compared as ratios.",
         "alternatives": "The number of choices in a trial; guessing gets 1 of these right.",
         "guess": "Where the task is no forced choice: the curve's floor, or fit to estimate it.",
-        "lapse": "The share of errors at the easiest levels, up to 0.1, or fit to estimate it.",
+        "lapse": "The share of errors at the easiest levels, from the usual 0 to 0.1, or fit to "
+        "estimate it.",
         "at": "The proportions correct at which to give thresholds, such as 0.75,0.8; else "
         "halfway from guessing to 1.",
         "estimator": "How the curve is fitted.",

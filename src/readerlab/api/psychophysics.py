@@ -35,7 +35,7 @@ def psychometric(
     axis: Axis = "linear",
     alternatives: int = 2,
     guess: Fractions | None = None,
-    lapse: Fractions = 0.0,
+    lapse: Fractions | None = None,
     at: Names | None = None,
     estimator: Estimator = "likelihood",
     adaptive: bool = False,

@@ -46,6 +46,7 @@ def run_psychometric(ratings: Ratings, options: PsychometricOptions) -> Result:
         notes=all_notes(study, found, tables, plan),
         inferred={
             "axis": "log" if plan.is_log else "linear",
+            "lapse": options.lapse or 0,
             "at": list(plan.at),
             "level_column": study.columns["level"],
             "adaptive": any(series.is_adaptive for series in study.series),
