@@ -55,7 +55,7 @@ def changed(table, row, **cells):
         ),
         (lambda t: t, {"reader": "doctor"}, "no column named 'doctor'"),
         (lambda t: t.assign(score=""), {}, "holds no scores"),
-        (lambda t: t[:0], {}, "no readings"),
+        (lambda t: t[:0], {}, "no rows"),
     ],
 )
 def test_mistakes_are_located(roc_table, save, spoil, options, message):
