@@ -23,12 +23,12 @@ from readerlab.imaging.survey import survey
 
 N_COPIES = int(os.environ.get("READERLAB_FUZZ", "25"))
 ODDITIES = [
-    *b'" , ; \t \r \n \0 * - . = [ ] { } # \xff \xe2\x80\xae <b> 0 -1 0.5 1e999 1e-320 nan inf true'.split(
-        b" "
-    ),
-    *(b"", b" ", b'""', b"[]", b"{}", b"[[]]", b"9" * 30, b"truth", b"2001-01-01", b'"x"'),
+    *b'" , ; \t \r \n \0 * - . = [ ] { } # \xff \xe2\x80\xae <b> "" [] {} [[]] "x"'.split(b" "),
+    *b"0 -1 0.5 1e999 1e-320 nan inf true truth 2001-01-01".split(),
+    *(b"", b" ", b"9" * 30),
 ]
-LRC = b'Title\nR1\n"A" "B"\nL L\n1 2\n2 1\n3 1\n*\n4 5\n2 4\n5 3\n*\nR2\n2 2\n1 1\n3 2\n*\n5 5\n3 4\n2 3\n*\n#\n'
+LRC = b'Title\nR1\n"A" "B"\nL L\n1 2\n2 1\n3 1\n*\n4 5\n2 4\n5 3\n*\n'
+LRC += b"R2\n2 2\n1 1\n3 2\n*\n5 5\n3 4\n2 3\n*\n#\n"
 
 
 def damaged(content, rng):

@@ -50,6 +50,7 @@ Axis = Literal["linear", "log"]
 ObserverName = Literal["ideal", "npw", "npwe", "cho"]
 Estimator = Literal["likelihood", "least-squares"]
 DesignKind = Literal["crossed", "split-plot", "doctor-patient", "hybrid"]
+Withdrawn = Literal["keep", "leave-out"]
 Template = Literal["grading", "pairs", "roc", "aided", "froc", "staircase", "afc"]
 
 Place = str | PathLike[str]

@@ -99,7 +99,7 @@ def test_the_first_answer_freezes_the_protocol(new_study):
         readers=["R1"],
         questions=[{"name": "confidence", "text": "?", "scale": "5-point"}],
     )
-    with pytest.raises(StudyError, match=r"(?s)seed cannot.*Keep R2.*scales cannot"):
+    with pytest.raises(StudyError, match=r"(?s)seed cannot.*Keep R1, R2.*scales cannot"):
         study.amend(folder, reason="No")
 
 
@@ -110,7 +110,7 @@ def test_later_cases_and_readers_leave_the_others_alone(new_study):
     with opened(folder) as running:
         running.read_on("R2")
     before = study.export(folder).tables["schedule"]
-    study.withdraw(folder, "r2", reason="Moved away", leave_out=True)
+    study.withdraw(folder, "r2", reason="Moved away", answers="leave-out")
     study.add_reader(folder, "R6", replaces="R2", reason="For R2", qualifications="Fellow")
     replace_text(folder / "cases.csv", "phantom-20,1,excluded", "phantom-20,1,test")
     study.amend(folder, reason="Found")
@@ -182,7 +182,8 @@ def test_the_export_gives_the_studys_own_result(template, new_study):
     files = {path.name: path.read_bytes() for path in (folder / "export").iterdir()}
     manifest = json.loads(files["manifest.json"])
     assert planned.settings["sha256"] == hashlib.sha256(files["ratings.csv"]).hexdigest()
-    assert planned.settings["trail_hash"] == manifest["last_trail_hash"]
+    assert planned.settings["trail_hash"].encode() in files["trail.csv"]
+    assert files["trail.csv"].decode().split()[-1].endswith(manifest["last_trail_hash"])
     with opened(folder) as running:
         assert not any(
             link.encode() in content

@@ -65,7 +65,15 @@ def test_a_reader_reaches_only_their_own_turn(new_study):
         for path in ("add-reader", "new-link", "withdraw", "waive-washout"):
             assert status(url, own, f"organiser/{path}", {"reader": "R2", "reason": "x"}) == 401
         assert status(url, own, "organiser/progress") == 401
-        assert status(url, PASSWORD, "organiser/withdraw", {"reader": "R2", "reason": "x"}) == 200
+        assert (
+            status(
+                url,
+                PASSWORD,
+                "organiser/withdraw",
+                {"reader": "R2", "reason": "x", "answers": "keep"},
+            )
+            == 200
+        )
         assert status(url, other, "state") == 401
         for body in (b"{", b"[" * 50_000, b'{"comment": "\\ud800"}'):
             assert status(url, own, "answer", body) == 422

@@ -205,7 +205,8 @@ def test_own_patches_and_signal_are_frozen_with_the_protocol(new_study):
     np.save(folder / "signal.npy", np.eye(8))
     text = (folder / "protocol.toml").read_text()
     start, end = text.index("[stimulus]\n"), text.index("[design]")
-    own = 'size = 32\nnoise = "patches"\npatches = "patches.npy"\nsignal = "own"\nsignal_file = "signal.npy"\npilot = { threshold = 4, pc = 0.794 }\n'
+    own = 'size = 32\nnoise = "patches"\npatches = "patches.npy"\nsignal = "own"\n'
+    own += 'signal_file = "signal.npy"\npilot = { threshold = 4, pc = 0.794 }\n'
     (folder / "protocol.toml").write_text(f"{text[:start]}[stimulus]\n{own}{text[end:]}")
     with pytest.raises(StudyError, match="not Gaussian"):
         study.check(folder)

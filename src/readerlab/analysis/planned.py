@@ -3,14 +3,17 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from readerlab.analysis.choose import option_names, run_analysis
+from readerlab.conduct.loading import Plan
+from readerlab.conduct.protocol.common import PlannedAnalysis
 from readerlab.conduct.records import account
 from readerlab.conduct.records.export import data_tables, reading_options
-from readerlab.conduct.records.snapshot import Snapshot, note_unblinding, take
+from readerlab.conduct.records.snapshot import Reading, note_look, take
 from readerlab.conduct.store.database import Store
 from readerlab.errors import StudyError
 from readerlab.options import flag
@@ -19,11 +22,8 @@ from readerlab.ratings.csv_text import csv_bytes
 from readerlab.ratings.sheet import Sheet, from_frame
 from readerlab.result import Note, Result, cautions_first
 
-_BOOKKEEPING = {
-    "unused_columns",
-    "reads",
-    "direction",
-}  # notes on a file's layout, which here is our own
+# Notes on a file's layout, which here is our own.
+_BOOKKEEPING = {"unused_columns", "reads", "direction"}
 
 
 def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) -> Result:
@@ -34,32 +34,54 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
             f"{store.folder} has no readings to analyse yet. To see a report from simulated "
             "readers, run: readerlab study rehearse"
         )
-    plan, name = snapshot.plan, store.folder.resolve().name
+    plan, planned = snapshot.plan, snapshot.plan.protocol.analysis.options
     analysis = analysis or plan.command
-    planned = plan.protocol.analysis.options
-    implied = reading_options(plan) | planned
-    options = {key: value for key, value in implied.items() if key in option_names(analysis)}
-    # mrmc would average model observers with the humans, unless one is named as standing alone.
-    tables = data_tables(snapshot, analysis != "mrmc" or "standalone" in options | dict(given))
-    tables["ratings"] = _for_standalone(tables["ratings"], snapshot, options | dict(given))
+    result = analyse_readings(store.folder, plan, snapshot.readings, analysis, given)
+    note_look(store, snapshot, analysis)
+    notes = [*account.notes(snapshot), *(n for n in result.notes if n.code not in _BOOKKEEPING)]
+    departures = [flag(key) for key, value in given.items() if planned.get(key) != value]
+    if analysis != plan.command:
+        departures.append(f"the command {analysis}")
+    if departures:
+        message = f"This is not the protocol's planned analysis: it has {listed(departures)}."
+        notes.append(Note("unplanned", message, caution=True))
+    return replace(
+        result,
+        title=f"{plan.protocol.title}: {result.title[0].lower()}{result.title[1:]}",
+        notes=cautions_first(notes),
+        methods=f"{account.methods(snapshot)} {result.methods}",
+        settings={**result.settings, "trail_hash": snapshot.last_hash},
+    )
+
+
+def analyse_readings(
+    folder: Path, plan: Plan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
+) -> Result:
+    plan, name = _asking(plan, given), folder.resolve().name
+    implied = reading_options(plan) | plan.protocol.analysis.options
+    options = {key: implied[key] for key in implied.keys() & option_names(analysis)} | dict(given)
+    tables = data_tables(folder, plan, readings)
+    ratings = tables["ratings"]
+    if analysis == "mrmc":  # it would average model observers with the humans
+        wanted = [*plan.protocol.readers, str(options.get("standalone"))]
+        ratings = ratings[ratings["reader"].str.casefold().isin([n.casefold() for n in wanted])]
     if options.get("listed_reads"):
         options["lesions"] = _sheet(tables["lesions"], f"{name} (lesions)")
-    result = run_analysis(analysis, _sheet(tables["ratings"], name), options | dict(given))
-    note_unblinding(store, snapshot, analysis)
-    departures = [flag(key) for key, value in given.items() if options.get(key) != value]
-    departures += [f"the command {analysis}"] * (analysis != plan.command)
-    return _with_account(result, snapshot, departures)
+    return run_analysis(analysis, _sheet(ratings, name), options)
 
 
-def _for_standalone(
-    ratings: pd.DataFrame, snapshot: Snapshot, options: Mapping[str, Any]
-) -> pd.DataFrame:
-    if "standalone" not in options:
-        return ratings
-    wanted = {
-        name.casefold() for name in (*snapshot.plan.protocol.readers, str(options["standalone"]))
-    }
-    return ratings[ratings["reader"].str.casefold().isin(wanted)]
+def _asking(plan: Plan, given: Mapping[str, Any]) -> Plan:
+    """The options decide which answers are the scores. Another metric brings its own settings."""
+    planned = plan.protocol.analysis.model_dump()
+    if given.get("metric", planned.get("metric")) != planned.get("metric"):
+        own = {"threshold", "specificity", "sensitivity", "standardise"}
+        planned = {key: value for key, value in planned.items() if key not in own}
+        if "froc" in str(given["metric"]):
+            planned["question"] = None
+    analysis = PlannedAnalysis(**planned | dict(given))
+    return plan.model_copy(
+        update={"protocol": plan.protocol.model_copy(update={"analysis": analysis})}
+    )
 
 
 def _sheet(table: pd.DataFrame, name: str) -> Sheet:
@@ -67,17 +89,3 @@ def _sheet(table: pd.DataFrame, name: str) -> Sheet:
     numbered = table.set_axis(range(2, len(table) + 2))
     checksum = hashlib.sha256(csv_bytes(table)).hexdigest()
     return replace(from_frame(numbered, f"study {name}"), checksum=checksum)
-
-
-def _with_account(result: Result, snapshot: Snapshot, departures: list[str]) -> Result:
-    notes = [*account.notes(snapshot), *(n for n in result.notes if n.code not in _BOOKKEEPING)]
-    if departures:
-        message = f"This is not the protocol's planned analysis: it has {listed(departures)}."
-        notes.append(Note("unplanned", message, caution=True))
-    return replace(
-        result,
-        title=f"{snapshot.plan.protocol.title}: {result.title[0].lower()}{result.title[1:]}",
-        notes=cautions_first(notes),
-        methods=f"{account.methods(snapshot)} {result.methods}",
-        settings={**result.settings, "trail_hash": snapshot.last_hash},
-    )

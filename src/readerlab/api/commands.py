@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from readerlab.api.option_help import documented
+from readerlab.api.running import run, takes_studies
 from readerlab.errors import OptionError
 from readerlab.options import (
-    COMMAND_OPTIONS,
     Coding,
     Covariance,
     Cutpoints,
@@ -26,7 +26,6 @@ from readerlab.options import (
     MrmcOptions,
     Names,
     PairModel,
-    Place,
     RocFitName,
     Side,
     VgcMethod,
@@ -37,10 +36,11 @@ from readerlab.options import (
 if TYPE_CHECKING:
     from readerlab.ratings.sources import Source
     from readerlab.report.saving import Report
-    from readerlab.result import Note, Result
+    from readerlab.result import Note
 
 
 @documented
+@takes_studies
 def mrmc(
     source: Source,
     *,
@@ -96,10 +96,11 @@ def mrmc(
     >>> result.tables["comparisons"].loc[0, ["level", "reference"]].tolist()
     ['Tomosynthesis', 'Mammography']
     """
-    return _run("mrmc", locals())
+    return run("mrmc", locals())
 
 
 @documented
+@takes_studies
 def roc(
     source: Source,
     *,
@@ -137,10 +138,11 @@ def roc(
     >>> roc("example:roc", fit="binormal").tables["readers"][["a", "b"]].shape
     (12, 2)
     """
-    return _run("roc", locals())
+    return run("roc", locals())
 
 
 @documented
+@takes_studies
 def agreement(
     source: Source,
     *,
@@ -172,7 +174,7 @@ def agreement(
     >>> agreement("example:roc", predictor="R1").tables["prediction"]["predictor"].unique().tolist()
     ['R1']
     """
-    return _run("agreement", locals())
+    return run("agreement", locals())
 
 
 @documented
@@ -220,6 +222,7 @@ def convert(
 
 
 @documented
+@takes_studies
 def vgr(
     source: Source,
     *,
@@ -272,10 +275,11 @@ def vgr(
     >>> result.tables["comparisons"]["level"].tolist()
     ['Hybrid IR', 'Model-based IR', 'Model-based IR']
     """
-    return _run("vgr", locals())
+    return run("vgr", locals())
 
 
 @documented
+@takes_studies
 def vgc(
     source: Source,
     *,
@@ -315,7 +319,7 @@ def vgc(
     >>> result.tables["comparisons"]["estimate"].between(0, 1).all().item()
     True
     """
-    return _run("vgc", locals())
+    return run("vgc", locals())
 
 
 def analyze(source: Source, **options: Any) -> Report:
@@ -329,37 +333,4 @@ def analyze(source: Source, **options: Any) -> Report:
     >>> analyze("example:roc").analysis
     'mrmc'
     """
-    return _run(None, {"source": source, **options})
-
-
-def _run(analysis: str | None, arguments: dict[str, Any]) -> Report:
-    from readerlab.analysis.choose import run_analysis
-    from readerlab.report.saving import Report, report_path
-
-    options = dict(arguments)
-    source, report, figures = (options.pop(name, None) for name in ("source", "report", "figures"))
-    if report is not None:
-        report_path(report)  # a wrong name is refused before the work, not after
-    if isinstance(source, str | PathLike) and Path(source).expanduser().is_dir():
-        result = Report.of(_of_study(analysis, source, options))
-    else:
-        result = Report.of(run_analysis(analysis, source, options))
-    if report is not None:
-        result.save(report)
-    if figures is not None:
-        result.save_figures(figures)
-    return result
-
-
-def _of_study(analysis: str | None, folder: Place, options: dict[str, Any]) -> Result:
-    from readerlab.analysis.planned import analyse_study
-    from readerlab.api.study_support import opened
-    from readerlab.conduct import versions
-
-    # A default must not override what the protocol planned.
-    defaults = vars(COMMAND_OPTIONS[analysis]()) if analysis else {}
-    given = {name: value for name, value in options.items() if value is not None}
-    given = {name: v for name, v in given.items() if name not in defaults or v != defaults[name]}
-    with opened(folder) as store:
-        versions.prepare(store)
-        return analyse_study(store, analysis, given)
+    return run(None, {"source": source, **options})

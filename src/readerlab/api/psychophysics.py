@@ -6,8 +6,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from readerlab.api.commands import _run
 from readerlab.api.option_help import documented
+from readerlab.api.running import run, takes_studies
 from readerlab.errors import OptionError
 from readerlab.options import (
     Axis,
@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 
 @documented
+@takes_studies
 def psychometric(
     source: Source,
     *,
@@ -74,7 +75,7 @@ def psychometric(
     >>> result.tables["comparisons"].loc[0, ["level", "reference"]].tolist()
     ['White noise', 'Correlated noise']
     """
-    return _run("psychometric", locals())
+    return run("psychometric", locals())
 
 
 @documented
@@ -107,7 +108,7 @@ def display(
     if report is not None:
         report_path(report)
     table_path = None if calibration is None else _new_file(calibration, ".csv")
-    result = Report(**vars(run_display(source, ReadOptions(sheet=sheet, decimal=decimal), options)))
+    result = Report.of(run_display(source, ReadOptions(sheet=sheet, decimal=decimal), options))
     if table_path is not None:
         if result.tables["calibration"].empty:
             raise OptionError(

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from readerlab.options import Place
+from readerlab.options import Place, Withdrawn
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
@@ -102,7 +102,9 @@ def new_link(folder: Place, reader: str) -> Report:
     return done("new-link", store.folder, f"The earlier link no longer works. {_LINKS}")
 
 
-def withdraw(folder: Place, reader: str, *, reason: str, leave_out: bool = False) -> Report:
+def withdraw(
+    folder: Place, reader: str, *, reason: str, answers: Withdrawn | None = None
+) -> Report:
     """End a reader's part in the study. Their answers stay in the record.
 
     Parameters
@@ -113,17 +115,16 @@ def withdraw(folder: Place, reader: str, *, reason: str, leave_out: bool = False
         The reader.
     reason
         Why, for the audit trail.
-    leave_out
-        Also leave their answers out of the analysis.
+    answers
+        Whether the analysis keeps what an unfinished reader has answered. Kept, it weighs as
+        much as a whole reader.
     """
     from readerlab.api.study_support import done, opened
     from readerlab.conduct import oversight
 
     with opened(folder) as store:
-        oversight.withdraw(store, reader, reason, leave_out)
-    fate = "leaves out" if leave_out else "keeps"
-    message = f"Reader {reader} was withdrawn. The analysis {fate} their answers."
-    return done("withdraw", store.folder, message)
+        oversight.withdraw(store, reader, reason, answers)
+    return done("withdraw", store.folder, f"Reader {reader} was withdrawn.")
 
 
 def waive_washout(folder: Place, reader: str, *, reason: str) -> Report:

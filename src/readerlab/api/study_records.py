@@ -44,12 +44,12 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
     from readerlab.api.study_support import done, opened
     from readerlab.conduct import summaries, versions
     from readerlab.conduct.records import export as files
-    from readerlab.conduct.records.snapshot import note_unblinding, take
+    from readerlab.conduct.records.snapshot import note_look, take
     from readerlab.result import Note
 
     with opened(folder) as store:
         target = Path(to).expanduser() if to else store.folder / "export"
-        note_unblinding(store, take(store), "export")
+        note_look(store, take(store), "export")
         snapshot, problems = take(store), versions.problems(store)
         # Model observers need the study's files, and nothing may stand in the way of the answers.
         tables = files.export(snapshot, target, with_observers=not problems)

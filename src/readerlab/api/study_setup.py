@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
-from readerlab.errors import OptionError, StudyError
+from readerlab.errors import AnalysisError, OptionError, ReaderlabError, StudyError
 from readerlab.options import Names, Place, Template, split_names
-from readerlab.phrases import listed, quoted, typed
+from readerlab.phrases import listed, quoted, typed, when
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
@@ -28,6 +28,7 @@ def new(folder: Place, *, template: Template = "grading", seed: int | None = Non
     """
     from readerlab.api.study_support import done, opened
     from readerlab.conduct.starters import create
+    from readerlab.conduct.versions import prepare
 
     if template not in get_args(Template):
         raise OptionError(
@@ -36,13 +37,12 @@ def new(folder: Place, *, template: Template = "grading", seed: int | None = Non
     if seed is not None and not 0 <= seed < 2**63:
         raise OptionError(f"--seed cannot be {seed}. Give a whole number from 0.")
     create(path := Path(folder).expanduser(), template, seed)
-    with opened(path):
-        outline, name = check(path).sections[0].text, typed(str(folder))
+    with opened(path) as store:
+        outline, name = prepare(store).plan.outline(), typed(str(folder))
     steps = (
         f"Next, edit {path / 'protocol.toml'}, or:\n"
         f"  readerlab study preview {name}\n"
-        + f"  readerlab study import {name} YOUR_IMAGES\n"
-        * (path / "images").exists()
+        + when((path / "images").exists(), f"  readerlab study import {name} YOUR_IMAGES\n")
         + f"  readerlab study rehearse {name} --report rehearsal.html\n"
         f"  readerlab study serve {name}"
     )
@@ -113,7 +113,7 @@ def import_images(
 
 
 def check(folder: Place, *, trail_hash: str | None = None) -> Report:
-    """Name every problem in the protocol, lists, images and audit trail.
+    """Name every problem in the protocol, lists, images, planned analysis and audit trail.
 
     Parameters
     ----------
@@ -124,17 +124,32 @@ def check(folder: Place, *, trail_hash: str | None = None) -> Report:
     """
     from readerlab.conduct import backup, summaries, versions
     from readerlab.conduct.loading import load, problems_text, redraw_contact_sheet
+    from readerlab.conduct.plan import ImagePlan
     from readerlab.conduct.protocol.toml_file import study_folder
     from readerlab.conduct.store.database import Store
+    from readerlab.planning.dry_run import try_analysis
     from readerlab.report.saving import Report
+    from readerlab.result import Note
 
     draft = load(path := study_folder(folder))
     with Store(path) as store:
         problems = [*versions.problems(store, draft), *backup.damage(store, trail_hash)]
     redraw_contact_sheet(path)
+    doubts = []
+    try:
+        if isinstance(draft.plan, ImagePlan) and not draft.problems:
+            try_analysis(path, draft.plan)
+    except AnalysisError as error:  # real answers may not meet it
+        doubts.append(
+            Note("analysis", f"On simulated answers, the planned analysis stopped: {error}", True)
+        )
+    except ReaderlabError as error:
+        problems.append(
+            f"The planned analysis, under [analysis] in the protocol, cannot run: {error}"
+        )
     if problems:
         raise StudyError(problems_text(problems))
-    return Report.of(summaries.of_plan(path, draft.sound()))
+    return Report.of(summaries.of_plan(path, draft.sound(), doubts))
 
 
 def amend(folder: Place, *, reason: str) -> Report:

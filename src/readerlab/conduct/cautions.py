@@ -1,14 +1,14 @@
 """What weakens a study that can be run all the same, above all what could unblind a reader."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
 from itertools import combinations
 
 import numpy as np
 
 from readerlab.conduct.images.library import Image
 from readerlab.conduct.plan import USUAL_WASHOUT_DAYS, ImagePlan
-from readerlab.phrases import counted, listed
+from readerlab.phrases import counted, listed, when
 from readerlab.result import Note
 
 _TELLING = 0.25  # how far from 0.5 a trait's AUC must be
@@ -18,6 +18,8 @@ _BEYOND_CHANCE = 2.6  # standard errors
 def cautions(plan: ImagePlan) -> Iterator[Note]:
     design, n_test = plan.protocol.design, len(plan.cases_in("test"))
     yield from image_notes(plan.used_images)
+    if plan.protocol.aid:
+        yield from _unaided_cases(plan)
     for trait, measure in _traits(plan).items():
         if _tells_condition(plan, measure):
             message = f"The conditions differ in {trait}, so a reader may tell them apart."
@@ -30,8 +32,7 @@ def cautions(plan: ImagePlan) -> Iterator[Note]:
             "little_training",
             f"The study has {counted(n_training, 'training case')}; a rule of thumb is a quarter "
             f"of the test's size, here {n_test // 4}. Write training as a case's set."
-            + " Without any there is no warm-up."
-            * bool(design.warm_up and not n_training),
+            + when(design.warm_up and not n_training, " Without any there is no warm-up."),
         )
     if design.cases and n_test < design.cases:
         message = f"The study was sized for {design.cases:,} test cases, and has {n_test:,}."
@@ -51,13 +52,41 @@ def cautions(plan: ImagePlan) -> Iterator[Note]:
         yield Note("generated", "The images are generated phantoms. An import replaces them.")
 
 
-def image_notes(images: Iterable[Image]) -> Iterator[Note]:
+def image_notes(images: Sequence[Image]) -> Iterator[Note]:
+    yield from _missing_views(images)
     by_warning = defaultdict(list)
     for image in images:
         for warning in image.warnings:
             by_warning[warning].append(f"{image.case} ({image.condition})")
     for warning, names in by_warning.items():
         yield Note("image", f"The image of {listed(names, most=5)} {warning}.", caution=True)
+
+
+def _missing_views(images: Sequence[Image]) -> Iterator[Note]:
+    hung = defaultdict(set)
+    for image in images:
+        hung[image.case, image.condition].add(image.view)
+    counts = Counter(view for views in hung.values() for view in views)
+    usual = {view for view, count in counts.items() if view and 2 * count > len(hung)}
+    lacking = [
+        f"{case} ({condition}) lacks {listed(sorted(usual - views))}"
+        for (case, condition), views in hung.items()
+        if usual - views
+    ]
+    if lacking:
+        yield Note("missing_views", f"Unlike most cases, {listed(lacking, most=5)}.", caution=True)
+
+
+def _unaided_cases(plan: ImagePlan) -> Iterator[Note]:
+    tested = plan.cases_in("test")
+    diseased = [bool(plan.findings_of(case)) for case in tested if plan.cases[case].truth]
+    if n_bare := sum(not plan.findings_of(case) for case in tested):
+        yield Note(
+            "no_aid",
+            f"The aid has no row for {n_bare:,} of {len(tested):,} test cases, where readers are "
+            "told that the algorithm found nothing.",
+            caution=2 * sum(diseased) < len(diseased),
+        )
 
 
 def _traits(plan: ImagePlan) -> dict[str, Callable[[Image], float]]:

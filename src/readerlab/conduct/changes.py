@@ -1,5 +1,6 @@
 """How two plans differ, and which differences would change what stored answers mean."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -8,17 +9,11 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.phrases import listed
 
-_FIXED = ("task", "seed", "regions", "aid.mode", "staircases", "screen.zoom", "screen.surround")
-_FIXED_DESIGN: tuple[str, ...] = (
-    "kind",
-    "groups",
-    "readers_per_case",
-    "same_cases",
-    "stratify",
-    "pairs",
-    "repeats",
+_FIXED = re.compile(
+    r"task|seed|regions|aid\.mode|staircases|conditions\..*|screen\.(zoom|surround)"
+    r"|design\.(kind|groups|readers_per_case|same_cases|stratify|pairs|repeats)"
+    r"|design\.(alternatives|steps|trials_per_level|mixed)"
 )
-_FIXED_DESIGN += ("alternatives", "steps", "trials_per_level", "mixed")
 
 
 def _settings(plan: Plan) -> dict[str, Any]:
@@ -62,16 +57,15 @@ def _spots(plan: ImagePlan) -> dict[str, Any]:
 
 
 def forbidden(old: Plan, new: Plan) -> Iterator[str]:
-    changed = set(_differing(_settings(old), _settings(new)))
-    for name in sorted(changed):
-        if (
-            name in _FIXED
-            or name.startswith("conditions.")
-            or name.removeprefix("design.") in _FIXED_DESIGN
-        ):
-            yield f"{name} cannot change once reading has begun."
-    if gone := [name for name in old.protocol.readers if name not in new.protocol.readers]:
-        yield f"Keep {listed(gone)} among the readers, and use: readerlab study withdraw"
+    for name in filter(_FIXED.fullmatch, _differing(_settings(old), _settings(new))):
+        yield f"{name} cannot change once reading has begun."
+    if list(new.protocol.seats.items())[: len(old.protocol.readers)] != list(
+        old.protocol.seats.items()
+    ):
+        yield (
+            f"Keep {listed(old.protocol.readers)} as the first readers, in that order. To end a "
+            "reader's part, use: readerlab study withdraw"
+        )
     if isinstance(old, TrialPlan) and isinstance(new, TrialPlan) and old.files != new.files:
         yield "The patches and the signal cannot change once reading has begun."
     if isinstance(old, ImagePlan) and isinstance(new, ImagePlan):
@@ -79,7 +73,7 @@ def forbidden(old: Plan, new: Plan) -> Iterator[str]:
 
 
 def _forbidden_with_images(old: ImagePlan, new: ImagePlan) -> Iterator[str]:
-    if _scales(old) != _scales(new):
+    if _scales(old) != _scales(new) or _has_moved_step(old, new):
         yield "Questions and their scales cannot change once reading has begun, only their wording."
     if old.conditions != new.conditions:
         yield f"The conditions must stay {listed(old.conditions)} once reading has begun."
@@ -91,11 +85,44 @@ def _forbidden_with_images(old: ImagePlan, new: ImagePlan) -> Iterator[str]:
         if case in new.cases
         and (
             new.cases[case].set not in {old.cases[case].set, "excluded"}
-            or _slots(old, case) != _slots(new, case)
+            or (new.cases[case].set != "excluded" and _slots(old, case) != _slots(new, case))
         )
     ]
     if moved:
         yield f"The set, conditions and views of {listed(moved)} cannot change; it can be excluded."
+    if added := sorted(set(new.cases_in("training")) - set(old.cases_in("training"))):
+        yield f"{listed(added)} cannot become a training case once reading has begun."
+    if swapped := _with_misplaced_images(old, new):
+        yield (
+            f"Images of {listed(swapped)} would move to another case, condition or view, or change "
+            "their pixel grid, so stored answers would be about other images. Exclude these cases."
+        )
+
+
+def _has_moved_step(old: ImagePlan, new: ImagePlan) -> bool:
+    """Rewording a step is an amendment; giving its words to another step changes the scale."""
+    scales = ([*plan.protocol.questions, plan.protocol.marks] for plan in (old, new))
+    for before, after in zip(*scales, strict=True):
+        was, now = (
+            {label.casefold(): value for value, label in each.choices(old.protocol.is_pair).items()}
+            if each
+            else {}
+            for each in (before, after)
+        )
+        if any(was[label] != now[label] for label in was.keys() & now.keys()):
+            return True
+    return False
+
+
+def _with_misplaced_images(old: ImagePlan, new: ImagePlan) -> list[str]:
+    before, known = {image.key: image for image in old.images}, {i.sha256 for i in old.images}
+    cases = []
+    for image in new.used_images:
+        if (was := before.get(image.key)) and was.sha256 != image.sha256:
+            grids = {(each.shape, each.pixel_mm, each.slice_mm) for each in (was, image)}
+            if image.sha256 in known or (new.protocol.marks and len(grids) > 1):
+                cases.append(image.case)
+    return list(dict.fromkeys(cases))
 
 
 def _scales(plan: ImagePlan) -> list[object]:

@@ -66,7 +66,9 @@ def _of_labels(plan: ImagePlan) -> Iterator[str]:
     columns = list(next(iter(plan.cases.values())).columns) if plan.cases else []
     factors = list(dict.fromkeys(name for image in plan.images for name in image.factors))
     extra = [*columns, *factors]
-    clashes = [name for name in extra if name_key(name) in _TAKEN or extra.count(name) > 1]
+    taken = _TAKEN | {name_key(f"answer_{question.name}") for question in protocol.questions}
+    taken |= {"lesion", "weight"} if protocol.marks else {"region"} if protocol.regions else set()
+    clashes = [name for name in extra if name_key(name) in taken or extra.count(name) > 1]
     for name in dict.fromkeys(clashes):
         yield f"The ratings table cannot have a second column {quoted(name)}. Rename it."
     named = {
@@ -89,7 +91,7 @@ def _of_labels(plan: ImagePlan) -> Iterator[str]:
 
 def _of_design(plan: ImagePlan) -> Iterator[str]:
     protocol, design, tested = plan.protocol, plan.protocol.design, plan.cases_in("test")
-    least = {"crossed": 1, "split-plot": design.groups}.get(design.kind, len(protocol.readers))
+    least = {"crossed": 1, "split-plot": design.groups}.get(design.kind, protocol.n_seats)
     if len(tested) < least:
         yield f"This design needs at least {counted(least, 'test case')}, and has {len(tested)}."
     if len(protocol.readers) * sum(len(plan.showings(case)) for case in tested) > MAX_READINGS:

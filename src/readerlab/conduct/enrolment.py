@@ -1,7 +1,7 @@
 """Give each reader a seat, a link and a stored schedule."""
 
 import secrets
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 from sqlalchemy import Connection, func, select
@@ -25,23 +25,20 @@ def enrol_afresh(db: Connection, plan: Plan, dealing: Dealing) -> None:
     links = {row.name: row.link for row in db.execute(select(readers))}
     db.execute(presentations.delete())
     db.execute(readers.delete())
-    for seat, name in enumerate(plan.protocol.readers):
+    for number, (name, seat) in enumerate(plan.protocol.seats.items()):
         db.execute(
             readers.insert().values(name=name, seat=seat, link=links.get(name, new_secret()))
         )
-        _schedule(db, plan, dealing, name, seat, seat)
+        _schedule(db, plan, dealing, name, seat, number)
 
 
-def enrol_changes(
-    db: Connection, plan: Plan, dealing: Dealing, seats: Mapping[str, int] | None = None
-) -> None:
-    """After an amendment. `seats` are those that new readers take over."""
-    seated = {row.name: row.seat for row in db.execute(select(readers))}
-    for number, name in enumerate(plan.protocol.readers):
+def enrol_changes(db: Connection, plan: Plan, dealing: Dealing) -> None:
+    """After an amendment."""
+    seated = set(db.scalars(select(readers.c.name)))
+    for number, (name, seat) in enumerate(plan.protocol.seats.items()):
         if name not in seated:
-            seated[name] = (seats or {}).get(name, max(seated.values()) + 1)
-            db.execute(readers.insert().values(name=name, seat=seated[name], link=new_secret()))
-        _schedule(db, plan, dealing, name, seated[name], number)
+            db.execute(readers.insert().values(name=name, seat=seat, link=new_secret()))
+        _schedule(db, plan, dealing, name, seat, number)
     unread = presentations.update().where(presentations.c.status != ANSWERED)
     for case, row in plan.cases.items():
         status = CANCELLED if row.set == "excluded" else PENDING

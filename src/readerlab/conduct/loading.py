@@ -92,6 +92,11 @@ def _image_plan(
     return plan
 
 
+def last_edits(folder: Path) -> list[int | None]:
+    paths = [folder / name for name in (toml_file.NAME, CASES, LESIONS, AID, library.INDEX)]
+    return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
+
+
 def cautions_on(folder: Path, plan: Plan) -> Iterator[Note]:
     return cautions(plan) if isinstance(plan, ImagePlan) else Apparatus(folder, plan).notes()
 

@@ -1,19 +1,20 @@
 """What the organiser may do while a study runs. Each step leaves an entry in the audit trail."""
 
-from typing import Any
+from typing import Any, get_args
 
 from sqlalchemy import Connection, Row, select
 
 from readerlab.conduct import versions
-from readerlab.conduct.enrolment import new_secret
-from readerlab.conduct.loading import load, problems_text
+from readerlab.conduct.enrolment import ANSWERED, PENDING, new_secret
 from readerlab.conduct.protocol import toml_file
 from readerlab.conduct.reading import queue
+from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import readers
 from readerlab.conduct.store.trail import ORGANISER, Event
 from readerlab.errors import StudyError
+from readerlab.options import Withdrawn
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text
 from readerlab.result import Result
@@ -44,22 +45,25 @@ def add_reader(
     name = cell_text(name)
     with store.transaction(writes=False) as db:
         is_frozen = versions.is_frozen(db)
-        seats = {name: _reader(db, replaces, True).seat} if replaces else {}
+        replaced = _reader(db, replaces, may_be_withdrawn=True).name if replaces else ""
     reason = f"Reader {name} was added. {_given(reason)}" if is_frozen else ""
 
     def add(document: Any) -> None:
         document["readers"].append(name)
-        if qualifications:
-            document.setdefault("qualifications", {})[name] = qualifications
+        for section, value in (("qualifications", qualifications), ("replaces", replaced)):
+            if value:
+                document.setdefault(section, {})[name] = value
 
     before = (store.folder / toml_file.NAME).read_bytes()
     toml_file.edit(store.folder, add)
-    if problems := load(store.folder).problems:
+    try:
+        if is_frozen:
+            versions.amend(store, reason)
+        else:
+            versions.prepare(store)
+    except StudyError:
         write_file(store.folder / toml_file.NAME, before)
-        raise StudyError(problems_text(problems))
-    if is_frozen:
-        versions.amend(store, reason, seats)
-    versions.prepare(store)
+        raise
 
 
 def renew_link(store: Store, name: str) -> None:
@@ -69,11 +73,25 @@ def renew_link(store: Store, name: str) -> None:
         trail.record(db, store.now(), ORGANISER, Event.NEW_LINK, reader=name)
 
 
-def withdraw(store: Store, name: str, reason: str, leave_out: bool) -> None:
+def withdraw(store: Store, name: str, reason: str, answers: Withdrawn | None) -> None:
     with store.transaction() as db:
         name = _reader(db, name, may_be_withdrawn=True).name
+        counts = queue.counts(db, name)
+        done, left = (counts[Phase.TEST, status] for status in (ANSWERED, PENDING))
+        if answers not in get_args(Withdrawn) and (answers or (done and left)):
+            raise StudyError(
+                f"Reader {name} has made {done:,} of {done + left:,} readings, which would weigh "
+                "as much as another reader's whole work. Say --answers keep or --answers "
+                "leave-out."
+            )
         db.execute(readers.update().where(readers.c.name == name).values(link=None))
-        detail = {"reader": name, "reason": _given(reason), "leave_out": leave_out}
+        detail = {
+            "reader": name,
+            "reason": _given(reason),
+            "leave_out": answers == "leave-out",
+            "done": done,
+            "total": done + left,
+        }
         trail.record(db, store.now(), ORGANISER, Event.WITHDRAWN, **detail)
 
 

@@ -16,6 +16,7 @@ from readerlab.phrases import counted, listed
 from readerlab.ratings.cells import natural_order
 
 USUAL_WASHOUT_DAYS = 28
+_MAMMOGRAPHY = ("R CC", "L CC", "R MLO", "L MLO")
 
 
 class ImagePlan(Value):
@@ -37,9 +38,14 @@ class ImagePlan(Value):
     def conditions(self) -> list[str]:
         return sorted({image.condition for image in self.used_images}, key=natural_order)
 
+    @property
+    def named_views(self) -> tuple[str, ...]:
+        """In the order in which they hang. Other names, from files, say, are kept from readers."""
+        return self.protocol.viewer.views or _MAMMOGRAPHY
+
     @cached_property
     def _hung(self) -> dict[tuple[str, str], list[Image]]:
-        order = {view: place for place, view in enumerate(self.protocol.viewer.views)}
+        order = {view: place for place, view in enumerate(self.named_views)}
         hung = defaultdict(list)
         for image in sorted(self.images, key=lambda image: order.get(image.view, len(order))):
             hung[image.case, image.condition].append(image)
@@ -99,7 +105,9 @@ class ImagePlan(Value):
         protocol, analysis = self.protocol, self.protocol.analysis
         if analysis.question:
             return tuple(each for each in protocol.questions if each.name == analysis.question)
-        if protocol.task == "froc" or "froc" in str(analysis.options.get("metric")):
+        if protocol.task == "froc" or (
+            protocol.marks and "froc" in str(analysis.options.get("metric"))
+        ):
             return ()
         return protocol.questions[:1] if protocol.has_truth else protocol.questions
 
@@ -111,8 +119,12 @@ class ImagePlan(Value):
         aids = (False, True) if protocol.aid else (False,)
         levels = [self.modality(name, aided) for name in self.conditions for aided in aids]
         reference = str(options.get("reference", "")).casefold()
-        is_factor = "formula" in options or "dose" in options
-        if reference and not is_factor and reference not in map(str.casefold, levels):
+        if (
+            reference
+            and "formula" not in options
+            and "dose" not in options
+            and reference not in map(str.casefold, levels)
+        ):
             yield f"the reference is {options['reference']}, and the study has {listed(levels)}."
         rated = self.analysed_questions or ((protocol.marks,) if protocol.marks else ())
         is_open = any(each.scale == "bi-rads" and {"0", "6"} & set(each.steps) for each in rated)

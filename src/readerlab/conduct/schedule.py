@@ -47,7 +47,7 @@ def deal(plan: ImagePlan, earlier: Dealing | None = None) -> Dealing:
     """Like cases stand together, so that dealing in turn shares each kind out evenly."""
     protocol, design = plan.protocol, plan.protocol.design
     if earlier is None:
-        sizes = len(protocol.readers), design.groups, design.readers_per_case
+        sizes = protocol.n_seats, design.groups, design.readers_per_case
         earlier = Dealing([], **vars(Allocation.of(design.kind, *sizes)))
     dealt = set(earlier.cases)
     new = [case for case in plan.cases_in("test") if case not in dealt]

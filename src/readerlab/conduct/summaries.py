@@ -42,9 +42,13 @@ def summary(
     )
 
 
-def of_plan(folder: Path, plan: Plan) -> Result:
+def of_plan(folder: Path, plan: Plan, doubts: list[Note]) -> Result:
     return summary(
-        "check", folder, "No problems were found.", plan.outline(), notes=cautions_on(folder, plan)
+        "check",
+        folder,
+        "No problems were found.",
+        plan.outline(),
+        notes=[*doubts, *cautions_on(folder, plan)],
     )
 
 
@@ -86,9 +90,19 @@ def of_import(folder: Path, done: Import, sheet: Path) -> Result:
     if done.new_cases:
         message = f"{folder / CASES} has new rows for {listed(done.new_cases)}. Fill them in."
         notes.append(Note("new_cases", message))
-    if done.n_replaced:
-        message = f"{counted(done.n_replaced, 'earlier image')} gave way to a new series."
-        notes.append(Note("replaced", message, caution=True))
+    if done.n_removed:
+        message = (
+            "Removed from the study: "
+            f"{counted(done.n_removed, 'earlier series', 'earlier series')}."
+        )
+        notes.append(Note("removed", message, caution=True))
+    if done.averaged:
+        notes.append(
+            Note(
+                "averaged",
+                f"Where it varied, {listed(done.averaged)} is the mean over a series' slices.",
+            )
+        )
     return summary(
         "import",
         folder,

@@ -1,6 +1,5 @@
 """The plan in the store: it follows the files until the first answer, then only by amendment."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -10,10 +9,10 @@ from sqlalchemy import Connection, func, select
 from readerlab.conduct import changes, enrolment
 from readerlab.conduct.loading import Draft, Plan, load, problems_text
 from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.schedule import Dealing, deal
+from readerlab.conduct.schedule import Dealing, Phase, deal
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
-from readerlab.conduct.store.tables import answers, versions
+from readerlab.conduct.store.tables import answers, presentations, versions
 from readerlab.errors import StudyError
 from readerlab.phrases import listed
 
@@ -81,7 +80,7 @@ def prepare(store: Store) -> Version:
         return version
 
 
-def amend(store: Store, reason: str, seats: Mapping[str, int] | None = None) -> list[str]:
+def amend(store: Store, reason: str) -> list[str]:
     """Record the files as they stand, and return what changed."""
     draft = load(store.folder)
     plan = draft.sound()
@@ -91,14 +90,23 @@ def amend(store: Store, reason: str, seats: Mapping[str, int] | None = None) -> 
         version = latest(db)
         if version is None or not is_frozen(db):
             raise StudyError("Nothing has been read yet, so changes need no amendment.")
-        if refused := list(changes.forbidden(version.plan, plan)):
+        if refused := [*changes.forbidden(version.plan, plan), *_reused_training(db, plan)]:
             raise StudyError(problems_text(refused))
         if not (found := changes.differences(version.plan, plan)):
             raise StudyError("Nothing has changed since the plan was last recorded.")
         dealing = _dealt(plan, version.dealing)
         _add(db, store.now(), draft, dealing, trail.Event.AMENDED, reason=reason, changes=found)
-        enrolment.enrol_changes(db, plan, dealing, seats)
+        enrolment.enrol_changes(db, plan, dealing)
     return found
+
+
+def _reused_training(db: Connection, plan: Plan) -> list[str]:
+    """By way of being excluded, a training case could otherwise come back as a test case."""
+    trained = db.scalars(
+        select(presentations.c.case).where(presentations.c.phase == Phase.TRAINING).distinct()
+    )
+    reused = [case for case in trained if case in plan.cases and plan.cases[case].set == "test"]
+    return [f"Readers have trained on {listed(reused)}, which cannot be tested."] if reused else []
 
 
 def _dealt(plan: Plan, earlier: Dealing | None = None) -> Dealing:

@@ -8,6 +8,7 @@ import numpy as np
 from readerlab.errors import ImageError
 
 MAX_PIXELS = 500_000_000  # in one scan; a browser holds two at a time
+_MOST_STRETCH = 100
 _SIGMOID_REACH = 2  # widths from the centre, beyond which it is within 0.1 grey level of its ends
 
 
@@ -64,6 +65,18 @@ def check_size(*shape: int) -> None:
     if not 0 < math.prod(shape) <= MAX_PIXELS:
         raise ImageError(
             f"it has {math.prod(shape):,} pixels, and the limits are 1 and {MAX_PIXELS:,}"
+        )
+
+
+def check_numbers(scan: Scan) -> None:
+    geometry = scan.geometry
+    ends = [end for window in scan.windows for end in (window.low, window.high)]
+    numbers = [*scan.value_range, *ends, *geometry.positions, geometry.frame_ms or 0]
+    if not np.isfinite([*numbers, scan.frames.min(), scan.frames.max()]).all():
+        raise ImageError("its pixels, window or positions hold something that is no number")
+    if not 1 / _MOST_STRETCH <= geometry.aspect <= _MOST_STRETCH:
+        raise ImageError(
+            f"its pixels would be {geometry.aspect:.3g} times as tall as they are wide"
         )
 
 

@@ -1,9 +1,10 @@
 """Find the series in a folder of exported images, and say why each other file is none."""
 
 import hashlib
+import sys
 import warnings
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +18,7 @@ from readerlab.errors import ImageError
 from readerlab.imaging.dicom_frames import Plane, count_frames, plane_of, read_header
 from readerlab.imaging.dicom_series import SAME_PLACE_MM, read_dicom, slice_positions
 from readerlab.imaging.formats import read_plain, suffix_of
-from readerlab.imaging.scan import Scan
+from readerlab.imaging.scan import Scan, check_numbers
 
 _PROJECTIONS = {"MG", "CR", "DX", "IO", "PX", "US"}  # each file is a view, not a slice
 _PHASE_TAGS = ("EchoNumbers", "TemporalPositionIdentifier", "AcquisitionNumber")
@@ -28,9 +29,10 @@ _SCANNERS = {"CT", "MR", "PT"}
 class Series:
     key: str  # the same whenever these files are surveyed
     paths: tuple[Path, ...]
-    fields: dict[str, str]  # of its first file's header
+    fields: dict[str, str]  # a number that differs between its files is their mean
     n_frames: int | None = None
     doubt: str = ""  # why it is probably not meant for readers
+    varying: frozenset[str] = frozenset()  # the fields that differ between its files
 
     @property
     def is_dicom(self) -> bool:
@@ -38,7 +40,9 @@ class Series:
 
     def decode(self, volume: int | None = None) -> Scan:
         with decoding():
-            return read_dicom(self.paths) if self.is_dicom else read_plain(self.paths[0], volume)
+            scan = read_dicom(self.paths) if self.is_dicom else read_plain(self.paths[0], volume)
+        check_numbers(scan)
+        return scan
 
 
 @dataclass
@@ -53,6 +57,7 @@ class _Slice(NamedTuple):
     plane: Plane | None
     phases: tuple[str, ...]
     n_frames: int
+    fields: tuple[str, ...]
 
 
 @contextmanager
@@ -67,7 +72,7 @@ def decoding() -> Iterator[None]:
         raise ImageError(f"it is damaged or incomplete ({error})") from error
 
 
-def survey(paths: Iterable[Path], keywords: Collection[str]) -> Survey:
+def survey(paths: Iterable[Path], keywords: Sequence[str]) -> Survey:
     """`keywords` are the DICOM attributes to keep for each series."""
     found, first_copy = Survey(), dict[str, Path]()
     groups: dict[tuple[str, ...], list[_Slice]] = defaultdict(list)
@@ -81,19 +86,35 @@ def survey(paths: Iterable[Path], keywords: Collection[str]) -> Survey:
                 instance = _text(header, "SOPInstanceUID") or str(path)
                 if first_copy.setdefault(instance, path) != path:
                     raise ImageError(f"it is a second copy of {first_copy[instance].name}")
-                groups[_group(header, instance)].append(_slice(header, path))
+                groups[_group(header, instance)].append(_slice(header, path, keywords))
         except ImageError as error:
             found.skipped.append((path, str(error)))
     for group, slices in groups.items():
         for phase, part in _phases(sorted(slices, key=lambda each: each[:2])).items():
-            with decoding():
-                header = read_header(part[0].path)
-                fields = {keyword: _text(header, keyword) for keyword in keywords}
+            columns = dict(
+                zip(keywords, zip(*(each.fields for each in part), strict=True), strict=True)
+            )
+            fields = {keyword: _of_all(texts) for keyword, texts in columns.items()}
+            varying = frozenset(
+                keyword for keyword, texts in columns.items() if len(set(texts)) > 1
+            )
             n_frames = sum(each.n_frames for each in part)
             files = tuple(each.path for each in part)
-            found.series.append(Series(_key(*group, phase), files, fields, n_frames, group[0]))
+            found.series.append(
+                Series(_key(*group, phase), files, fields, n_frames, group[0], varying)
+            )
     found.series.sort(key=lambda series: series.paths[0])
     return found
+
+
+def _of_all(texts: Sequence[str]) -> str:
+    """Tube current modulation, for one, gives each slice its own exposure."""
+    if len(set(texts)) == 1:
+        return texts[0]
+    try:
+        return f"{np.mean([float(text) for text in texts]):.5g}"
+    except ValueError:
+        return ""
 
 
 def _key(*parts: str) -> str:
@@ -128,6 +149,8 @@ def _group(header: Dataset, instance: str) -> tuple[str, ...]:
     is_capture = header.get("SOPClassUID") == uid.SecondaryCaptureImageStorage
     if "LOCALIZER" in _text(header, "ImageType"):
         doubt = "it is a scout"
+    elif _text(header, "PresentationIntentType") == "FOR PROCESSING":
+        doubt = "it is a raw image, for processing"
     elif is_capture and modality in _SCANNERS and "ImagePositionPatient" not in header:
         doubt = "it is a screen capture, such as a dose report"
     series = _text(header, "SeriesInstanceUID")
@@ -136,10 +159,17 @@ def _group(header: Dataset, instance: str) -> tuple[str, ...]:
     return doubt, instance if stands_alone else series, *(_text(header, name) for name in shared)
 
 
-def _slice(header: Dataset, path: Path) -> _Slice:
+def _slice(header: Dataset, path: Path, keywords: Sequence[str]) -> _Slice:
     phases = tuple(_text(header, name) for name in _PHASE_TAGS)
     number = int(header.get("InstanceNumber") or 0)
-    return _Slice(number, path, plane_of(header, 0), phases, count_frames(header))
+    return _Slice(
+        number,
+        path,
+        plane_of(header, 0),
+        phases,
+        count_frames(header),
+        tuple(sys.intern(_text(header, name)) for name in keywords),
+    )
 
 
 def _phases(slices: list[_Slice]) -> dict[str, list[_Slice]]:

@@ -20,6 +20,7 @@ from readerlab.conduct.reading.submission import (
     Submission,
 )
 from readerlab.conduct.records.progress import progress
+from readerlab.options import Withdrawn
 
 _IN_ONE_PIECE = 2**22  # bytes; streaming costs a change of thread for each piece
 
@@ -71,7 +72,7 @@ class _Step(Value):
     reason: Remark = ""
     qualifications: Remark = ""
     replaces: Short = ""
-    leave_out: bool = False
+    answers: Withdrawn | None = None
 
 
 def organiser_routes(room: Room, password: str) -> APIRouter:
@@ -101,7 +102,7 @@ def organiser_routes(room: Room, password: str) -> APIRouter:
 
     @router.post("/withdraw")
     def withdraw(step: _Step) -> None:
-        oversight.withdraw(store, step.reader, step.reason, step.leave_out)
+        oversight.withdraw(store, step.reader, step.reason, step.answers)
 
     @router.post("/waive-washout")
     def waive_washout(step: _Step) -> None:

@@ -32,7 +32,8 @@ class Import:
     series: pd.DataFrame
     skipped: pd.DataFrame  # files that belong to no series
     new_cases: list[str]
-    n_replaced: int
+    n_removed: int
+    averaged: list[str]  # the factors that are means over slices
 
 
 def import_images(
@@ -60,7 +61,7 @@ def import_images(
     claims = Counter(slot.key for slot in slots.values() if isinstance(slot, Slot))
     added, rows = [], []
     for series in progress(found.series, "Decoding"):
-        slot = outcome = slots[series.key]
+        slot = outcome = slots.get(series.key, "it is not in the map")
         if isinstance(slot, Slot) and claims[slot.key] > 1:
             outcome = "another series has the same case, condition and view"
         elif isinstance(slot, Slot):
@@ -77,11 +78,12 @@ def import_images(
     listing = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["series", "path", "outcome"])
     _write_listing(folder, listing)
     write_file(folder / SKIPPED_LIST, csv_bytes(skipped))
-    if not added:
-        return Import(listing, skipped, [], 0)
-    # A table is the last word on the series that it covers; rules only add and replace.
+    # A map is the last word on the series that it names; rules only add and replace.
     settled = set(slots) if isinstance(mapping, Path) else {image.series for image in added}
-    return Import(listing, skipped, *_merge(folder, before, added, settled, is_frozen))
+    averaged = sorted({name for series in found.series for name in rules.averaged(series)})
+    if not (added or any(image.series in settled for image in before)):
+        return Import(listing, skipped, [], 0, [])
+    return Import(listing, skipped, *_merge(folder, before, added, settled, is_frozen), averaged)
 
 
 def _files(source: Path, folder: Path) -> list[Path]:
@@ -108,7 +110,7 @@ def _listed(series: Series, slot: Slot | str, outcome: str, root: Path) -> dict[
         "outcome": outcome,
         "path": series.paths[0].relative_to(root).as_posix(),
         "frames": series.n_frames,
-        **{name: series.fields[name] for name in DESCRIPTION if series.fields},
+        **{heading: series.fields[name] for heading, name in DESCRIPTION.items() if series.fields},
     }
 
 
@@ -124,13 +126,15 @@ def _write_listing(folder: Path, listing: pd.DataFrame) -> None:
 def _merge(
     folder: Path, before: Sequence[Image], added: list[Image], settled: set[str], is_frozen: bool
 ) -> tuple[list[str], int]:
-    """The cases that are new, and how many images another series displaced."""
+    """The cases that are new, and how many series are no longer in the study."""
     taken = {image.key for image in added}
     others = [image for image in before if image.series and image.series not in settled]
     images = [*(image for image in others if image.key not in taken), *added]
     cases = sorted({image.case for image in images}, key=natural_order)
     phantoms = {image.case for image in before if not image.series}
-    new_cases = update_case_list(folder, cases, phantoms)
+    new_cases = update_case_list(
+        folder, cases, phantoms, {image.case for image in before} - set(cases)
+    )
     library.write_index(folder, images)
     for path in (folder / LESIONS, folder / AID) if phantoms else ():
         rows = path.read_bytes().splitlines()[1:] if path.exists() else []
@@ -138,4 +142,6 @@ def _merge(
             path.unlink()
     if not is_frozen:
         library.discard(folder, before, images)
-    return new_cases, sum(image.key in taken for image in others)
+    return new_cases, len(
+        {image.series for image in before} - {"", *(image.series for image in images)}
+    )

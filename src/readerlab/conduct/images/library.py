@@ -13,6 +13,7 @@ from pydantic import TypeAdapter, ValidationError
 from readerlab.conduct.protocol.common import Value
 from readerlab.errors import StudyError
 from readerlab.imaging.scan import Geometry, Scan, Window
+from readerlab.phrases import when
 from readerlab.ratings.cells import natural_order
 from readerlab.writing import write_file
 
@@ -32,7 +33,7 @@ class Slot(Value):
         return self.case, self.condition, self.view
 
     def __str__(self) -> str:
-        return f"case {self.case}, {self.condition}" + f", {self.view}" * bool(self.view)
+        return f"case {self.case}, {self.condition}" + when(self.view, f", {self.view}")
 
 
 class Image(Slot):

@@ -15,9 +15,10 @@ from readerlab.imaging.formats import suffix_of
 from readerlab.imaging.survey import Series
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text
+from readerlab.ratings.roles import name_key
 
 # These help to recognise a series in the list that an import writes.
-DESCRIPTION = (
+_DESCRIPTION = (
     "PatientID",
     "StudyDate",
     "Modality",
@@ -28,6 +29,7 @@ DESCRIPTION = (
     "KVP",
     "Exposure",
 )
+DESCRIPTION = {f"header {name}": name for name in _DESCRIPTION}  # apart from any factor's name
 _LISTING = ("series", "case", "condition", "view", "outcome", "path", "frames")
 _VIEW = ("ImageLaterality", "ViewPosition")
 _FIELD = re.compile(r"\{([^{}]*)\}")
@@ -50,9 +52,11 @@ class Rules:
         parts = [factor.partition("=") for factor in factors]
         if not all(name.strip() and rule.strip() for name, _, rule in parts):
             raise OptionError('--factors takes names with rules, as in "mAs={Exposure},kV={KVP}".')
+        if taken := [name for name, _, _ in parts if name_key(name) in _LISTING]:
+            raise OptionError(f"A factor cannot be called {taken[0]}. Choose another name.")
         return cls(case, condition, view, {cell_text(name): rule for name, _, rule in parts})
 
-    def keywords(self) -> set[str]:
+    def keywords(self) -> list[str]:
         rules = [self.case, self.condition, self.view, *self.factors.values()]
         fields = {name for rule in rules for name in _FIELD.findall(rule or "")}
         wanted = {name for name in fields if not _OF_PATH.fullmatch(name)}
@@ -61,7 +65,12 @@ class Rules:
                 f"{{{unknown[0]}}} is not a DICOM keyword, such as {{PatientID}}, nor one of "
                 "{folder}, {folder1}, {name} and {name1}."
             )
-        return {*wanted, *DESCRIPTION, *_VIEW, "SeriesInstanceUID"}
+        return sorted({*wanted, *_DESCRIPTION, *_VIEW, "SeriesInstanceUID"})
+
+    def averaged(self, series: Series) -> set[str]:
+        return {
+            name for name, rule in self.factors.items() if series.varying & {*_FIELD.findall(rule)}
+        }
 
     def slot(self, series: Series, root: Path) -> Slot | str:
         """Or the reason why the series has none."""
@@ -73,11 +82,17 @@ class Rules:
                 "--condition {folder}"
             )
         fields = series.fields | _path_fields(series.paths[0], root)
+        is_view = fields.get("Modality") == "MG"  # whose description names the view
         rules = {
             "case": self.case or "{PatientID}",
-            "condition": self.condition or "{SeriesDescription}",
+            "condition": self.condition or ("{Modality}" if is_view else "{SeriesDescription}"),
         }
         for role, rule in rules.items():
+            if uneven := series.varying.intersection(_FIELD.findall(rule)):
+                return (
+                    f"its {min(uneven)} differs from slice to slice, so cannot give its {role}. "
+                    "Use another rule; in --factors, its mean is taken"
+                )
             if blank := [name for name in _FIELD.findall(rule) if not fields.get(name)]:
                 return f"it has no {blank[0]}, which is to give its {role}. Give a --{role} rule"
         rules["view"] = self.view or " ".join(f"{{{name}}}" for name in _VIEW)
@@ -122,7 +137,7 @@ def slots_from_table(path: Path, found: Sequence[Series], root: Path) -> dict[st
         slots |= {series.key: _slot_of(row, path) for series in named}
     if problems:
         raise StudyError(f"Nothing was imported. {listed(problems, '', 10)}")
-    return {series.key: slots.get(series.key, f"it is not in {path.name}") for series in found}
+    return slots
 
 
 def _slot_of(row: Row, path: Path) -> Slot | str:

@@ -84,14 +84,20 @@ def spot_fields(row: Row, problems: list[str]) -> dict[str, Any]:
 
 def read_lesions(folder: Path, problems: list[str]) -> tuple[Lesion, ...]:
     """A row with lesion 0, as other programs have for a normal case, is no lesion."""
-    lesions, counts = [], dict[str, int]()
+    lesions, counts, unlabelled = [], dict[str, int](), dict[str, tuple[str, str]]()
     for row in read_rows(folder / LESIONS, (*SPOT_COLUMNS, "lesion", "region", "weight")):
-        if row["lesion"] != "0":
+        label, seen_in = row["lesion"].removesuffix(".0"), (row["condition"], row["view"])
+        if not label and unlabelled.setdefault(row["case"], seen_in) != seen_in:
+            problems.append(
+                f"{row.place}: this may be a lesion that an earlier row has in another view or "
+                "condition. Add a column lesion, with one label for each lesion of a case."
+            )
+        if label != "0":
             counts[row["case"]] = counts.get(row["case"], 0) + 1
             lesions.append(
                 Lesion(
                     **spot_fields(row, problems),
-                    label=row["lesion"] or str(counts[row["case"]]),
+                    label=label or str(counts[row["case"]]),
                     region=row["region"],
                     weight=row.number("weight", problems),
                     columns=row.others,
@@ -100,13 +106,18 @@ def read_lesions(folder: Path, problems: list[str]) -> tuple[Lesion, ...]:
     return tuple(sorted(lesions, key=lambda each: (each.case, each.label, each.view)))
 
 
-def update_case_list(folder: Path, present: list[str], gone: set[str]) -> list[str]:
+def update_case_list(folder: Path, present: list[str], gone: set[str], bare: set[str]) -> list[str]:
     """Give each case that has images a row, and return those that were added.
 
-    The file is left as it is unless rows come or go.
+    Rows of `gone` cases go, and those of `bare` ones unless someone has filled them in. The file is
+    left as it is unless rows come or go.
     """
     rows = read_rows(folder / CASES, _CASE_COLUMNS) if (folder / CASES).exists() else []
-    kept = [row.cells | row.others for row in rows if row["case"] not in gone]
+    kept = [
+        cells
+        for cells in (row.cells | row.others for row in rows if row["case"] not in gone)
+        if cells["case"] not in bare or set(cells.values()) - {cells["case"], "test", ""}
+    ]
     labels = {row["case"] for row in kept}
     added = [case for case in present if case not in labels]
     if added or len(kept) < len(rows):

@@ -52,6 +52,7 @@ class BaseProtocol(Value):
     seed: Annotated[int, Field(ge=0, lt=2**63)]
     readers: Annotated[tuple[Label, ...], Field(min_length=1, max_length=MAX_READERS)]
     qualifications: dict[Label, Text] = {}
+    replaces: dict[Label, Label] = {}  # a reader who is dealt an earlier one's cases
     instructions: Text = ""
     sample_size: Text = ""
     analysis: PlannedAnalysis = PlannedAnalysis()
@@ -61,4 +62,19 @@ class BaseProtocol(Value):
         require_distinct(self.readers, "reader")
         if strangers := set(self.qualifications) - set(self.readers):
             raise ValueError(f"{quoted(min(strangers))} has qualifications but is not in readers")
+        for new, old in self.replaces.items():
+            if new not in self.readers or old not in self.readers[: self.readers.index(new)]:
+                raise ValueError(f"{quoted(new)} can only replace a reader who is listed earlier")
         return self
+
+    @property
+    def seats(self) -> dict[str, int]:
+        seats: dict[str, int] = {}
+        for name in self.readers:
+            old = self.replaces.get(name)
+            seats[name] = seats[old] if old else max(seats.values(), default=-1) + 1
+        return seats
+
+    @property
+    def n_seats(self) -> int:
+        return len(self.readers) - len(self.replaces)

@@ -19,7 +19,7 @@ from readerlab.conduct.protocol.questions import Marking, Question
 from readerlab.options import DesignKind
 
 ImageTask = Literal["grading", "pairs", "roc", "froc"]
-Tool = Literal["window", "zoom", "cine", "scale"]
+Tool = Literal["window", "zoom", "cine", "scale", "counter"]
 CentreAndWidth = tuple[float, Positive]
 
 
@@ -102,7 +102,7 @@ class ImageProtocol(BaseProtocol):
         return [(region, each) for region in self.regions or ("",) for each in self.questions]
 
     def contradictions(self) -> Iterator[str]:
-        design, n_readers = self.design, len(self.readers)
+        design, n_readers = self.design, self.n_seats
         if self.task == "froc" and not self.marks:
             yield "a froc study needs a [marks] section"
         if self.task != "froc" and not self.questions:

@@ -1,6 +1,7 @@
 """The organiser's lists as rows of text, however a spreadsheet saved them."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,6 +14,7 @@ from readerlab.ratings.roles import name_key, role_of
 from readerlab.ratings.sources import open_list
 
 MAX_ROWS = 200_000
+_THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
 
 
 @dataclass(frozen=True)
@@ -25,7 +27,11 @@ class Row:
         return self.cells.get(column, "")
 
     def number(self, column: str, problems: list[str], is_needed: bool = False) -> float | None:
-        """Coordinates and scores have no thousands, so either mark is a decimal one."""
+        if _THOUSANDS.fullmatch(self[column]):
+            problems.append(
+                f"{self.place}: in {column}, the comma of {self[column]} could mark decimals or "
+                "thousands. Leave it out, or give another number of decimals."
+            )
         value = number(self[column].replace(",", "."))
         if math.isfinite(value):
             return value

@@ -58,6 +58,7 @@ class Hanging:
             "pixel_mm": round(image.pixel_mm, 5) if is_measured and image.pixel_mm else None,
             "at_detector": geometry.at_detector,
             "frame_ms": image.frame_ms,
+            "label": image.view if image.view in self.plan.named_views else "",
             "inverted": image.is_inverted,
             "windows": self._windows(image),
         }

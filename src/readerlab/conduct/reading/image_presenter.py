@@ -23,7 +23,7 @@ class ImagePresenter(Presenter):
     def __init__(self, folder: Path, plan: ImagePlan) -> None:
         self.plan, self.protocol, self.hanging = plan, plan.protocol, Hanging(folder, plan)
 
-    def _images(self, shown: Presentation) -> list[Image]:
+    def _images(self, shown: Presentation | Showing) -> list[Image]:
         return self.hanging.images(shown.case, shown.conditions)
 
     def _scale(self, rating: Rating) -> Json:
@@ -57,7 +57,9 @@ class ImagePresenter(Presenter):
         for finding in self.plan.findings_of(shown.case):
             places = _places(finding, images)
             if finding.x is None and not finding.outline:
-                places = [{} for _ in places[:1]]
+                is_empty = finding.score is None and not finding.label
+                named = [{"about": place["panel"]} if finding.view else {} for place in places]
+                places = [] if is_empty else named[:1]
             about = finding.model_dump(include={"score", "label", "outline"})
             findings += [place | about for place in places]
         locked = None
@@ -71,9 +73,10 @@ class ImagePresenter(Presenter):
             raise NoAccessError("There is no such image.")
         return self.hanging.pixels(images[panel])
 
-    def accepted(self, shown: Presentation, answer: Submission) -> Json:
+    def accepted(self, shown: Presentation | Showing, answer: Submission) -> Json:
+        seen = {"images": [image.sha256 for image in self._images(shown)]}
         if answer.unreadable:
-            return {"responses": [], "marks": []}
+            return {"responses": [], "marks": [], **seen}
         asked, marking = self.protocol.asked, self.protocol.marks
         if len(answer.responses) != len(asked):
             raise RefusedError("Answer every question.")
@@ -87,9 +90,13 @@ class ImagePresenter(Presenter):
             raise RefusedError("There are more marks than this study allows.")
         if marking and bool(answer.marks) == answer.no_finding:
             raise RefusedError("Place a mark, or say that there is no finding.")
-        return {"responses": responses, "marks": [self._mark(shown, m) for m in answer.marks]}
+        return {
+            "responses": responses,
+            "marks": [self._mark(shown, m) for m in answer.marks],
+            **seen,
+        }
 
-    def _mark(self, shown: Presentation, mark: Mark) -> Json:
+    def _mark(self, shown: Presentation | Showing, mark: Mark) -> Json:
         images, marking = self._images(shown), self.protocol.marks
         n_slices, rows, columns = (
             images[mark.panel].shape[:3] if mark.panel < len(images) else (0,) * 3

@@ -9,6 +9,7 @@ from sqlalchemy import Connection, bindparam, func, select
 
 from readerlab.conduct import versions
 from readerlab.conduct.enrolment import ANSWERED, CANCELLED, PENDING, add_presentations
+from readerlab.conduct.loading import last_edits
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.reading import queue
 from readerlab.conduct.reading.image_presenter import ImagePresenter
@@ -52,9 +53,16 @@ class _Position:
     until: datetime | None = None
 
 
+def _is_same(content: Json, earlier: Json) -> bool:
+    return all(
+        content[part] == earlier[part] for part in ("responses", "marks", "comment", "unreadable")
+    )
+
+
 class Room:
     def __init__(self, store: Store, enforces_washout: bool = True) -> None:
         self.store, self.enforces_washout = store, enforces_washout
+        self._is_frozen, self._files = False, last_edits(store.folder)
         with store.transaction(writes=False) as db:
             self._load(db)
 
@@ -74,6 +82,16 @@ class Room:
             self._load(db)
         return self.version
 
+    def _follow_files(self) -> None:
+        """Until the first answer, so that what is frozen is what the organiser last wrote."""
+        if self._is_frozen:
+            return
+        with self.store.transaction(writes=False) as db:
+            self._is_frozen = versions.is_frozen(db)
+        if not self._is_frozen and (edits := last_edits(self.store.folder)) != self._files:
+            versions.prepare(self.store)
+            self._files = edits
+
     def _reader(self, db: Connection, link: str) -> str:
         """Every request starts here, so an amendment or a revoked link takes effect at once."""
         self.follow(db)
@@ -82,6 +100,7 @@ class Room:
         return str(name)
 
     def setup(self, link: str) -> Json:
+        self._follow_files()
         with self.store.transaction(writes=False) as db:
             name, protocol = self._reader(db, link), self.version.plan.protocol
             checks = trail.entries(db, Event.DISPLAY_CHECKED)
@@ -94,6 +113,7 @@ class Room:
             }
 
     def state(self, link: str) -> Json:
+        self._follow_files()
         with self.store.transaction() as db:
             return self._state(db, self._reader(db, link))
 
@@ -122,6 +142,7 @@ class Room:
 
     def submit(self, link: str, answer: Submission) -> Json:
         """The reply is made in the answer's transaction, and leaves only once that is committed."""
+        self._follow_files()
         with self.store.transaction() as db:
             reader = self._reader(db, link)
             shown = db.execute(_BY_TOKEN, {"token": answer.presentation, "reader": reader}).first()
@@ -155,6 +176,8 @@ class Room:
             include={"comment", "unreadable", "reason", "seconds", "display"}
         )
         content = self.presenter.accepted(shown, answer) | remarks
+        if answer.revision and _is_same(content, queue.answers_to(db, shown.id)[-1].content):
+            raise RefusedError("This is the answer that you gave. Change it, or cancel.")
         row = {
             "id": number,
             "presentation": shown.id,
@@ -166,6 +189,7 @@ class Room:
             "content": content,
         }
         if number == 1:
+            self.store.mark_as_begun()
             trail.record(db, at, shown.reader, Event.FROZEN, plan=self.version.number)
         db.execute(answers.insert(), row)
         db.execute(_UPDATE, {"which": shown.id, "status": ANSWERED})

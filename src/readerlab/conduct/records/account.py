@@ -1,12 +1,13 @@
 """How the study was run, for the methods paragraph and the notes of its report."""
 
 from collections.abc import Iterator
+from datetime import datetime, timedelta
 from statistics import median
 
 from readerlab.conduct.loading import cautions_on
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.logs import deviations_table, display_check
-from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.records.snapshot import Reading, Snapshot
 from readerlab.conduct.store.trail import Event
 from readerlab.conduct.trials import account as trials
 from readerlab.phrases import counted, listed, significant, when
@@ -16,7 +17,7 @@ _DEVIATIONS = {
     "amended": "amendment",
     "withdrawn": "withdrawal",
     "washout waived": "shortened washout",
-    "unblinded early": "interim look",
+    "interim look": "interim look",
     "restored": "return to a backup",
     "corrected": "corrected answer",
     "unreadable": "unreadable showing",
@@ -27,7 +28,7 @@ _PLURALS = {"restored": "returns to a backup"}
 def methods(snapshot: Snapshot) -> str:
     plan = snapshot.plan
     own = (
-        _image_methods(plan)
+        _image_methods(plan, snapshot.readings)
         if isinstance(plan, ImagePlan)
         else trials.methods(plan.protocol, snapshot.readings)
     )
@@ -43,14 +44,14 @@ def methods(snapshot: Snapshot) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _image_methods(plan: ImagePlan) -> Iterator[str]:
+def _image_methods(plan: ImagePlan, readings: list[Reading]) -> Iterator[str]:
     protocol, design, window = plan.protocol, plan.protocol.design, plan.protocol.viewer.window
     hidden = ["the images' headers", "the other readers' answers"]
     hidden += ["the condition"] * (len(plan.conditions) > 1) + ["the truth"] * protocol.has_truth
     yield (
         "Images were shown "
         f"{when(protocol.is_pair, 'in pairs, with sides balanced at random, ')}in a web browser, "
-        f"in a {design.kind} design. Readers were blinded to {listed(hidden[::-1])}."
+        f"in a {design.kind} design. Readers were not shown {listed(hidden[::-1])}."
     )
     start = "one window" if window is None else "their own window"
     if isinstance(window, tuple):
@@ -62,7 +63,7 @@ def _image_methods(plan: ImagePlan) -> Iterator[str]:
     yield (
         f"Each reader had their own random order (seed {protocol.seed})"
         + when(is_reread, ", with the versions of a case counterbalanced and kept apart")
-        + when(is_reread and plan.washout_days, f" by at least {plan.washout_days:g} days")
+        + when(is_reread and plan.washout_days, _washouts(plan, readings))
         + "."
     )
     if protocol.aid:
@@ -80,6 +81,46 @@ def _image_methods(plan: ImagePlan) -> Iterator[str]:
         yield f"Up to {100 * design.repeats:g}% of the readings were repeated without notice."
     if protocol.marks:
         yield "A mark hit the nearest lesion within whose radius it lay."
+
+
+def _washouts(plan: ImagePlan, readings: list[Reading]) -> str:
+    """As they turned out, which a waiver or an amendment may have made shorter than planned."""
+    last, days = dict[tuple[str, str], Reading](), []
+    for each in readings:
+        earlier = last.get(key := (each.shown["reader"], each.shown["case"]))
+        if earlier and earlier.shown["round"] < each.shown["round"]:
+            times = [datetime.fromisoformat(one.shown["opened_at"]) for one in (earlier, each)]
+            days.append((times[1] - times[0]) / timedelta(days=1))
+        last[key] = each
+    planned = f"; a washout of {plan.washout_days:g} days was planned"
+    return planned + (
+        f", and the shortest was {min(days):.1f} (median {median(days):.1f})" if days else ""
+    )
+
+
+def _later_changes(snapshot: Snapshot) -> Iterator[Note]:
+    events, plan = snapshot.events, snapshot.plan
+    looks = [each.number for each in (*events[Event.INTERIM_LOOK], *events[Event.UNBLINDED])]
+    later = [
+        change
+        for each in (*events[Event.AMENDED], *events[Event.WITHDRAWN])
+        if looks and each.number > min(looks)
+        for change in each.detail.get("changes", [f"the withdrawal of {each.detail.get('reader')}"])
+    ]
+    if later:
+        message = f"These changes came after the scores had been seen: {listed(later, most=12)}."
+        yield Note("changed_after_unblinding", message, caution=True)
+    if isinstance(plan, ImagePlan):
+        present = {image.sha256 for image in plan.images}
+        if outdated := [
+            r.shown["case"] for r in snapshot.readings if {*r.content["images"]} - present
+        ]:
+            yield Note(
+                "replaced_images",
+                f"{counted(len(outdated), 'reading')} of {listed(dict.fromkeys(outdated))} saw an "
+                "image that has since been replaced.",
+                caution=True,
+            )
 
 
 def _displays(snapshot: Snapshot) -> str:
@@ -114,9 +155,15 @@ def notes(snapshot: Snapshot) -> Iterator[Note]:
     elif snapshot.n_unread:
         message = f"The study was locked with {counted(snapshot.n_unread, 'reading')} not made."
         yield Note("unfinished", message, caution=True)
-    for name, (_, detail) in snapshot.withdrawn.items():
-        fate = "left out" if detail["leave_out"] else "kept"
-        message = f"Reader {name} was withdrawn ({detail['reason']}); their answers were {fate}."
+    yield from _later_changes(snapshot)
+    for name, (_, detail, _) in snapshot.withdrawn.items():
+        fate = (
+            "were left out" if detail["leave_out"] else "were kept, and weigh as a whole reader's"
+        )
+        message = (
+            f"Reader {name} was withdrawn ({detail['reason']}) after {detail['done']:,} of "
+            f"{detail['total']:,} readings{when(detail['done'], f', which {fate}')}."
+        )
         yield Note("withdrawn", message, caution=True)
     if deviations := _deviations(snapshot):
         yield Note("deviations", f"The record has {deviations}; readerlab study export lists them.")

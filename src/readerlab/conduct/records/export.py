@@ -9,7 +9,7 @@ import pandas as pd
 
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.records import image_ratings, logs
-from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.records.snapshot import Reading, Snapshot
 from readerlab.conduct.store.database import FORMAT
 from readerlab.conduct.trials import records as trial_records
 from readerlab.conduct.trials.apparatus import Apparatus
@@ -22,14 +22,15 @@ from readerlab.writing import write_file
 MANIFEST = "manifest.json"
 
 
-def data_tables(snapshot: Snapshot, with_observers: bool = True) -> dict[str, pd.DataFrame]:
-    plan = snapshot.plan
+def data_tables(
+    folder: Path, plan: Plan, readings: list[Reading], with_observers: bool = True
+) -> dict[str, pd.DataFrame]:
     if isinstance(plan, TrialPlan):
-        models = Apparatus(snapshot.folder, plan) if with_observers else None
-        return {"ratings": trial_records.ratings_table(plan.protocol, snapshot.readings, models)}
-    tables = {"ratings": image_ratings.ratings_table(plan, snapshot.readings)}
+        models = Apparatus(folder, plan) if with_observers else None
+        return {"ratings": trial_records.ratings_table(plan.protocol, readings, models)}
+    tables = {"ratings": image_ratings.ratings_table(plan, readings)}
     if plan.protocol.marks:
-        tables["marks"] = image_ratings.marks_table(plan, snapshot.readings)
+        tables["marks"] = image_ratings.marks_table(plan, readings)
         tables["lesions"] = image_ratings.lesions_table(plan)
     return tables
 
@@ -43,7 +44,7 @@ def reading_options(plan: Plan) -> dict[str, Any]:
 def export(snapshot: Snapshot, target: Path, with_observers: bool) -> dict[str, pd.DataFrame]:
     """Returns the tables that were written. The readers' links are in none of the files."""
     earlier = _earlier_export(target)
-    tables = data_tables(snapshot, with_observers) | {
+    tables = data_tables(snapshot.folder, snapshot.plan, snapshot.readings, with_observers) | {
         "answers": logs.answers_table(snapshot),
         "schedule": logs.schedule_table(snapshot),
         "readers": logs.readers_table(snapshot),
@@ -52,6 +53,8 @@ def export(snapshot: Snapshot, target: Path, with_observers: bool) -> dict[str, 
     }
     files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
     files["protocol.toml"] = snapshot.version.protocol_text.encode()
+    for number, text in snapshot.earlier_protocols.items():
+        files[f"protocol-version-{number}.toml"] = text.encode()
     files["plan.json"] = snapshot.plan.model_dump_json(indent=1).encode()
     manifest = {
         "readerlab": __version__,

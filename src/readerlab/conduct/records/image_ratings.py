@@ -1,6 +1,7 @@
 """The ratings table of an image study, in the form that the analyses read."""
 
 import math
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -10,6 +11,7 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import NOT_ASSESSABLE
 from readerlab.conduct.records.snapshot import Reading, Record
 from readerlab.ratings.hits import NO_LESION
+from readerlab.ratings.roles import name_key
 
 Row = dict[str, Any]
 
@@ -104,7 +106,8 @@ def hit(plan: ImagePlan, shown: Record, mark: Record) -> str:
                 (mark["y"] - (lesion.y or 0)) * image.aspect,
                 (mark["slice"] - (lesion.slice or 1)) * depth,
             )
-            near += [(distance, lesion.label)] * (distance <= (lesion.radius or 0))
+            if distance <= (lesion.radius or 0):
+                near.append((distance, lesion.label))
     return min(near)[1] if near else NO_LESION
 
 
@@ -115,8 +118,8 @@ def lesions_table(plan: ImagePlan) -> pd.DataFrame:
         found: list[Row] = [
             {"lesion": n, "weight": each.weight} | each.columns for n, each in own.items()
         ]
-        rows += [{"case": case} | plan.cases[case].columns | row for row in found[::-1]]
-        rows += [{"case": case, "lesion": NO_LESION} | plan.cases[case].columns] * (not found)
+        about = {"case": case} | plan.cases[case].columns
+        rows += [about | row for row in found[::-1] or [{"lesion": NO_LESION}]]
     return pd.DataFrame(rows, dtype=object)
 
 
@@ -129,8 +132,27 @@ def reading_options(plan: ImagePlan) -> dict[str, Any]:
         options["reference"] = plan.modality(plan.conditions[0], is_aided=False)
     if rated[0].scale == "bi-rads":
         options["scale"] = "birads"
+    if len(plan.conditions) > 1:
+        options["formula"] = _formula(plan)
     if protocol.is_pair:
         options["positive"] = "right"
     if not plan.analysed_questions:
         options["listed_reads"] = True
     return options
+
+
+def _formula(plan: ImagePlan) -> str:
+    """A condition usually includes its dose, so beside a dose its other factors stand in for it."""
+    dose = plan.protocol.analysis.options.get("dose")
+    if dose is None:
+        return "score ~ modality"
+    levels = defaultdict(set)
+    for image in plan.used_images:
+        for name, value in image.factors.items():
+            levels[name, image.condition].add(value)
+    terms = []
+    for name in dict.fromkeys(name for name, _ in levels if name_key(name) != name_key(str(dose))):
+        own = [levels[name, condition] for condition in plan.conditions]
+        if all(len(each) == 1 for each in own) and len(set().union(*own)) > 1:
+            terms.append(f"C(`{name}`)")
+    return f"score ~ {' + '.join(terms or ['modality'])} + log(`{dose}`)"

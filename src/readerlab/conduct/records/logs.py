@@ -44,7 +44,8 @@ def answers_table(snapshot: Snapshot) -> pd.DataFrame:
         check = display_check(snapshot, reading)
         about = (
             {"answer": answer["id"], "at": answer["at"], "revision": answer["revision"]}
-            | {"analysed": int(answer["id"] in used)}
+            | {"analysed": int(answer["id"] in used), "plan_version": answer["version"]}
+            | {"images_sha256": " ".join(content.get("images", []))}
             | {name: content[name] for name in ("seconds", "comment", "unreadable", "reason")}
             | {f"display_{name}": value for name, value in content["display"].items()}
             | {"display_checked_at": check and check.at}
@@ -91,11 +92,11 @@ def _deviations(snapshot: Snapshot) -> Iterator[tuple[str, str, str, str, str]]:
             "answers " + ("left out" if detail["leave_out"] else "kept")
         ),
         Event.WASHOUT_WAIVED: lambda detail: f"{detail['days_early']:g} days early",
-        Event.UNBLINDED: lambda detail: detail["how"],
+        Event.INTERIM_LOOK: lambda detail: detail["how"],
         Event.RESTORED: lambda detail: f"from a backup of {detail['made_at']}",
     }
     for event, describe in what.items():
-        for at, detail in snapshot.events[event]:
+        for at, detail, _ in snapshot.events[event]:
             yield (
                 at,
                 event.value,

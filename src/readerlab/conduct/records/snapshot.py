@@ -33,7 +33,7 @@ class Reading:
 class Snapshot:
     folder: Path
     version: versions.Version
-    readers: Sequence[Record]
+    earlier_protocols: dict[int, str]  # those that were read under, by version
     presentations: Sequence[Record]
     answers: Sequence[Reading]  # all, with each correction, oldest first
     trail: Sequence[Record]
@@ -57,10 +57,15 @@ class Snapshot:
         """What the analysis takes: the last word on each test presentation."""
         left_out = {name for name, each in self.withdrawn.items() if each.detail["leave_out"]}
         excluded = {label for label, case in self.plan.cases.items() if case.set == "excluded"}
-        latest = {each.shown["id"]: each for each in self.answers}.values()
+        latest: dict[int, Reading] = {}
+        for each in self.answers:
+            if earlier := latest.get(each.shown["id"]):  # a correction adds to the reading's time
+                seconds = {"seconds": earlier.content["seconds"] + each.content["seconds"]}
+                each = Reading(each.shown, {**each.answer, "content": {**each.content, **seconds}})
+            latest[each.shown["id"]] = each
         kept = (
             each
-            for each in latest
+            for each in latest.values()
             if each.shown["phase"] == Phase.TEST
             and each.shown["reader"] not in left_out
             and each.shown["case"] not in excluded
@@ -84,16 +89,18 @@ def take(store: Store) -> Snapshot:
     with store.transaction(writes=False) as db:
         version = versions.latest(db)
         assert version is not None
-        readers, shown, answers, entries = (
+        shown, answers, entries = (
             db.execute(select(table).order_by(*table.primary_key)).mappings().all()
-            for table in (tables.readers, tables.presentations, tables.answers, tables.trail)
+            for table in (tables.presentations, tables.answers, tables.trail)
         )
         by_id = {row["id"]: row for row in shown}
+        earlier = {answer["version"] for answer in answers} - {version.number}
+        texts = select(tables.versions.c.id, tables.versions.c.protocol_text)
         rare = set(Event) - {Event.ANSWERED, Event.CORRECTED}
         return Snapshot(
             store.folder,
             version,
-            readers,
+            {number: text for number, text in db.execute(texts) if number in earlier},
             sorted(shown, key=lambda row: (row["reader"], row["position"], row["id"])),
             [Reading(by_id[a["presentation"]], a) for a in answers if a["presentation"] in by_id],
             entries,
@@ -102,8 +109,9 @@ def take(store: Store) -> Snapshot:
         )
 
 
-def note_unblinding(store: Store, snapshot: Snapshot, how: str) -> None:
-    """A look at the scores while readers are still at work belongs in the record."""
-    if snapshot.is_open and snapshot.readings:
+def note_look(store: Store, snapshot: Snapshot, how: str) -> None:
+    """Each look at the scores while readers are at work is recorded, and the first one after."""
+    event = Event.INTERIM_LOOK if snapshot.is_open else Event.UNBLINDED
+    if snapshot.readings and (snapshot.is_open or not snapshot.events[event]):
         with store.transaction() as db:
-            trail.record(db, store.now(), trail.ORGANISER, Event.UNBLINDED, how=how)
+            trail.record(db, store.now(), trail.ORGANISER, event, how=how)

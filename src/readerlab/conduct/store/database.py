@@ -3,7 +3,7 @@
 import sqlite3
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -14,6 +14,7 @@ from sqlalchemy.exc import DatabaseError
 from readerlab.errors import StoreError
 
 NAME = "study.sqlite"
+MARKER = "reading-has-begun.txt"
 FORMAT = 1
 _WAIT_SECONDS = 20  # for another process's transaction
 
@@ -36,6 +37,12 @@ class Store:
     ) -> None:
         """With `place`, the database is kept there, apart from the study's own."""
         self.folder, self.clock, self.path = folder, clock, (place or folder) / NAME
+        self._marker = self.path.with_name(MARKER)
+        if self._marker.exists() and not self.path.exists():
+            raise StoreError(
+                f"{self.path}, which holds the answers, is gone. Put it back, or use: readerlab "
+                f"study restore. If this is a copy that is to start afresh, delete {MARKER}."
+            )
         self._turn = threading.Lock()
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool)
         try:
@@ -55,6 +62,11 @@ class Store:
 
     def now(self) -> str:
         return stamp(self.clock())
+
+    def mark_as_begun(self) -> None:
+        """So that a lost database is noticed. Failing at this must not fail an answer."""
+        with suppress(OSError):
+            self._marker.write_text(f"The answers are in {NAME}. Never delete that file.\n")
 
     def _connect(self) -> sqlite3.Connection:
         if not self.path.exists():

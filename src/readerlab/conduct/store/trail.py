@@ -27,7 +27,8 @@ class Event(StrEnum):
     WITHDRAWN = "withdrawn"
     WASHOUT_WAIVED = "washout waived"
     DISPLAY_CHECKED = "display checked"
-    UNBLINDED = "unblinded early"
+    INTERIM_LOOK = "interim look"
+    UNBLINDED = "unblinded"
     LOCKED = "locked"
     RESTORED = "restored"
 
@@ -35,6 +36,7 @@ class Event(StrEnum):
 class Entry(NamedTuple):
     at: str
     detail: dict[str, Any]
+    number: int
 
 
 def _canonical(value: object) -> str:
@@ -58,7 +60,7 @@ def record(db: Connection, at: str, actor: str, event: Event, **detail: object) 
 
 def entries(db: Connection, event: Event) -> list[Entry]:
     rows = db.execute(_OF_EVENT, {"event": event.value})
-    return [Entry(row.at, json.loads(row.detail)) for row in rows]
+    return [Entry(row.at, json.loads(row.detail), row.id) for row in rows]
 
 
 def last_hash(db: Connection) -> str:

@@ -40,6 +40,7 @@ export function ask(title, content, { proceed = "Continue", mayCancel = false, d
     dialog.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
     document.body.append(dialog);
     dialog.showModal();
+    if (!form.querySelector("input, select")) (go || Object.assign(dialog, { tabIndex: -1 })).focus();
     dispatchEvent(new Event("asking"));
     if (delay) {
       go.disabled = true;

@@ -19,7 +19,7 @@ export const keep = (key, draft) =>
 
 export const forget = (key) => quietly(() => localStorage.removeItem(PREFIX + key));
 
-for (const name of quietly(() => Object.keys(localStorage)) ?? []) {
-  const key = name.slice(PREFIX.length);
-  if (name.startsWith(PREFIX) && Date.now() - recall(key)?.keptAt > KEPT_MS) forget(key);
-}
+export const keys = () =>
+  (quietly(() => Object.keys(localStorage)) ?? []).filter((name) => name.startsWith(PREFIX)).map((name) => name.slice(PREFIX.length));
+
+for (const key of keys()) if (Date.now() - recall(key)?.keptAt > KEPT_MS) forget(key);

@@ -95,11 +95,16 @@ export class Form {
   focus() {
     const lacksMarks = this.marking && !this.marks.length && !this.#hasNoFinding;
     const unanswered = this.#ratings.find((rating) => rating.value === null);
-    const lacksReason = this.reason && !this.reason.value.trim();
-    (lacksMarks ? this.marking : (unanswered ?? (lacksReason ? this.reason : (this.#ratings[0] ?? this.marking)))).focus();
+    (lacksMarks ? this.marking : (unanswered ?? this.#ratings[0] ?? this.marking)).focus();
     if (lacksMarks) return "Place a mark, or say that there is no finding.";
     if (unanswered) return unanswered.input?.value ? "Give a whole number from 0 to 100." : "An answer is still missing.";
-    return lacksReason ? "Say why you correct this answer." : "";
+    return "";
+  }
+
+  askForReason() {
+    if (!this.reason || this.reason.value.trim()) return "";
+    this.reason.focus();
+    return "Say why you correct this answer.";
   }
 
   // Returns whether the key was one of the form's.

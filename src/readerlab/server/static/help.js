@@ -16,7 +16,7 @@ export function showHelp(setup) {
     has("zoom") && ["Shift+arrows, right drag", "Pan"],
     has("zoom") && ["F", "Fit, or one image pixel on each screen pixel"],
     ["R", "Reset window and zoom"],
-    ["V", "Next image, if there are several"],
+    ["V, E", "Of several views: go to the next; enlarge this one"],
     setup.marks && ["I J K L, then M; or click", "Aim (finely with Shift) and place a mark"],
     setup.marks && ["Delete", "Remove the mark"],
     ["H", "Hide or show marks and captions"],

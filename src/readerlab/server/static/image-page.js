@@ -8,7 +8,8 @@ import { Stage } from "./stage.js";
 import { View } from "./view.js";
 
 const host = document.getElementById("form");
-const captionOf = ({ label, score }) => [label, score].filter((part) => part || part === 0).join(" ");
+const rounded = (score) => (score === null ? "" : Math.abs(score) >= 100 ? Math.round(score) : Number(score.toPrecision(3)));
+const captionOf = ({ label, score }) => `${label} ${rounded(score)}`.trim();
 
 export class ImagePage {
   howTo = "Everything works from the keyboard. Press ? at any time to pause and see the keys.";
@@ -95,7 +96,7 @@ export class ImagePage {
 
   #offer(form, shown, found, mayCorrect, finish) {
     const save = () => {
-      const missing = form.focus();
+      const missing = form.focus() || form.askForReason();
       if (missing) this.#complain(missing);
       else finish(form.answer);
     };
@@ -130,9 +131,14 @@ export class ImagePage {
   }
 
   #findingLine(finding) {
-    if (finding.panel === undefined) return paragraph(`For the case: ${finding.caption}`);
+    const { panels } = this.stage.view;
+    const named = (index) => panels[index].label || `image ${index + 1}`;
+    if (finding.panel === undefined) {
+      return paragraph(`For ${finding.about === undefined ? "the case" : named(finding.about)}: ${finding.caption}`);
+    }
     const slice = finding.x === null ? finding.outline[finding.outline.length >> 1][0] : finding.slice;
-    const where = this.stage.view.panels[finding.panel].slices > 1 ? `, slice ${Math.round(slice)}` : "";
+    const parts = [panels.length > 1 && named(finding.panel), panels[finding.panel].slices > 1 && `slice ${Math.round(slice)}`];
+    const where = parts.filter(Boolean).map((part) => `, ${part}`).join("");
     return element("div", { className: "row" }, button(`Finding ${finding.caption && `(${finding.caption})`}${where}`, "", () => this.stage.reveal({ ...finding, slice })));
   }
 
@@ -173,7 +179,7 @@ export class ImagePage {
       if (key !== "Enter" || event.shiftKey) return false;
     }
     if (target.matches("button:not([tabindex='-1'])") && (key === "Enter" || key === " ")) return event.repeat;
-    if (target.matches("input") && /^\d$/.test(key)) return false;
+    if (target.matches("input") && /^[\d.,]$/.test(key)) return false; // 2.5 must not become 25
     if (this.stage.press(key, event.shiftKey)) return true;
     if (event.repeat) return key.length === 1 || key === "Enter"; // a held key must not answer the next question
     const action = this.#keys[key];

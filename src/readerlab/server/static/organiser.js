@@ -25,8 +25,11 @@ async function act(path, title, content, given = {}) {
 function actions({ reader, state }) {
   const renew = () => act("new-link", `A new link for ${reader}`, [paragraph("The present link stops working.")], { reader });
   const waive = () => act("waive-washout", `End the washout of ${reader} now`, [paragraph("This is reported as a deviation."), reason()], { reader });
-  const leaveOut = field("Leave their answers out of the analysis", { name: "leave_out", type: "checkbox" });
-  const withdraw = () => act("withdraw", `Withdraw ${reader}`, [paragraph("This cannot be undone."), reason(), leaveOut], { reader });
+  const fates = [
+    field("Leave their answers out of the analysis", { name: "answers", type: "radio", value: "leave-out", required: true }),
+    field("Keep them, with the weight of a whole reader", { name: "answers", type: "radio", value: "keep" }),
+  ];
+  const withdraw = () => act("withdraw", `Withdraw ${reader}`, [paragraph("This cannot be undone."), reason(), ...fates], { reader });
   return [button("New link", "", renew), button("Withdraw", "", withdraw), state === "washout" && button("End washout", "", waive)];
 }
 

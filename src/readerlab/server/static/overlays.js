@@ -11,6 +11,10 @@ function drawSpot(context, view, spot) {
     const [left, top] = view.toScreen({ panel: spot.panel, x, y });
     context.fillRect(left - place.scaleX / 2, top - place.scaleY / 2, Math.max(1, place.scaleX), Math.max(1, place.scaleY));
   }
+  if (edge.length && spot.x === null) {
+    const [left, top] = view.toScreen({ panel: spot.panel, x: edge[0][2], y: edge[0][1] });
+    context.fillText(spot.caption, left, top - 6 * devicePixelRatio);
+  }
   if (spot.x === null || Math.round(spot.slice) !== slice) return;
   const [x, y] = view.toScreen(spot);
   const radius = Math.max((spot.radius ?? 0) * place.scaleX, (spot.kind === "found" ? 20 : 14) * devicePixelRatio);
@@ -35,15 +39,19 @@ function drawCrosshair(context, [x, y]) {
 }
 
 function captions(view, index, setup) {
-  const { slices, type } = view.panels[index];
+  const { type, label } = view.panels[index];
+  // A pair's sides get the same captions, as their own could tell which is which.
+  const leader = view.leaderOf(index);
+  const { slices } = view.panels[leader];
   const { low, high, name } = view.window(index);
   const isWhole = type !== "float32"; // DICOM counts whole values from end to end
   const written = (value) => (isWhole ? Math.round(value) : Number(value.toPrecision(3)));
   const numbers = `W ${written(high - low + isWhole)}  L ${written((low + high + isWhole) / 2)}`;
-  const place = view.place(index);
+  const place = view.place(leader);
   return [
     view.panels.length > 1 && !view.panels.some((panel) => panel.side) && index === view.active && "▸",
-    slices > 1 && `${view.slices[index] + 1} / ${slices}`,
+    label,
+    slices > 1 && setup.tools.includes("counter") && `${view.slices[leader] + 1} / ${slices}`,
     name !== "Start" && name,
     setup.shows_window && type !== "rgb" && numbers,
     `${Math.round(100 * place.scaleX)}%`,
@@ -63,6 +71,7 @@ function drawScale(context, view, index, margin) {
 export function drawOverlays(context, view, spots, crosshair, setup) {
   const margin = 10 * devicePixelRatio;
   view.cells.forEach((cell, index) => {
+    if (!cell.width) return;
     context.save();
     context.beginPath();
     context.rect(cell.x, cell.y, cell.width, cell.height);

@@ -35,7 +35,7 @@ export class Rating {
   }
 
   #addNumber({ choices }) {
-    this.input = element("input", { inputMode: "numeric", maxLength: 3, ariaLabel: "From 0 to 100" });
+    this.input = element("input", { inputMode: "numeric", maxLength: 8, ariaLabel: "From 0 to 100" });
     this.input.oninput = () => {
       const text = this.input.value;
       this.#choose(/^\d+$/.test(text) && text <= 100 ? Number(text) : null, false);

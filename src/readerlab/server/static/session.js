@@ -1,7 +1,7 @@
 // A reader's sitting: show what the server says is next, and move on only once it has the answer.
 
 import { Connection, Refusal } from "./connection.js";
-import { ask, element, field, paragraph } from "./dom.js";
+import { ask, button, element, field, paragraph } from "./dom.js";
 import * as drafts from "./drafts.js";
 import { ImagePage } from "./image-page.js";
 import { Stopwatch } from "./stopwatch.js";
@@ -19,6 +19,7 @@ const INCOMPLETE = 422;
 const saving = document.getElementById("saving");
 const stopwatch = new Stopwatch();
 const server = new Connection(location.hash.slice(1), showTrouble);
+const owner = location.hash.slice(0, 9); // enough to tell readers apart, and no use as a link
 let isSending = false;
 let setup, page, room;
 
@@ -78,7 +79,7 @@ async function read(shown, state) {
       }
       const submission = crypto.getRandomValues(new Uint32Array(4)).join("-");
       const about = { submission, presentation: shown.token, revision: shown.revision ?? 0 };
-      drafts.keep(key, (draft = { answer, seconds, unsent: { ...answer, ...about, seconds, display: display() } }));
+      drafts.keep(key, (draft = { answer, seconds, owner, unsent: { ...answer, ...about, seconds, display: display() } }));
     }
     try {
       const next = await send(draft.unsent);
@@ -112,6 +113,16 @@ async function correct() {
   return read(previous, {});
 }
 
+// The server will not offer these again by itself.
+async function sendUnsentCorrections() {
+  for (const key of drafts.keys()) {
+    const draft = drafts.recall(key);
+    if (draft?.owner !== owner || !draft.unsent?.revision) continue;
+    await send(draft.unsent).catch((refusal) => ask("Your last correction was not saved", paragraph(refusal.message)));
+    drafts.forget(key);
+  }
+}
+
 async function rest(state) {
   page.blank();
   const until = new Date(state.until).toLocaleString([], { dateStyle: "full", timeStyle: "short" });
@@ -121,7 +132,7 @@ async function rest(state) {
     closed: ["The study is closed", "It takes no more answers. Thank you."],
   }[state.status];
   let isCorrecting = false;
-  const back = element("button", { type: "submit", onclick: () => (isCorrecting = true) }, "Correct my last answer");
+  const back = button("Correct my last answer", "", () => (isCorrecting = true), { type: "submit" });
   const report = setup.report && element("a", { href: setup.report }, "Open the report");
   const content = [paragraph(text), state.may_correct && back, state.status === "finished" && report];
   await ask(title, content, { proceed: state.status === "washout" && "Check again" });
@@ -165,6 +176,7 @@ try {
   page = new PAGES[setup.page](setup, server, welcome);
   await welcome();
   await page.begin?.();
+  await sendUnsentCorrections();
   await sit();
 } catch (error) {
   const isRefusal = error instanceof Refusal;

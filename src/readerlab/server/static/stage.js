@@ -63,6 +63,7 @@ export class Stage {
   }
 
   reveal({ panel, slice }) {
+    if (this.view) this.view.active = panel;
     this.view?.goTo(panel, Math.round(slice) - 1);
     this.redraw();
   }
@@ -140,6 +141,7 @@ export class Stage {
       " ": this.#has("cine") && (() => (this.#cine ? this.#stopCine() : this.#startCine())),
       r: () => view.reset(),
       h: () => (this.#hidesOverlays = !this.#hidesOverlays),
+      e: () => (view.isSolo = !view.isSolo),
       v: () => (view.active = (view.active + 1) % view.panels.length),
       m: this.setup.marks && (() => (this.#crosshair ? this.#mark(this.#aim([0, 0], 0)) : this.#aim([0, 0], 0))),
     }[key];

@@ -61,8 +61,8 @@ export class TrialPage {
   }
 
   async feedback({ correct, answer }) {
-    const truth = this.setup.task === "afc" ? `It was number ${answer}.` : `The signal was ${answer ? "there" : "absent"}.`;
-    this.#draw(correct ? "Right" : `${correct === false ? "Wrong. " : ""}${truth}`);
+    const solution = this.setup.task === "afc" ? `It was number ${answer}.` : `The signal was ${answer ? "there" : "absent"}.`;
+    this.#draw(correct ? "Right" : `${correct === false ? "Wrong. " : ""}${solution}`);
     await pause(this.setup.pause_ms * FEEDBACK_PAUSES[correct]);
   }
 

@@ -15,7 +15,7 @@ export class View {
   }
 
   reset() {
-    Object.assign(this, { preset: 0, shift: 0, stretch: 1, zoom: 1, isActual: this.startsActual });
+    Object.assign(this, { preset: 0, shift: 0, stretch: 1, zoom: 1, isActual: this.startsActual, isSolo: false });
     this.pans = this.panels.map(() => ({ x: 0, y: 0 }));
   }
 
@@ -25,19 +25,22 @@ export class View {
 
   // A pair's sides stand left and right. Otherwise, the grid that shows the images largest.
   layOut({ width, height }) {
-    const count = this.panels.length;
+    const shown = this.isSolo ? this.#linked(this.active) : this.panels.map((_, index) => index);
+    const links = [...new Set(shown.map((index) => this.panels[index].link))];
+    const count = shown.length;
     const isPair = this.panels.some((panel) => panel.side);
     const { rows: tall, columns: wide, aspect } = this.panels[0];
     const size = (across) => Math.min(width / across / wide, height / Math.ceil(count / across) / (tall * aspect));
-    const across = isPair ? 2 : this.panels.map((_, n) => n + 1).reduce((a, b) => (size(b) > size(a) ? b : a));
-    const down = isPair ? Math.max(...this.panels.map((panel) => panel.link)) + 1 : Math.ceil(count / across);
+    const across = isPair ? 2 : shown.map((_, n) => n + 1).reduce((a, b) => (size(b) > size(a) ? b : a));
+    const down = isPair ? links.length : Math.ceil(count / across);
     const [stepX, stepY] = [Math.floor((width + GAP) / across), Math.floor((height + GAP) / down)];
-    this.cells = this.panels.map((panel, index) => ({
-      x: stepX * (isPair ? panel.side : index % across),
-      y: stepY * (isPair ? panel.link : Math.floor(index / across)),
-      width: stepX - GAP,
-      height: stepY - GAP,
-    }));
+    this.cells = this.panels.map((panel, index) => {
+      const turn = shown.indexOf(index);
+      const [column, row] = isPair ? [panel.side, links.indexOf(panel.link)] : [turn % across, Math.floor(turn / across)];
+      // A right and a left breast meet at the chest wall.
+      const flush = !isPair && across % 2 === 0 && ["R ", "L "][column % 2] === panel.label.slice(0, 2) ? 1 - (column % 2) : 0.5;
+      return { x: stepX * column, y: stepY * row, width: turn < 0 ? 0 : stepX - GAP, height: stepY - GAP, flush };
+    });
   }
 
   // Linked images share a scale in millimetres if all have one, and else are equally wide.
@@ -50,7 +53,7 @@ export class View {
     const scaleX = this.zoom * (this.isActual ? unit(panel) / Math.min(...linked.map(unit)) : fitted);
     const scaleY = scaleX * panel.aspect;
     return {
-      x: cell.x + Math.round((cell.width - panel.columns * scaleX) / 2 + pan.x * this.zoom),
+      x: cell.x + Math.round((cell.width - panel.columns * scaleX) * cell.flush + pan.x * this.zoom),
       y: cell.y + Math.round((cell.height - panel.rows * scaleY) / 2 + pan.y * this.zoom),
       scaleX,
       scaleY,
@@ -63,7 +66,7 @@ export class View {
     const [x, y] = [Math.max(cell.x, place.x), Math.max(cell.y, place.y)];
     const width = Math.min(cell.x + cell.width, place.x + Math.floor(panel.columns * place.scaleX + 0.01)) - x;
     const height = Math.min(cell.y + cell.height, place.y + Math.floor(panel.rows * place.scaleY + 0.01)) - y;
-    if (width < 1 || height < 1) return null;
+    if (!(width >= 1 && height >= 1)) return null;
     const image = this.pictures[index].render(this.slices[index], { x, y, width, height }, place, this.window(index));
     return { image, x, y };
   }
@@ -98,8 +101,12 @@ export class View {
   }
 
   // The finest of the linked stacks leads, so that every slice of each can be reached.
+  leaderOf(index) {
+    return this.#linked(index).reduce((a, b) => (this.panels[b].slices > this.panels[a].slices ? b : a));
+  }
+
   get leader() {
-    return this.#linked(this.active).reduce((a, b) => (this.panels[b].slices > this.panels[a].slices ? b : a));
+    return this.leaderOf(this.active);
   }
 
   scroll(steps, wraps = false) {

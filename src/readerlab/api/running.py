@@ -1,0 +1,59 @@
+"""What every analysis does around its own work: find the ratings, and save the report."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+if TYPE_CHECKING:
+    from readerlab.report.saving import Report
+    from readerlab.result import Result
+
+Command = TypeVar("Command", bound=Callable[..., "Report"])
+
+
+def _is_study(source: object) -> bool:
+    return isinstance(source, str | PathLike) and Path(source).expanduser().is_dir()
+
+
+def takes_studies(command: Command) -> Command:
+    """A study is passed only the options that were given, so that no default overrides its plan."""
+
+    @functools.wraps(command)
+    def call(source: Any, **given: Any) -> Report:
+        if _is_study(source):
+            return run(command.__name__, {"source": source, **given})
+        return command(source, **given)
+
+    return cast(Command, call)
+
+
+def run(analysis: str | None, arguments: dict[str, Any]) -> Report:
+    from readerlab.analysis.choose import run_analysis
+    from readerlab.report.saving import Report, report_path
+
+    options = dict(arguments)
+    source, report, figures = (options.pop(name, None) for name in ("source", "report", "figures"))
+    if report is not None:
+        report_path(report)  # a wrong name is refused before the work, not after
+    result = Report.of(
+        (_of_study if _is_study(source) else run_analysis)(analysis, source, options)
+    )
+    if report is not None:
+        result.save(report)
+    if figures is not None:
+        result.save_figures(figures)
+    return result
+
+
+def _of_study(analysis: str | None, source: Any, given: dict[str, Any]) -> Result:
+    from readerlab.analysis.planned import analyse_study
+    from readerlab.api.study_support import opened
+    from readerlab.conduct import versions
+
+    with opened(source) as store:
+        versions.prepare(store)
+        return analyse_study(store, analysis, given)

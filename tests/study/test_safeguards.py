@@ -1,0 +1,217 @@
+"""Mistakes of organisers that must not pass unnoticed."""
+
+import json
+from datetime import timedelta
+
+import numpy as np
+import pandas as pd
+import pytest
+from studies import opened, own_study, set_protocol, write_dicom, write_series
+from support import note
+
+import readerlab
+from readerlab import StudyError, study
+from readerlab.conduct.images import library
+from readerlab.conduct.reading.submission import ConflictError, RefusedError
+from readerlab.server.rehearsal import read_everything
+
+STEPS = {"name": "q", "text": "?", "steps": ["poor", "fair", "good", "fine"]}
+
+
+def simulate(folder):
+    with opened(folder) as running:
+        read_everything(running.room.store, 0, lambda items, _: items)
+
+
+@pytest.fixture
+def doses(tmp_path):
+    """Two kernels at two doses, with the tube current modulated along the patient."""
+    rng = np.random.default_rng(0)
+    for case in range(8):
+        for kernel, dose in (("A", 50), ("A", 100), ("B", 50), ("B", 100)):
+            tags = {"PatientID": f"P{case}", "SeriesDescription": f"{kernel} {dose}", "KVP": 120}
+            tags |= {
+                "ConvolutionKernel": kernel,
+                "SeriesInstanceUID": f"1.{case}.{ord(kernel)}.{dose}",
+            }
+            for number, share in enumerate((0.6, 1.4)):
+                path = tmp_path / "in" / f"{case}{kernel}{dose}" / f"{number}"
+                write_dicom(
+                    path, rng.integers(0, 99, (4, 4), "i2"), Exposure=round(share * dose), **tags
+                )
+    factors = "mAs={Exposure},kernel={ConvolutionKernel},KVP={KVP}"
+    return own_study(
+        tmp_path / "s",
+        tmp_path / "in",
+        {"factors": factors},
+        questions=[STEPS],
+        readers=["A", "B", "C"],
+    )
+
+
+@pytest.mark.parametrize("task", ["grading", "pairs"])
+def test_a_dose_is_the_mean_over_slices_and_needs_no_formula(task, doses, tmp_path):
+    assert library.read_index(doses)[0].factors == {"mAs": "50", "kernel": "A", "KVP": "120"}
+    refused = study.import_images(doses, tmp_path / "in", condition="{Exposure}").tables["series"]
+    assert refused["outcome"].str.contains("differs from slice to slice").all()
+    set_protocol(doses, task=task)
+    assert len(study.rehearse(doses).tables["comparisons"]) == 6
+    set_protocol(doses, analysis={"dose": "mAs"})
+    assert study.rehearse(doses).tables["dose_reduction"]["level"].tolist() == ["B"]
+
+
+def test_a_map_changes_only_the_series_that_it_names(doses, tmp_path):
+    study.import_images(doses, tmp_path / "in", map=doses / "import" / "series.csv")
+    assert {tuple(each.factors) for each in library.read_index(doses)} == {("mAs", "kernel", "KVP")}
+    (path := tmp_path / "map.csv").write_text(
+        "path,case,condition\n" + "".join(f"7{k}{d},,\n" for k in "AB" for d in (50, 100))
+    )
+    assert "4 earlier series" in note(
+        study.import_images(doses, tmp_path / "in", map=path), "removed"
+    )
+    assert len(library.read_index(doses)) == 28 and "7 test cases" in repr(study.check(doses))
+
+
+def test_amendments_cannot_change_what_answers_mean(doses, tmp_path):
+    simulate(doses)
+    set_protocol(doses, questions=[STEPS | {"steps": STEPS["steps"][::-1]}])
+    with pytest.raises(StudyError, match="scales cannot change"):
+        study.amend(doses, reason="Reversed")
+    set_protocol(doses, questions=[STEPS | {"steps": ["bad", *STEPS["steps"][1:]]}])
+    study.amend(doses, reason="Reworded")
+    (path := tmp_path / "map.csv").write_text("path,case,condition\n0A50,P0,B 50\n0B50,P0,A 50\n")
+    study.import_images(doses, tmp_path / "in", map=path)
+    with pytest.raises(StudyError, match="Images of P0 would move"):
+        study.amend(doses, reason="Swapped")
+    write_series(
+        tmp_path / "new",
+        np.ones((2, 4, 4), "i2"),
+        [0, 1],
+        PatientID="P1",
+        SeriesDescription="A 50",
+        WindowCenter=None,
+    )
+    study.import_images(doses, tmp_path / "new")
+    pd.read_csv(doses / "cases.csv").assign(set=["excluded"] + ["test"] * 7).to_csv(
+        doses / "cases.csv", index=False
+    )
+    study.amend(doses, reason="Swapped, and reconstructed again")
+    assert "3 readings of P1" in note(readerlab.analyze(doses), "replaced_images")
+    study.export(doses)
+    assert '"poor"' in (doses / "export" / "protocol-version-1.toml").read_text()
+
+
+def test_a_case_cannot_cross_between_training_and_test(new_study):
+    folder = new_study("roc")
+    with opened(folder) as running:
+        running.answer()
+    cases = pd.read_csv(folder / "cases.csv")
+    cases.loc[[0, 5], "set"] = "excluded"
+    cases.to_csv(folder / "cases.csv", index=False)
+    study.amend(folder, reason="First step")
+    cases.loc[[0, 5], "set"] = ["test", "training"]
+    cases.to_csv(folder / "cases.csv", index=False)
+    with pytest.raises(StudyError, match=r"(?s)phantom-06 cannot become.*trained on phantom-01"):
+        study.amend(folder, reason="Second step")
+
+
+def test_the_report_tells_what_happened_and_not_what_was_planned(new_study):
+    folder = new_study("roc")
+    set_protocol(folder, marks={"most": 3}, design={"washout_days": 28}, analysis={"method": "or"})
+    with opened(folder) as running:
+        running.read_on("R5")
+        running.clock.ahead = timedelta(days=3)
+        with pytest.raises(StudyError, match="16 of 32 readings"):
+            study.withdraw(folder, "R5", reason="Left")
+        study.waive_washout(folder, "R5", reason="Leaves")
+        for _ in range(6):
+            running.answer("R5")
+        study.withdraw(folder, "R5", reason="Left", answers="keep")
+        read_everything(running.room.store, 0, lambda items, _: items, but=["R5"])
+    result = readerlab.analyze(folder)
+    assert "the shortest was 3.0 (median 28.0)" in result.methods
+    assert "20 of 32 readings" in note(result, "withdrawn")
+    assert readerlab.mrmc(folder, method="auto").settings["method"] == "one-shot"
+    for metric in ("wafroc", "lroc"):
+        assert readerlab.mrmc(folder, metric=metric).settings["metric"] == metric
+    set_protocol(folder, analysis={"margin": 0.2, "reference": "FBP"})
+    study.amend(folder, reason="Second thoughts")
+    assert "margin from none to 0.2" in note(readerlab.analyze(folder), "changed_after_unblinding")
+
+
+def test_what_is_frozen_is_what_was_last_written(new_study):
+    folder = new_study("aided")
+    set_protocol(folder, design={"kind": "split-plot", "corrections": True})
+    study.add_reader(folder, "R6", replaces="R1")
+    with opened(folder) as running:
+        stale = running.state()["current"]
+        set_protocol(folder, aid={"mode": "crossover"})
+        with pytest.raises(ConflictError):
+            running.answer(shown=stale)
+        for _ in range(5):
+            shown = running.state()["current"]
+            running.answer()
+        with pytest.raises(RefusedError, match="the answer that you gave"):
+            running.answer(shown=shown, submission="another-one", revision=1, reason="5")
+    study.check(folder)
+    cases = study.export(folder).tables["schedule"].groupby("reader")["case"].agg(set)
+    assert cases["R6"] == cases["R1"] != cases["R2"]
+    (folder / "study.sqlite").unlink()
+    with pytest.raises(StudyError, match="is gone"):
+        study.status(folder)
+
+
+@pytest.mark.parametrize(
+    ("template", "analysis", "message"),
+    [
+        ("roc", {"subgroup": "densty"}, "densty"),
+        ("roc", {"metric": "sensitivity"}, "--threshold"),
+        ("grading", {"formula": "score ~ kernal"}, "kernal"),
+    ],
+)
+def test_check_tries_the_planned_analysis(template, analysis, message, new_study):
+    set_protocol(folder := new_study(template), analysis=analysis)
+    with pytest.raises(StudyError, match=f"cannot run.*{message}"):
+        study.check(folder)
+
+
+def test_mammograms(tmp_path):
+    for case in range(3):
+        for side, view in [("L", "MLO"), ("R", "MLO"), ("L", "CC"), ("R", "CC")][case == 2 :]:
+            for intent in ("FOR PRESENTATION", "FOR PROCESSING"):
+                tags = {
+                    "ImageLaterality": side,
+                    "ViewPosition": view,
+                    "PresentationIntentType": intent,
+                }
+                tags |= {
+                    "Modality": "MG",
+                    "PatientID": f"P{case}",
+                    "SeriesDescription": side + view,
+                }
+                write_dicom(
+                    tmp_path / "in" / f"{case}{side}{view}{intent}", np.eye(9, dtype="u2"), **tags
+                )
+    folder = own_study(tmp_path / "s", tmp_path / "in", task="roc", marks={}, aid={"version": "1"})
+    (folder / "cases.csv").write_text("case,truth,weight\nP0,1,70\nP1,0,60\nP2,0,80\n")
+    (folder / "lesions.csv").write_text(
+        'case,view,x,y,radius\nP0,L CC,1,1,2\nP0,L MLO,"1,250",1,2\n'
+    )
+    np.save(folder / "none.npy", np.zeros((9, 9)))
+    (folder / "aid.csv").write_text("case,view,score,mask\nP0,L CC,80,\nP0,R CC,,none.npy\n")
+    with pytest.raises(StudyError, match=r"(?s)column lesion.*thousands.*second column 'weight'"):
+        study.check(folder)
+    (folder / "cases.csv").write_text("case,truth,set\nP0,1,test\nP1,0,test\nP2,0,test\n")
+    (folder / "lesions.csv").write_text(
+        "case,lesion,view,x,y,radius\nP0,1,L CC,1,1,2\nP0,1.0,L MLO,1,1,2\n"
+    )
+    checked = study.check(folder)
+    assert "P2 (MG) lacks L MLO" in note(checked, "missing_views") and "2 of 3" in note(
+        checked, "no_aid"
+    )
+    with opened(folder) as running:
+        shown = [running.answer().get("current", {}) for _ in range(6)]
+    (aided,) = [each for each in shown if each.get("aid")]
+    assert [panel["label"] for panel in aided["panels"]] == ["R CC", "L CC", "R MLO", "L MLO"]
+    assert json.dumps(aided["aid"]) == '[{"about": 1, "score": 80.0, "label": "", "outline": []}]'
+    assert len(study.export(folder).tables["lesions"]) == 3
