@@ -86,3 +86,13 @@ class DesignChart(Chart):
     panels: dict[str, NDArray[np.float64]]  # each readers x runs of cases
     readers: tuple[str, ...]
     case_groups: dict[str, int]  # consecutive groups along the case axis, with their sizes
+
+
+@dataclass(frozen=True, kw_only=True)
+class PowerChart(Chart):
+    """Power against cases, with a curve for each number of readers."""
+
+    curves: tuple[Curve, ...]
+    simulated: tuple[tuple[int, int, float, float], ...]  # series, cases, power, standard error
+    chosen: tuple[int, float]
+    target: float

@@ -15,6 +15,11 @@ WORKS = {
     "Stat Simul Comput 1995;24:285-308.",
     "hillis": "Hillis SL. A comparison of denominator degrees of freedom methods for multiple "
     "observer ROC analysis. Stat Med 2007;26:596-619.",
+    "hillis2011": "Hillis SL, Obuchowski NA, Berbaum KS. Power estimation for multireader ROC "
+    "methods: an updated and unified approach. Acad Radiol 2011;18:129-142.",
+    "roe": "Roe CA, Metz CE. Dorfman-Berbaum-Metz method for statistical analysis of multireader, "
+    "multimodality receiver operating characteristic data: validation with computer simulation. "
+    "Acad Radiol 1997;4:298-303.",
     "binormal": "Dorfman DD, Alf E. Maximum-likelihood estimation of parameters of "
     "signal-detection theory and determination of confidence intervals: rating-method data. J "
     "Math Psychol 1969;6:487-496.",

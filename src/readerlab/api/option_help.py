@@ -5,6 +5,8 @@ import textwrap
 from collections.abc import Callable
 from typing import Any, TypeVar
 
+from readerlab.api.planning_help import OWN_HELP, PLANNING_HELP
+
 Command = TypeVar("Command", bound=Callable[..., Any])
 
 HELP = {
@@ -103,7 +105,21 @@ _OWN_HELP = {
 }
 
 
+def _planning_help(command: str) -> dict[str, dict[str, str]]:
+    """Its own groups follow the input. An option in two groups keeps the last; `simulate` writes to
+    its target, and `power` aims at it."""
+    groups = {"Input": HELP["Input"], **PLANNING_HELP, **HELP}
+    home = {name: title for title, group in (HELP | PLANNING_HELP).items() for name in group}
+    home |= {"target": "Input"} if command == "simulate" else {}
+    return {
+        title: {n: OWN_HELP[command].get(n, text) for n, text in group.items() if home[n] == title}
+        for title, group in groups.items()
+    }
+
+
 def help_for(command: str) -> dict[str, dict[str, str]]:
+    if command in OWN_HELP:
+        return _planning_help(command)
     own = _OWN_HELP.get(command, {})
     return {
         title: {name: own.get(name, text) for name, text in group.items()}

@@ -6,8 +6,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from cyclopts import Group, Parameter
 
-from readerlab import options
+from readerlab import options, planning_options
 from readerlab.api.option_help import HELP, help_for
+from readerlab.api.planning_help import PLANNING_HELP
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
@@ -16,7 +17,16 @@ if TYPE_CHECKING:
 Analysis = Callable[..., "Report | tuple[Note, ...]"]
 
 _GROUPS = {title: Group(title, sort_key=place) for place, title in enumerate(HELP)}
-_CHOICES_AND_NUMBERS = {**vars(options), "float": float, "int": int, "bool": bool}
+_GROUPS |= {
+    title: Group(title, sort_key=place / 10) for place, title in enumerate(PLANNING_HELP, 1)
+}
+_CHOICES_AND_NUMBERS = {
+    **vars(options),
+    **vars(planning_options),
+    "float": float,
+    "int": int,
+    "bool": bool,
+}
 
 
 def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[..., None]:
@@ -56,8 +66,11 @@ def _annotation(parameter: inspect.Parameter, group: Group, text: str) -> Any:
     """Lists and paths are typed as text; choices and numbers keep their type."""
     name = parameter.annotation.removesuffix(" | None")
     kind = str if name in {"Names", "Fractions"} else _CHOICES_AND_NUMBERS.get(name, str)
+    paths = (
+        {} if parameter.kind is parameter.KEYWORD_ONLY else {"source": "FILE", "target": "NEW_FILE"}
+    )
     settings = Parameter(
-        name={"source": "FILE", "target": "NEW_FILE"}.get(parameter.name),
+        name=paths.get(parameter.name),
         help=text,
         group=group,
         negative=(),

@@ -57,17 +57,21 @@ class Moments:
 
     def components(self, biased: bool = False) -> dict[str, float]:
         """Those of Barrett, Clarkson and Kupinski."""
-        moments = self.biased if biased else self.unbiased
-        contrasts = _UNEQUAL[len(moments)].T
-        return self._named(np.where(contrasts != 0, contrasts * moments, 0).sum(axis=1))
+        return components_of(self.biased if biased else self.unbiased)
 
     @property
     def component_coefficients(self) -> dict[str, float]:
         """Each component's multiplier: in a crossed study, 1 over the sizes in its name."""
-        return self._named(np.abs(_UNEQUAL[len(self.shares)]) @ self.shares)
+        return _named(np.abs(_UNEQUAL[len(self.shares)]) @ self.shares)
 
-    def _named(self, values: FloatArray) -> dict[str, float]:
-        return dict(zip(_COMPONENTS[len(values)], values[-2::-1].tolist(), strict=True))
+
+def components_of(moments: FloatArray) -> dict[str, float]:
+    contrasts = _UNEQUAL[len(moments)].T
+    return _named(np.where(contrasts != 0, contrasts * moments, 0).sum(axis=1))
+
+
+def _named(values: FloatArray) -> dict[str, float]:
+    return dict(zip(_COMPONENTS[len(values)], values[-2::-1].tolist(), strict=True))
 
 
 def moments(sums: CaseSums, reader: IntArray, first: FloatArray, second: FloatArray) -> Moments:

@@ -7,7 +7,9 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
+from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.planning.roe_metz import Pairing
 
 
 @dataclass(frozen=True)
@@ -32,16 +34,23 @@ def simulate_grading(
     *,
     spread: Spread | None = None,
     cuts: Sequence[float] = (-3, -1, 1, 3),
+    allocation: Allocation | None = None,
+    cases: Pairing = "paired",
 ) -> pd.DataFrame:
-    """Single images, fully crossed, with scores from 1 up."""
+    """Single images, with scores from 1 up; fully crossed unless there is an `allocation`.
+
+    If unpaired, each level of the first factor has `n_cases` of its own.
+    """
     spread = spread or Spread()
     levels = np.array(list(product(*(range(len(each)) for each in effects.values()))))
-    r, c, shown = np.indices((n_readers, n_cases, len(levels))).reshape(3, -1)
+    r, c, shown = _readings(n_readers, n_cases, len(levels), allocation)
+    if cases == "unpaired":
+        c = c + n_cases * levels[shown, 0]
     quality = _quality(rng, effects, spread, r, c, levels[shown][None])[0]
     latent = (
         quality
         + rng.normal(0, spread.reader, n_readers)[r]
-        + rng.normal(0, spread.case, n_cases)[c]
+        + rng.normal(0, spread.case, c.max() + 1)[c]
     )
     columns = {
         name: np.array(list(each))[levels[shown, i]]
@@ -59,6 +68,7 @@ def simulate_pairs(
     spread: Spread | None = None,
     side_bias: float = 0.3,
     cuts: Sequence[float] = (-3, -1, 1, 3),
+    allocation: Allocation | None = None,
 ) -> pd.DataFrame:
     """Every pair that differs in one factor, once, on random sides. Positive favours the right.
 
@@ -67,7 +77,7 @@ def simulate_pairs(
     spread = spread or Spread()
     levels = np.array(list(product(*(range(len(each)) for each in effects.values()))))
     pairs = np.argwhere(np.triu((levels[:, None] != levels).sum(axis=2) == 1))
-    r, c, shown = np.indices((n_readers, n_cases, len(pairs))).reshape(3, -1)
+    r, c, shown = _readings(n_readers, n_cases, len(pairs), allocation)
     sides = levels[rng.permuted(pairs[shown], axis=1).T]
     left, right = _quality(rng, effects, spread, r, c, sides)
     latent = right - left + rng.normal(side_bias, spread.reader, n_readers)[r]
@@ -77,6 +87,14 @@ def simulate_pairs(
         for place, side in enumerate(("left", "right"))
     }
     return _table(r, c, columns, _grade(rng, latent, r, cuts, spread) - len(cuts) // 2)
+
+
+def _readings(
+    n_readers: int, n_cases: int, n_shown: int, allocation: Allocation | None
+) -> IntArray:
+    """The reader, the case and what was shown, each as a row."""
+    every = np.indices((n_readers, n_cases, n_shown)).reshape(3, -1)
+    return every[:, (allocation or Allocation()).reads(every[0], every[1])]
 
 
 def _quality(

@@ -2,11 +2,32 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import special
+
+from readerlab.numerics.allocation import Allocation
+from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+
+Pairing = Literal["paired", "unpaired"]
+
+
+class Reads(NamedTuple):
+    """One entry per reading, counted from 0 and sorted by modality, reader and case."""
+
+    modality: IntArray
+    reader: IntArray
+    case: IntArray
+    truth: IntArray
+
+    def keeping(self, rows: BoolArray | IntArray) -> "Reads":
+        return Reads(*(column[rows] for column in self))
+
+    def table(self, **columns: np.ndarray) -> pd.DataFrame:
+        labels = {"reader": self.reader + 1, "case": self.case + 1, "modality": self.modality + 1}
+        return pd.DataFrame(labels | columns)
 
 
 @dataclass(frozen=True)
@@ -20,6 +41,62 @@ class RoeMetz:
     reader_case: float = 0.2
     residual: float = 0.2
 
+    @property
+    def total(self) -> float:
+        return float(sum(vars(self).values()))
+
+    def of_readers(self, rng: np.random.Generator, reads: Reads) -> FloatArray:
+        m, r, _, truth = reads
+        return _effect(rng, self.reader, r, truth) + _effect(rng, self.modality_reader, m, r, truth)
+
+    def of_cases(self, rng: np.random.Generator, reads: Reads) -> FloatArray:
+        m, r, c, _ = reads
+        return (
+            _effect(rng, self.case, c)
+            + _effect(rng, self.modality_case, m, c)
+            + _effect(rng, self.reader_case, r, c)
+            + rng.normal(0, np.sqrt(self.residual), len(r))
+        )
+
+    def correlation(self, same_modality: bool, same_reader: bool, same_case: float) -> float:
+        """Of two latent scores of one class. Two lesions of one case share a part of it."""
+        of_reader = self.reader + same_modality * self.modality_reader
+        own = self.reader_case + same_modality * self.residual
+        of_case = self.case + same_modality * self.modality_case + same_reader * own
+        return (same_reader * of_reader + same_case * of_case) / self.total
+
+
+def _effect(rng: np.random.Generator, variance: float, *indices: IntArray) -> FloatArray:
+    return rng.normal(0, np.sqrt(variance), [index.max() + 1 for index in indices])[indices]
+
+
+def dealt(
+    shape: tuple[int, int, int],
+    n_absent: int,
+    allocation: Allocation,
+    cases: Pairing,
+    is_made: BoolArray | bool = True,
+) -> Reads:
+    """`shape` is modalities x readers x cases; `is_made` is flat, in that order."""
+    m, r, c = np.indices(shape).reshape(3, -1)
+    case = c + m * shape[2] if cases == "unpaired" else c
+    return Reads(m, r, case, (c >= n_absent).astype(int)).keeping(allocation.reads(r, c) & is_made)
+
+
+def separation(
+    aucs: Sequence[float], variances: RoeMetz, sd_ratio: float | Sequence[float]
+) -> FloatArray:
+    """The distance between the classes' means that gives continuous scores these AUCs."""
+    return np.sqrt((1 + np.square(sd_ratio)) * variances.total) * special.ndtri(np.array(aucs))
+
+
+def latent_scores(
+    reads: Reads, means: FloatArray, sd_ratio: float | Sequence[float], noise: FloatArray
+) -> FloatArray:
+    """`means` are those of the diseased class, per modality."""
+    stretch = np.broadcast_to(sd_ratio, means.shape)[reads.modality]
+    return np.where(reads.truth, means[reads.modality] + stretch * noise, noise)
+
 
 def simulate_roc(
     rng: np.random.Generator,
@@ -31,36 +108,19 @@ def simulate_roc(
     variances: RoeMetz | None = None,
     n_blocks: int = 1,
     missing: float = 0.0,
-    cases: Literal["paired", "unpaired"] = "paired",
+    cases: Pairing = "paired",
+    allocation: Allocation | None = None,
+    sd_ratio: float | Sequence[float] = 1.0,
 ) -> pd.DataFrame:
     """`aucs` are the modalities' true means over readers.
 
-    Readers and cases are dealt into `n_blocks` blocks: 1 is crossed, `n_readers` is
-    doctor-patient, and anything between is split-plot.
+    Without an `allocation`, readers and cases are dealt into `n_blocks` blocks: 1 is crossed,
+    `n_readers` is doctor-patient, and anything between is split-plot. `sd_ratio` is the spread of
+    diseased cases' scores over that of the others, for all modalities or for each.
     """
-    v = variances or RoeMetz()
-    n_modalities, n_cases = len(aucs), n_absent + n_present
-    m, r, c = np.indices((n_modalities, n_readers, n_cases)).reshape(3, -1)
-    read = (r % n_blocks == c % n_blocks) & (rng.random(len(r)) >= missing)
-    m, r, c = m[read], r[read], c[read]
-    truth = (c >= n_absent).astype(int)
-    if cases == "unpaired":
-        c = c + m * n_cases
-    total = v.reader + v.modality_reader + v.case + v.modality_case + v.reader_case + v.residual
-    separation = np.sqrt(2 * total) * special.ndtri(np.array(aucs))
-
-    def effect(variance: float, *indices: np.ndarray) -> np.ndarray:
-        return rng.normal(0, np.sqrt(variance), [index.max() + 1 for index in indices])[indices]
-
-    score = (
-        separation[m] * truth
-        + effect(v.reader, r, truth)
-        + effect(v.modality_reader, m, r, truth)
-        + effect(v.case, c)
-        + effect(v.modality_case, m, c)
-        + effect(v.reader_case, r, c)
-        + rng.normal(0, np.sqrt(v.residual), len(r))
-    )
-    return pd.DataFrame(
-        {"reader": r + 1, "case": c + 1, "modality": m + 1, "truth": truth, "score": score}
-    )
+    v, shape = variances or RoeMetz(), (len(aucs), n_readers, n_absent + n_present)
+    is_made = rng.random(int(np.prod(shape))) >= missing
+    reads = dealt(shape, n_absent, allocation or Allocation(n_blocks), cases, is_made)
+    noise = v.of_readers(rng, reads) + v.of_cases(rng, reads)
+    score = latent_scores(reads, separation(aucs, v, sd_ratio), sd_ratio, noise)
+    return reads.table(truth=reads.truth, score=score)

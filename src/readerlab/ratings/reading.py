@@ -57,6 +57,7 @@ def _long_sheet(
         sheet = replace(sheet, lesions=lesions)
     if isinstance(source, str) and source in EXAMPLES:
         sheet = sheet.noting("simulated", "These ratings are simulated, as an example.", True)
+    sheet = _noting_simulated(sheet)
     in_headings = [*wide_roles(options), "score"] if options.wide else []
     roles = assign_roles(sheet.name, list(sheet.cells.columns), chosen, reserved, in_headings)
     if options.wide:
@@ -68,6 +69,15 @@ def _long_sheet(
             "For a column per reader or per modality, add --wide reader or --wide modality.",
         )
     return with_truth_rows_folded(sheet, roles)
+
+
+def _noting_simulated(sheet: Sheet) -> Sheet:
+    """`simulate` marks every row, so that the mark survives sorting and copying."""
+    column = sheet.column("simulated")
+    if column is None or not sheet.cells[column].eq("yes").all():
+        return sheet
+    unmarked = replace(sheet, cells=sheet.cells.drop(columns=column))
+    return unmarked.noting("simulated", "These ratings are simulated.", True)
 
 
 def _refuse_summary_rows(sheet: Sheet, case: pd.Categorical) -> None:

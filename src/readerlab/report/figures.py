@@ -8,6 +8,7 @@ import matplotlib
 from matplotlib import font_manager, style
 
 from readerlab.charts import Chart
+from readerlab.report import power_drawing  # noqa: F401 (registers its chart)
 from readerlab.report.drawing import draw
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}

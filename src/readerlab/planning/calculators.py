@@ -1,0 +1,124 @@
+"""The power of one plan, by formula or by simulation, and the least plan that has enough."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+from scipy import optimize
+
+from readerlab.phrases import counted
+from readerlab.planning.formula import Formula
+from readerlab.planning.plan import Plan
+from readerlab.planning.scenario import Scenario
+from readerlab.planning.trials import Tally, Trial
+from readerlab.planning.workers import Workers
+from readerlab.planning_options import PowerOptions
+
+Path = Callable[[int], tuple[Plan, float]]  # plans and effects whose power rises with the number
+
+_MOST_ATTEMPTS = 8
+_NEAR = 0.97
+
+
+@dataclass(frozen=True)
+class Point:
+    plan: Plan
+    effect: float
+    power: float
+    tally: Tally | None = None
+
+
+@dataclass
+class ByFormula:
+    scenario: Scenario
+    formula: Formula
+    options: PowerOptions
+
+    def distance(self, effect: float) -> float:
+        null = self.scenario.null(self.options.margin)
+        return self.scenario.linear(effect) - self.scenario.linear(null)
+
+    def predicted(self, plan: Plan, effect: float, stretch: float = 1.0) -> float:
+        components = self.scenario.components(effect)
+        return self.formula.power(components, plan, stretch * self.distance(effect))
+
+    def point(self, plan: Plan, effect: float) -> Point:
+        return Point(plan, effect, self.predicted(plan, effect))
+
+    def stretch(self, point: Point) -> float:
+        """What the effect must be multiplied by for the formula to pass through the point."""
+        return 1.0
+
+    def solve(self, path: Path, low: int, high: int) -> Point | None:
+        found = least(lambda x: self.predicted(*path(x)) >= self.options.target, low, high)
+        return None if found is None else self.point(*path(found))
+
+
+@dataclass
+class BySimulation(ByFormula):
+    """Every number that is reported is simulated. The formula only says where to look."""
+
+    workers: Workers
+    points: dict[tuple[Plan, float], Point] = field(default_factory=dict)
+
+    def predicted(self, plan: Plan, effect: float, stretch: float = 1.0) -> float:
+        components = self.scenario.components(effect, of_model=True)
+        return self.formula.power(components, plan, stretch * self.distance(effect))
+
+    def point(self, plan: Plan, effect: float) -> Point:
+        if (plan, effect) not in self.points:
+            options, scenario = self.options, self.scenario
+            trial = Trial(scenario.model(effect), plan, options.level)
+            title = f"Simulating {counted(plan.readers, 'reader')}, {counted(plan.cases, 'case')}"
+            findings = self.workers.run(trial, options.simulations, options.seed, title)
+            null = scenario.null(options.margin)
+            bound = scenario.linear(null) if scenario.is_ratio else null
+            tally = Tally.of(findings, options.level, None if options.margin is None else bound)
+            self.points[plan, effect] = Point(plan, effect, tally.power, tally)
+        return self.points[plan, effect]
+
+    def stretch(self, point: Point) -> float:
+        def excess(stretch: float) -> float:
+            return self.predicted(point.plan, point.effect, stretch) - np.clip(
+                point.power, 0.1, 0.99
+            )
+
+        is_between = excess(0.1) < 0 < excess(10)
+        return float(optimize.brentq(excess, 0.1, 10, xtol=1e-3)) if is_between else 1.0
+
+    def solve(self, path: Path, low: int, high: int) -> Point | None:
+        """Simulate where the formula points, correct the formula by the result, and repeat until
+        a simulated plan reaches the target with no more to spare than chance could give it."""
+        target, best = self.options.target, None
+        stretches: list[float] = []
+        aim = target
+        for _ in range(_MOST_ATTEMPTS):
+            stretch = float(np.mean(stretches[-3:] or [1.0]))
+            x = least(lambda x: self.predicted(*path(x), stretch) >= aim, low, high)  # noqa: B023
+            if x is None or (best is not None and x > _NEAR * (high + 1)):
+                break
+            point = self.point(*path(x))
+            assert point.tally is not None
+            stretches.append(self.stretch(point))
+            if point.power < target:
+                low, aim = x + 1, min(aim + point.tally.se / 2, (1 + target) / 2)
+                continue
+            best, high = point, x - 1
+            if point.power < target + point.tally.se:
+                break
+        return best
+
+
+def least(is_enough: Callable[[int], bool], low: int, high: int) -> int | None:
+    """The first whole number from `low` to `high` that is enough, by doubling and then halving."""
+    if low > high:
+        return None
+    below, above = low - 1, low
+    while not is_enough(above):
+        if above == high:
+            return None
+        below, above = above, min(high, low + 2 * (above - low) + 8)
+    while above - below > 1:
+        middle = (above + below) // 2
+        below, above = (below, middle) if is_enough(middle) else (middle, above)
+    return above

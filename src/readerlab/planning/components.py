@@ -1,0 +1,66 @@
+"""Variance components of a difference between two modalities, and their sum in any design.
+
+A component is named by what it varies with: classes of cases (see `Plan`), then R for readers.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from readerlab.numerics.arrays import FloatArray
+
+Sizes = Mapping[str, float]
+Overlap = Callable[[str], FloatArray]  # per class of cases, as `Plan.overlap`
+
+
+@dataclass(frozen=True)
+class Components:
+    paired: Sizes  # with the same readers and cases under both modalities
+    apart: Sizes  # with neither: the sum of the two modalities' own components
+
+    @classmethod
+    def of_moments(
+        cls, own: Sequence[Sizes], cross: Sizes, binary_class: str = "C"
+    ) -> "Components":
+        """From `Moments.components` of each modality, and of the two together."""
+        names = {
+            name: name.replace("R", "").replace("C", binary_class) + "R" * ("R" in name)
+            for name in cross
+        }
+        apart = {new: own[0][old] + own[1][old] for old, new in names.items()}
+        return cls({new: apart[new] - 2 * cross[old] for old, new in names.items()}, apart)
+
+    @property
+    def classes(self) -> str:
+        return "".join(kind for kind in "NDC" if kind in self.apart)
+
+    def sizes_of_cases(self, same_cases: bool) -> Sizes:
+        sizes = self.paired if same_cases else self.apart
+        return {name: size for name, size in sizes.items() if name != "R"}
+
+    def sizes(self, same_cases: bool) -> Sizes:
+        """The readers are always the same under both modalities."""
+        return {**self.sizes_of_cases(same_cases), "R": self.paired["R"]}
+
+    def with_effect_variance(self, variance: float) -> "Components":
+        return replace(self, paired={**self.paired, "R": variance})
+
+
+def reader_covariances(sizes: Sizes, overlap: Overlap) -> dict[str, FloatArray]:
+    """Per component: what it adds to the covariance of the readers' own differences."""
+    factors = {kind: overlap(kind) for kind in "NDC" if kind in sizes}
+    factors["R"] = np.eye(len(next(iter(factors.values()))))
+    return {
+        name: size * np.prod([factors[kind] for kind in name], axis=0)
+        for name, size in sizes.items()
+    }
+
+
+def expected_scatter(covariance: FloatArray) -> tuple[float, float]:
+    """The mean of the readers' sample variance, and Satterthwaite's df for it."""
+    centred = covariance - covariance.mean(axis=0)
+    centred -= centred.mean(axis=1, keepdims=True)
+    total, n_readers = float(np.trace(centred)), len(covariance)
+    df = total**2 / float(np.sum(centred**2)) if total > 0 else n_readers - 1
+    return total / (n_readers - 1), df

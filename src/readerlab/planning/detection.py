@@ -1,0 +1,171 @@
+"""ROC scores, yes-or-no outcomes and free-response marks, all from one Roe-Metz latent score."""
+
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from scipy import optimize, special
+
+from readerlab.errors import OptionError
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.planning.plan import Plan
+from readerlab.planning.roe_metz import Reads, RoeMetz, dealt, latent_scores, separation
+
+BINARY_CLASS = {"pc": "C", "sensitivity": "D", "specificity": "N"}
+HIGHEST_FIGURE = 0.999
+LESION_CORRELATION = 0.5  # the share of a lesion's case variance that it has with its neighbours
+
+
+class Targets(NamedTuple):
+    """What gets a score: each read case, or each of its lesions."""
+
+    reads: Reads
+    read: IntArray  # each target's place in `reads`
+    rows: Reads  # per target
+    lesion: IntArray  # from 1; 0 in a non-diseased case
+    weight: FloatArray
+
+
+@dataclass(frozen=True)
+class DetectionModel:
+    """`figures` are the modalities' true AUCs, wAFROC areas or proportions, after any binning."""
+
+    outcome: str
+    figures: tuple[float, float]
+    variances: RoeMetz = field(default_factory=RoeMetz)
+    sd_ratio: tuple[float, float] = (1.0, 1.0)
+    grades: int | None = None
+    lesions_per_case: float = 1.0
+    false_marks: float = 1.0  # per case
+
+    @property
+    def sd(self) -> float:
+        return float(np.sqrt(self.variances.total))
+
+    @cached_property
+    def cuts(self) -> FloatArray:
+        """Between grades; for marks, the score below which nothing is marked."""
+        if self.outcome == "froc":
+            return self.sd * special.ndtri(np.exp([-self.false_marks]))
+        if self.grades is None:
+            return np.zeros(0)
+        reach = separation(self.figures, self.variances, self.sd_ratio)[0] + self.sd
+        return np.linspace(-self.sd, reach, self.grades + 1)[1:-1]
+
+    def edges(self, fine: FloatArray) -> FloatArray:
+        """The bins of the scores, where `fine` ones stand in for a continuous scale."""
+        if self.grades:
+            return self.cuts
+        return np.r_[self.cuts, fine[fine > self.cuts.max(initial=-np.inf)]]
+
+    @property
+    def highest_figure(self) -> float:
+        """Non-diseased cases in the top grade tie with even the plainest disease."""
+        tied = special.ndtr(-self.cuts[-1] / self.sd) if self.grades else 0.0
+        return float(HIGHEST_FIGURE - tied / 2)
+
+    @cached_property
+    def means(self) -> FloatArray:
+        if self.outcome in BINARY_CLASS:
+            return self.sd * special.ndtri(np.array(self.figures))
+        if not len(self.cuts):
+            return separation(self.figures, self.variances, self.sd_ratio)
+        return np.array([self._binned_mean(modality) for modality in (0, 1)])
+
+    def _binned_mean(self, modality: int) -> float:
+        edges = self.edges(self.sd * np.linspace(-6, 6, 600))
+        absent = bin_shares(edges / self.sd)
+        below, spread = absent.cumsum() - absent / 2, self.sd * self.sd_ratio[modality]
+
+        def excess(mean: float) -> float:
+            return float(bin_shares((edges - mean) / spread) @ below) - self.figures[modality]
+
+        if excess(-10 * spread) > 0 or excess(20 * spread) < 0:
+            raise OptionError(
+                f"An area of {self.figures[modality]:.3g} cannot be reached on this scale. Change "
+                "--effect or --baseline, or raise "
+                f"{'--grades' if self.grades else '--false-marks'}."
+            )
+        return float(optimize.brentq(excess, -10 * spread, 20 * spread))
+
+    def targets(self, plan: Plan) -> Targets:
+        n_absent = 0 if self.outcome == "pc" else plan.n_absent
+        shape = 2, plan.readers, plan.per_modality
+        reads = dealt(shape, n_absent, plan.allocation, "paired" if plan.same_cases else "unpaired")
+        # Further lesions go to runs of cases, which every reader then has a like share of.
+        place = (reads.case % plan.per_modality - n_absent + 0.5) / max(plan.n_present, 1)
+        counts = np.where(reads.truth, self.lesions_per_case + place, 1).astype(int)
+        if self.outcome != "froc":
+            counts = np.ones_like(counts)
+        read = np.repeat(np.arange(len(counts)), counts)
+        lesion = (np.arange(len(read)) - (counts.cumsum() - counts)[read] + 1) * reads.truth[read]
+        return Targets(reads, read, reads.keeping(read), lesion, 1 / counts[read])
+
+    def scores(self, rng: np.random.Generator, targets: Targets) -> FloatArray:
+        """Per target. What is not marked scores minus infinity."""
+        rows, variances = targets.rows, self.variances
+        of_readers, of_cases = (
+            variances.of_readers(rng, rows),
+            variances.of_cases(rng, targets.reads),
+        )
+        if self.outcome in BINARY_CLASS:
+            # The class that is not being compared keeps the baseline under both modalities.
+            is_compared = rows.truth == (self.outcome != "specificity")
+            is_right = self.means[rows.modality * is_compared] + of_readers + of_cases > 0
+            return 1.0 * (is_right == rows.truth)
+        if self.outcome == "auc":
+            latent = latent_scores(rows, self.means, self.sd_ratio, of_readers + of_cases)
+            return 1.0 + np.searchsorted(self.cuts, latent) if self.grades else latent
+        lesion_code = rows.case * (targets.lesion.max() + 1) + targets.lesion
+        of_lesions = variances.of_cases(rng, rows._replace(case=lesion_code))
+        noise = (
+            of_readers
+            + np.sqrt(LESION_CORRELATION) * of_cases[targets.read]
+            + np.sqrt(1 - LESION_CORRELATION) * of_lesions
+        )
+        latent = latent_scores(rows, self.means, self.sd_ratio, noise)
+        return np.where(latent > self.cuts[0], latent, -np.inf)
+
+    def tables(
+        self, rng: np.random.Generator, plan: Plan
+    ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
+        """The ratings, and for marks the lesions."""
+        targets = self.targets(plan)
+        rows, scores = targets.rows, self.scores(rng, targets)
+        if self.outcome == "froc":
+            lesions = rows.table(lesion=targets.lesion)[["case", "lesion"]].drop_duplicates()
+            return self._marks(rng, targets, scores), lesions.sort_values(["case", "lesion"])
+        if self.outcome == "pc":
+            return rows.table(correct=scores.astype(int)), None
+        is_whole = self.grades or self.outcome in BINARY_CLASS
+        return rows.table(truth=rows.truth, score=scores.astype(int) if is_whole else scores), None
+
+    def _marks(
+        self, rng: np.random.Generator, targets: Targets, scores: FloatArray
+    ) -> pd.DataFrame:
+        """A non-diseased case's score is its highest false mark. The wAFROC area sees no other
+        false marks, which are added here so that their number is about Poisson."""
+        reads, threshold = targets.reads, self.cuts[0]
+        highest = rng.normal(0, self.sd, len(reads.case))
+        highest[reads.truth == 0] = scores[targets.lesion == 0]
+        # Taking the highest as the first arrival leaves this much of the process for the others.
+        left = np.log(special.ndtr(np.maximum(highest, threshold) / self.sd)) + self.false_marks
+        owner = np.repeat(np.arange(len(highest)), rng.poisson(np.maximum(left, 0)))
+        lower = threshold + rng.random(len(owner)) * (highest[owner] - threshold)
+        is_hit = (targets.lesion > 0) & np.isfinite(scores)
+        parts = [
+            # Every reading has a row, which is blank if it has no false mark.
+            reads.table(
+                lesion=0 * reads.case, score=np.where(highest > threshold, highest, np.nan)
+            ),
+            reads.keeping(owner).table(lesion=0 * owner, score=lower),
+            targets.rows.keeping(is_hit).table(lesion=targets.lesion[is_hit], score=scores[is_hit]),
+        ]
+        return pd.concat(parts).sort_values(["modality", "reader", "case"], ignore_index=True)
+
+
+def bin_shares(edges: FloatArray) -> FloatArray:
+    """Of a standard normal score, on the last axis."""
+    return np.diff(special.ndtr(edges), prepend=0, append=1)

@@ -1,0 +1,198 @@
+"""Variance components from a pilot's ratings, and how far chance could have moved them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import cast
+
+import numpy as np
+
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.metrics import Metric
+from readerlab.analysis.detection.study import RocStudy
+from readerlab.analysis.mrmc.selection import default_method, why_not
+from readerlab.errors import AnalysisError, OptionError
+from readerlab.numerics import one_shot
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.codes import combined_codes
+from readerlab.numerics.figures_of_merit import Figure, UStatistic
+from readerlab.numerics.inference import ZERO_VARIANCE
+from readerlab.numerics.readings import Readings, products
+from readerlab.planning.components import Components, Sizes, expected_scatter, reader_covariances
+from readerlab.planning.detection import BINARY_CLASS
+from readerlab.planning.plan import overlap_of
+
+
+@dataclass(frozen=True)
+class DetectionPilot:
+    """The series of `readings` are the reference's readers, then the same ones under the other."""
+
+    metric: Metric
+    readings: Readings
+    is_one_shot: bool  # otherwise the covariances are the jackknife's
+
+    @classmethod
+    def of(cls, study: RocStudy, pair: tuple[int, int], method: str) -> "DetectionPilot":
+        averages = Averages(study)
+        is_one_shot = method == "one-shot" or (
+            method != "or" and default_method(averages) == "one-shot"
+        )
+        reason = why_not("one-shot" if is_one_shot else "or", averages)
+        if study.metric.name == "pooled":
+            reason = "the pooled AUC is not an average of the readers' own figures"
+        if reason:
+            raise OptionError(f"No plan can be made: {reason}. Change --method or --metric.")
+        readers = np.intersect1d(*(study.reader[study.modality == m] for m in pair))
+        if len(readers) < 2:
+            raise AnalysisError(
+                "A pilot needs at least two readers who read under both modalities. Without one, "
+                "leave out the file and state --baseline and --effect."
+            )
+        place = np.full(len(study.reader), -1)
+        for side, modality in enumerate(pair):
+            own = (study.modality == modality) & np.isin(study.reader, readers)
+            place[own] = side * len(readers) + np.arange(len(readers))
+        series = place[study.readings.series]
+        rows = np.argsort(series, kind="stable")[(series < 0).sum() :]
+        kept = study.readings.keeping(rows)
+        case = combined_codes([kept.case], len(rows))
+        readings = replace(
+            kept, series=series[rows], case=case, n_series=2 * len(readers), n_cases=case.max() + 1
+        )
+        return cls(study.metric, readings, is_one_shot)
+
+    @property
+    def n_readers(self) -> int:
+        return self.readings.n_series // 2
+
+    @cached_property
+    def figure(self) -> Figure:
+        return self.metric.figure(self.readings)
+
+    @property
+    def figures(self) -> FloatArray:
+        """Modalities x readers."""
+        return self.figure.estimate.reshape(2, -1)
+
+    @cached_property
+    def _is_diseased(self) -> FloatArray:
+        return np.bincount(self.readings.case, self.readings.is_diseased) > 0
+
+    @property
+    def prevalence(self) -> float:
+        return float(self._is_diseased.mean())
+
+    @property
+    def _one_class(self) -> str:
+        return "C" if self.metric.needs == "both" else BINARY_CLASS[self.metric.name]
+
+    def _shared(self, kind: str) -> FloatArray:
+        """Series x series: the cases of a class that both read."""
+        counted = self.figure.readings
+        is_of_kind = {"N": ~counted.is_diseased, "D": counted.is_diseased}.get(kind, True)
+        return products(1.0 * (counted.matrix(counted.weight * is_of_kind) > 0))
+
+    @cached_property
+    def has_same_cases(self) -> bool:
+        return bool(self._shared("C")[: self.n_readers, self.n_readers :].any())
+
+    @cached_property
+    def _of_cases(self) -> Components:
+        """No variance is negative. What readers would share beyond the whole is cut off too."""
+        raw = self._by_moments() if self.is_one_shot else self._by_jackknife()
+        return Components(_within_bounds(raw.paired), _within_bounds(raw.apart))
+
+    def _by_moments(self) -> Components:
+        sums = cast(UStatistic, self.figure).case_sums
+        reader = np.tile(np.arange(self.n_readers), 2)
+        weights = np.repeat(np.eye(2), self.n_readers, axis=1) / self.n_readers
+        *own, cross = (
+            one_shot.moments(sums, reader, weights[a], weights[b]).components()
+            for a, b in ((0, 0), (1, 1), (0, 1))
+        )
+        return Components.of_moments(own, cross, self._one_class)
+
+    def _by_jackknife(self) -> Components:
+        """Obuchowski and Rockette's Var, Cov1, Cov2 and Cov3, scaled to a single case."""
+        covariance, overlap = self.figure.jackknife_covariance, overlap_of(self._shared("C"))
+        other_modality, other_reader = (
+            index[:, None] != index for index in np.indices((2, self.n_readers)).reshape(2, -1)
+        )
+        var, cov1, cov2, cov3 = (
+            covariance[cells].sum() / overlap[cells].sum() if overlap[cells].any() else np.nan
+            for r in (False, True)
+            for m in (False, True)
+            for cells in [(other_modality == m) & (other_reader == r)]
+        )
+        own = {"C": cov2, "CR": var - cov2}
+        return Components.of_moments([own, own], {"C": cov3, "CR": cov1 - cov3}, self._one_class)
+
+    def _noise(self, sizes: Sizes) -> tuple[float, float]:
+        """The scatter that cases alone give the pilot's readers, and its df."""
+        first = slice(self.n_readers)
+        parts = reader_covariances(sizes, lambda kind: overlap_of(self._shared(kind)[first, first]))
+        return expected_scatter(np.sum(list(parts.values()), axis=0))
+
+    @property
+    def scatter(self) -> float:
+        """The sample variance of the readers' own differences."""
+        return float(np.var(self.figures[1] - self.figures[0], ddof=1))
+
+    def components(self, scatter: float | None = None) -> Components:
+        """Readers truly differ by as much as their `scatter` exceeds the noise."""
+        paired, apart = self._of_cases.paired, self._of_cases.apart
+        noise = self._noise(paired if self.has_same_cases else apart)[0]
+        of_levels = self.figures.var(axis=1, ddof=1).sum() - self._noise(apart)[0]
+        of_effects = (self.scatter if scatter is None else scatter) - noise
+        return Components(
+            {**paired, "R": max(of_effects, 0.0)}, {**apart, "R": max(of_levels, 0.0)}
+        )
+
+    def problem(self, same_cases: bool) -> str | None:
+        """Why no study with this pairing can be planned from the pilot, if none can."""
+        if same_cases and not self.has_same_cases:
+            return "its modalities had different cases, so only --unpaired studies follow from it"
+        sizes = list(self._of_cases.sizes_of_cases(same_cases).values())
+        if np.isnan([*sizes, *self._of_cases.sizes_of_cases(self.has_same_cases).values()]).any():
+            return "it needs readers who read the same cases, at least two of each class"
+        if not sum(sizes) > ZERO_VARIANCE:
+            return "its figures do not vary from case to case"
+        return None
+
+    def redrawn(self, seed: np.random.SeedSequence) -> Components | None:
+        """Components that could as well be the true ones; None if the draw has none.
+
+        Cases are bootstrapped. A few readers cannot be, as that would understate their scatter, so
+        that is drawn from the chi-squared distribution.
+        """
+        rng, readings = np.random.default_rng(seed), self.readings
+        in_modality = [
+            np.bincount(readings.case, readings.series // self.n_readers == m) > 0 for m in (0, 1)
+        ]
+        strata = combined_codes(
+            [1 * each for each in (self._is_diseased, *in_modality)], readings.n_cases
+        )
+        times = np.zeros(readings.n_cases, dtype=int)
+        for stratum in range(strata.max() + 1):
+            members = np.flatnonzero(strata == stratum)
+            times += np.bincount(rng.choice(members, len(members)), minlength=len(times))
+        repeats = times[readings.case]
+        rows = np.repeat(np.arange(len(repeats)), repeats)
+        copy = np.arange(len(rows)) - (repeats.cumsum() - repeats)[rows]
+        drawn = replace(
+            readings.keeping(rows), case=(times.cumsum() - times)[readings.case[rows]] + copy
+        )
+        needed = {"both": (0, 1), "diseased": (1,), "non-diseased": (0,)}[self.metric.needs]
+        counts = [np.bincount(drawn.series, drawn.is_diseased == k, drawn.n_series) for k in needed]
+        if np.min(counts) < 1:
+            return None
+        df = self._noise(self._of_cases.sizes_of_cases(self.has_same_cases))[1]
+        return replace(self, readings=drawn).components(self.scatter * df / rng.chisquare(df))
+
+
+def _within_bounds(sizes: Sizes) -> Sizes:
+    bounded = {}
+    for name in (name for name in sizes if "R" not in name):
+        whole = np.maximum(sizes[name] + sizes[name + "R"], 0)
+        bounded[name] = float(np.clip(sizes[name], 0, whole))
+        bounded[name + "R"] = float(whole - bounded[name])
+    return bounded

@@ -1,0 +1,108 @@
+"""Power from variance components, for a two-sided test or one of non-inferiority."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from scipy import special
+
+from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.pooling import FEW_READERS, Pooled
+from readerlab.options import Fixed
+from readerlab.planning.components import Components, expected_scatter, reader_covariances
+from readerlab.planning.plan import Plan
+
+# The first three name the test that will be made. The last is the textbook formula.
+Rule = Literal["one-shot", "hillis", "guarded", "hillis-obuchowski-berbaum"]
+
+_NORMAL_DF = 1e6
+_NODES, _WEIGHTS = special.roots_sh_legendre(24)
+
+
+@dataclass(frozen=True)
+class Expected:
+    """What the analysis of a planned study will see, on average."""
+
+    pooled: Pooled
+    scatter_df: float  # below the readers' df where their cases overlap unevenly
+    case_spread: float  # the cases' term in Satterthwaite's df
+    case_df: float
+
+    @classmethod
+    def of(cls, components: Components, plan: Plan) -> "Expected":
+        sizes = components.sizes(plan.same_cases)
+        parts = reader_covariances(sizes, plan.overlap)
+        covariance = np.sum(list(parts.values()), axis=0)
+        scatter, scatter_df = expected_scatter(covariance)
+        between = scatter / plan.readers
+        noise = between - sizes["R"] / plan.readers
+        counts = {"N": plan.n_absent, "D": plan.n_present, "C": plan.per_modality}
+        case_spread = sum(
+            sum(part.mean() for name, part in parts.items() if kind in name) ** 2
+            / (plan.n_sets * (counts[kind] - 1))
+            for kind in components.classes
+        )
+        pooled = Pooled(between, plan.readers - 1, covariance.mean() - between, noise)
+        return cls(pooled, scatter_df, case_spread, plan.cases - 1)
+
+
+@dataclass(frozen=True)
+class Formula:
+    rule: Rule
+    level: float = 0.95
+    one_sided: bool = False  # at half of 1 - level, as the interval's lower limit is
+    fixed: Fixed | None = None
+
+    def power(self, components: Components, plan: Plan, distance: float) -> float:
+        """`distance` is from the null hypothesis, or the margin, to the true difference."""
+        expected = Expected.of(components, plan)
+        pooled = expected.pooled
+        if self.fixed == "readers":
+            variance, df = pooled.shared_cases + pooled.case_noise, np.inf
+        elif self.fixed == "cases":
+            variance, df = pooled.between_readers, pooled.reader_df
+        elif self.rule == "hillis-obuchowski-berbaum":
+            variance, df = pooled.variance, pooled.hillis_df
+        else:
+            return self._over_scatter(expected, distance)
+        dfs = np.array([df], dtype=float)
+        return float(self._beyond(self._critical(dfs), dfs, distance / np.sqrt(variance))[0])
+
+    def _over_scatter(self, expected: Expected, distance: float) -> float:
+        """The test takes its variance and its df from how the readers happen to scatter. With few
+        readers, putting in the expected scatter misjudges the power, so this averages over it."""
+        mean = expected.pooled
+        luck = special.chdtri(expected.scatter_df, _NODES) / expected.scatter_df
+        seen = [
+            Pooled(between, mean.reader_df, mean.shared_cases, mean.case_noise)
+            for between in mean.between_readers * luck
+        ]
+        variance, df = np.array([self._spread(pooled, expected) for pooled in seen]).T
+        critical = self._critical(df) * np.sqrt(variance / mean.variance)
+        case_df = variance**2 / max(expected.case_spread, 1e-100)
+        chances = self._beyond(critical, np.maximum(case_df, 1), distance / np.sqrt(mean.variance))
+        return float(np.clip(_WEIGHTS @ chances, 0, 1))
+
+    def _spread(self, pooled: Pooled, expected: Expected) -> tuple[float, float]:
+        if self.rule == "hillis":
+            return pooled.variance, pooled.hillis_df
+        if self.rule == "guarded":
+            return pooled.guarded(expected.case_df)
+        spread = pooled.between_readers**2 / pooled.reader_df + expected.case_spread
+        df = max(pooled.variance**2 / spread, pooled.reader_df)
+        if pooled.reader_df < FEW_READERS:
+            df = min(df, pooled.guarded(expected.case_df)[1])
+        return pooled.variance, df
+
+    def _critical(self, df: FloatArray) -> FloatArray:
+        return special.stdtrit(np.minimum(df, 1e12), (1 + self.level) / 2)
+
+    def _beyond(self, critical: FloatArray, df: FloatArray, shift: float) -> FloatArray:
+        """The chance that a non-central t statistic is significant."""
+        chance = np.zeros(len(df))
+        for side in (shift,) if self.one_sided else (shift, -shift):
+            exact = special.nctdtr(np.minimum(df, _NORMAL_DF), -side, -critical)
+            # SciPy gives NaN far in the tails, where the normal's 0 or 1 is right too.
+            is_exact = (df < _NORMAL_DF) & np.isfinite(exact)
+            chance += np.where(is_exact, exact, special.ndtr(side - critical))
+        return np.minimum(chance, 1)

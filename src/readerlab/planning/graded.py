@@ -1,0 +1,70 @@
+"""A grading study of two conditions: single images, pairs, or single images at several doses."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+
+from readerlab.planning.components import Components
+from readerlab.planning.grading import Effects, Spread, simulate_grading, simulate_pairs
+from readerlab.planning.plan import Plan
+
+_READING_VARIANCE = 3.7  # of the log odds from one reading: 3 for a fine scale, 4 for two grades
+
+
+@dataclass(frozen=True)
+class GradingModel:
+    outcome: str
+    log_odds: float = 0.0  # of the second condition against the first
+    spread: Spread = field(default_factory=Spread)
+    cuts: tuple[float, ...] = (-3, -1, 1, 3)
+    side_bias: float = 0.0
+    doses: tuple[float, ...] = ()
+    dose_slope: float = 0.0  # log odds per natural logarithm of the dose
+
+    @property
+    def n_grades(self) -> int:
+        return len(self.cuts) + 1
+
+    @property
+    def scale(self) -> str:
+        lowest = -(len(self.cuts) // 2) if self.outcome == "pairs" else 1
+        return f"{lowest}..{lowest + len(self.cuts)}"
+
+    @property
+    def readings_per_case(self) -> int:
+        """By one reader, of a case that has both conditions."""
+        return 1 if self.outcome == "pairs" else 2 * max(len(self.doses), 1)
+
+    def table(self, rng: np.random.Generator, plan: Plan) -> pd.DataFrame:
+        effects: Effects = {"modality": {"A": -self.log_odds / 2, "B": self.log_odds / 2}}
+        if self.doses:
+            quality = self.dose_slope * (np.log(self.doses) - np.log(self.doses).mean())
+            effects = {**effects, "dose": dict(zip(self.doses, quality, strict=True))}
+        study = rng, effects, plan.readers, plan.per_modality
+        if self.outcome == "pairs":
+            return simulate_pairs(
+                *study,
+                spread=self.spread,
+                side_bias=self.side_bias,
+                cuts=self.cuts,
+                allocation=plan.allocation,
+            )
+        return simulate_grading(
+            *study,
+            spread=self.spread,
+            cuts=self.cuts,
+            allocation=plan.allocation,
+            cases="paired" if plan.same_cases else "unpaired",
+        )
+
+    def rough_components(self) -> Components:
+        """Of the log odds ratio, as if it were a difference of means. They guide the search."""
+        spread = self.spread
+        noise = _READING_VARIANCE * (1 if self.outcome == "pairs" else 4 / self.readings_per_case)
+        paired = {
+            "R": 2 * spread.reader_condition**2,
+            "C": 2 * spread.case_condition**2,
+            "CR": noise,
+        }
+        return Components(paired, paired | {"C": paired["C"] + 2 * spread.case**2})

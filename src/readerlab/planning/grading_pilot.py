@@ -1,0 +1,167 @@
+"""A grading scenario from the mixed model of a pilot."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy import special
+
+from readerlab.analysis.comparisons import spoken
+from readerlab.analysis.grading import effects
+from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
+from readerlab.analysis.grading.run import prepare
+from readerlab.errors import AnalysisError, OptionError
+from readerlab.numerics.arrays import FloatArray
+from readerlab.options import GradingOptions
+from readerlab.phrases import counted, listed, quoted
+from readerlab.planning.assumptions import MAX_DOSES, TYPICAL, dose_levels, refuse_given
+from readerlab.planning.graded import GradingModel
+from readerlab.planning.grading import Spread
+from readerlab.planning.pilot_levels import ALIKE, compared_level
+from readerlab.planning.scenario import TITLES, GradingScenario, Scenario
+from readerlab.planning_options import SimulateOptions
+from readerlab.ratings.cells import cell_text
+from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.table import Ratings
+from readerlab.result import Note
+
+_LIMITS = {"lower": 0.9, "upper": 0.1}  # of an 80% interval, as chi-squared's lower tail
+
+
+def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
+    names = ("formula", "dose", "positive", "reference", "direction")
+    asked = GradingOptions(**{name: getattr(options, name) for name in names})
+    study = prepare(recognise_layout(_one_criterion(ratings, options.criterion)), asked)
+    outcome = "pairs" if study.is_pairs else "dose" if options.dose else "grading"
+    if options.outcome not in {None, outcome} or (study.is_pairs and options.dose):
+        raise OptionError(
+            f"This pilot is one of --outcome {outcome}. A dose reduction is planned from single "
+            "images, with --dose and the column of doses."
+        )
+    if outcome != "dose":
+        refuse_given(options, ["doses"], "without --dose")
+    n_readers, n_cases = (len(study.ratings.role(role).categories) for role in ("reader", "case"))
+    if not study.factors or n_readers < 2:
+        raise AnalysisError("A pilot needs two readers or more, and two conditions to compare.")
+    factor = study.factors[0]
+    level, notes = compared_level(factor.levels, factor.reference, options.compare)
+    contrast = next(each for each in effects.pairs(study, factor) if each.level == level).contrast
+    # The default model holds large SDs back, which is right for a test and too hopeful for a plan.
+    default, free = ReaderCaseModel(study), MixedModel(study)
+    sds = dict(zip((t.name for t in free.terms), np.abs(free.mixed.loadings).tolist(), strict=True))
+    reader, case = (study.ratings.roles[role] for role in ("reader", "case"))
+    if contrast is None or default.is_unbounded(contrast) or f"{reader}:{factor.name}" not in sds:
+        raise AnalysisError(
+            f"{ratings.sheet.name} does not show how readers differ over {factor.name}: they need "
+            "to have seen both conditions, with scores that overlap. State the assumptions instead."
+        )
+    model = _model(free, outcome, Spread(sds.get(reader, 0.0), sds.get(case, 0.0)), options)
+    case_effect_sd = np.sqrt(2) * sds.get(f"{case}:{factor.name}", np.nan)
+    if np.isnan(case_effect_sd):
+        case_effect_sd = 0.0 if options.unpaired else TYPICAL["grading"]["case_effect_sd"]
+        notes += [_NO_CASE_EFFECTS] * (not options.unpaired and options.case_effect_sd is None)
+    if len(study.conditions.variables) > 1 + (outcome == "dose"):
+        notes.append(_ONE_FACTOR)
+    found = default.scatter(contrast)
+    pooled, case_df = found.pooled, found.case_df / 3
+
+    def spreads(of_readers: float, of_cases: float) -> tuple[float, float]:
+        """With the readers' scatter and the cases' variance multiplied by these."""
+        excess = max(of_readers * pooled.between_readers - pooled.case_noise, 0.0)
+        own = np.sqrt(n_readers * excess), case_effect_sd * np.sqrt(of_cases)
+        stated = options.effect_sd, options.case_effect_sd
+        first, second = (float(a if b is None else b) for a, b in zip(own, stated, strict=True))
+        return first, second
+
+    effect_sd, case_sd = spreads(1, 1)
+    notes += [ALIKE] * (effect_sd == 0 and options.effect_sd is None)
+    log_odds = float(contrast @ free.mixed.parameters) * _better_sign(options)
+    levels = [spoken(factor.column, factor.levels[each]) for each in (factor.reference, level)]
+    plain = GradingScenario(
+        outcome=outcome,
+        title=TITLES[outcome],
+        assumed={
+            "reader_sd": model.spread.reader,
+            "effect_sd": effect_sd,
+            "case_effect_sd": case_sd,
+            "grades": model.n_grades,
+            "reference": factor.levels[factor.reference],
+            "compare": factor.levels[level],
+        }
+        | ({} if outcome == "pairs" else {"case_sd": model.spread.case})
+        | ({"doses": model.doses, "dose_odds": 2**model.dose_slope} if model.doses else {}),
+        observed=float(
+            -np.expm1(-log_odds / model.dose_slope) if model.doses else np.exp(log_odds)
+        ),
+        origin=f"a pilot study of {levels[1]} against {levels[0]} with "
+        f"{counted(n_readers, 'reader')} and {counted(n_cases, 'case')}",
+        notes=(*study.ratings.sheet.notes, *notes),
+        latent=model,
+    )
+    variants: dict[str, Scenario] = {
+        f"Readers' and cases' effects vary at the pilot's {name} 80% limits": plain.responding(
+            *spreads(
+                *(float(df / special.chdtri(df, 1 - tail)) for df in (pooled.reader_df, case_df))
+            )
+        )
+        for name, tail in _LIMITS.items()
+    }
+    return replace(plain.responding(effect_sd, case_sd), variants=variants)
+
+
+_NO_CASE_EFFECTS = Note(
+    "typical_values",
+    "The pilot does not show how the effect varies between cases, so a typical --case-effect-sd "
+    "was assumed.",
+    caution=True,
+)
+_ONE_FACTOR = Note(
+    "one_factor",
+    "The plan is for a study of these two conditions alone. The pilot's other factors would add "
+    "readings, and some power.",
+)
+
+
+def _better_sign(options: SimulateOptions) -> int:
+    return -1 if options.direction == "lower" else 1
+
+
+def _model(
+    free: MixedModel, outcome: str, spread: Spread, options: SimulateOptions
+) -> GradingModel:
+    """The cut-points are measured from the pilot's average image, with higher as better."""
+    study, sign = free.study, _better_sign(options)
+    of_cuts, of_conditions = np.split(free.mixed.parameters, [study.n_cut_parameters])
+    cuts: FloatArray = study.cuts.basis[0] @ of_cuts
+    if outcome == "pairs":
+        bias = -float(cuts.mean())
+        return GradingModel(outcome, 0, spread, tuple((cuts + bias).tolist()), bias)
+    cuts -= (study.conditions.fitted @ of_conditions)[study.conditions.setting].mean()
+    model = GradingModel(outcome, 0, spread, tuple(np.sort(sign * cuts).tolist()))
+    if (dose := study.specification.dose) is None:
+        return model
+    contrast = effects.slope_contrast(study, dose, {})
+    slope = np.nan if contrast is None else sign * float(contrast @ free.mixed.parameters)
+    if not slope > 0:
+        raise AnalysisError(
+            f"The pilot's images were not graded better with more {dose.column}, so no dose "
+            "reduction can be planned from it. Check --direction."
+        )
+    doses = tuple(float(f"{each:.6g}") for each in np.exp(np.unique(dose.values)))
+    if options.doses is None and len(doses) > MAX_DOSES:
+        raise OptionError("The pilot has many different doses. Give the planned ones in --doses.")
+    return replace(model, doses=dose_levels(options) if options.doses else doses, dose_slope=slope)
+
+
+def _one_criterion(ratings: Ratings, wanted: str | None) -> Ratings:
+    criterion = ratings.role("criterion")
+    names = [str(name) for name in criterion.categories]
+    if wanted is None and len(names) == 1:
+        return ratings
+    found = [i for i, name in enumerate(names) if name.casefold() == cell_text(wanted).casefold()]
+    if "criterion" not in ratings.roles:
+        raise OptionError(f"--criterion cannot be used: {ratings.sheet.name} has no such column.")
+    if not found:
+        raise OptionError(
+            f"Name the question to plan for with --criterion: {listed(map(quoted, names), 'or')}."
+        )
+    return ratings.keeping(criterion.codes == found[0])

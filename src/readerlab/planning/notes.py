@@ -1,0 +1,112 @@
+"""What changes how a plan should be read."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from readerlab.phrases import counted, listed
+from readerlab.planning import wording
+from readerlab.planning.calculators import Point
+from readerlab.planning.formula import Expected
+from readerlab.planning.scenario import DetectionScenario
+from readerlab.planning.sizing import LEAST_SOUGHT, Sizing, needed_classes
+from readerlab.planning.uncertainty import Uncertainty
+from readerlab.result import Note
+
+_FORMULA_READERS = 5
+_FORMULA_CASES = 10  # of each class, for each reader
+_FORMULA_FIGURE = 0.95
+_LARGEST_MISFIT = 0.05
+
+
+def plan_notes(
+    sizing: Sizing, tables: dict[str, pd.DataFrame], doubt: Uncertainty | None
+) -> Iterator[Note]:
+    yield from sizing.scenario.notes
+    if tables["power"]["power"].isna().any():
+        yield Note("out_of_reach", "A plan with no power in the table does not reach the target.")
+    if "failures" in tables:
+        failures = tables["failures"]
+        tally = sizing.chosen.tally if sizing.chosen else None
+        yield Note(
+            "failed_simulations",
+            f"{counted(failures['failed'].sum(), 'simulated study', 'simulated studies')} gave no "
+            f"result, and counted as finding nothing: {listed(failures['reason'].unique(), 'or')}.",
+            caution=tally is None or tally.n_failed > 0.01 * tally.n,
+        )
+    if doubt and doubt.n_failed:
+        yield Note(
+            "failed_resamples",
+            f"{doubt.n_failed:,} of the {sizing.options.resamples:,} redrawn pilots gave no "
+            "variances, so the range of the power rests on the others.",
+            caution=True,
+        )
+    if sizing.chosen:
+        yield from _of_chosen(sizing, sizing.chosen)
+
+
+def _of_chosen(sizing: Sizing, chosen: Point) -> Iterator[Note]:
+    scenario, plan = sizing.scenario, chosen.plan
+    classes = needed_classes(scenario)
+    if sizing.sought == "cases" and plan.cases == plan.fewest_cases(classes, LEAST_SOUGHT):
+        yield Note(
+            "fewest_cases",
+            f"Fewer cases were not tried, so that each reader has {LEAST_SOUGHT} of each kind.",
+        )
+    if sizing.options.design == "all" and not sizing.options.has_costs:
+        yield Note(
+            "no_costs",
+            "Designs were ranked by their readings alone, as if readers and cases cost nothing. "
+            "Give --cost-reader, --cost-case and --cost-reading.",
+            caution=True,
+        )
+    if scenario.observed is not None:
+        yield Note(
+            "pilot_effect",
+            "The pilot itself found "
+            f"{wording.effect_words(scenario, round(scenario.observed, 3))}. Plan for the "
+            "smallest effect that matters, as a pilot's is too uncertain.",
+        )
+    if not isinstance(scenario, DetectionScenario):
+        return
+    if not scenario.effect_range[0] <= chosen.effect <= scenario.effect_range[1]:
+        yield Note(
+            "impossible_effect",
+            f"The reference's {scenario.title} is {scenario.baseline:.3f}, which leaves no room "
+            "for an effect of this size. Check --effect and --reference.",
+            caution=True,
+        )
+    if sizing.is_simulated:
+        yield from _misfit(scenario, chosen)
+        return
+    reasons = {
+        f"fewer than {_FORMULA_READERS} readers": plan.readers < _FORMULA_READERS,
+        "few cases for each reader": min(plan.loads(k).min() for k in classes) < _FORMULA_CASES,
+        "figures near 1": scenario.baseline + max(chosen.effect, 0) > _FORMULA_FIGURE,
+    }
+    if found := [reason for reason, holds in reasons.items() if holds]:
+        can_check = scenario.outcome != "other" and not sizing.options.fixed
+        yield Note(
+            "rough_formula",
+            f"With {listed(found)}, the formula can be several points off."
+            + " Check the plan with --method simulation." * can_check,
+            caution=True,
+        )
+
+
+def _misfit(scenario: DetectionScenario, chosen: Point) -> Iterator[Note]:
+    if scenario.pilot is None:
+        return
+    of_model, of_pilot = (
+        Expected.of(scenario.components(chosen.effect, each), chosen.plan).pooled.variance
+        for each in (True, False)
+    )
+    if abs(excess := (of_model / of_pilot) ** 0.5 - 1) > _LARGEST_MISFIT:
+        yield Note(
+            "model_misfit",
+            f"The simulated studies have a standard error {abs(excess):.0%} "
+            f"{'larger' if excess > 0 else 'smaller'} than the pilot's variances give, as the "
+            "model fits the pilot only roughly or its figures have moved. Compare with --method "
+            "formula, and plan for the lower power.",
+            caution=True,
+        )

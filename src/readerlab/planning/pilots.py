@@ -1,0 +1,142 @@
+"""A scenario from a pilot's ratings, or else from what the user stated."""
+
+from collections.abc import Mapping
+from dataclasses import fields, replace
+from typing import Any
+
+import numpy as np
+
+from readerlab.analysis.choose import options_of, read_with
+from readerlab.analysis.comparisons import choose_references, spoken
+from readerlab.analysis.detection.study import open_study
+from readerlab.errors import AnalysisError, OptionError
+from readerlab.options import MrmcOptions, ReadOptions, flag
+from readerlab.phrases import counted, listed
+from readerlab.planning.assumptions import ASSUMPTIONS, refuse_given, stated_scenario
+from readerlab.planning.calibration import fitted_to
+from readerlab.planning.detection import BINARY_CLASS, HIGHEST_FIGURE, DetectionModel
+from readerlab.planning.detection_pilot import DetectionPilot
+from readerlab.planning.grading_pilot import grading_scenario
+from readerlab.planning.pilot_levels import ALIKE, compared_level
+from readerlab.planning.scenario import DetectionScenario, Scenario
+from readerlab.planning_options import SimulateOptions
+from readerlab.ratings.roles import name_key
+from readerlab.ratings.sources import Source
+from readerlab.ratings.table import Ratings
+
+_OF_DETECTION = (
+    "metric",
+    "specificity",
+    "sensitivity",
+    "threshold",
+    "diseased",
+    "radius",
+    "listed_reads",
+)
+_OF_GRADING = ("formula", "dose", "positive", "criterion")
+_METRICS = {"froc": "wafroc"} | {name: name for name in ("auc", *BINARY_CLASS)}
+_FROM_PILOT = "with a pilot, which sets that itself"
+
+
+def open_scenario(
+    source: Source | None,
+    options: SimulateOptions,
+    given: Mapping[str, Any],
+    method: str,
+) -> tuple[Scenario, Ratings | None]:
+    """`method` is that of `power`; only 'simulation' needs a model fitted to the pilot."""
+    if source is None:
+        about_file = [flag(f.name) for f in fields(ReadOptions) if given.get(f.name) is not None]
+        if about_file:
+            raise OptionError(f"{listed(about_file)} cannot be used without a pilot's ratings.")
+        names = [*_OF_DETECTION, *_OF_GRADING, "reference", "compare", "direction"]
+        refuse_given(options, names, "without a pilot's ratings; --outcome says what is measured")
+        return stated_scenario(options), None
+    ratings = read_with(source, given)
+    if _is_detection(ratings, options):
+        refuse_given(options, _OF_GRADING, "with a pilot of detection")
+        refuse_given(options, ASSUMPTIONS - {"effect_sd", "prevalence"}, _FROM_PILOT)
+        return _detection_scenario(ratings, options, method), ratings
+    refuse_given(options, _OF_DETECTION, "with a pilot of visual grading")
+    refuse_given(options, ASSUMPTIONS - {"effect_sd", "case_effect_sd", "doses"}, _FROM_PILOT)
+    return grading_scenario(ratings, options), ratings
+
+
+def _is_detection(ratings: Ratings, options: SimulateOptions) -> bool:
+    if options.outcome or options.formula or options.dose:
+        return options.outcome in _METRICS
+    is_choice = name_key(ratings.roles["score"]) == "correct"
+    return bool("truth" in ratings.roles or ratings.sheet.lesions or is_choice or options.metric)
+
+
+def _detection_scenario(ratings: Ratings, options: SimulateOptions, method: str) -> Scenario:
+    asked = options_of(
+        MrmcOptions, {name: getattr(options, name) for name in (*_OF_DETECTION, "direction")}
+    )
+    if options.outcome:
+        if options.metric not in {None, _METRICS[options.outcome]}:
+            raise OptionError("Give either --outcome or --metric.")
+        asked = replace(asked, metric=_METRICS[options.outcome])  # type: ignore[arg-type]
+    study = open_study(ratings, asked)
+    base = choose_references(options.reference, {"modality": study.modalities})["modality"]
+    other, notes = compared_level(study.modalities, base, options.compare)
+    pilot = DetectionPilot.of(study, (base, other), method)
+    if problem := pilot.problem(not options.unpaired):
+        raise AnalysisError(f"No plan follows from {ratings.sheet.name}: {problem}.")
+    measured, metric = pilot.components(), study.metric
+    if options.effect_sd is not None:
+        measured = measured.with_effect_variance(options.effect_sd**2)
+    elif measured.paired["R"] == 0:
+        notes.append(ALIKE)
+    if options.prevalence and "C" in measured.classes:
+        raise OptionError(
+            "--prevalence cannot be changed here, as this method keeps the pilot's mix of cases."
+        )
+    # Read off a curve, sensitivity is not the yes-or-no outcome of the same name.
+    is_modelled = not (metric.name in {"sensitivity", "specificity"} and metric.needs == "both")
+    outcome = {name: key for key, name in _METRICS.items() if is_modelled}.get(metric.name, "other")
+    figures = pilot.figures.mean(axis=1)
+    names = [spoken("modality", study.modalities[m]) for m in (base, other)]
+    scenario = DetectionScenario(
+        outcome=outcome,
+        title=metric.title,
+        assumed={
+            "baseline": float(figures[0]),
+            "effect_sd": float(np.sqrt(measured.paired["R"])),
+            "metric": metric.name,
+            "reference": study.modalities[base],
+            "compare": study.modalities[other],
+        },
+        prevalence=0.5 if metric.name == "pc" else options.prevalence or pilot.prevalence,
+        observed=float(figures[1] - figures[0]),
+        origin=f"a pilot study of {names[1]} against {names[0]} with "
+        f"{counted(pilot.n_readers, 'reader')} and {counted(pilot.readings.n_cases, 'case')}",
+        notes=(*study.ratings.sheet.notes, *notes),
+        baseline=float(figures[0]),
+        latent=None,
+        pilot=pilot,
+        measured=measured,
+    )
+    return (
+        _with_model(scenario, pilot, not options.unpaired) if method == "simulation" else scenario
+    )
+
+
+def _with_model(scenario: DetectionScenario, pilot: DetectionPilot, same_cases: bool) -> Scenario:
+    if scenario.outcome == "other":
+        raise OptionError(
+            f"The {scenario.title} cannot be simulated, and is planned by formula only. Simulated "
+            f"are {listed(_METRICS.values())}."
+        )
+    readings, is_area = pilot.readings, scenario.outcome not in BINARY_CLASS
+    figures = np.clip(pilot.figures.mean(axis=1), 0.5 if is_area else 0.01, HIGHEST_FIGURE - 0.004)
+    model = DetectionModel(scenario.outcome, tuple(figures.tolist()))
+    if scenario.outcome == "froc":
+        unmarked = np.isinf(readings.score[~readings.is_diseased]).mean()
+        n_lesions = readings.is_diseased.sum() / readings.weight[readings.is_diseased].sum()
+        false_marks = float(-np.log(np.clip(unmarked, 0.01, 0.95)))
+        model = replace(model, lesions_per_case=float(n_lesions), false_marks=false_marks)
+    n = readings.n_cases / (1 if pilot.has_same_cases else 2)
+    counts = {"N": n * (1 - pilot.prevalence), "D": n * pilot.prevalence, "C": n}
+    latent = fitted_to(model, scenario.components(0), counts, same_cases)
+    return replace(scenario, latent=latent, baseline=float(figures[0]))

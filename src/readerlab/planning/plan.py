@@ -1,0 +1,94 @@
+"""The size and design of a study that compares two modalities."""
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from readerlab.numerics.allocation import Allocation
+from readerlab.numerics.arrays import BoolArray, FloatArray
+from readerlab.options import DesignKind
+
+
+@dataclass(frozen=True)
+class Plan:
+    """`cases` counts distinct cases, so without `same_cases` each modality has half of them.
+
+    A class of cases is N (non-diseased), D (diseased) or C (all). N are dealt out before D.
+    """
+
+    readers: int
+    cases: int
+    design: DesignKind = "crossed"
+    groups: int = 2
+    readers_per_case: int = 2
+    same_cases: bool = True
+    prevalence: float = 0.5
+
+    @property
+    def allocation(self) -> Allocation:
+        return Allocation.of(self.design, self.readers, self.groups, self.readers_per_case)
+
+    @property
+    def n_sets(self) -> int:
+        return 1 if self.same_cases else 2
+
+    @property
+    def per_modality(self) -> int:
+        return self.cases // self.n_sets
+
+    @property
+    def n_present(self) -> int:
+        return math.floor(self.per_modality * self.prevalence + 0.5)
+
+    @property
+    def n_absent(self) -> int:
+        return self.per_modality - self.n_present
+
+    @property
+    def fewest_readers(self) -> int:
+        """With fewer, the design would be another one."""
+        needs = {"split-plot": self.groups + 1, "hybrid": self.readers_per_case + 1}
+        return needs.get(self.design, 2)
+
+    def fewest_cases(self, classes: str, each: int) -> int:
+        """Enough to give every reader `each` cases of each of the classes."""
+        shares = {"N": 1 - self.prevalence, "D": self.prevalence, "C": 1.0}
+        in_class = math.ceil(each / self.allocation.span) * self.allocation.n_groups
+        return self.n_sets * math.ceil(in_class / min(shares[kind] for kind in classes))
+
+    def loads(self, kind: str = "C") -> FloatArray:
+        """Per reader: the cases of a class that they read under one modality."""
+        return self._reads @ self._per_group(kind)
+
+    def overlap(self, kind: str) -> FloatArray:
+        return overlap_of(self._reads * self._per_group(kind) @ self._reads.T)
+
+    @cached_property
+    def _reads(self) -> BoolArray:
+        """Readers x groups of cases."""
+        groups = np.arange(self.allocation.n_groups)
+        return self.allocation.reads(np.arange(self.readers)[:, None], groups)
+
+    def _per_group(self, kind: str) -> FloatArray:
+        start = self.n_absent if kind == "D" else 0
+        stop = self.n_absent if kind == "N" else self.per_modality
+        n_groups = self.allocation.n_groups
+        later = n_groups - 1 - np.arange(n_groups)
+        return ((stop + later) // n_groups - (start + later) // n_groups).astype(float)
+
+    def for_protocol(self) -> dict[str, object]:
+        return {
+            "design": self.design,
+            "readers": self.readers,
+            "cases": self.cases,
+            "groups": self.groups if self.design == "split-plot" else None,
+            "readers_per_case": self.readers_per_case if self.design == "hybrid" else None,
+            "same_cases": self.same_cases,
+        }
+
+
+def overlap_of(shared: FloatArray) -> FloatArray:
+    """From the cases that each two readers share: the covariance of their means of unit noise."""
+    return shared / np.outer(shared.diagonal(), shared.diagonal())

@@ -1,0 +1,93 @@
+"""The `power` command from options to result."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from readerlab.analysis.assemble import cautions_first
+from readerlab.analysis.choose import options_of
+from readerlab.analysis.references import number_citations
+from readerlab.errors import OptionError
+from readerlab.planning import presentation, wording
+from readerlab.planning.calculators import ByFormula, BySimulation
+from readerlab.planning.formula import Formula, Rule
+from readerlab.planning.notes import plan_notes
+from readerlab.planning.pilots import open_scenario
+from readerlab.planning.scenario import DetectionScenario, Scenario
+from readerlab.planning.sizing import Sizing
+from readerlab.planning.uncertainty import uncertainty
+from readerlab.planning.workers import Progress, Workers, open_workers
+from readerlab.planning_options import PowerOptions
+from readerlab.ratings.sources import Source
+from readerlab.result import Result
+from readerlab.version import __version__
+
+
+def run_power(
+    source: Source | None, given: Mapping[str, Any], progress: Progress | None = None
+) -> Result:
+    options = options_of(PowerOptions, given)
+    scenario, ratings = open_scenario(source, options, given, options.method)
+    if options.method == "auto":
+        is_detection = isinstance(scenario, DetectionScenario)
+        options = replace(options, method="formula" if is_detection else "simulation")
+    _check(scenario, options)
+    with open_workers(options.jobs, options.scheduler, progress) as workers:
+        sizing = Sizing(_calculator(scenario, options, workers))
+        chosen = sizing.chosen
+        doubt = uncertainty(sizing.calculator, chosen, workers) if chosen else None
+        tables = presentation.plan_tables(sizing, doubt)
+    methods, references = number_citations(wording.paragraph(sizing, doubt))
+    pilot: dict[str, Any] = {"source": None}
+    if ratings is not None:
+        name = ratings.sheet.name if ratings.sheet.checksum else "a pandas DataFrame"
+        lesions = ratings.sheet.lesions
+        pilot = {**vars(ratings.options), **ratings.roles, "source": name}
+        pilot |= {"sha256": ratings.checksum, "lesions": lesions.name if lesions else None}
+    return Result(
+        analysis="power",
+        title="Sample size and power",
+        conclusion=wording.conclusion(sizing, doubt),
+        tables=tables,
+        notes=cautions_first(plan_notes(sizing, tables, doubt)),
+        settings={
+            **vars(options),
+            **pilot,
+            **scenario.assumed,
+            "outcome": scenario.outcome,
+            "prevalence": scenario.prevalence if wording.has_truth(scenario) else None,
+            "sought": sizing.sought,
+            "chosen": chosen.plan.for_protocol() if chosen else None,
+            "version": __version__,
+        },
+        sections=tuple(presentation.sections(sizing, tables, doubt)),
+        methods=methods,
+        references=references,
+    )
+
+
+def _check(scenario: Scenario, options: PowerOptions) -> None:
+    if options.method != "simulation" and not isinstance(scenario, DetectionScenario):
+        raise OptionError("Visual grading has no formula. Leave out --method, to simulate it.")
+    if options.method == "one-shot" and scenario.outcome == "froc":
+        raise OptionError("Marks are not analysed by the one-shot method. Leave out --method.")
+    if options.fixed and options.method == "simulation":
+        raise OptionError("--fixed is for the formulas: a simulation draws new readers and cases.")
+    if isinstance(scenario, DetectionScenario) and abs(options.effect or 0) >= 1:
+        raise OptionError(
+            f"--effect cannot be {options.effect:g}. Give the {scenario.effect_name} as a share, "
+            "such as 0.05."
+        )
+
+
+def _calculator(scenario: Scenario, options: PowerOptions, workers: Workers) -> ByFormula:
+    rule: Rule = "guarded"
+    if options.method == "or":
+        rule = "hillis-obuchowski-berbaum"
+    elif isinstance(scenario, DetectionScenario):
+        is_one_shot = scenario.pilot.is_one_shot if scenario.pilot else scenario.outcome != "froc"
+        rule = "one-shot" if is_one_shot else "hillis"
+    formula = Formula(rule, options.level, options.margin is not None, options.fixed)
+    if options.method == "simulation":
+        return BySimulation(scenario, formula, options, workers)
+    return ByFormula(scenario, formula, options)

@@ -1,0 +1,87 @@
+"""The `simulate` command: one study's ratings, as files that say that they are simulated."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.assemble import cautions_first
+from readerlab.analysis.choose import options_of
+from readerlab.errors import OptionError
+from readerlab.phrases import typed
+from readerlab.planning import wording
+from readerlab.planning.detection import DetectionModel
+from readerlab.planning.pilots import open_scenario
+from readerlab.planning.plan import Plan
+from readerlab.planning.scenario import DetectionScenario, Scenario
+from readerlab.planning.sizing import MAX_SIMULATED_CELLS, n_readings, plan_of, why_impossible
+from readerlab.planning_options import SimulateOptions
+from readerlab.ratings.csv_text import csv_bytes
+from readerlab.ratings.sources import Source
+from readerlab.result import Note
+from readerlab.writing import write_file
+
+MAX_READINGS = 500_000
+
+
+def write_simulated(path: Path, pilot: Source | None, given: Mapping[str, Any]) -> tuple[Note, ...]:
+    options = options_of(SimulateOptions, given)
+    if path.suffix.lower() != ".csv":
+        raise OptionError(f"Cannot write ratings to {path}: end the name in .csv.")
+    scenario, _ = open_scenario(pilot, options, given, "simulation")
+    paths = [path, path.with_name(f"{path.stem}_lesions.csv")][: 1 + (scenario.outcome == "froc")]
+    for each in (each for each in paths if each.exists()):
+        raise OptionError(
+            f"{each} exists, and may hold ratings. Remove it, or choose another name."
+        )
+    plan = _plan(options, scenario)
+    effect = next(
+        e for e in (options.effect, scenario.observed, scenario.no_effect) if e is not None
+    )
+    model, rng = scenario.model(effect), np.random.default_rng(options.seed)
+    tables = (
+        model.tables(rng, plan) if isinstance(model, DetectionModel) else [model.table(rng, plan)]
+    )
+    for each, table in zip(paths, tables, strict=False):
+        assert table is not None
+        write_file(each, csv_bytes(_labelled(table)))
+    truth = (
+        f"These are {n_readings(scenario, plan):,} simulated readings by "
+        f"{wording.size(scenario, plan).replace(' and ', ' of ', 1)}, in the "
+        f"{wording.design_name(plan)}. The truth, for B against A, is "
+        f"{wording.effect_words(scenario, effect)}. {wording.assumptions(scenario)}"
+    )
+    extra = {
+        "froc": f" --lesions {typed(str(paths[-1]))} --listed-reads",
+        "sensitivity": " --metric sensitivity",
+        "specificity": " --metric specificity",
+        "dose": " --dose dose",
+        "pairs": f" --scale {getattr(model, 'scale', '')}",
+    }.get(scenario.outcome, "")
+    advice = Note("next", f"Analyse them with: readerlab analyze {typed(str(path))}{extra}")
+    about_pilot = [note for note in scenario.notes if scenario.origin]
+    return Note("simulated", truth), *cautions_first(about_pilot), advice
+
+
+def _plan(options: SimulateOptions, scenario: Scenario) -> Plan:
+    readers = options.reader_counts or [5]
+    cases = options.case_counts or [100 if isinstance(scenario, DetectionScenario) else 30]
+    if options.design == "all" or len(readers) > 1 or len(cases) > 1:
+        raise OptionError("One study has one --design, one --n-readers and one --n-cases.")
+    plan = plan_of(options, scenario, options.design, readers[0], cases[0])
+    if problem := why_impossible(scenario, plan):
+        raise OptionError(problem)
+    if n_readings(scenario, plan) > MAX_READINGS or plan.readers * plan.cases > MAX_SIMULATED_CELLS:
+        raise OptionError(
+            f"This study is too large: the limits are {MAX_READINGS:,} readings and "
+            f"{MAX_SIMULATED_CELLS:,} readers × cases."
+        )
+    return plan
+
+
+def _labelled(table: pd.DataFrame) -> pd.DataFrame:
+    if "modality" in table:
+        table = table.assign(modality=table["modality"].map(lambda m: {1: "A", 2: "B"}.get(m, m)))
+    return table.round({"score": 5}).assign(simulated="yes")

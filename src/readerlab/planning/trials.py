@@ -1,0 +1,168 @@
+"""One simulated study put through the default analysis, and the tally of many.
+
+The analyses are those of `mrmc` and `vgr`. What is skipped is reading the same labels again for
+every study, and the tables and words that do not bear on the comparison.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.study import RocStudy, open_study
+from readerlab.analysis.grading import effects, ratios
+from readerlab.analysis.grading.models import fit_model
+from readerlab.analysis.grading.run import prepare
+from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.mrmc.selection import chosen_method
+from readerlab.errors import ReaderlabError
+from readerlab.numerics.inference import ZERO_VARIANCE
+from readerlab.numerics.paired_one_shot import LARGEST_TABLE, crossed_difference
+from readerlab.numerics.pooling import FEW_READERS
+from readerlab.numerics.readings import Readings
+from readerlab.options import GradingOptions, MrmcOptions, ReadOptions
+from readerlab.planning.detection import DetectionModel, Targets
+from readerlab.planning.graded import GradingModel
+from readerlab.planning.plan import Plan
+from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.reading import read_ratings
+
+_MOST_REASONS = 10
+
+
+class Finding(NamedTuple):
+    estimate: float = np.nan
+    low: float = np.nan
+    high: float = np.nan
+    p: float = np.nan
+    failure: str = ""
+
+
+@dataclass(frozen=True)
+class Trial:
+    model: DetectionModel | GradingModel
+    plan: Plan
+    level: float = 0.95
+
+    def __call__(self, seed: np.random.SeedSequence) -> Finding:
+        analyse: Callable[..., Mapping[str, Any]] = (
+            _detected if isinstance(self.model, DetectionModel) else _graded
+        )
+        try:
+            row = analyse(np.random.default_rng(seed), self.model, self.plan, self.level)
+        except (ReaderlabError, ArithmeticError, ValueError) as error:
+            return Finding(failure=str(error).removeprefix("The DataFrame: ").rstrip("."))
+        found = Finding(*(float(row[name]) for name in ("estimate", "low", "high", "p")))  # type: ignore[arg-type]
+        if np.isnan([found.p, found.low]).any():
+            return found._replace(failure="the analysis gave no confidence interval")
+        return found
+
+
+def _detected(
+    rng: np.random.Generator, model: DetectionModel, plan: Plan, level: float
+) -> Mapping[str, Any]:
+    targets = _targets(model, plan)
+    scores = model.scores(rng, targets)
+    is_small = plan.readers * plan.n_absent * plan.n_present <= LARGEST_TABLE
+    is_plain = plan.design == "crossed" and plan.same_cases and plan.readers > FEW_READERS
+    if model.outcome == "auc" and is_plain and is_small:
+        found = crossed_difference(scores.reshape(2, plan.readers, -1), plan.n_absent)
+        if found.variance > ZERO_VARIANCE:  # otherwise a safeguard steps in
+            return found.summary(level)
+    rows, study = targets.rows, _roc_study(model, plan)
+    readings = Readings(
+        rows.modality * plan.readers + rows.reader,
+        rows.case,
+        scores,
+        rows.truth == 1,
+        targets.weight,
+        2 * plan.readers,
+        plan.per_modality * plan.n_sets,
+    )
+    method = chosen_method(Averages(replace(study, readings=readings)))
+    return method.estimate({1: 1, 0: -1}).summary(level)
+
+
+@lru_cache(maxsize=2)
+def _targets(model: DetectionModel, plan: Plan) -> Targets:
+    return model.targets(plan)
+
+
+@lru_cache(maxsize=2)
+def _roc_study(model: DetectionModel, plan: Plan) -> RocStudy:
+    """Its labels and its metric serve every study of the plan."""
+    table, lesions = model.tables(np.random.default_rng(0), plan)
+    options = MrmcOptions(listed_reads=lesions is not None)
+    if model.outcome in {"sensitivity", "specificity"}:
+        options = MrmcOptions(metric=model.outcome, threshold=1)  # type: ignore[arg-type]
+    return open_study(read_ratings(table, ReadOptions(lesions=lesions)), options)
+
+
+def _graded(
+    rng: np.random.Generator, model: GradingModel, plan: Plan, level: float
+) -> Mapping[str, Any]:
+    table = model.table(rng, plan)
+    code = table["score"].to_numpy() - 1
+    # Pairs stand on other sides each time, and an unused grade changes the cut-points.
+    if model.outcome != "pairs" and len(np.unique(code)) == model.n_grades:
+        study = _grading_study(model, plan, level)
+        study = replace(study, grades=replace(study.grades, code=code))
+    else:
+        study = _prepared(table, model, level)
+    fitted, families = fit_model(study), effects.main_families(study)
+    if model.outcome == "dose":
+        return dict(ratios.dose_reductions(fitted, families)[0].iloc[0])
+    return effects.effect_row(fitted, families[0][0].contrast)
+
+
+@lru_cache(maxsize=2)
+def _grading_study(model: GradingModel, plan: Plan, level: float) -> GradingStudy:
+    table = model.table(np.random.default_rng(0), plan)
+    return _prepared(table.assign(score=np.arange(len(table)) % model.n_grades + 1), model, level)
+
+
+def _prepared(table: pd.DataFrame, model: GradingModel, level: float) -> GradingStudy:
+    ratings = read_ratings(table, ReadOptions(scale=model.scale))
+    options = GradingOptions(level=level, dose="dose" if model.outcome == "dose" else None)
+    return prepare(recognise_layout(ratings), options)
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A study that failed stays in `n`, as one that found nothing."""
+
+    n: int
+    n_found: int
+    failures: Mapping[str, int]
+
+    @classmethod
+    def of(cls, findings: Iterable[Finding], level: float, margin: float | None) -> "Tally":
+        """`margin` is the value, on the estimate's scale, that the lower limit must exceed."""
+        n, n_found, failures = 0, 0, Counter[str]()
+        for found in findings:
+            n += 1
+            if found.failure:
+                is_listed = found.failure in failures or len(failures) < _MOST_REASONS
+                failures[found.failure if is_listed else "other reasons"] += 1
+            else:
+                n_found += found.p < 1 - level if margin is None else found.low > margin
+        return cls(n, n_found, dict(failures))
+
+    @property
+    def power(self) -> float:
+        return self.n_found / self.n
+
+    @property
+    def se(self) -> float:
+        """With half a study added on each side, so that all or none is no certainty."""
+        share = (self.n_found + 0.5) / (self.n + 1)
+        return float(np.sqrt(share * (1 - share) / self.n))
+
+    @property
+    def n_failed(self) -> int:
+        return sum(self.failures.values())
