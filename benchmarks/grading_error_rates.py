@@ -5,11 +5,9 @@ about half an hour on two. A study with no p-value is counted in the last column
 """
 
 import argparse
-import os
 from collections.abc import Callable, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
-from multiprocessing import get_context
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -19,7 +17,8 @@ from readerlab.analysis.grading.models import FittedModel, PaperModel, ReaderCas
 from readerlab.analysis.grading.run import prepare
 from readerlab.errors import AnalysisError
 from readerlab.options import GradingOptions, ReadOptions
-from readerlab.planning.grading import Spread, simulate_grading, simulate_pairs
+from readerlab.planning.grading import Spread, simulate_grading, simulate_pairs, thinned
+from readerlab.planning.workers import Workers
 from readerlab.ratings.layouts import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
@@ -84,17 +83,9 @@ class Situation:
         )
         if self.layout in {"pairs", "crossed"}:
             return table
-        is_second = table["modality"] == "B"
         if self.layout == "covariate":
-            return table.assign(x=is_second * 1.0).drop(columns="modality")
-        kept = {
-            "missing": rng.random(len(table)) > 0.2,
-            "different patients": (table["case"] % 2 == 0) == is_second,
-            "different readers": (table["reader"] % 2 == 0) == is_second,
-            "own cases": table["case"] % self.n_readers == table["reader"] - 1,
-            "unequal loads": table["case"] <= table["reader"] * self.n_cases / self.n_readers,
-        }
-        return table[kept[self.layout]]
+            return table.assign(x=(table["modality"] == "B") * 1.0).drop(columns="modality")
+        return thinned(rng, table, self.layout)
 
 
 def balanced(n_readers: int, n_cases: int, reader: float, case: float, **rest: bool) -> Situation:
@@ -186,40 +177,37 @@ def share_rejected(p: np.ndarray) -> str:
 
 
 def main(n_studies: int, rows: Sequence[int]) -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     print(
         "| Situation | Readers x cases | RM | CM | Default | Paper | Power | Estimate | No answer |"
     )
     print("|---|---|---|---|---|---|---|---|---|")
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
 
-        def run(index: int, effect: float, n: int, purpose: int) -> np.ndarray:
-            seeds = np.random.SeedSequence([SEED, index, purpose]).spawn(n)
-            jobs = [SITUATIONS[index]] * n, [effect] * n, seeds
-            return np.array(list(pool.map(one_study, *jobs, chunksize=25))).T
+    def run(index: int, effect: float, n: int, purpose: int) -> np.ndarray:
+        task = partial(one_study, SITUATIONS[index], effect)
+        return np.array(list(Workers().run(task, n, [SEED, index, purpose]))).T
 
-        for index in rows:
-            each = SITUATIONS[index]
-            p, estimates, paper_p, _ = run(index, each.null_effect, n_studies, 0)
-            power, mean = "–", "–"
-            if each.test in {dose_interval, optimum_interval}:
-                mean = f"{np.nanmedian(estimates):.2f}"
-            if each.has_power:
-                is_headline = each.spread == Spread() and each.name == "Two conditions"
-                found, estimates, *_ = run(index, 1.0, n_studies // (1 if is_headline else 4), 1)
-                power, mean = share_rejected(found), f"{np.nanmean(estimates):.2f}"
-            cells = [
-                each.name,
-                f"{each.n_readers} x {each.n_cases}",
-                each.spread.reader_condition,
-                each.spread.case_condition,
-                f"**{share_rejected(p)}**",
-                share_rejected(paper_p),
-                power,
-                mean,
-                np.isnan(p).sum(),
-            ]
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
+    for index in rows:
+        each = SITUATIONS[index]
+        p, estimates, paper_p, _ = run(index, each.null_effect, n_studies, 0)
+        power, mean = "–", "–"
+        if each.test in {dose_interval, optimum_interval}:
+            mean = f"{np.nanmedian(estimates):.2f}"
+        if each.has_power:
+            is_headline = each.spread == Spread() and each.name == "Two conditions"
+            found, estimates, *_ = run(index, 1.0, n_studies // (1 if is_headline else 4), 1)
+            power, mean = share_rejected(found), f"{np.nanmean(estimates):.2f}"
+        cells = [
+            each.name,
+            f"{each.n_readers} x {each.n_cases}",
+            each.spread.reader_condition,
+            each.spread.case_condition,
+            f"**{share_rejected(p)}**",
+            share_rejected(paper_p),
+            power,
+            mean,
+            np.isnan(p).sum(),
+        ]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -5,10 +5,8 @@ of an hour on two cores.
 """
 
 import argparse
-import os
-from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from itertools import product
-from multiprocessing import get_context
 
 import numpy as np
 
@@ -17,6 +15,7 @@ from readerlab.analysis.detection.study import open_study
 from readerlab.analysis.mrmc import selection
 from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.roe_metz import RoeMetz, simulate_roc
+from readerlab.planning.workers import Workers
 from readerlab.ratings.reading import read_ratings
 
 SEED = 2006
@@ -30,9 +29,10 @@ OTHER_METHODS = ("bootstrap", "ordinal")
 
 
 def one_study(
-    design: str, n_readers: int, auc: float, with_others: bool, seed: np.random.SeedSequence
+    design: str, n_readers: int, auc: float, n_slow: int, seed: np.random.SeedSequence
 ) -> list[float]:
     """P-values: the default, one-shot alone, Obuchowski-Rockette-Hillis, and the slower methods."""
+    with_others = seed.spawn_key[-1] < n_slow
     n_blocks = {"split-plot": 2, "doctor-patient": n_readers}.get(design, 1)
     per_class = {"split-plot": 80, "doctor-patient": 30 * n_readers}.get(design, 50)
     variances = RoeMetz(reader=READER_VARIANCE[auc], modality_reader=READER_VARIANCE[auc])
@@ -57,26 +57,20 @@ def one_study(
 
 
 def main(n_studies: int, n_slow: int) -> None:
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"
     print(
         "| Design | Readers | AUC | Default | One-shot | OR, DBM | Bootstrap | Ordinal | No "
         "answer |"
     )
     print("|---|---|---|---|---|---|---|---|---|")
-    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
-        for index, setting in enumerate(SETTINGS):
-            seeds = np.random.SeedSequence([SEED, index]).spawn(n_studies)
-            with_others = np.arange(n_studies) < (n_slow if setting[2] == 0.85 else 0)
-            jobs = *([each] * n_studies for each in setting), with_others, seeds
-            p = np.array(list(pool.map(one_study, *jobs, chunksize=50))).T
-            rates = [
-                f"{100 * np.mean(row[~np.isinf(row)] < 0.05):.1f}"
-                if not np.isinf(row).all()
-                else "–"
-                for row in p
-            ]
-            cells = [*setting, f"**{rates[0]}**", *rates[1:], np.isnan(p[0]).sum()]
-            print("|", " | ".join(map(str, cells)), "|", flush=True)
+    for index, setting in enumerate(SETTINGS):
+        task = partial(one_study, *setting, n_slow if setting[2] == 0.85 else 0)
+        p = np.array(list(Workers().run(task, n_studies, [SEED, index]))).T
+        rates = [
+            f"{100 * np.mean(row[~np.isinf(row)] < 0.05):.1f}" if not np.isinf(row).all() else "–"
+            for row in p
+        ]
+        cells = [*setting, f"**{rates[0]}**", *rates[1:], np.isnan(p[0]).sum()]
+        print("|", " | ".join(map(str, cells)), "|", flush=True)
 
 
 if __name__ == "__main__":

@@ -34,4 +34,6 @@ def test_commands(command, capsys):
 def test_python(code):
     names = {}
     exec(code, names)
-    assert len(names["result"].tables["comparisons"])
+    assert len(
+        (result := names["result"]).tables["power" if result.analysis == "power" else "comparisons"]
+    )

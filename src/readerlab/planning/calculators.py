@@ -39,8 +39,8 @@ class ByFormula:
         return self.scenario.linear(effect) - self.scenario.linear(null)
 
     def predicted(self, plan: Plan, effect: float, stretch: float = 1.0) -> float:
-        components = self.scenario.components(effect)
-        return self.formula.power(components, plan, stretch * self.distance(effect))
+        components, drift = self.scenario.components(effect), self.scenario.drift(effect)
+        return self.formula.power(components, plan, stretch * self.distance(effect), drift)
 
     def point(self, plan: Plan, effect: float) -> Point:
         return Point(plan, effect, self.predicted(plan, effect))
@@ -60,10 +60,6 @@ class BySimulation(ByFormula):
 
     workers: Workers
     points: dict[tuple[Plan, float], Point] = field(default_factory=dict)
-
-    def predicted(self, plan: Plan, effect: float, stretch: float = 1.0) -> float:
-        components = self.scenario.components(effect, of_model=True)
-        return self.formula.power(components, plan, stretch * self.distance(effect))
 
     def point(self, plan: Plan, effect: float) -> Point:
         if (plan, effect) not in self.points:

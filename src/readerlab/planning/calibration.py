@@ -1,5 +1,6 @@
 """Latent variances that give a detection model the spreads that a user stated, or a pilot's."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -77,7 +78,7 @@ def fitted_to(
         sizes = components.sizes(same_cases), components.apart if same_cases else components.paired
         return np.sqrt([_parts(each, counts) for each in sizes])
 
-    def candidate(values: FloatArray) -> DetectionModel:
+    def candidate(values: Sequence[float]) -> DetectionModel:
         cases = case_variances(*values[2:])
         return replace(
             model, variances=replace(cases, reader=values[0] ** 2, modality_reader=values[1] ** 2)
@@ -87,14 +88,16 @@ def fitted_to(
     weight = np.array([[1], [_SECONDARY_WEIGHT]]) / np.linalg.norm(wanted[0])
 
     def misfit(values: FloatArray) -> FloatArray:
-        return np.nan_to_num(weight * (parts(true_components(candidate(values))) - wanted)).ravel()
+        return np.nan_to_num(
+            weight * (parts(true_components(candidate(values.tolist()))) - wanted)
+        ).ravel()
 
     bounds = np.zeros(5), np.array([1, 1, *[_LARGEST_CORRELATION] * 3])
     start = np.array([0.15, 0.08, 0.6, 0.5, 0.5])
     found = optimize.least_squares(
         misfit, start, bounds=bounds, diff_step=[1e-4] * 5, ftol=1e-4, max_nfev=40
     )
-    return candidate(found.x.round(6))
+    return candidate(found.x.round(6).tolist())
 
 
 def _parts(sizes: Sizes, counts: dict[str, float]) -> list[float]:

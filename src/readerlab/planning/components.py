@@ -4,7 +4,7 @@ A component is named by what it varies with: classes of cases (see `Plan`), then
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -18,6 +18,7 @@ Overlap = Callable[[str], FloatArray]  # per class of cases, as `Plan.overlap`
 class Components:
     paired: Sizes  # with the same readers and cases under both modalities
     apart: Sizes  # with neither: the sum of the two modalities' own components
+    lopsided: Sizes = field(default_factory=dict)  # the first one's less the second's
 
     @classmethod
     def of_moments(
@@ -29,7 +30,8 @@ class Components:
             for name in cross
         }
         apart = {new: own[0][old] + own[1][old] for old, new in names.items()}
-        return cls({new: apart[new] - 2 * cross[old] for old, new in names.items()}, apart)
+        paired = {new: apart[new] - 2 * cross[old] for old, new in names.items()}
+        return cls(paired, apart, {new: own[0][old] - own[1][old] for old, new in names.items()})
 
     @property
     def classes(self) -> str:
@@ -45,6 +47,33 @@ class Components:
 
     def with_effect_variance(self, variance: float) -> "Components":
         return replace(self, paired={**self.paired, "R": variance})
+
+
+@dataclass(frozen=True)
+class Drift:
+    """How a model's components change with its two figures.
+
+    Near 1 a figure varies less. A study that happens to draw hard cases then finds both a larger
+    difference and a larger standard error, and its test statistic varies less than a t statistic.
+    """
+
+    here: Components
+    lowered: tuple[Components, Components]  # with the first figure, or the second, less by `step`
+    step: float
+
+    def slope(self, overlap: Overlap, same_cases: bool) -> float:
+        """The relative change of the estimated variance when the estimate is one SE higher."""
+        ones = dict.fromkeys(self.here.apart, 1.0)
+        shares = {name: part.mean() for name, part in reader_covariances(ones, overlap).items()}
+
+        def total(sizes: Sizes) -> float:
+            return float(sum(share * sizes[name] for name, share in shares.items()))
+
+        variance, gap = total(self.here.sizes(same_cases)), total(self.here.lopsided)
+        # The regression of each figure's estimate on the difference.
+        moves = -(1 + gap / variance) / 2, (1 - gap / variance) / 2
+        rates = [(variance - total(each.sizes(same_cases))) / self.step for each in self.lowered]
+        return float(np.dot(moves, rates) / np.sqrt(variance))
 
 
 def reader_covariances(sizes: Sizes, overlap: Overlap) -> dict[str, FloatArray]:

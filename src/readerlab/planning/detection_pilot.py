@@ -82,6 +82,12 @@ class DetectionPilot:
         return float(self._is_diseased.mean())
 
     @property
+    def counts(self) -> dict[str, float]:
+        """The cases of each class under one modality."""
+        n = self.readings.n_cases / (1 if self.has_same_cases else 2)
+        return {"N": n * (1 - self.prevalence), "D": n * self.prevalence, "C": n}
+
+    @property
     def _one_class(self) -> str:
         return "C" if self.metric.needs == "both" else BINARY_CLASS[self.metric.name]
 

@@ -9,13 +9,14 @@ from scipy import special
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.pooling import FEW_READERS, Pooled
 from readerlab.options import Fixed
-from readerlab.planning.components import Components, expected_scatter, reader_covariances
+from readerlab.planning.components import Components, Drift, expected_scatter, reader_covariances
 from readerlab.planning.plan import Plan
 
 # The first three name the test that will be made. The last is the textbook formula.
 Rule = Literal["one-shot", "hillis", "guarded", "hillis-obuchowski-berbaum"]
 
 _NORMAL_DF = 1e6
+_LEAST_SPREAD = 0.5  # past this, a straight line no longer describes the drift
 _NODES, _WEIGHTS = special.roots_sh_legendre(24)
 
 
@@ -53,7 +54,9 @@ class Formula:
     one_sided: bool = False  # at half of 1 - level, as the interval's lower limit is
     fixed: Fixed | None = None
 
-    def power(self, components: Components, plan: Plan, distance: float) -> float:
+    def power(
+        self, components: Components, plan: Plan, distance: float, drift: Drift | None = None
+    ) -> float:
         """`distance` is from the null hypothesis, or the margin, to the true difference."""
         expected = Expected.of(components, plan)
         pooled = expected.pooled
@@ -64,11 +67,14 @@ class Formula:
         elif self.rule == "hillis-obuchowski-berbaum":
             variance, df = pooled.variance, pooled.hillis_df
         else:
-            return self._over_scatter(expected, distance)
+            slope = drift.slope(plan.overlap, plan.same_cases) if drift else 0.0
+            # Seen from the side on which the truth lies.
+            side = -1 if distance < 0 and not self.one_sided else 1
+            return self._over_scatter(expected, side * distance, side * slope)
         dfs = np.array([df], dtype=float)
         return float(self._beyond(self._critical(dfs), dfs, distance / np.sqrt(variance))[0])
 
-    def _over_scatter(self, expected: Expected, distance: float) -> float:
+    def _over_scatter(self, expected: Expected, distance: float, slope: float) -> float:
         """The test takes its variance and its df from how the readers happen to scatter. With few
         readers, putting in the expected scatter misjudges the power, so this averages over it."""
         mean = expected.pooled
@@ -80,7 +86,10 @@ class Formula:
         variance, df = np.array([self._spread(pooled, expected) for pooled in seen]).T
         critical = self._critical(df) * np.sqrt(variance / mean.variance)
         case_df = variance**2 / max(expected.case_spread, 1e-100)
-        chances = self._beyond(critical, np.maximum(case_df, 1), distance / np.sqrt(mean.variance))
+        shift = distance / np.sqrt(mean.variance)
+        # The bar rises with the estimate, which leaves this much of the estimate's own spread.
+        left = np.maximum(1 - critical * slope / 2, _LEAST_SPREAD)
+        chances = self._beyond(critical / left, np.maximum(case_df, 1), shift / left)
         return float(np.clip(_WEIGHTS @ chances, 0, 1))
 
     def _spread(self, pooled: Pooled, expected: Expected) -> tuple[float, float]:
@@ -97,7 +106,9 @@ class Formula:
     def _critical(self, df: FloatArray) -> FloatArray:
         return special.stdtrit(np.minimum(df, 1e12), (1 + self.level) / 2)
 
-    def _beyond(self, critical: FloatArray, df: FloatArray, shift: float) -> FloatArray:
+    def _beyond(
+        self, critical: FloatArray, df: FloatArray, shift: FloatArray | float
+    ) -> FloatArray:
         """The chance that a non-central t statistic is significant."""
         chance = np.zeros(len(df))
         for side in (shift,) if self.one_sided else (shift, -shift):

@@ -67,7 +67,9 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
     def spreads(of_readers: float, of_cases: float) -> tuple[float, float]:
         """With the readers' scatter and the cases' variance multiplied by these."""
         excess = max(of_readers * pooled.between_readers - pooled.case_noise, 0.0)
-        own = np.sqrt(n_readers * excess), case_effect_sd * np.sqrt(of_cases)
+        noise = n_cases * pooled.case_noise  # of one case's mean over the readers
+        of_case = max(of_cases * (case_effect_sd**2 + noise) - noise, 0.0)
+        own = np.sqrt(n_readers * excess), np.sqrt(of_case)
         stated = options.effect_sd, options.case_effect_sd
         first, second = (float(a if b is None else b) for a, b in zip(own, stated, strict=True))
         return first, second

@@ -4,13 +4,14 @@ Two latent scores of one class are bivariate normal, and the classes are indepen
 the one-shot moments follows from two cross-tables of binned scores.
 """
 
+from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
 
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.one_shot import components_of
-from readerlab.planning.components import Components
+from readerlab.planning.components import Components, Drift
 from readerlab.planning.detection import (
     BINARY_CLASS,
     LESION_CORRELATION,
@@ -20,6 +21,7 @@ from readerlab.planning.detection import (
 
 _NODES = np.linspace(-6, 6, 81)
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
+_STEP = 0.002
 _FINE = np.linspace(-3.6, 3.6, 37)  # per class; finer bins move a variance by under 0.5%
 
 
@@ -28,6 +30,14 @@ def true_components(model: DetectionModel) -> Components:
     own = [components_of(_moments(model, m, m)) for m in (0, 1)]
     cross = components_of(_moments(model, 0, 1))
     return Components.of_moments(own, cross, BINARY_CLASS.get(model.outcome, "C"))
+
+
+def drift(model: DetectionModel) -> Drift:
+    a, b = model.figures
+    first, second = (
+        true_components(replace(model, figures=each)) for each in ((a - _STEP, b), (a, b - _STEP))
+    )
+    return Drift(true_components(model), (first, second), _STEP)
 
 
 def _moments(model: DetectionModel, a: int, b: int) -> FloatArray:

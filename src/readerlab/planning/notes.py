@@ -8,6 +8,7 @@ from readerlab.phrases import counted, listed
 from readerlab.planning import wording
 from readerlab.planning.calculators import Point
 from readerlab.planning.formula import Expected
+from readerlab.planning.latent_moments import true_components
 from readerlab.planning.scenario import DetectionScenario
 from readerlab.planning.sizing import LEAST_SOUGHT, Sizing, needed_classes
 from readerlab.planning.uncertainty import Uncertainty
@@ -16,7 +17,7 @@ from readerlab.result import Note
 _FORMULA_READERS = 5
 _FORMULA_CASES = 10  # of each class, for each reader
 _FORMULA_FIGURE = 0.95
-_LARGEST_MISFIT = 0.05
+_LARGEST_MISFIT = 0.03
 
 
 def plan_notes(
@@ -98,15 +99,18 @@ def _misfit(scenario: DetectionScenario, chosen: Point) -> Iterator[Note]:
     if scenario.pilot is None:
         return
     of_model, of_pilot = (
-        Expected.of(scenario.components(chosen.effect, each), chosen.plan).pooled.variance
-        for each in (True, False)
+        Expected.of(each, chosen.plan).pooled.variance
+        for each in (
+            true_components(scenario.model(chosen.effect)),
+            scenario.components(chosen.effect),
+        )
     )
     if abs(excess := (of_model / of_pilot) ** 0.5 - 1) > _LARGEST_MISFIT:
         yield Note(
             "model_misfit",
             f"The simulated studies have a standard error {abs(excess):.0%} "
             f"{'larger' if excess > 0 else 'smaller'} than the pilot's variances give, as the "
-            "model fits the pilot only roughly or its figures have moved. Compare with --method "
+            "model fits the pilot only roughly. Compare with --method "
             "formula, and plan for the lower power.",
             caution=True,
         )

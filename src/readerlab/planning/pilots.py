@@ -44,7 +44,7 @@ def open_scenario(
     given: Mapping[str, Any],
     method: str,
 ) -> tuple[Scenario, Ratings | None]:
-    """`method` is that of `power`; only 'simulation' needs a model fitted to the pilot."""
+    """`method` is that of `power`, which decides what is estimated from a pilot."""
     if source is None:
         about_file = [flag(f.name) for f in fields(ReadOptions) if given.get(f.name) is not None]
         if about_file:
@@ -116,18 +116,17 @@ def _detection_scenario(ratings: Ratings, options: SimulateOptions, method: str)
         latent=None,
         pilot=pilot,
         measured=measured,
+        same_cases=not options.unpaired,
     )
-    return (
-        _with_model(scenario, pilot, not options.unpaired) if method == "simulation" else scenario
-    )
-
-
-def _with_model(scenario: DetectionScenario, pilot: DetectionPilot, same_cases: bool) -> Scenario:
-    if scenario.outcome == "other":
+    if outcome == "other" and method == "simulation":
         raise OptionError(
-            f"The {scenario.title} cannot be simulated, and is planned by formula only. Simulated "
+            f"The {metric.title} cannot be simulated, and is planned by formula only. Simulated "
             f"are {listed(_METRICS.values())}."
         )
+    return scenario if outcome == "other" or method == "or" else _with_model(scenario, pilot)
+
+
+def _with_model(scenario: DetectionScenario, pilot: DetectionPilot) -> Scenario:
     readings, is_area = pilot.readings, scenario.outcome not in BINARY_CLASS
     figures = np.clip(pilot.figures.mean(axis=1), 0.5 if is_area else 0.01, HIGHEST_FIGURE - 0.004)
     model = DetectionModel(scenario.outcome, tuple(figures.tolist()))
@@ -136,7 +135,5 @@ def _with_model(scenario: DetectionScenario, pilot: DetectionPilot, same_cases: 
         n_lesions = readings.is_diseased.sum() / readings.weight[readings.is_diseased].sum()
         false_marks = float(-np.log(np.clip(unmarked, 0.01, 0.95)))
         model = replace(model, lesions_per_case=float(n_lesions), false_marks=false_marks)
-    n = readings.n_cases / (1 if pilot.has_same_cases else 2)
-    counts = {"N": n * (1 - pilot.prevalence), "D": n * pilot.prevalence, "C": n}
-    latent = fitted_to(model, scenario.components(0), counts, same_cases)
+    latent = fitted_to(model, scenario.components(0), pilot.counts, scenario.same_cases)
     return replace(scenario, latent=latent, baseline=float(figures[0]))

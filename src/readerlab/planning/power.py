@@ -38,7 +38,7 @@ def run_power(
         doubt = uncertainty(sizing.calculator, chosen, workers) if chosen else None
         tables = presentation.plan_tables(sizing, doubt)
     methods, references = number_citations(wording.paragraph(sizing, doubt))
-    pilot: dict[str, Any] = {"source": None}
+    pilot: dict[str, Any] = {"source": "Stated assumptions"}
     if ratings is not None:
         name = ratings.sheet.name if ratings.sheet.checksum else "a pandas DataFrame"
         lesions = ratings.sheet.lesions

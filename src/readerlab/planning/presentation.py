@@ -97,7 +97,7 @@ def plan_tables(sizing: Sizing, doubt: Uncertainty | None) -> dict[str, pd.DataF
 
 def _components(sizing: Sizing) -> pd.DataFrame:
     effect = sizing.chosen.effect if sizing.chosen else sizing.effect
-    components = sizing.scenario.components(effect, of_model=sizing.is_simulated)
+    components = sizing.scenario.components(effect)
     return pd.DataFrame(
         {
             "component": name,

@@ -5,15 +5,17 @@ An effect is in the user's terms: a difference, an odds ratio or a share of the 
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
 from readerlab.errors import OptionError
-from readerlab.planning.components import Components
+from readerlab.planning.calibration import fitted_to
+from readerlab.planning.components import Components, Drift
 from readerlab.planning.detection import DetectionModel
 from readerlab.planning.detection_pilot import DetectionPilot
 from readerlab.planning.graded import GradingModel
-from readerlab.planning.latent_moments import true_components
+from readerlab.planning.latent_moments import drift, true_components
 from readerlab.result import Note
 
 TITLES = {
@@ -43,8 +45,10 @@ class Scenario(ABC):
     def model(self, effect: float) -> DetectionModel | GradingModel: ...
 
     @abstractmethod
-    def components(self, effect: float, of_model: bool = False) -> Components:
-        """The pilot's own, if it has any, unless those of the model are asked for."""
+    def components(self, effect: float) -> Components: ...
+
+    def drift(self, effect: float) -> Drift | None:
+        return None
 
     @property
     @abstractmethod
@@ -85,6 +89,7 @@ class DetectionScenario(Scenario):
     latent: DetectionModel | None  # None if only the pilot's components are needed
     pilot: DetectionPilot | None = None
     measured: Components | None = None
+    same_cases: bool = True
 
     @property
     def effect_name(self) -> str:
@@ -101,12 +106,28 @@ class DetectionScenario(Scenario):
                 f"--effect {effect:g} would take the {self.title} from {self.baseline:.3f} to "
                 f"{self.baseline + effect:.3f}. Give a difference from {least:.3f} to {most:.3f}."
             )
-        return replace(self.latent, figures=(self.baseline, self.baseline + effect))
+        model = replace(self.latent, figures=(self.baseline, self.baseline + effect))
+        if self.pilot is None:
+            return model
+        # As in the formulas, the pilot's variances are taken to hold at the planned effect.
+        if effect not in self._fitted:
+            self._fitted[effect] = fitted_to(
+                model, self.components(effect), self.pilot.counts, self.same_cases
+            )
+        return self._fitted[effect]
 
-    def components(self, effect: float, of_model: bool = False) -> Components:
-        if self.measured is None or of_model:
-            return true_components(self.model(effect))
-        return self.measured
+    @cached_property
+    def _fitted(self) -> dict[float, DetectionModel]:
+        return {}
+
+    def components(self, effect: float) -> Components:
+        return self.measured or true_components(self.model(effect))
+
+    def drift(self, effect: float) -> Drift | None:
+        if self.latent is None:
+            return None
+        figures = self.baseline, self.baseline + float(np.clip(effect, *self.effect_range))
+        return drift(replace(self.latent, figures=figures))
 
     @property
     def effect_range(self) -> tuple[float, float]:
@@ -125,7 +146,7 @@ class GradingScenario(Scenario):
     def model(self, effect: float) -> GradingModel:
         return replace(self.latent, log_odds=self.linear(effect))
 
-    def components(self, effect: float, of_model: bool = False) -> Components:
+    def components(self, effect: float) -> Components:
         return self.latent.rough_components()
 
     @property

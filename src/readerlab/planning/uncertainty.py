@@ -74,4 +74,5 @@ def _redrawn_power(
         return np.nan
     if stated is not None:
         components = components.with_effect_variance(stated**2)
-    return calculator.formula.power(components, chosen.plan, calculator.distance(chosen.effect))
+    distance, drift = calculator.distance(chosen.effect), calculator.scenario.drift(chosen.effect)
+    return calculator.formula.power(components, chosen.plan, distance, drift)

@@ -1,0 +1,105 @@
+"""Time simulated power: python benchmarks/power_speed.py [peers] [cores] [memory]
+
+`peers` needs Rscript with MRMCaov, iMRMC and ordinal. `cores` needs two idle cores. Our time per
+study includes simulating it; a peer's does not.
+"""
+
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from joblib.externals.loky import get_reusable_executor
+
+from readerlab.planning.detection import DetectionModel
+from readerlab.planning.graded import GradingModel
+from readerlab.planning.plan import Plan
+from readerlab.planning.trials import Tally, Trial
+from readerlab.planning.workers import Workers
+
+ROC = Trial(DetectionModel("auc", (0.8, 0.85)), Plan(5, 114, prevalence=45 / 114))
+GRADING = Trial(GradingModel("grading", 1.0), Plan(5, 30))
+STUDIES = {"ROC, 5 x 114": (ROC, 40_000), "Grading, 5 x 30 x 2": (GRADING, 600)}
+PEERS = [
+    ("ROC, 5 x 114", "MRMCaov", 30),
+    ("ROC, 5 x 114", "iMRMC", 30),
+    ("Grading, 5 x 30 x 2", "clmm_same_model", 8),
+    ("Grading, 5 x 30 x 2", "clmm_intercepts", 8),
+]
+
+
+def timed(trial: Trial, n: int, jobs: int) -> tuple[float, Tally]:
+    started = time.perf_counter()
+    tally = Tally.of(Workers(jobs).run(trial, n, 0), 0.95, None)
+    return time.perf_counter() - started, tally
+
+
+def peer_seconds(trial: Trial, name: str, n: int) -> float:
+    """On the first studies of our own run. A peer of the same model must find our estimate."""
+    seeds, tables = np.random.SeedSequence(0).spawn(n), []
+    for index, seed in enumerate(seeds):
+        study = np.random.default_rng(seed), trial.plan
+        table = trial.model.tables(*study)[0] if trial is ROC else trial.model.table(*study)
+        tables.append(table.assign(study=index))
+    with tempfile.TemporaryDirectory() as folder:
+        pd.concat(tables).to_csv(path := Path(folder) / "studies.csv", index=False)
+        command = ["Rscript", Path(__file__).with_name("peer_loops.R"), name, path]
+        seconds, estimate = map(float, subprocess.check_output(command, text=True).split()[-2:])
+    if name != "clmm_intercepts":
+        np.testing.assert_allclose(trial(seeds[-1]).estimate, estimate, atol=1e-3)
+    return seconds
+
+
+def peers() -> None:
+    print(
+        "| Study | Milliseconds | Peer | Its milliseconds | Times faster |\n|---|---|---|---|---|"
+    )
+    ours = {name: timed(trial, n // 4, 1)[0] / (n // 4) for name, (trial, n) in STUDIES.items()}
+    for study, peer, n in PEERS:
+        theirs = peer_seconds(STUDIES[study][0], peer, n)
+        print(
+            f"| {study} | {1000 * ours[study]:.3g} | {peer.replace('_', ' ')} | "
+            f"{1000 * theirs:,.0f} | {theirs / ours[study]:.0f} |",
+            flush=True,
+        )
+
+
+def cores() -> None:
+    print("| Study | Simulations | One core, s | Two, s | Times faster |\n|---|---|---|---|---|")
+    print(f"| Starting the workers | | | {timed(ROC, 100, 2)[0]:.1f} | |")
+    for name, (trial, n) in STUDIES.items():
+        (one, serial), (two, parallel) = (timed(trial, n, jobs) for jobs in (1, 2))
+        assert serial == parallel
+        print(f"| {name} | {n:,} | {one:.1f} | {two:.1f} | {one / two:.2f} |", flush=True)
+
+
+def peak_megabytes(n: int, jobs: int) -> float:
+    timed(ROC, n, jobs)
+    get_reusable_executor().shutdown()  # or this process would wait for its idle workers
+    unit = 2**20 if sys.platform == "darwin" else 2**10
+    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+
+
+def memory() -> None:
+    print("| Processes | Peak MB, 1,000 ROC studies | 100,000 | Ratio |\n|---|---|---|---|")
+    for jobs in (1, 2):
+        peaks = []
+        for n in (1000, 100_000):
+            with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as fresh:
+                peaks.append(fresh.submit(peak_megabytes, n, jobs).result())
+        print(
+            f"| {jobs} | {peaks[0]:.0f} | {peaks[1]:.0f} | {peaks[1] / peaks[0]:.2f} |", flush=True
+        )
+
+
+if __name__ == "__main__":
+    parts = {"peers": peers, "cores": cores, "memory": memory}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
+        print()
