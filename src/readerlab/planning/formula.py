@@ -60,19 +60,18 @@ class Formula:
         """`distance` is from the null hypothesis, or the margin, to the true difference."""
         expected = Expected.of(components, plan)
         pooled = expected.pooled
+        if self.fixed or self.rule == "hillis-obuchowski-berbaum":
+            by_fixed = {"readers": np.inf, "cases": pooled.reader_df, None: pooled.hillis_df}
+            df, shift = np.array([by_fixed[self.fixed]]), distance / np.sqrt(self.variance(pooled))
+            return float(self._beyond(self._critical(df), df, shift)[0])
+        slope = drift.slope(plan.overlap, plan.same_cases) if drift else 0.0
+        side = -1 if distance < 0 and not self.one_sided else 1  # on which the truth lies
+        return self._over_scatter(expected, side * distance, side * slope)
+
+    def variance(self, pooled: Pooled) -> float:
         if self.fixed == "readers":
-            variance, df = pooled.shared_cases + pooled.case_noise, np.inf
-        elif self.fixed == "cases":
-            variance, df = pooled.between_readers, pooled.reader_df
-        elif self.rule == "hillis-obuchowski-berbaum":
-            variance, df = pooled.variance, pooled.hillis_df
-        else:
-            slope = drift.slope(plan.overlap, plan.same_cases) if drift else 0.0
-            # Seen from the side on which the truth lies.
-            side = -1 if distance < 0 and not self.one_sided else 1
-            return self._over_scatter(expected, side * distance, side * slope)
-        dfs = np.array([df], dtype=float)
-        return float(self._beyond(self._critical(dfs), dfs, distance / np.sqrt(variance))[0])
+            return pooled.shared_cases + pooled.case_noise
+        return pooled.between_readers if self.fixed == "cases" else pooled.variance
 
     def _over_scatter(self, expected: Expected, distance: float, slope: float) -> float:
         """The test takes its variance and its df from how the readers happen to scatter. With few

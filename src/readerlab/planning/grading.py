@@ -90,7 +90,7 @@ def simulate_pairs(
 
 
 def thinned(rng: np.random.Generator, table: pd.DataFrame, pattern: str) -> pd.DataFrame:
-    """What is left of a crossed study of two modalities when reads are lost, or were never dealt."""
+    """What is left of a crossed study of two modalities when reads are lost or not dealt."""
     reader, case = table["reader"], table["case"]
     is_second = table["modality"] == table["modality"].max()
     kept = {

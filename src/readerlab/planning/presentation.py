@@ -10,6 +10,7 @@ from readerlab.charts import Curve, PowerChart
 from readerlab.phrases import percent, when
 from readerlab.planning import wording
 from readerlab.planning.calculators import BySimulation, Point
+from readerlab.planning.formula import Expected
 from readerlab.planning.plan import Plan
 from readerlab.planning.scenario import DetectionScenario
 from readerlab.planning.sizing import LEAST_SOUGHT, Row, Sizing, n_readings, needed_classes
@@ -45,6 +46,9 @@ def _record(sizing: Sizing, plan: Plan, point: Point | None) -> dict[str, Any]:
         "same_cases": plan.same_cases,
         "readings": n_readings(sizing.scenario, plan),
     }
+    if point and isinstance(sizing.scenario, DetectionScenario):
+        expected = Expected.of(sizing.scenario.components(point.effect), plan)
+        record["se"] = np.sqrt(sizing.calculator.formula.variance(expected.pooled))
     if wording.has_truth(sizing.scenario):
         record["diseased"] = plan.n_present * plan.n_sets
     if sizing.options.has_costs:

@@ -1,0 +1,99 @@
+"""One seed gives the same numbers on one core, on several, and on a cluster that loses a worker."""
+
+import os
+import signal
+import socket
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from support import assert_same_tables
+
+import readerlab
+from readerlab.planning import workers
+from readerlab.planning.power import run_power
+from readerlab.planning.workers import Workers
+
+QUESTION = {"outcome": "pc", "effect": 0.08, "effect_sd": 0, "n_readers": 5, "n_cases": 60}
+QUESTION |= {"method": "simulation", "simulations": 1500, "seed": 7}
+
+
+@pytest.fixture(scope="module")
+def serial():
+    return readerlab.power(**QUESTION, jobs=1)
+
+
+def test_each_run_has_its_own_spawned_seed():
+    found = Workers(1).run(lambda seed: seed.generate_state(1).item(), 50, [3, 4])
+    spawned = np.random.SeedSequence([3, 4]).spawn(50)
+    assert list(found) == [seed.generate_state(1).item() for seed in spawned]
+
+
+def test_two_cores_give_the_serial_numbers(serial):
+    assert_same_tables(readerlab.power(**QUESTION, jobs=2), serial, tolerance=0)
+
+
+def test_a_cluster_that_loses_a_worker_gives_the_serial_numbers(serial, tmp_path):
+    distributed = pytest.importorskip("distributed")
+    with (
+        distributed.LocalCluster(
+            n_workers=0, host="127.0.0.1", dashboard_address=None, processes=True
+        ) as cluster,
+        distributed.Client(cluster, set_as_default=False) as client,
+    ):
+        command = [sys.executable, "-m", "distributed.cli.dask_worker", cluster.scheduler_address]
+        command += ["--host", "127.0.0.1", "--nthreads", "1", "--no-nanny", "--no-dashboard"]
+        command += ["--local-directory", str(tmp_path)]
+        processes = [subprocess.Popen(command, stderr=subprocess.DEVNULL) for _ in range(2)]
+        waiting = []
+
+        def kill_midway(findings, total, title):
+            for index, found in enumerate(findings):
+                if index == total // 10:
+                    waiting.append(sum(map(len, client.processing().values())))
+                    processes[0].kill()
+                yield found
+
+        try:
+            client.wait_for_workers(2, timeout=120)
+            result = run_power(
+                None, QUESTION | {"scheduler": cluster.scheduler_address}, kill_midway
+            )
+            assert len(client.nthreads()) == 1
+        finally:
+            for process in processes:
+                process.kill()
+                process.wait()
+    assert waiting[0] > 0
+    assert_same_tables(result, serial, tolerance=0)
+
+
+def test_an_address_that_is_no_scheduler_is_explained(monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as reserved:  # ours, and not listening
+        reserved.bind(("127.0.0.1", 0))
+        with pytest.raises(readerlab.OptionError, match="No Dask scheduler answers"):
+            readerlab.power(**QUESTION, scheduler=f"tcp://127.0.0.1:{reserved.getsockname()[1]}")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs a terminal and process groups")
+def test_ctrl_c_stops_the_run_and_its_workers_without_a_traceback():
+    command = "power --effect 0.05 --n-readers 5 --n-cases 100 --method simulation --jobs 2"
+    run = subprocess.Popen(
+        [sys.executable, "-m", "readerlab", *command.split(), "--simulations", "200000"],
+        stderr=subprocess.PIPE,
+        start_new_session=True,
+        env=os.environ | {"FORCE_COLOR": "1", "TTY_COMPATIBLE": "1", "TERM": "xterm"},
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
+    shown = b""
+    while b" 1%" not in shown and run.poll() is None:  # the progress bar has begun to move
+        shown += run.stderr.read1()
+    os.killpg(run.pid, signal.SIGINT)
+    shown += run.communicate(timeout=60)[1]  # which also waits for the workers to let go of it
+    assert run.returncode == 130
+    assert shown.rstrip().endswith(b"Stopped.")
+    assert b"Traceback" not in shown
+    assert b"Warning" not in shown
