@@ -1,7 +1,7 @@
 """Formula against simulation, in each design: python benchmarks/power_agreement.py
 
 Each row takes the cases that the formula asks for, and simulates that study with the default
-analysis. It takes about ten minutes of one core.
+analysis. It takes about a quarter of an hour of one core.
 """
 
 import argparse
@@ -39,7 +39,7 @@ def simulated_power(options: dict, cases: int, n_studies: int, jobs: int | None)
     asked = PowerOptions(**options)
     scenario = stated_scenario(asked)
     plan = plan_of(asked, scenario, asked.design, asked.n_readers, int(cases))
-    findings = Workers(jobs).run(Trial(scenario.model(asked.effect or 0), plan), n_studies, 1)
+    findings = Trial(scenario.model(asked.effect or 0), plan).run(Workers(jobs), n_studies, 1)
     return Tally.of(findings, 0.95, asked.margin and -asked.margin).power
 
 

@@ -36,7 +36,7 @@ PEERS = [
 
 def timed(trial: Trial, n: int, jobs: int) -> tuple[float, Tally]:
     started = time.perf_counter()
-    tally = Tally.of(Workers(jobs).run(trial, n, 0), 0.95, None)
+    tally = Tally.of(trial.run(Workers(jobs), n, 0), 0.95, None)
     return time.perf_counter() - started, tally
 
 
@@ -52,7 +52,7 @@ def peer_seconds(trial: Trial, name: str, n: int) -> float:
         command = ["Rscript", Path(__file__).with_name("peer_loops.R"), name, path]
         seconds, estimate = map(float, subprocess.check_output(command, text=True).split()[-2:])
     if name != "clmm_intercepts":
-        np.testing.assert_allclose(trial(seeds[-1]).estimate, estimate, atol=1e-3)
+        np.testing.assert_allclose(trial.findings(seeds)[-1].estimate, estimate, atol=1e-3)
     return seconds
 
 

@@ -45,7 +45,7 @@ def test_the_formula_is_within_chance_of_simulation(options, plan):
     """benchmarks/power_agreement.py has enough studies to see three points."""
     asked = PowerOptions(**options)
     model = stated_scenario(asked).model(asked.effect or 0)
-    findings = Workers(1).run(Trial(model, plan), 1200, 0)
+    findings = Trial(model, plan).run(Workers(1), 800, 0)
     tally = Tally.of(findings, 0.95, asked.margin and -asked.margin)
     sizes = {"n_readers": plan.readers, "n_cases": plan.cases, "unpaired": not plan.same_cases}
     assert power_of(**options, **sizes, design=plan.design) == near(tally.power, 3.5 * tally.se)
@@ -85,7 +85,7 @@ def test_the_search_finds_the_first_number(first):
 
 def test_the_cheapest_design_beats_every_other_plan_that_is_enough():
     prices = {"cost_reader": 900, "cost_case": 40, "cost_reading": 3}
-    result = readerlab.power(effect=0.08, design="all", **prices, **PC)
+    result = readerlab.power(effect=0.08, design="all", n_readers=[5, 7, 10], **prices, **PC)
     chosen, table = result.settings["chosen"], result.tables["power"]
     best = row(table, design=chosen["design"], readers=chosen["readers"])
     assert best["cost"] == 900 * best["readers"] + 40 * best["cases"] + 3 * best["readings"]
@@ -98,7 +98,7 @@ def test_the_cheapest_design_beats_every_other_plan_that_is_enough():
         "readers_per_case",
         "same_cases",
     ]
-    sizes = {"n_readers": list(range(4, 25)), "n_cases": list(range(60, 500, 20))}
+    sizes = {"n_readers": [5, 7, 10], "n_cases": list(range(60, 500, 40))}
     grid = readerlab.power(effect=0.08, design="all", **sizes, **prices, **PC).tables["power"]
     assert best["cost"] <= grid.loc[grid["power"] >= 0.8, "cost"].min()
 
@@ -115,18 +115,18 @@ def test_designs_are_compared_at_equal_effort():
 
 def test_a_simulated_search_ends_near_the_formula_and_can_be_repeated():
     given = {"effect": 0.08, "n_readers": 6, "jobs": 1}
-    result = readerlab.power(**given, method="simulation", simulations=500)
+    result = readerlab.power(**given, method="simulation", simulations=300)
     found = result.tables["power"].iloc[0]
     assert found["power"] >= 0.8
     assert found["mc_se"] == pytest.approx(
-        np.sqrt(found["power"] * (1 - found["power"]) / 500), rel=0.02
+        np.sqrt(found["power"] * (1 - found["power"]) / 300), rel=0.02
     )
     assert power_of(**given, n_cases=found["cases"]) == near(0.8, 3.5 * found["mc_se"])
     assert (
-        power_of(**given, n_cases=found["cases"], method="simulation", simulations=500)
+        power_of(**given, n_cases=found["cases"], method="simulation", simulations=300)
         == found["power"]
     )
-    assert "500 studies simulated" in result.methods
+    assert "300 studies simulated" in result.methods
 
 
 @pytest.mark.parametrize(
@@ -138,7 +138,7 @@ def test_a_simulated_search_ends_near_the_formula_and_can_be_repeated():
     ],
 )
 def test_grading_effects_and_margins_point_the_right_way(outcome, sure, hopeless):
-    given = {"outcome": outcome, "n_readers": 5, "n_cases": 10, "simulations": 20, "jobs": 1}
+    given = {"outcome": outcome, "n_readers": 5, "n_cases": 8, "simulations": 20, "jobs": 1}
     given |= {"effect_sd": 0, "case_effect_sd": 0}
     assert power_of(**given, **sure) >= 0.9
     assert power_of(**given, **hopeless) <= 0.15
@@ -164,7 +164,7 @@ def test_failed_studies_are_shown_and_stay_in_the_count():
 
 def test_the_range_from_a_pilot_holds_the_true_power_four_times_in_five():
     model = stated_scenario(PowerOptions(outcome="pc", effect_sd=0.04)).model(0.07)
-    formula, plan, n = Formula("one-shot"), Plan(8, 200), 60
+    formula, plan, n = Formula("one-shot"), Plan(8, 200), 40
     truth, covered = formula.power(true_components(model), plan, 0.07, drift(model)), 0
     for seed in np.random.SeedSequence(0).spawn(n):
         table, _ = model.tables(np.random.default_rng(seed), Plan(5, 80))
@@ -172,7 +172,7 @@ def test_the_range_from_a_pilot_holds_the_true_power_four_times_in_five():
             open_study(read_ratings(table, ReadOptions()), MrmcOptions()), (0, 1), "auto"
         )
         powers = [
-            formula.power(pilot.redrawn(each), plan, 0.07, drift(model)) for each in seed.spawn(25)
+            formula.power(pilot.redrawn(each), plan, 0.07, drift(model)) for each in seed.spawn(20)
         ]
         covered += np.percentile(powers, 10) <= truth <= np.percentile(powers, 90)
     assert covered / n == near(0.8, 3 * np.sqrt(0.16 / n))

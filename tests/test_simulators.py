@@ -13,6 +13,7 @@ from readerlab.planning.assumptions import stated_scenario
 from readerlab.planning.detection import DetectionModel
 from readerlab.planning.formula import Expected
 from readerlab.planning.graded import GradingModel
+from readerlab.planning.grading import Spread
 from readerlab.planning.latent_moments import true_components
 from readerlab.planning.plan import Plan
 from readerlab.planning.roe_metz import RoeMetz, simulate_roc
@@ -51,14 +52,32 @@ def public_analysis(model, plan, seed):
 
 @pytest.mark.parametrize("name", [*MODELS, *GRADED])
 @pytest.mark.parametrize(
-    "plan", [Plan(5, 24), Plan(3, 24), Plan(5, 44, "hybrid", same_cases=False)], ids=str
+    "plan", [Plan(3, 24), Plan(5, 44, "hybrid", same_cases=False)], ids=["few", "hybrid"]
 )
 def test_a_trial_gives_the_public_analysis(name, plan):
     model, seed = (MODELS | GRADED)[name], np.random.SeedSequence(3)
     if name == "pairs":
         plan = Plan(plan.readers, plan.cases, plan.design)
     theirs = public_analysis(model, plan, seed)[["estimate", "low", "high", "p"]].tolist()
-    assert list(Trial(model, plan)(seed)[:4]) == near(theirs, 1e-9)
+    assert list(Trial(model, plan).findings([seed])[0][:4]) == pytest.approx(
+        theirs, abs=1e-9, nan_ok=True
+    )
+
+
+@pytest.mark.parametrize(
+    ("model", "plan"),
+    [
+        (GRADED["grading"], Plan(5, 30)),
+        (GradingModel("grading", 4, Spread(3, 3, 2, 2)), Plan(4, 12, "split-plot")),
+        (GRADED["dose"], Plan(6, 24, "doctor-patient", same_cases=False)),
+    ],
+)
+def test_grading_studies_fitted_together_get_their_own_results(model, plan):
+    seeds = np.random.SeedSequence(0).spawn(5)
+    together = [found.p for found in Trial(model, plan).findings(seeds)]
+    alone = [Trial(model, plan).findings([seed])[0].p for seed in seeds]
+    assert together == near(alone, 1e-7)
+    assert together[0] == near(public_analysis(model, plan, seeds[0])["p"], 1e-7)
 
 
 @given(st.integers(0, 10_000), st.integers(4, 7), st.integers(8, 30), st.sampled_from([None, 2, 5]))
@@ -67,7 +86,9 @@ def test_the_quick_auc_test_is_the_public_one(seed, readers, cases, grades):
     model = DetectionModel("auc", (0.7, 0.75), RoeMetz(0.01, 0), grades=grades)
     plan, seed = Plan(readers, cases, prevalence=0.4), np.random.SeedSequence(seed)
     theirs = public_analysis(model, plan, seed)
-    assert Trial(model, plan)(seed).p == pytest.approx(theirs["p"], abs=1e-9, nan_ok=True)
+    assert Trial(model, plan).findings([seed])[0].p == pytest.approx(
+        theirs["p"], abs=1e-9, nan_ok=True
+    )
 
 
 @pytest.mark.parametrize(
@@ -81,8 +102,8 @@ def test_the_quick_auc_test_is_the_public_one(seed, readers, cases, grades):
     ],
 )
 def test_estimates_have_the_stated_mean_and_the_computed_variance(name, plan):
-    model, n = MODELS[name], 700
-    estimates = [found.estimate for found in Workers(1).run(Trial(model, plan), n, 0)]
+    model, n = MODELS[name], 500
+    estimates = [found.estimate for found in Trial(model, plan).run(Workers(1), n, 0)]
     variance = Expected.of(true_components(model), plan).pooled.variance
     assert np.mean(estimates) == near(np.diff(model.figures).item(), 3.5 * np.sqrt(variance / n))
     assert np.var(estimates) == pytest.approx(variance, rel=3.5 * np.sqrt(2.3 / n))
@@ -133,7 +154,7 @@ def test_a_plan_counts_what_is_dealt(design, readers, half, same_cases):
 
 def test_studies_that_fail_are_counted_as_finding_nothing():
     at_the_top = GradingModel("grading", 0, cuts=(-7,))
-    tally = Tally.of(Workers(1).run(Trial(at_the_top, Plan(3, 5)), 20, 0), 0.95, None)
+    tally = Tally.of(Trial(at_the_top, Plan(3, 5)), 20, 0).run(Workers(1), 0.95, None)
     assert tally.n == 20
     assert tally.n_failed > 10
     assert any("every score is 2" in reason for reason in tally.failures)

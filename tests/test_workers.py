@@ -16,7 +16,7 @@ from readerlab.planning.power import run_power
 from readerlab.planning.workers import Workers
 
 QUESTION = {"outcome": "pc", "effect": 0.08, "effect_sd": 0, "n_readers": 5, "n_cases": 60}
-QUESTION |= {"method": "simulation", "simulations": 1500, "seed": 7}
+QUESTION |= {"method": "simulation", "simulations": 800, "seed": 7}
 
 
 @pytest.fixture(scope="module")

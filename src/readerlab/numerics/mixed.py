@@ -4,7 +4,6 @@ Random effects are standard normal and their design is multiplied by loadings: s
 or the entries of a Cholesky factor. A variance of zero is then an ordinary point.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,6 +14,8 @@ from readerlab.numerics.cumulative_link import RIDGE, Evaluation, Model
 from readerlab.numerics.newton import maximise
 from readerlab.numerics.quasi_newton import ascend, numerical_gradient
 from readerlab.numerics.rows import Rows
+
+MODE_TOLERANCE = 1e-8
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,32 @@ class RandomDesign:
     def scaled(self, loadings: FloatArray) -> tuple[Rows, Rows]:
         shared, local = np.split(loadings[self.loading], [len(self.shared.index)])
         return self.shared.scaled(shared), self.local.scaled(local)
+
+
+class RowDerivatives:
+    """Each row's score and weight in its location, and their derivatives in its two cuts."""
+
+    def __init__(self, at_mode: Evaluation) -> None:
+        top, bottom, p = at_mode.top, at_mode.bottom, at_mode.probability
+        self.cut_score = score_upper, score_lower = at_mode.score
+        upper_upper, upper_lower, lower_lower = at_mode.curvature
+        self.score = score = -(score_upper + score_lower)
+        self.score_by = score_by = upper_upper + upper_lower, upper_lower + lower_lower
+        self.weight = score_by[0] + score_by[1]
+        slope = (top.slope - bottom.slope) / p
+        self.weight_by = (
+            2 * score * score_by[0] - top.bend() / p + slope * score_upper,
+            2 * score * score_by[1] + bottom.bend() / p + slope * score_lower,
+        )
+
+    def pull(self, half_variance: FloatArray) -> FloatArray:
+        """Of the log determinant on each row's location."""
+        return half_variance * (self.weight_by[0] + self.weight_by[1])
+
+    def by_cuts(self, half_variance: FloatArray, shift: FloatArray) -> list[FloatArray]:
+        """The Laplace likelihood's slope in each row's upper and lower cut."""
+        sides = zip(self.cut_score, self.weight_by, self.score_by, strict=True)
+        return [own - half_variance * weight + shift * score for own, weight, score in sides]
 
 
 class MarginalLikelihood:
@@ -71,37 +98,22 @@ class MarginalLikelihood:
         model = replace(held, shared=shared, local=local, block=self.random.block, precision=1.0)
         if not np.isfinite((start := Evaluation(model, self.modes)).loglik):
             return None
-        self.modes = maximise(model, start, tolerance=1e-8).parameters
+        self.modes = maximise(model, start, tolerance=MODE_TOLERANCE).parameters
         return Evaluation(model, self.modes)
 
     def _laplace_gradient(self, at_mode: Evaluation, loadings: FloatArray) -> FloatArray:
         """Includes how the log determinant moves, directly and through the modes."""
-        top, bottom, p = at_mode.top, at_mode.bottom, at_mode.probability
-        score_upper, score_lower = at_mode.score
-        upper_upper, upper_lower, lower_lower = at_mode.curvature
-        # A row's score and weight in its location, and their derivatives in its two cuts.
-        score = -(score_upper + score_lower)
-        score_by = upper_upper + upper_lower, upper_lower + lower_lower
-        weight = score_by[0] + score_by[1]
-        slope = (top.slope - bottom.slope) / p
-        weight_by = (
-            2 * score * score_by[0] - top.bend() / p + slope * score_upper,
-            2 * score * score_by[1] + bottom.bend() / p + slope * score_lower,
-        )
+        rows = RowDerivatives(at_mode)
         design = self.design.scaled(loadings[self.random.loading])
         along = at_mode.information.covariance_along(design.index, design.value)
         half_variance = (along * design.value).sum(axis=0) / 2
-        through_modes = at_mode.information.solve(
-            design.totals(half_variance * (weight_by[0] + weight_by[1]))
-        )
-        shift = design.times(through_modes)
-        upper = score_upper - half_variance * weight_by[0] + shift * score_by[0]
-        lower = score_lower - half_variance * weight_by[1] + shift * score_by[1]
+        through_modes = at_mode.information.solve(design.totals(rows.pull(half_variance)))
+        upper, lower = rows.by_cuts(half_variance, design.times(through_modes))
         location = -(upper + lower)
         by_slot = self.design.value * (
             location * self.modes[design.index]
-            + score * through_modes[design.index]
-            - weight * along
+            + rows.score * through_modes[design.index]
+            - rows.weight * along
         )
         return np.concatenate(
             [
@@ -164,9 +176,25 @@ def fit_mixed(
 ) -> MixedFit:
     """`start` holds the fixed parameters. Past `largest_loadings`, a steep penalty sets in."""
     likelihood, n_fixed = MarginalLikelihood(fixed, random, n_nodes), fixed.n_parameters
+    limits = np.r_[np.full(n_fixed, np.inf), largest_loadings]
+
+    def objective(point: FloatArray) -> tuple[float, FloatArray]:
+        return penalised(*likelihood(point), point, limits, len(likelihood.modes))
+
+    point, converged = ascend(objective, *first_guess(likelihood, start), tolerance)
+    point = rounded_to_zero(point, n_fixed)
+    loglik, _ = likelihood(point)
+    return MixedFit(
+        likelihood, point[:n_fixed], point[n_fixed:], likelihood.modes, loglik, converged
+    )
+
+
+def first_guess(likelihood: MarginalLikelihood, start: FloatArray) -> tuple[FloatArray, FloatArray]:
+    """The point to search from, and the inverse curvature there. It also sets the first modes."""
+    random, n_fixed = likelihood.random, len(start)
     joint = maximise(likelihood.joint_model(random.start), np.r_[start, likelihood.modes])
     likelihood.modes = joint.parameters[n_fixed:]
-    # A first guess at the inverse curvature. Each effect informs its loading as far as it is known.
+    # Each effect informs its loading as far as it is known.
     known = (1 - joint.information.variances()[n_fixed:]) ** 2
     on_loading = [
         2 * known[np.unique(likelihood.design.index[random.loading == k])].sum()
@@ -176,26 +204,17 @@ def fit_mixed(
         np.r_[np.zeros(n_fixed), random.start.max(initial=0) ** 2 / np.maximum(on_loading, 1)]
     )
     inverse[:n_fixed, :n_fixed] = joint.information.shared_covariance[:n_fixed, :n_fixed]
-    point = np.r_[joint.parameters[:n_fixed], random.start]
-    objective = _penalised(likelihood, np.r_[np.full(n_fixed, np.inf), largest_loadings])
-    point, converged = ascend(objective, point, inverse, tolerance)
-    point[n_fixed:][np.abs(point[n_fixed:]) < 2e-3] = 0
-    loglik, _ = likelihood(point)
-    return MixedFit(
-        likelihood, point[:n_fixed], point[n_fixed:], likelihood.modes, loglik, converged
-    )
+    return np.r_[joint.parameters[:n_fixed], random.start], inverse
 
 
-def _penalised(
-    likelihood: MarginalLikelihood, limits: FloatArray
-) -> Callable[[FloatArray], tuple[float, FloatArray]]:
-    steepness = len(likelihood.modes)
+def rounded_to_zero(point: FloatArray, n_fixed: int) -> FloatArray:
+    return np.where((np.arange(len(point)) >= n_fixed) & (np.abs(point) < 2e-3), 0, point)
 
-    def objective(point: FloatArray) -> tuple[float, FloatArray]:
-        value, gradient = likelihood(point)
-        excess = point - np.clip(point, -limits, limits)
-        pull = steepness * excess + RIDGE * point
-        penalty = float(steepness * excess @ excess + RIDGE * point @ point) / 2
-        return value - penalty, gradient - pull
 
-    return objective
+def penalised(
+    value: float, gradient: FloatArray, point: FloatArray, limits: FloatArray, steepness: float
+) -> tuple[float, FloatArray]:
+    excess = point - np.clip(point, -limits, limits)
+    pull = steepness * excess + RIDGE * point
+    penalty = float(steepness * excess @ excess + RIDGE * point @ point) / 2
+    return value - penalty, gradient - pull

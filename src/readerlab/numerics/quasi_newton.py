@@ -3,7 +3,7 @@
 SciPy's line searches assume a finite function; halving a step does not.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Generator
 
 import numpy as np
 
@@ -19,7 +19,20 @@ def ascend(
     objective: Objective, point: FloatArray, inverse_curvature: FloatArray, tolerance: float
 ) -> tuple[FloatArray, bool]:
     """The maximum, and whether a further step promised less than `tolerance`."""
-    value, gradient = objective(point)
+    search = ascent(point, inverse_curvature, tolerance)
+    try:
+        wanted = next(search)
+        while True:
+            wanted = search.send(objective(wanted))
+    except StopIteration as end:
+        return end.value
+
+
+def ascent(
+    point: FloatArray, inverse_curvature: FloatArray, tolerance: float
+) -> Generator[FloatArray, tuple[float, FloatArray], tuple[FloatArray, bool]]:
+    """Yields each point whose value and gradient it needs, so that many searches can go in step."""
+    value, gradient = yield point
     inverse = inverse_curvature
     for _ in range(_MOST_STEPS):
         step = inverse @ gradient
@@ -28,7 +41,7 @@ def ascend(
             return point, True
         step *= min(1, _LONGEST_STEP / np.abs(step).max())
         for _ in range(20):
-            new_value, new_gradient = objective(point + step)
+            new_value, new_gradient = yield point + step
             if new_value > value + 1e-4 * (gradient @ step):
                 break
             step /= 3

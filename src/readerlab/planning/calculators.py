@@ -66,7 +66,7 @@ class BySimulation(ByFormula):
             options, scenario = self.options, self.scenario
             trial = Trial(scenario.model(effect), plan, options.level)
             title = f"Simulating {counted(plan.readers, 'reader')}, {counted(plan.cases, 'case')}"
-            findings = self.workers.run(trial, options.simulations, options.seed, title)
+            findings = trial.run(self.workers, options.simulations, options.seed, title)
             null = scenario.null(options.margin)
             bound = scenario.linear(null) if scenario.is_ratio else null
             tally = Tally.of(findings, options.level, None if options.margin is None else bound)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy import optimize
@@ -27,6 +28,7 @@ def case_variances(of_readers: float, shared: float, own: float) -> RoeMetz:
     )
 
 
+@lru_cache(maxsize=16)
 def with_reader_spread(model: DetectionModel, reader_sd: float, effect_sd: float) -> DetectionModel:
     """The SDs are of the readers' true figures and true differences, both at the baseline."""
     if effect_sd > np.sqrt(2) * reader_sd:

@@ -18,7 +18,7 @@ from readerlab.planning.uncertainty import Uncertainty
 from readerlab.result import Field, Section, TableView
 
 _MOST_CURVES = 7
-_CURVE_POINTS = 40
+_CURVE_POINTS = 24
 _VARIES_WITH = {"N": "non-diseased case", "D": "diseased case", "C": "case", "R": "reader"}
 _FIELDS = (
     Field("design", "Design", "text"),

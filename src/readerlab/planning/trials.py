@@ -5,9 +5,9 @@ every study, and the tables and words that do not bear on the comparison.
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,7 +16,7 @@ import pandas as pd
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.study import RocStudy, open_study
 from readerlab.analysis.grading import effects, ratios
-from readerlab.analysis.grading.models import fit_model
+from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
 from readerlab.analysis.grading.run import prepare
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.mrmc.selection import chosen_method
@@ -29,10 +29,14 @@ from readerlab.options import GradingOptions, MrmcOptions, ReadOptions
 from readerlab.planning.detection import DetectionModel, Targets
 from readerlab.planning.graded import GradingModel
 from readerlab.planning.plan import Plan
+from readerlab.planning.workers import Workers
 from readerlab.ratings.layouts import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
+_FAILURES = ReaderlabError, ArithmeticError, ValueError
 _MOST_REASONS = 10
+_READINGS_TOGETHER = 12_000  # more would not stay in the cache
+_MOST_TOGETHER = 25
 
 
 class Finding(NamedTuple):
@@ -49,18 +53,36 @@ class Trial:
     plan: Plan
     level: float = 0.95
 
-    def __call__(self, seed: np.random.SeedSequence) -> Finding:
-        analyse: Callable[..., Mapping[str, Any]] = (
-            _detected if isinstance(self.model, DetectionModel) else _graded
+    def run(self, workers: Workers, n: int, seed: int, title: str = "") -> Iterable[Finding]:
+        together = 1
+        if isinstance(self.model, GradingModel) and self.model.outcome != "pairs":
+            n_readings = self.plan.loads().sum() * self.model.readings_per_case
+            together = int(np.clip(_READINGS_TOGETHER // n_readings, 1, _MOST_TOGETHER))
+        return workers.run_together(self.findings, together, n, seed, title)
+
+    def findings(self, seeds: Sequence[np.random.SeedSequence]) -> list[Finding]:
+        model, plan, level = self.model, self.plan, self.level
+        rngs = [np.random.default_rng(seed) for seed in seeds]
+        if isinstance(model, DetectionModel):
+            return [_finding(partial(_detected, rng, model, plan, level)) for rng in rngs]
+        tables = [model.table(rng, plan) for rng in rngs]
+        fitted = _fitted_together(tables, model, plan, level)
+        return [
+            _finding(partial(_graded, table, fitted.get(index), model, level))
+            for index, table in enumerate(tables)
+        ]
+
+
+def _finding(analyse: Callable[[], Mapping[str, Any]]) -> Finding:
+    try:
+        row = analyse()
+    except _FAILURES as error:
+        return Finding(
+            failure=str(error).removeprefix("The DataFrame: ").rstrip(".") or repr(error)
         )
-        try:
-            row = analyse(np.random.default_rng(seed), self.model, self.plan, self.level)
-        except (ReaderlabError, ArithmeticError, ValueError) as error:
-            return Finding(failure=str(error).removeprefix("The DataFrame: ").rstrip("."))
-        found = Finding(*(float(row[name]) for name in ("estimate", "low", "high", "p")))  # type: ignore[arg-type]
-        if np.isnan([found.p, found.low]).any():
-            return found._replace(failure="the analysis gave no confidence interval")
-        return found
+    estimate, low, high, p = (float(row[name]) for name in ("estimate", "low", "high", "p"))
+    failure = "the analysis gave no confidence interval" if np.isnan(p + low) else ""
+    return Finding(estimate, low, high, p, failure)
 
 
 def _detected(
@@ -104,26 +126,37 @@ def _roc_study(model: DetectionModel, plan: Plan) -> RocStudy:
 
 
 def _graded(
-    rng: np.random.Generator, model: GradingModel, plan: Plan, level: float
+    table: pd.DataFrame, fitted: FittedModel | None, model: GradingModel, level: float
 ) -> Mapping[str, Any]:
-    table = model.table(rng, plan)
-    code = table["score"].to_numpy() - 1
-    # Pairs stand on other sides each time, and an unused grade changes the cut-points.
-    if model.outcome != "pairs" and len(np.unique(code)) == model.n_grades:
-        study = _grading_study(model, plan, level)
-        study = replace(study, grades=replace(study.grades, code=code))
-    else:
-        study = _prepared(table, model, level)
-    fitted, families = fit_model(study), effects.main_families(study)
+    fitted = fitted or fit_model(_prepared(table, model, level))
+    families = effects.main_families(fitted.study)
     if model.outcome == "dose":
         return dict(ratios.dose_reductions(fitted, families)[0].iloc[0])
     return effects.effect_row(fitted, families[0][0].contrast)
 
 
+def _fitted_together(
+    tables: Sequence[pd.DataFrame], model: GradingModel, plan: Plan, level: float
+) -> Mapping[int, FittedModel]:
+    """Those that share one design. Pairs do not, as they stand on other sides each time, and an
+    unused grade changes the cut-points."""
+    codes = {index: table["score"].to_numpy() - 1 for index, table in enumerate(tables)}
+    codes = {i: code for i, code in codes.items() if len(np.unique(code)) == model.n_grades}
+    if model.outcome == "pairs" or not codes:
+        return {}
+    try:
+        fitted = _grading_template(model, plan, level).with_other_grades(list(codes.values()))
+    except _FAILURES:  # fitted one by one, only the study at fault fails
+        return {}
+    return dict(zip(codes, fitted, strict=True))
+
+
 @lru_cache(maxsize=2)
-def _grading_study(model: GradingModel, plan: Plan, level: float) -> GradingStudy:
-    table = model.table(np.random.default_rng(0), plan)
-    return _prepared(table.assign(score=np.arange(len(table)) % model.n_grades + 1), model, level)
+def _grading_template(model: GradingModel, plan: Plan, level: float) -> ReaderCaseModel:
+    rng = np.random.default_rng(0)
+    table = model.table(rng, plan)
+    every_grade = rng.permutation(len(table)) % model.n_grades + 1
+    return ReaderCaseModel(_prepared(table.assign(score=every_grade), model, level))
 
 
 def _prepared(table: pd.DataFrame, model: GradingModel, level: float) -> GradingStudy:

@@ -6,6 +6,7 @@ changes nothing. They come one by one, so that memory does not grow with their n
 
 import signal
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -20,6 +21,8 @@ from readerlab.errors import OptionError
 
 Answer = TypeVar("Answer")
 Task = Callable[[np.random.SeedSequence], Answer]
+GroupTask = Callable[[Sequence[np.random.SeedSequence]], list[Answer]]
+Seed = int | Sequence[int]
 Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # answers, their number, a title
 
 _BATCH_SECONDS = 0.2
@@ -38,37 +41,50 @@ class Workers:
     is_cluster: bool = False
     progress: Progress | None = None
 
-    def run(
-        self, task: Task[Answer], n: int, seed: int | Sequence[int], title: str = ""
+    def run(self, task: Task[Answer], n: int, seed: Seed, title: str = "") -> Iterable[Answer]:
+        return self.run_together(lambda seeds: list(map(task, seeds)), 1, n, seed, title)
+
+    def run_together(
+        self, task: GroupTask[Answer], together: int, n: int, seed: Seed, title: str = ""
     ) -> Iterable[Answer]:
-        answers = self._answers(task, n, seed)
+        """For a task that takes several seeds at once. The groups are the same wherever it runs."""
+        answers = self._answers(partial(_batch, task, together, seed, n), together, n)
         return self.progress(answers, n, title) if self.progress else answers
 
-    def _answers(self, task: Task[Answer], n: int, seed: int | Sequence[int]) -> Iterator[Answer]:
-        first, seconds = range(min(n, _TRIAL_RUNS)), np.inf
-        for index in first:
+    def _answers(
+        self, batch: Callable[[int, int], list[Answer]], together: int, n: int
+    ) -> Iterator[Answer]:
+        done, seconds = 0, np.inf  # for one group
+        while done < min(n, _TRIAL_RUNS):
             started = time.perf_counter()
-            answers = _batch(task, seed, range(index, index + 1))
-            seconds = min(seconds, time.perf_counter() - started + 1e-6)
+            answers = batch(done, together)
+            seconds, done = min(seconds, time.perf_counter() - started + 1e-6), done + together
             yield from answers
-        is_short = seconds * n < _WORTH_STARTING and not self.is_cluster
+        is_short = seconds * n / together < _WORTH_STARTING and not self.is_cluster
         n_jobs = self.jobs or (1 if is_short else -1)
-        size = int(np.clip(_BATCH_SECONDS / seconds, 1, max(n // 20, 1)))
+        size = together * int(np.clip(_BATCH_SECONDS / seconds, 1, max(n // together // 20, 1)))
         # As closures, since Dask loses arguments that were sent ahead to a worker that dies.
-        batches = (
-            joblib.delayed(partial(_batch, task, seed, range(start, min(start + size, n))))()
-            for start in range(len(first), n, size)
-        )
+        batches = (joblib.delayed(partial(batch, start, size))() for start in range(done, n, size))
         ahead = _BATCHES_ON_CLUSTER if self.is_cluster else "2 * n_jobs"
         local = {} if self.is_cluster else {"backend": "loky", "initializer": _leave_interrupts}
         parallel = joblib.Parallel(
             n_jobs, return_as="generator", batch_size=1, pre_dispatch=ahead, **local
         )
-        yield from chain.from_iterable(parallel(batches))
+        finished = parallel(batches)
+        try:
+            yield from chain.from_iterable(finished)
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # of the batches that Ctrl-C cancels
+                finished.close()
 
 
-def _batch(task: Task[Answer], seed: int | Sequence[int], indices: range) -> list[Answer]:
-    return [task(np.random.SeedSequence(seed, spawn_key=(index,))) for index in indices]
+def _batch(
+    task: GroupTask[Answer], together: int, seed: Seed, n: int, start: int, size: int
+) -> list[Answer]:
+    seeds = [
+        np.random.SeedSequence(seed, spawn_key=(i,)) for i in range(start, min(start + size, n))
+    ]
+    return [each for i in range(0, len(seeds), together) for each in task(seeds[i : i + together])]
 
 
 def _leave_interrupts() -> None:

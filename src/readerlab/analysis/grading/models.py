@@ -1,6 +1,8 @@
 """The three models behind one question: what is this contrast, and how sure is it?"""
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,8 +11,8 @@ from readerlab.analysis.grading import random_effects
 from readerlab.analysis.grading.fixed import FixedFit, fit_paper_model
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.errors import AnalysisError, OptionError
-from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Evaluation, build_model
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Evaluation, Model, build_model
 from readerlab.numerics.inference import Estimate, chi_squared_p, critical_value
 from readerlab.numerics.mixed import MixedFit, fit_mixed
 from readerlab.numerics.newton import FARTHEST_LIMIT, Fit, maximise, profile_limit, refit_holding
@@ -79,8 +81,10 @@ class MixedModel(FittedModel):
         self.design = random_effects.random_design(study, self.terms, self._local_group())
         if study.options.quadrature > 1 and len(self.design.loading) > 1:
             raise OptionError("--quadrature needs a single random effect, as in --random case.")
-        self.mixed = self.fit_columns(study.conditions.fitted)
-        self.converged = self.mixed.converged
+        self._adopt(self.fit_columns(study.conditions.fitted))
+
+    def _adopt(self, mixed: MixedFit) -> None:
+        self.mixed, self.converged = mixed, mixed.converged
         self.joint = joint = self.mixed.joint()
         self.fit = Fit(
             joint.model, joint.parameters, joint.loglik, joint.objective, joint.information, True
@@ -99,12 +103,7 @@ class MixedModel(FittedModel):
 
     def fit_columns(self, columns: FloatArray) -> MixedFit:
         study = self.study
-        model = build_model(
-            study.link, study.grades.code, study.cuts, study.conditions.rows(columns)
-        )
-        start = np.r_[
-            study.cuts.starting_values(study.grades.code, study.link), np.zeros(columns.shape[1])
-        ]
+        model, start = _fixed_part(study, columns)
         return fit_mixed(
             model,
             self.design,
@@ -165,6 +164,29 @@ class ReaderCaseModel(MixedModel):
         is_held = np.abs(self.mixed.loadings) > self._largest_loadings() * self.study.link.unit
         return [term.name for term, held in zip(self.terms, is_held, strict=True) if held]
 
+    def with_other_grades(self, codes: Sequence[IntArray]) -> list["ReaderCaseModel"]:
+        """The same study with other scores, each set of which uses every grade. Fitting them
+        together is several times quicker, where the study is small."""
+        from readerlab.numerics.many_mixed import fit_many
+
+        study, columns = self.study, self.study.conditions.fitted
+        studies = [replace(study, grades=replace(study.grades, code=code)) for code in codes]
+        fits: Sequence[MixedFit | None] = [None] * len(codes)
+        if len(codes) > 1 and self.design.shared.width and self.design.local.width:
+            fixed, starts = zip(*(_fixed_part(each, columns) for each in studies), strict=True)
+            limits = self._largest_loadings() * study.link.unit
+            fits = fit_many(fixed, self.design, starts, limits, self.tolerance)
+        models = [ReaderCaseModel.__new__(ReaderCaseModel) for _ in codes]
+        for model, each, fit in zip(models, studies, fits, strict=True):
+            model.study, model.terms, model.design, model.sampling = (
+                each,
+                self.terms,
+                self.design,
+                self.sampling,
+            )
+            model._adopt(fit or model.fit_columns(columns))
+        return models
+
     def scatter(self, contrast: FloatArray) -> Scatter:
         return scatter(self.joint, self.sampling, contrast)
 
@@ -196,6 +218,13 @@ class ReaderCaseModel(MixedModel):
                 break
             near += stride
         return (limit, np.inf, null.p) if side > 0 else (-np.inf, limit, null.p)
+
+
+def _fixed_part(study: GradingStudy, columns: FloatArray) -> tuple[Model, FloatArray]:
+    """With starting values."""
+    code = study.grades.code
+    model = build_model(study.link, code, study.cuts, study.conditions.rows(columns))
+    return model, np.r_[study.cuts.starting_values(code, study.link), np.zeros(columns.shape[1])]
 
 
 def fit_model(study: GradingStudy) -> FittedModel:
