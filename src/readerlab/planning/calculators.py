@@ -76,7 +76,7 @@ class BySimulation(ByFormula):
     def stretch(self, point: Point) -> float:
         def excess(stretch: float) -> float:
             return self.predicted(point.plan, point.effect, stretch) - np.clip(
-                point.power, 0.1, 0.99
+                point.power, 0.1, 0.998
             )
 
         is_between = excess(0.1) < 0 < excess(10)

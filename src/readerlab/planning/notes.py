@@ -16,7 +16,7 @@ from readerlab.result import Note
 
 _FORMULA_READERS = 5
 _FORMULA_CASES = 10  # of each class, for each reader
-_FORMULA_FIGURE = 0.95
+_FORMULA_FIGURE = 0.93
 _LARGEST_MISFIT = 0.03
 
 

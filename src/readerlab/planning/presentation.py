@@ -17,6 +17,7 @@ from readerlab.planning.sizing import LEAST_SOUGHT, Row, Sizing, n_readings, nee
 from readerlab.planning.uncertainty import Uncertainty
 from readerlab.result import Field, Section, TableView
 
+_MOST_LISTED = 20
 _MOST_CURVES = 7
 _CURVE_POINTS = 24
 _VARIES_WITH = {"N": "non-diseased case", "D": "diseased case", "C": "case", "R": "reader"}
@@ -137,7 +138,7 @@ def _curves(sizing: Sizing, chosen: Point) -> pd.DataFrame:
     given = [
         row.plan.cases for row in sizing.rows if row.point and row.plan.design == chosen.plan.design
     ]
-    most = min(max(2 * chosen.plan.cases, 1.1 * max(given)), 4 * chosen.plan.cases)
+    most = min(max(2 * chosen.plan.cases, 1.1 * max(given)), 3 * chosen.plan.cases)
     rows = []
     for readers in shown:
         plan = replace(chosen.plan, readers=readers)
@@ -204,9 +205,16 @@ def sections(
 ) -> list[Section]:
     chosen, has_best = sizing.chosen, "cheapest" in tables
     listing = tables["power"]
-    if chosen and len(listing) > 20 and sizing.options.has_costs and not has_best:
-        listing = listing.nsmallest(12, "cost").sort_index()
-    caption = "The cheapest plans." if len(listing) < len(tables["power"]) else "The plans."
+    is_reached = chosen and chosen.power >= sizing.options.target
+    if is_reached and len(listing) > _MOST_LISTED and sizing.options.has_costs:
+        enough = listing[listing["power"] >= sizing.options.target]
+        each = _MOST_LISTED // listing["design"].nunique()
+        listing = enough.sort_values("cost").groupby("design").head(each).sort_index()
+    caption = (
+        "The cheapest plans that reach the target."
+        if len(listing) < len(tables["power"])
+        else "The plans."
+    )
     found = [
         Section("Question", wording.question(sizing)),
         Section(

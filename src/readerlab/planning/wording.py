@@ -138,10 +138,10 @@ def _out_of_reach(sizing: Sizing, rows: list[Row]) -> list[str]:
         plan = missed[-1]
         given, tried = counted(plan.readers, "reader"), counted(plan.cases, "case")
         given, tried = (given, tried) if sizing.sought == "cases" else (tried, given)
-        most = share(sizing.calculator.predicted(plan, sizing.effect))
+        reached = share(sizing.calculator.predicted(plan, sizing.effect))
         sentences.append(
-            f"With {given}, {target} power was not reached with up to {tried}"
-            f"{when(not sizing.is_simulated, f', which give {most}')}."
+            f"With {given}, no plan of up to {tried} was found to have {target} power"
+            f"{when(not sizing.is_simulated, f'; the largest has {reached}')}."
         )
     return sentences
 
