@@ -1,6 +1,7 @@
 """A grading scenario from the mixed model of a pilot."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from scipy import special
@@ -9,6 +10,7 @@ from readerlab.analysis.comparisons import spoken
 from readerlab.analysis.grading import effects
 from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
 from readerlab.analysis.grading.run import prepare
+from readerlab.analysis.grading.variables import Variable
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.numerics.arrays import FloatArray
 from readerlab.options import GradingOptions
@@ -42,7 +44,7 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
     n_readers, n_cases = (len(study.ratings.role(role).categories) for role in ("reader", "case"))
     if not study.factors or n_readers < 2:
         raise AnalysisError("A pilot needs two readers or more, and two conditions to compare.")
-    factor = study.factors[0]
+    factor = _named_factor(study.factors, options)
     level, notes = compared_level(factor.levels, factor.reference, options.compare)
     contrast = next(each for each in effects.pairs(study, factor) if each.level == level).contrast
     # The default model holds large SDs back, which is right for a test and too hopeful for a plan.
@@ -121,6 +123,22 @@ _ONE_FACTOR = Note(
     "The plan is for a study of these two conditions alone. The pilot's other factors would add "
     "readings, and some power.",
 )
+
+
+def _named_factor(factors: list[Variable], options: SimulateOptions) -> Variable:
+    """The one with the level in --compare or --reference; else the first."""
+    named = [
+        cell_text(each).casefold()
+        for each in (options.compare, options.reference)
+        if each is not None
+    ]
+    for name, factor in product(named, factors):
+        spellings = [
+            text for level in factor.levels for text in (level, f"{factor.column}={level}")
+        ]
+        if name in map(str.casefold, spellings):
+            return factor
+    return factors[0]
 
 
 def _better_sign(options: SimulateOptions) -> int:

@@ -215,7 +215,7 @@ def paragraph(sizing: Sizing, doubt: Uncertainty | None) -> str:
         "readers": "readers fixed and cases random",
         "cases": "cases fixed and readers random",
     }[options.fixed]
-    first = ["No plan that reaches the target was found."]
+    first = ["No plan that reaches the target was found.", *_out_of_reach(sizing, sizing.rows)]
     if chosen:
         first = [
             layout(scenario, chosen.plan),
