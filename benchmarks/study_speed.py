@@ -85,12 +85,13 @@ def server(scratch):
     }
     with in_own_process(folder) as (url, (first, *links)), ThreadPoolExecutor(N_READERS) as pool:
         lone = np.median(answer_times(url, first, 30, lambda: time.sleep(0.2)))
-        print(f"A lone reader's answer is stored in {1000 * lone:.1f} ms (median).")
+        print(f"- A lone reader's answer is stored in {1000 * lone:.1f} ms (median).")
         for pace, how in paces.items():
             runs = [pool.submit(answer_times, url, link, *how) for link in links]
             slow = np.quantile([run.result() for run in runs], 0.95)
             print(
-                f"{N_READERS} readers, {pace}: 95% within {1000 * slow:.1f} ms, {slow / lone:.1f}x."
+                f"- {N_READERS} readers, {pace}: 95% within {1000 * slow:.1f} ms, "
+                f"{slow / lone:.1f}x."
             )
 
 
@@ -118,7 +119,7 @@ def viewer(scratch):
                 rate = page.evaluate(FRAME_RATE, keys)
                 page.close()
             print(
-                f"{title}: {rate:.0f} frames/s; next case in {np.median(waits):.0f} ms, at most "
+                f"- {title}: {rate:.0f} frames/s; next case in {np.median(waits):.0f} ms, at most "
                 f"{max(waits):.0f}."
             )
 
@@ -143,7 +144,7 @@ def importing(scratch):
                 peak_of_import, scratch / f"import{n_cases}", scratch / "pacs"
             ).result()
     print(
-        f"Import of 5 and 50 CT series: {peaks[5]:.0f} and {peaks[50]:.0f} MB, "
+        f"- Import of 5 and 50 CT series: {peaks[5]:.0f} and {peaks[50]:.0f} MB, "
         f"{peaks[50] / peaks[5]:.2f}x."
     )
 

@@ -1,4 +1,4 @@
-"""The manual's examples run."""
+"""The manual's examples run, and its links lead somewhere."""
 
 import re
 import shlex
@@ -6,32 +6,46 @@ from pathlib import Path
 
 import pytest
 
+import readerlab
 from readerlab.cli import main
 
 ROOT = Path(__file__).parents[1]
-TEXT = "\n".join(
-    page.read_text("utf-8") for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
-)
-COMMANDS = re.findall(r"^(?:readerlab|python run\.py) (\w+ example:.*)$", TEXT, re.MULTILINE)
+PAGES = [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]
+each_page = pytest.mark.parametrize("page", sorted(PAGES), ids=lambda page: page.name)
 
 
-@pytest.fixture(autouse=True)
-def in_empty_folder(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
-@pytest.mark.parametrize("command", COMMANDS)
-def test_commands(command, capsys):
-    assert main(shlex.split(command)) == 0
-    assert "simulated" in capsys.readouterr().out
-    for report in re.findall(r"--report (\S+)", command):
-        assert Path(report).stat().st_size > 10_000
+def blocks(page):
+    return re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
 
 
 @pytest.mark.parametrize(
-    "code", re.findall(r"```python\n(.*?)```", TEXT, re.DOTALL), ids=lambda _: ""
+    "page", [page for page in sorted(PAGES) if blocks(page)], ids=lambda page: page.name
 )
-def test_python(code):
-    names = {}
-    exec(code, names)
-    assert len(names["result"].tables["comparisons"])
+def test_examples(page, tmp_path, monkeypatch, capsys):
+    """A page's commands run in order, in one folder. Those that need your files are only indented."""
+    monkeypatch.chdir(tmp_path)
+    for language, code in blocks(page):
+        if language == "python":
+            exec(code, names := {})
+            assert any(len(table) for table in names["result"].tables.values())
+        for command in re.findall(r"^readerlab (.*)$", code, re.MULTILINE):
+            assert main(shlex.split(command)) == 0, command
+            assert "simulated" in capsys.readouterr().out or "example:" not in command
+            for report in re.findall(r"--report (\S+)", command):
+                assert Path(report).stat().st_size > 10_000
+
+
+@each_page
+def test_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
+        linked = page.parent / target if target else page
+        assert linked.exists(), target
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", linked.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_the_python_page_names_everything_public():
+    text = (ROOT / "docs" / "python.md").read_text("utf-8")
+    names = [*readerlab.__all__, *(f"study.{name}" for name in readerlab.study.__all__)]
+    assert [name for name in names if f"`{name}`" not in text] == ["__version__", "study"]

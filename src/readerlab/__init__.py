@@ -2,6 +2,7 @@
 
 from readerlab import study
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
+from readerlab.api.planning import power, simulate
 from readerlab.api.psychophysics import display, patterns, psychometric
 from readerlab.api.study_setup import demo
 from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError, StudyError
@@ -21,8 +22,10 @@ __all__ = [
     "display",
     "mrmc",
     "patterns",
+    "power",
     "psychometric",
     "roc",
+    "simulate",
     "study",
     "vgc",
     "vgr",

@@ -108,3 +108,13 @@ class PlotChart(Chart):
     x_axis: Literal["linear", "log"] = "linear"
     y_axis: Literal["linear", "log"] = "linear"
     guides: tuple[float, ...] = ()  # heights to mark with a faint line
+
+
+@dataclass(frozen=True, kw_only=True)
+class PowerChart(Chart):
+    """Power against cases, with a curve for each number of readers."""
+
+    curves: tuple[Curve, ...]
+    simulated: tuple[tuple[int, int, float, float], ...]  # series, cases, power, standard error
+    chosen: tuple[int, float]
+    target: float

@@ -343,3 +343,20 @@ def test_the_command_line(tmp_path, capsys):
     assert "Plain HTTP" in capsys.readouterr().err
     assert main(["study", "status", folder, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["tables"]["readers"][0]["test_total"] == 16
+
+
+def test_a_power_calculation_writes_its_design_into_the_protocol(new_study):
+    folder = new_study("roc")
+    sized = readerlab.power(effect=0.08, n_readers=6, design="split-plot", groups=3, study=folder)
+    assert f"sized for {sized.settings['chosen']['cases']} test cases" in note(
+        study.check(folder), "fewer_cases"
+    )
+    rehearsed = study.rehearse(folder)
+    assert rehearsed.settings["design"]["kind"] == "split-plot" and "3 groups" in rehearsed.methods
+    assert (
+        rehearsed.settings["design"]["n_readers"] == 6 and sized.methods[:40] in rehearsed.methods
+    )
+    with opened(folder) as running:
+        running.answer()
+    with pytest.raises(StudyError, match="cannot change"):
+        readerlab.power(effect=0.08, n_readers=8, study=folder)

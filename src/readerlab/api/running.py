@@ -8,6 +8,8 @@ from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from readerlab.options import Place
+
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
     from readerlab.result import Result
@@ -33,15 +35,19 @@ def takes_studies(command: Command) -> Command:
 
 def run(analysis: str | None, arguments: dict[str, Any]) -> Report:
     from readerlab.analysis.choose import run_analysis
-    from readerlab.report.saving import Report, report_path
 
     options = dict(arguments)
     source, report, figures = (options.pop(name, None) for name in ("source", "report", "figures"))
+    analyse = _of_study if _is_study(source) else run_analysis
+    return reported(lambda: analyse(analysis, source, options), report, figures)
+
+
+def reported(work: Callable[[], Result], report: Place | None, figures: Place | None) -> Report:
+    from readerlab.report.saving import Report, report_path
+
     if report is not None:
         report_path(report)  # a wrong name is refused before the work, not after
-    result = Report.of(
-        (_of_study if _is_study(source) else run_analysis)(analysis, source, options)
-    )
+    result = Report.of(work())
     if report is not None:
         result.save(report)
     if figures is not None:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, get_args
 
+from readerlab.api.running import reported
 from readerlab.errors import AnalysisError, OptionError, ReaderlabError, StudyError
 from readerlab.options import Names, Place, Template, split_names
 from readerlab.phrases import listed, quoted, typed, when
@@ -200,35 +200,13 @@ def rehearse(folder: Place, *, seed: int = 0, report: Place | None = None) -> Re
     report
         Write the report to this .html or .docx file.
     """
-    from readerlab.analysis.planned import analyse_study
     from readerlab.api.study_support import progress_bar
     from readerlab.conduct.protocol.toml_file import study_folder
-    from readerlab.conduct.scratch import scratch_copy
-    from readerlab.report.saving import Report, report_path
-    from readerlab.result import Note
-    from readerlab.server.rehearsal import read_everything
+    from readerlab.server.rehearsal import rehearsal
 
-    if report is not None:
-        report_path(report)
     if seed < 0:
         raise OptionError(f"--seed cannot be {seed}. Give a whole number from 0.")
-    with scratch_copy(study_folder(folder)) as store:
-        read_everything(store, seed, progress_bar)
-        found = analyse_study(store, None, {})
-    warning = (
-        "This is a rehearsal. The readers and their answers were simulated, with made-up "
-        "effects, and say nothing about the images."
-    )
-    result = replace(
-        Report.of(found),
-        title=f"Simulated rehearsal. {found.title}",
-        conclusion=f"Simulated: {found.conclusion}",
-        methods=f"{warning} {found.methods}",
-        notes=(Note("simulated", warning, True), *(n for n in found.notes if n.code != "trail")),
-    )
-    if report is not None:
-        result.save(report)
-    return result
+    return reported(lambda: rehearsal(study_folder(folder), seed, progress_bar), report, None)
 
 
 def demo(*, port: int = 0) -> None:

@@ -1,6 +1,5 @@
 """What the study steps share. They import it when called, as it loads the libraries."""
 
-import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -10,6 +9,7 @@ from readerlab.conduct import summaries, versions
 from readerlab.conduct.protocol.toml_file import study_folder
 from readerlab.conduct.store.database import Store
 from readerlab.options import Place
+from readerlab.report.progress import with_progress_bar
 from readerlab.report.saving import Report
 
 
@@ -29,8 +29,4 @@ def done(step: str, folder: Path, conclusion: str, text: str = "", **more: Any) 
 
 
 def progress_bar(items: Sequence[Any], title: str) -> Iterable[Any]:
-    from rich.console import Console
-    from rich.progress import track
-
-    console = Console(stderr=True)
-    return track(items, title, console=console, transient=True, disable=not sys.stderr.isatty())
+    return with_progress_bar(items, len(items), title)

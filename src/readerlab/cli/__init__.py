@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from cyclopts import App, CycloptsError
 
 from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
+from readerlab.api.planning import power, simulate
 from readerlab.api.psychophysics import display, patterns, psychometric
 from readerlab.api.study_setup import demo
 from readerlab.cli.commands import Analysis, as_command
@@ -16,9 +17,10 @@ from readerlab.errors import ReaderlabError
 from readerlab.version import __version__
 
 USER_CAN_FIX = 2
+INTERRUPTED = 130
 _COMMANDS: tuple[Analysis, ...] = (
     *(analyze, mrmc, roc, agreement, vgr, vgc, psychometric),
-    *(display, patterns, convert),
+    *(power, simulate, display, patterns, convert),
 )
 
 
@@ -29,6 +31,7 @@ def _app(first_word: str) -> App:
         help="Plan, run and analyse a reader study. Start with: readerlab demo",
         version=__version__,
         help_format="plaintext",
+        suppress_keyboard_interrupt=False,
         result_action="return_value",
     )
     asked = [command for command in _COMMANDS if command.__name__ == first_word]
@@ -52,6 +55,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         _app("".join(arguments[:1]))(arguments, exit_on_error=False)
     except CycloptsError:
         return USER_CAN_FIX
+    except KeyboardInterrupt:
+        print("Stopped.", file=sys.stderr)
+        return INTERRUPTED
     except BrokenPipeError:
         return 1
     except (ReaderlabError, OSError) as error:

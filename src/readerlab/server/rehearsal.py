@@ -2,23 +2,45 @@
 
 from collections.abc import Collection
 from contextlib import closing
+from dataclasses import replace
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 from sqlalchemy import select
 
+from readerlab.analysis.planned import analyse_study
 from readerlab.conduct.enrolment import new_secret
 from readerlab.conduct.images.importing import Progress
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.records.progress import progress
+from readerlab.conduct.scratch import scratch_copy
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import presentations
 from readerlab.planning.readers import simulated_readers
+from readerlab.result import Note, Result
 from readerlab.server.app import create_app
 from readerlab.server.client import Client
 from readerlab.server.hosting import Address, Host
 
 _SECONDS_PER_CASE = 20
+_WARNING = (
+    "This is a rehearsal. The readers and their answers were simulated, with made-up effects, and "
+    "say nothing about the images."
+)
+
+
+def rehearsal(folder: Path, seed: int, shown_progress: Progress) -> Result:
+    with scratch_copy(folder) as store:
+        read_everything(store, seed, shown_progress)
+        found = analyse_study(store, None, {})
+    return replace(
+        found,
+        title=f"Simulated rehearsal. {found.title}",
+        conclusion=f"Simulated: {found.conclusion}",
+        methods=f"{_WARNING} {found.methods}",
+        notes=(Note("simulated", _WARNING, True), *(n for n in found.notes if n.code != "trail")),
+    )
 
 
 def read_everything(

@@ -1,0 +1,146 @@
+"""Run one random task many times: here, on all cores, or on a Dask cluster.
+
+Each run has its own spawned seed and the answers come back in order, so where they were computed
+changes nothing. They come one by one, so that memory does not grow with their number.
+"""
+
+import signal
+import time
+import warnings
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any, TypeVar
+
+import joblib
+import numpy as np
+
+from readerlab.errors import OptionError
+
+Answer = TypeVar("Answer")
+Task = Callable[[np.random.SeedSequence], Answer]
+GroupTask = Callable[[Sequence[np.random.SeedSequence]], list[Answer]]
+Seed = int | Sequence[int]
+Progress = Callable[[Iterable[Any], int, str], Iterable[Any]]  # answers, their number, a title
+
+_BATCH_SECONDS = 0.2
+_TRIAL_RUNS = 4
+_WORTH_STARTING = 3.0  # seconds of work; a worker process takes about one to start
+_CONNECT_SECONDS = 10
+_QUEUE_SECONDS = 3600  # a cluster's workers may be waiting in a job queue
+_BATCHES_ON_CLUSTER = 1000  # enough for workers that join later
+
+
+@dataclass(frozen=True)
+class Workers:
+    """Without `jobs`, all cores are used unless the work is too short to repay starting them."""
+
+    jobs: int | None = None
+    is_cluster: bool = False
+    progress: Progress | None = None
+
+    def run(self, task: Task[Answer], n: int, seed: Seed, title: str = "") -> Iterable[Answer]:
+        return self.run_together(lambda seeds: list(map(task, seeds)), 1, n, seed, title)
+
+    def run_together(
+        self, task: GroupTask[Answer], together: int, n: int, seed: Seed, title: str = ""
+    ) -> Iterable[Answer]:
+        """For a task that takes several seeds at once. The groups are the same wherever it runs."""
+        answers = self._answers(partial(_batch, task, together, seed, n), together, n)
+        return self.progress(answers, n, title) if self.progress else answers
+
+    def _answers(
+        self, batch: Callable[[int, int], list[Answer]], together: int, n: int
+    ) -> Iterator[Answer]:
+        done, seconds = 0, np.inf  # for one group
+        while done < min(n, _TRIAL_RUNS):
+            started = time.perf_counter()
+            answers = batch(done, together)
+            seconds, done = min(seconds, time.perf_counter() - started + 1e-6), done + together
+            yield from answers
+        is_short = seconds * n / together < _WORTH_STARTING and not self.is_cluster
+        n_jobs = self.jobs or (1 if is_short else -1)
+        size = together * int(np.clip(_BATCH_SECONDS / seconds, 1, max(n // together // 20, 1)))
+        # As closures, since Dask loses arguments that were sent ahead to a worker that dies.
+        batches = (joblib.delayed(partial(batch, start, size))() for start in range(done, n, size))
+        ahead = _BATCHES_ON_CLUSTER if self.is_cluster else "2 * n_jobs"
+        local = {} if self.is_cluster else {"backend": "loky", "initializer": _leave_interrupts}
+        parallel = joblib.Parallel(
+            n_jobs, return_as="generator", batch_size=1, pre_dispatch=ahead, **local
+        )
+        finished = parallel(batches)
+        try:
+            yield from chain.from_iterable(finished)
+        finally:
+            with warnings.catch_warnings(action="ignore"):  # of the batches that Ctrl-C cancels
+                finished.close()
+
+
+def _batch(
+    task: GroupTask[Answer], together: int, seed: Seed, n: int, start: int, size: int
+) -> list[Answer]:
+    seeds = [
+        np.random.SeedSequence(seed, spawn_key=(i,)) for i in range(start, min(start + size, n))
+    ]
+    return [each for i in range(0, len(seeds), together) for each in task(seeds[i : i + together])]
+
+
+def _leave_interrupts() -> None:
+    """Ctrl-C reaches every process. The main one ends the workers, which then print nothing."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+@contextmanager
+def open_workers(
+    jobs: int | None = None, scheduler: str | None = None, progress: Progress | None = None
+) -> Iterator[Workers]:
+    with ExitStack() as stack:
+        if scheduler:
+            client = stack.enter_context(_connected(scheduler))
+            stack.enter_context(joblib.parallel_config(backend="dask", client=client))
+        yield Workers(jobs, bool(scheduler), progress)
+
+
+@contextmanager
+def _connected(address: str) -> Iterator[Any]:
+    try:
+        import distributed
+    except ImportError as error:
+        raise OptionError(
+            '--scheduler needs Dask. Install it with: pip install "readerlab[cluster]"'
+        ) from error
+    connect: Any = distributed.Client
+    try:
+        client = connect(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError, TypeError) as error:
+        raise OptionError(
+            f"No Dask scheduler answers at {address}. Check that it is running, and give its "
+            "address as tcp://HOST:PORT."
+        ) from error
+    with client:
+        try:
+            client.wait_for_workers(1, timeout=_QUEUE_SECONDS)
+        except TimeoutError as error:
+            raise OptionError(f"No worker joined {address} within an hour.") from error
+        _require_same_version(client)
+        try:
+            yield client
+        except (distributed.KilledWorker, distributed.CancelledError, ConnectionError) as error:
+            raise OptionError(
+                f"The run was lost on the cluster at {address} ({type(error).__name__}). Check its "
+                "log, and run again: the same seed gives the same numbers."
+            ) from error
+
+
+def _require_same_version(client: Any) -> None:
+    def version() -> str | None:  # nested, so that it is sent whole to a worker that lacks us
+        try:
+            from readerlab.version import __version__
+        except ImportError:
+            return None
+        return __version__
+
+    if set(client.run(version, on_error="ignore").values()) - {version()}:
+        raise OptionError(f"Install readerlab {version()} on every worker of the cluster.")
