@@ -4,18 +4,15 @@
 study includes simulating it; a peer's does not.
 """
 
-import resource
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from joblib.externals.loky import get_reusable_executor
 
 from readerlab.planning.detection import DetectionModel
 from readerlab.planning.graded import GradingModel
@@ -80,22 +77,20 @@ def cores() -> None:
 
 
 def peak_megabytes(n: int, jobs: int) -> float:
+    """What the main process, which collects the answers, allocates during the run."""
+    tracemalloc.start()
     timed(ROC, n, jobs)
-    get_reusable_executor().shutdown()  # or this process would wait for its idle workers
-    unit = 2**20 if sys.platform == "darwin" else 2**10
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / unit
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return peak / 2**20
 
 
 def memory() -> None:
-    print("| Processes | Peak MB, 1,000 ROC studies | 100,000 | Ratio |\n|---|---|---|---|")
+    print("| Processes | Peak MB allocated, 5,000 ROC studies | 50,000 |\n|---|---|---|")
     for jobs in (1, 2):
-        peaks = []
-        for n in (1000, 100_000):
-            with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as fresh:
-                peaks.append(fresh.submit(peak_megabytes, n, jobs).result())
-        print(
-            f"| {jobs} | {peaks[0]:.0f} | {peaks[1]:.0f} | {peaks[1] / peaks[0]:.2f} |", flush=True
-        )
+        timed(ROC, 100, jobs)
+        few, many = (peak_megabytes(n, jobs) for n in (5000, 50_000))
+        print(f"| {jobs} | {few:.2f} | {many:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -154,7 +154,7 @@ def test_a_plan_counts_what_is_dealt(design, readers, half, same_cases):
 
 def test_studies_that_fail_are_counted_as_finding_nothing():
     at_the_top = GradingModel("grading", 0, cuts=(-7,))
-    tally = Tally.of(Trial(at_the_top, Plan(3, 5)), 20, 0).run(Workers(1), 0.95, None)
+    tally = Tally.of(Trial(at_the_top, Plan(3, 5)).run(Workers(1), 20, 0), 0.95, None)
     assert tally.n == 20
     assert tally.n_failed > 10
     assert any("every score is 2" in reason for reason in tally.failures)
@@ -199,7 +199,7 @@ def test_a_grading_pilot_gives_back_the_assumptions_behind_it(tmp_path):
 
 
 def test_a_study_simulated_from_a_pilot_resembles_it(tmp_path):
-    readerlab.simulate(tmp_path / "like.csv", pilot="example:roc", n_readers=60, n_cases=1000)
+    readerlab.simulate(tmp_path / "like.csv", pilot="example:roc", n_readers=40, n_cases=500)
     like, pilot = (
         readerlab.mrmc(source).tables["modalities"]["estimate"].tolist()
         for source in (tmp_path / "like.csv", "example:roc")

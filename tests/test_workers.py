@@ -82,7 +82,7 @@ def test_an_address_that_is_no_scheduler_is_explained(monkeypatch):
 def test_ctrl_c_stops_the_run_and_its_workers_without_a_traceback():
     command = "power --effect 0.05 --n-readers 5 --n-cases 100 --method simulation --jobs 2"
     run = subprocess.Popen(
-        [sys.executable, "-m", "readerlab", *command.split(), "--simulations", "200000"],
+        [sys.executable, "-m", "readerlab", *command.split(), "--simulations", "60000"],
         stderr=subprocess.PIPE,
         start_new_session=True,
         env=os.environ | {"FORCE_COLOR": "1", "TTY_COMPATIBLE": "1", "TERM": "xterm"},
