@@ -22,7 +22,7 @@ from readerlab.planning.workers import Workers
 
 ROC = Trial(DetectionModel("auc", (0.8, 0.85)), Plan(5, 114, prevalence=45 / 114))
 GRADING = Trial(GradingModel("grading", 1.0), Plan(5, 30))
-STUDIES = {"ROC, 5 x 114": (ROC, 40_000), "Grading, 5 x 30 x 2": (GRADING, 600)}
+STUDIES = {"ROC, 5 x 114": (ROC, 40_000), "Grading, 5 x 30 x 2": (GRADING, 1000)}
 PEERS = [
     ("ROC, 5 x 114", "MRMCaov", 30),
     ("ROC, 5 x 114", "iMRMC", 30),

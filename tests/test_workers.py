@@ -1,6 +1,7 @@
 """One seed gives the same numbers on one core, on several, and on a cluster that loses a worker."""
 
 import os
+import re
 import signal
 import socket
 import subprocess
@@ -61,6 +62,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_serial_numbers(serial, tmp_path
                 None, QUESTION | {"scheduler": cluster.scheduler_address}, kill_midway
             )
             assert len(client.nthreads()) == 1
+            # Even a lone worker gets the work, as the first to leave a job queue is.
+            *_, last = Workers(client=client).run(lambda seed: os.getpid(), 10, 0)
+            assert last == processes[1].pid
         finally:
             for process in processes:
                 process.kill()
@@ -89,7 +93,7 @@ def test_ctrl_c_stops_the_run_and_its_workers_without_a_traceback():
         preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
     )
     shown = b""
-    while b" 1%" not in shown and run.poll() is None:  # the progress bar has begun to move
+    while not re.search(rb"[1-9]%", shown) and run.poll() is None:  # until the bar has moved
         shown += run.stderr.read1()
     os.killpg(run.pid, signal.SIGINT)
     shown += run.communicate(timeout=60)[1]  # which also waits for the workers to let go of it

@@ -7,11 +7,12 @@ changes nothing. They come one by one, so that memory does not grow with their n
 import signal
 import time
 import warnings
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
-from itertools import chain
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import joblib
@@ -38,7 +39,7 @@ class Workers:
     """Without `jobs`, all cores are used unless the work is too short to repay starting them."""
 
     jobs: int | None = None
-    is_cluster: bool = False
+    client: Any = None  # Dask's
     progress: Progress | None = None
 
     def run(self, task: Task[Answer], n: int, seed: Seed, title: str = "") -> Iterable[Answer]:
@@ -60,22 +61,34 @@ class Workers:
             answers = batch(done, together)
             seconds, done = min(seconds, time.perf_counter() - started + 1e-6), done + together
             yield from answers
-        is_short = seconds * n / together < _WORTH_STARTING and not self.is_cluster
-        n_jobs = self.jobs or (1 if is_short else -1)
         size = together * int(np.clip(_BATCH_SECONDS / seconds, 1, max(n // together // 20, 1)))
-        # As closures, since Dask loses arguments that were sent ahead to a worker that dies.
-        batches = (joblib.delayed(partial(batch, start, size))() for start in range(done, n, size))
-        ahead = _BATCHES_ON_CLUSTER if self.is_cluster else "2 * n_jobs"
-        local = {} if self.is_cluster else {"backend": "loky", "initializer": _leave_interrupts}
-        parallel = joblib.Parallel(
-            n_jobs, return_as="generator", batch_size=1, pre_dispatch=ahead, **local
-        )
-        finished = parallel(batches)
-        try:
-            yield from chain.from_iterable(finished)
-        finally:
-            with warnings.catch_warnings(action="ignore"):  # of the batches that Ctrl-C cancels
-                finished.close()
+        batches = (partial(batch, start, size) for start in range(done, n, size))
+        if self.client is not None:
+            yield from _on_cluster(self.client, batches)
+        else:
+            is_short = seconds * n / together < _WORTH_STARTING
+            yield from _on_cores(self.jobs or (1 if is_short else -1), batches)
+
+
+def _on_cores(n_jobs: int, batches: Iterable[Callable[[], list[Answer]]]) -> Iterator[Answer]:
+    parallel = joblib.Parallel(
+        n_jobs, "loky", return_as="generator", batch_size=1, initializer=_leave_interrupts
+    )
+    finished = parallel(joblib.delayed(batch)() for batch in batches)
+    try:
+        yield from chain.from_iterable(finished)
+    finally:
+        with warnings.catch_warnings(action="ignore"):  # of the batches that Ctrl-C cancels
+            finished.close()
+
+
+def _on_cluster(client: Any, batches: Iterable[Callable[[], list[Answer]]]) -> Iterator[Answer]:
+    """Not through joblib, which keeps the whole run here if only one worker has joined so far."""
+    futures = (client.submit(batch, pure=False) for batch in batches)
+    waiting = deque(islice(futures, _BATCHES_ON_CLUSTER))
+    while waiting:
+        yield from waiting.popleft().result()
+        waiting.extend(islice(futures, 1))
 
 
 def _batch(
@@ -96,11 +109,8 @@ def _leave_interrupts() -> None:
 def open_workers(
     jobs: int | None = None, scheduler: str | None = None, progress: Progress | None = None
 ) -> Iterator[Workers]:
-    with ExitStack() as stack:
-        if scheduler:
-            client = stack.enter_context(_connected(scheduler))
-            stack.enter_context(joblib.parallel_config(backend="dask", client=client))
-        yield Workers(jobs, bool(scheduler), progress)
+    with _connected(scheduler) if scheduler else nullcontext() as client:
+        yield Workers(jobs, client, progress)
 
 
 @contextmanager
@@ -113,7 +123,7 @@ def _connected(address: str) -> Iterator[Any]:
         ) from error
     connect: Any = distributed.Client
     try:
-        client = connect(address, timeout=_CONNECT_SECONDS)
+        client = connect(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError) as error:
         raise OptionError(
             f"No Dask scheduler answers at {address}. Check that it is running, and give its "
