@@ -22,7 +22,7 @@ def blocks(page):
     "page", [page for page in sorted(PAGES) if blocks(page)], ids=lambda page: page.name
 )
 def test_examples(page, tmp_path, monkeypatch, capsys):
-    """A page's commands run in order, in one folder. Those that need your files are only indented."""
+    """A page's commands run in order, in one folder. Those that need files are only indented."""
     monkeypatch.chdir(tmp_path)
     for language, code in blocks(page):
         if language == "python":

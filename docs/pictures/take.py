@@ -4,7 +4,6 @@ import sys
 import tempfile
 from pathlib import Path
 
-from PIL import Image
 from playwright.sync_api import sync_playwright
 
 import readerlab
@@ -26,5 +25,3 @@ with tempfile.TemporaryDirectory() as scratch, sync_playwright() as playwright:
     page.set_viewport_size({"width": 1100, "height": 1150})
     page.goto(Path(scratch, "report.html").as_uri())
     page.screenshot(path=HERE / "report.png")
-for path in HERE.glob("*.png"):
-    Image.open(path).convert("RGB").quantize(128).save(path, optimize=True)

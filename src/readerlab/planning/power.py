@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from readerlab.analysis.assemble import cautions_first
 from readerlab.analysis.choose import options_of
 from readerlab.analysis.references import number_citations
 from readerlab.errors import OptionError
@@ -19,7 +18,7 @@ from readerlab.planning.uncertainty import uncertainty
 from readerlab.planning.workers import Progress, Workers, open_workers
 from readerlab.planning_options import PowerOptions
 from readerlab.ratings.sources import Source
-from readerlab.result import Result
+from readerlab.result import Result, cautions_first
 from readerlab.version import __version__
 
 

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.assemble import cautions_first
 from readerlab.analysis.choose import options_of
 from readerlab.errors import OptionError
 from readerlab.phrases import typed
@@ -20,7 +19,7 @@ from readerlab.planning.sizing import MAX_SIMULATED_CELLS, n_readings, plan_of, 
 from readerlab.planning_options import SimulateOptions
 from readerlab.ratings.csv_text import csv_bytes
 from readerlab.ratings.sources import Source
-from readerlab.result import Note
+from readerlab.result import Note, cautions_first
 from readerlab.writing import write_file
 
 MAX_READINGS = 500_000
