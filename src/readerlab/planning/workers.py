@@ -55,11 +55,13 @@ class Workers:
     def _answers(
         self, batch: Callable[[int, int], list[Answer]], together: int, n: int
     ) -> Iterator[Answer]:
-        done, seconds = 0, np.inf  # for one group
-        while done < min(n, _TRIAL_RUNS):
+        # Single runs are timed, to size the batches. A group is about a batch's work already.
+        done = min(n, _TRIAL_RUNS) if together == 1 else 0
+        seconds = np.inf if done else _BATCH_SECONDS
+        for index in range(done):
             started = time.perf_counter()
-            answers = batch(done, together)
-            seconds, done = min(seconds, time.perf_counter() - started + 1e-6), done + together
+            answers = batch(index, 1)
+            seconds = min(seconds, time.perf_counter() - started + 1e-6)
             yield from answers
         size = together * int(np.clip(_BATCH_SECONDS / seconds, 1, max(n // together // 20, 1)))
         batches = (partial(batch, start, size) for start in range(done, n, size))
