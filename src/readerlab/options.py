@@ -222,7 +222,7 @@ class VgcOptions(AnalysisOptions):
 class PsychometricOptions(AnalysisOptions):
     sigmoid: Sigmoid = "logistic"
     axis: Axis = "linear"
-    alternatives: int = 2
+    alternatives: int | None = None
     guess: Fractions | None = None
     lapse: Fractions | None = None
     at: Names | None = None
@@ -238,11 +238,15 @@ class PsychometricOptions(AnalysisOptions):
         super().__post_init__()
         self._check_count("alternatives", 2, 1000)
         self._check_count("skip_reversals", 0, 1000)
-        if self.guess is not None and (self.ideal is not None or self.alternatives != 2):
+        if self.guess is not None and (self.ideal is not None or self.choices != 2):
             raise OptionError(
                 "--guess is for tasks that are no forced choice, so it cannot be combined with "
                 "--alternatives or --ideal."
             )
+
+    @property
+    def choices(self) -> int:
+        return self.alternatives or 2
 
 
 @dataclass(frozen=True)

@@ -11,10 +11,12 @@ from studies import opened, screen, served, set_protocol
 from support import note, row
 
 import readerlab
-from readerlab import StudyError, study
+from readerlab import OptionError, StudyError, study
 from readerlab.conduct.records.snapshot import take
 from readerlab.conduct.trials.apparatus import Apparatus
+from readerlab.imaging.stimuli import Stimuli, Stimulus
 from readerlab.numerics.staircase import state_after
+from readerlab.server.rehearsal import read_everything
 
 QUICK = {"adaptation_seconds": 0, "pause_ms": 0}
 
@@ -121,7 +123,7 @@ def test_the_afc_template_from_link_to_report_sends_no_answer_ahead(new_study, n
     assert (ratings["answer"] == 1).all() and (
         ratings["correct"] == (ratings["right_answer"] == 1)
     ).all()
-    assert len(readerlab.analyze(folder).tables["levels"]) == 10
+    assert len(readerlab.analyze(folder).tables["levels"].query("reader == 'R1'")) == 5
 
 
 def test_a_small_window_or_another_zoom_pauses(new_study, new_page):
@@ -172,10 +174,10 @@ def test_model_observers_read_the_humans_images(task, new_study):
         task=task,
         readers=["R1", "R2"],
         observers=["ideal", "npw", "npwe", "cho"],
-        stimulus={"size": 32, "signal_size": 6, "levels": [3, 6]},
+        stimulus={"size": 32, "signal_size": 6, "levels": [8, 16]},
         conditions={
             "White": {},
-            "Smooth": {"noise": "correlated", "white_noise": 10, "levels": [10, 20]},
+            "Smooth": {"noise": "correlated", "white_noise": 10},
         },
         design={"trials_per_level": 24, "training": 0, "warm_up": 0},
         screen={"distance_cm": 50, "pitch_mm": 0.3},
@@ -187,7 +189,8 @@ def test_model_observers_read_the_humans_images(task, new_study):
         for reader in ("R1", "R2"):
             running.read_on(reader)
     ratings = study.export(folder).tables["ratings"]
-    assert (pd.crosstab(ratings["case"], ratings["reader"]) == 1).all().all()
+    shared = ratings[~ratings["case"].str.startswith("ideal")]
+    assert (pd.crosstab(shared["case"], shared["reader"]) == 1).all().all()
     assert ratings.groupby("reader")["modality"].first()[["R1", "R2"]].tolist() == [
         "White",
         "Smooth",
@@ -196,7 +199,11 @@ def test_model_observers_read_the_humans_images(task, new_study):
     against = readerlab.mrmc(folder, standalone="Ideal").tables
     assert set(against["readers"]["reader"]) == {"R1", "R2", "Ideal"}
     assert against["comparisons"]["estimate"].min() > 0.15
-    assert "Ideal" in set(readerlab.agreement(folder).tables["prediction"]["predictor"])
+    assert set(readerlab.agreement(folder).tables["prediction"]["predictor"]) <= {"R1", "R2"}
+    assert set(readerlab.agreement(folder, predictor="NPW").tables["prediction"]["predictor"]) == {
+        "NPW"
+    }
+    assert "correlation length 2" in result.methods and "added white noise 10" in result.methods
 
 
 def test_own_patches_and_signal_are_frozen_with_the_protocol(new_study):
@@ -221,6 +228,53 @@ def test_own_patches_and_signal_are_frozen_with_the_protocol(new_study):
     with pytest.raises(StudyError, match="signal cannot change"):
         study.amend(folder, reason="No")
     assert len(study.export(folder).tables["ratings"]) == 2
+
+
+def test_an_export_knows_its_alternatives_and_the_ideal_meets_its_theory(new_study):
+    folder = new_study("afc")
+    set_protocol(
+        folder,
+        readers=["R1"],
+        design={"alternatives": 4, "trials_per_level": 8, "training": 0},
+        stimulus={"size": 32, "levels": [30, 60]},
+    )
+    with opened(folder) as running:
+        running.read_on()
+    study.export(folder)
+    file = folder / "export" / "ratings.csv"
+    result = readerlab.psychometric(file, ideal="Ideal")
+    ideal = row(result.tables["sensitivity"], reader="Ideal")
+    assert result.settings["alternatives"] == 4 and ideal["estimate"] == pytest.approx(
+        0.519, rel=0.1
+    )
+    with pytest.raises(OptionError, match="the trials had 4"):
+        readerlab.psychometric(file, alternatives=2)
+    with pytest.raises(StudyError, match="is an export"):
+        readerlab.analyze(folder / "export")
+
+
+def test_a_yes_no_staircase_gives_no_d_a_and_no_mrmc(new_study):
+    set_protocol(
+        folder := new_study("staircase"),
+        task="yes/no",
+        readers=["R1"],
+        design={"training": 0},
+        staircases=[{"start": 9, "trials": 60}],
+    )
+    with opened(folder) as running:
+        read_everything(running.room.store, 0, lambda items, _: items)
+    result = readerlab.analyze(folder)
+    assert result.tables["levels"]["d_a"].isna().all() and "biased" in note(result, "yes_no")
+    with pytest.raises(OptionError, match="holds the proportion correct steady"):
+        readerlab.mrmc(folder)
+
+
+@pytest.mark.parametrize("level", [0.45, 1.4, 2.6])
+def test_whole_number_patches_keep_the_signal_and_are_otherwise_unchanged(level):
+    patch = np.random.default_rng(0).integers(60, 200, (32, 32))
+    stimuli = Stimuli(Stimulus(size=32, noise="patches"), [patch])
+    assert (stimuli.image([1], 0) == patch).all()
+    assert stimuli.fidelity(level).kept == pytest.approx(1, abs=0.02)
 
 
 def test_a_staircase_that_aims_at_chance_is_refused(new_study):

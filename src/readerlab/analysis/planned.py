@@ -15,6 +15,8 @@ from readerlab.conduct.records import account
 from readerlab.conduct.records.export import data_tables, reading_options
 from readerlab.conduct.records.snapshot import Reading, note_look, take
 from readerlab.conduct.store.database import Store
+from readerlab.conduct.trials.plan import TrialPlan
+from readerlab.conduct.trials.records import for_analysis
 from readerlab.errors import StudyError
 from readerlab.options import flag
 from readerlab.phrases import listed
@@ -62,9 +64,8 @@ def analyse_readings(
     options = {key: implied[key] for key in implied.keys() & option_names(analysis)} | dict(given)
     tables = data_tables(folder, plan, readings)
     ratings = tables["ratings"]
-    if analysis == "mrmc":  # it would average model observers with the humans
-        wanted = [*plan.protocol.readers, str(options.get("standalone"))]
-        ratings = ratings[ratings["reader"].str.casefold().isin([n.casefold() for n in wanted])]
+    if isinstance(plan, TrialPlan):
+        ratings = for_analysis(plan.protocol, ratings, analysis, options)
     if options.get("listed_reads"):
         options["lesions"] = _sheet(tables["lesions"], f"{name} (lesions)")
     return run_analysis(analysis, _sheet(ratings, name), options)

@@ -78,7 +78,8 @@ HELP = {
         "sigmoid": "The curve's shape. A Weibull curve is always on the log axis.",
         "axis": "Fit the curve to the level or to its logarithm. With log, thresholds are "
         "compared as ratios.",
-        "alternatives": "The number of choices in a trial; guessing gets 1 of these right.",
+        "alternatives": "The number of choices in a trial; guessing gets 1 of these right. Else "
+        "the column alternatives, or 2.",
         "guess": "Where the task is no forced choice: the curve's floor, or fit to estimate it.",
         "lapse": "The share of errors at the easiest levels, from the usual 0 to 0.1, or fit to "
         "estimate it.",

@@ -34,7 +34,7 @@ def psychometric(
     *,
     sigmoid: Sigmoid = "logistic",
     axis: Axis = "linear",
-    alternatives: int = 2,
+    alternatives: int | None = None,
     guess: Fractions | None = None,
     lapse: Fractions | None = None,
     at: Names | None = None,

@@ -10,9 +10,10 @@ from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.phrases import listed
 
 _FIXED = re.compile(
-    r"task|seed|regions|aid\.mode|staircases|conditions\..*|screen\.(zoom|surround)"
+    r"task|seed|regions|aid\.mode|staircases|conditions\..*"
+    r"|screen\.(zoom|surround|reference|fiducials|feedback)"
     r"|design\.(kind|groups|readers_per_case|same_cases|stratify|pairs|repeats)"
-    r"|design\.(alternatives|steps|trials_per_level|mixed)"
+    r"|design\.(alternatives|steps|trials_per_level|mixed|training)"
 )
 
 

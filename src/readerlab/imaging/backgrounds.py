@@ -39,6 +39,10 @@ class Backgrounds:
         n_shown = len(checked) - stimulus.training_patches
         self._shown, self._training = checked[:n_shown], checked[n_shown:]
 
+    @property
+    def n_patches(self) -> int:
+        return len(self._shown)
+
     @cached_property
     def mean(self) -> float:
         means = [patch.mean() for patch in self._shown]

@@ -64,7 +64,7 @@ class Stimuli:
 
     def alternatives(self, seed: Sequence[int], amplitudes: Sequence[float]) -> Pixels:
         """One trial's images, stacked. Unlike separate images, they never share a patch."""
-        drawn = self.backgrounds.draw(RandomState(PCG64(list(seed))), len(amplitudes))
+        drawn = self._draw(RandomState(PCG64(list(seed))), len(amplitudes))
         pairs = zip(drawn, amplitudes, strict=True)
         return np.array([self._shown(each + amplitude * self.signal) for each, amplitude in pairs])
 
@@ -72,7 +72,7 @@ class Stimuli:
         """Signal-absent images from another generator and other patches, so no seed gives one."""
         rng = RandomState(Philox(0))
         for _ in range(count):
-            yield self._shown(self.backgrounds.draw(rng, 1, for_training=True)[0])
+            yield self._shown(self._draw(rng, 1, for_training=True)[0])
 
     def reference(self, amplitude: float) -> Pixels:
         """The signal on a plain background. Mapped per image, it is at full contrast on grey."""
@@ -86,7 +86,7 @@ class Stimuli:
         rng, (darkest, brightest) = RandomState(PCG64(0)), self.stimulus.pixel_range
         clipped, gains, kept = [], [], []
         for _ in range(count):
-            background = self.backgrounds.draw(rng, 1)[0]
+            background = self._draw(rng, 1)[0]
             values = background + amplitude * self.signal
             low, high = self._range(values)
             exact = self._mapped(values, low, high)
@@ -102,6 +102,14 @@ class Stimuli:
             float(np.mean(kept)),
             self._share(self.reference(amplitude), self.reference(0), reference_peak),
         )
+
+    def _draw(self, rng: RandomState, count: int, for_training: bool = False) -> list[FloatArray]:
+        """Patches may be whole pixel values, on which the signal would be rounded to whole steps.
+        Dither of just under one step prevents that, and rounds away where there is no signal."""
+        drawn = self.backgrounds.draw(rng, count, for_training)
+        if self.stimulus.noise != "patches" or self.stimulus.mapping != "global":
+            return drawn
+        return [each + rng.uniform(-0.499, 0.499, each.shape) / self.gain for each in drawn]
 
     def _share(self, present: Pixels, absent: Pixels, peak: float) -> float:
         left = np.sum((present.astype(float) - absent) * self.signal) / np.sum(self.signal**2)

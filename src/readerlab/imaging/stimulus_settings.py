@@ -55,6 +55,13 @@ class Stimulus(BaseModel):
     image_range: tuple[Value, Value] = (0.0, 255.0)
     pixel_range: tuple[PixelValue, PixelValue] = (0, 255)
 
+    def applying(self) -> dict[str, object]:
+        """The settings that belong to the chosen noise, signal and mapping."""
+        applies = (
+            name for name, (choice, kinds) in _APPLIES.items() if getattr(self, choice) in kinds
+        )
+        return {name: getattr(self, name) for name in applies}
+
     @model_validator(mode="after")
     def _refuse_idle_settings(self) -> Self:
         for name, (choice, kinds) in _APPLIES.items():

@@ -14,9 +14,11 @@ def csv_bytes(table: pd.DataFrame) -> bytes:
     return safe.to_csv(index=False, lineterminator="\r\n").encode("utf-8-sig")
 
 
-def _as_text(cell: object) -> object:
+def _as_text(cell: object) -> str:
+    if cell is None or cell != cell:
+        return ""
     is_risky = isinstance(cell, str) and _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell)
-    return f"'{cell}" if is_risky else cell
+    return f"'{cell}" if is_risky else str(cell)
 
 
 def unescaped(text: str) -> str:

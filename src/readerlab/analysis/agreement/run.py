@@ -23,6 +23,7 @@ from readerlab.result import Result
 MAX_CELLS = 20_000_000
 MAX_PAIRS = 20_000
 MAX_DISTINCT_SCORES = 3_000
+_OTHER_SCALE = 5  # times one reader's range of scores
 _ROLES = ("modality", "reader", "case")
 
 
@@ -37,6 +38,13 @@ def run_agreement(ratings: Ratings, options: AgreementOptions) -> Result:
     scores = _scores(ratings, repeat, options.level)
     base = choose_references(options.reference, {"modality": scores.modalities})["modality"]
     predictor = _predictor(scores.readers, options)
+    ranges = pd.Series(ratings.scores).groupby(ratings.role("reader").codes).agg(np.ptp)
+    if ranges.max() > _OTHER_SCALE * ranges[ranges > 0].min():
+        message = (
+            "The readers seem not to share one scale. If so, kappa and the limits of agreement "
+            "mean nothing, while the prediction probability and tau still hold."
+        )
+        ratings = ratings.noting("different_scales", message, caution=True)
     found = {
         **tables.between_readers(_with_predictor_in_every_modality(scores, predictor), predictor),
         "repeats": tables.within_readers(scores),

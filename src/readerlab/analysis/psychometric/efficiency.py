@@ -22,7 +22,7 @@ def efficiency_tables(
     found: Sequence[Performance], ideal: str, plan: Plan
 ) -> dict[str, pd.DataFrame]:
     lines = {each.series.modality: each.line for each in found if each.series.reader == ideal}
-    needed = float(forced_choice_d_prime(EFFICIENCY_PC, plan.options.alternatives))
+    needed = float(forced_choice_d_prime(EFFICIENCY_PC, plan.options.choices))
     overall, by_level = [], []
     for each in (each for each in found if each.series.reader != ideal):
         best, labels = _triple(lines.get(each.series.modality, Line())), each.series.labels

@@ -68,7 +68,7 @@ def _levels_table(counts: Counts, plan: Plan) -> pd.DataFrame:
     low, high = wilson_limits(pc, n, plan.options.level)
 
     def detectability(proportion: FloatArray) -> FloatArray:
-        found = finite(forced_choice_d_prime(proportion, plan.options.alternatives))
+        found = finite(forced_choice_d_prime(proportion, plan.options.choices))
         return found if plan.options.guess is None else np.full(len(found), np.nan)
 
     return pd.DataFrame(
@@ -103,7 +103,7 @@ def _line(counts: Counts, plan: Plan, lapse: float) -> Line:
         return Line()
     positive = Counts(counts.x[shown], counts.right[shown], counts.trials[shown])
     rng = np.random.default_rng(options.seed)
-    return forced_choice_line(positive, options.alternatives, lapse, options.level, rng)
+    return forced_choice_line(positive, options.choices, lapse, options.level, rng)
 
 
 def _fit_row(fit: CurveFit, plan: Plan) -> dict[str, float]:

@@ -147,10 +147,10 @@ def _curves(found: Found, plan: Plan) -> Iterator[Note]:
             "Level 0 has no logarithm, so its trials are in the table of levels but not in the "
             "curve{}.",
         )
-    if plan.options.alternatives > 2:
+    if plan.options.choices > 2:
         yield Note(
             "d_a_is_d_prime",
-            f"With {plan.options.alternatives} alternatives the proportion correct is no AUC. d_A "
+            f"With {plan.options.choices} alternatives the proportion correct is no AUC. d_A "
             "is given as the d′ that yields it from independent normal responses.",
         )
 

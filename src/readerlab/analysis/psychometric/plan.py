@@ -31,7 +31,7 @@ class Plan:
 
 
 def plan_for(options: PsychometricOptions, is_rated: bool) -> Plan:
-    chance = 1 / options.alternatives
+    chance = 1 / options.choices
     guess = _rate("guess", chance if options.guess is None else options.guess, 0.9, fitted=0.4)
     lapse = _rate("lapse", options.lapse or 0, 0.1, fitted=0.06)
     if guess[1] >= 1 - lapse[1]:

@@ -146,7 +146,7 @@ def _columns(ratings: Ratings, options: PsychometricOptions) -> dict[str, str]:
 def _refuse_for_ratings(
     ratings: Ratings, columns: dict[str, str], options: PsychometricOptions
 ) -> None:
-    if options.alternatives != 2 or options.guess is not None:
+    if options.choices != 2 or options.guess is not None:
         raise OptionError(
             "--alternatives and --guess do not apply to trials with a truth and a score."
         )

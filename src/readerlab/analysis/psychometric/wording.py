@@ -17,7 +17,7 @@ _MOST_IN_WORDS = 4
 
 
 def design(study: Study, plan: Plan) -> str:
-    task = when(plan.options.guess is None, f" with {plan.options.alternatives} alternatives")
+    task = when(plan.options.guess is None, f" with {plan.options.choices} alternatives")
     task = " of a yes/no or rating task" if study.is_rated else task
     n_trials = int(sum(series.trials.sum() for series in study.series))
     n_humans, n_tracks = (

@@ -35,6 +35,8 @@ def study_folder(given: Place) -> Path:
             f"{given} is not a study: it has no {NAME}. Make one with: readerlab study new FOLDER "
             "--template grading"
         )
+    if (folder / "manifest.json").exists() and (folder / "answers.csv").exists():
+        raise StudyError(f"{given} is an export. Give its ratings.csv, or the study's own folder.")
     return folder
 
 

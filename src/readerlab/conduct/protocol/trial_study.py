@@ -20,6 +20,7 @@ from readerlab.numerics.staircase import Staircase, constant_levels
 from readerlab.options import ObserverName
 from readerlab.ratings.cells import cell_text
 
+_LARGEST_SIDE = 2048
 OBSERVER_LABELS = {"ideal": "Ideal", "npw": "NPW", "npwe": "NPWE", "cho": "CHO"}
 
 
@@ -56,8 +57,8 @@ class Screen(Value):
     feedback: bool = True
     adaptation_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
     pause_ms: Annotated[int, Field(ge=0, le=10_000)] = 300
-    distance_cm: Positive | None = None
-    pitch_mm: Positive | None = None
+    distance_cm: Annotated[float, Field(ge=10, le=1000)] | None = None
+    pitch_mm: Annotated[float, Field(ge=0.02, le=2)] | None = None
 
 
 class TrialProtocol(BaseProtocol):
@@ -86,6 +87,17 @@ class TrialProtocol(BaseProtocol):
     def n_images(self) -> int:
         return self.design.alternatives if self.task == "afc" else 1
 
+    def right_answer(self, target: int) -> int:
+        """Images are numbered from 1; with one image, the target is whether it has the signal."""
+        return target + 1 if self.task == "afc" else target
+
+    def why_not_mrmc(self) -> str:
+        if self.staircases:
+            return "a staircase holds the proportion correct steady"
+        if len({self.levels(name) for name in self.conditions}) > 1:
+            return "its conditions have different levels"
+        return ""
+
     def levels(self, name: str) -> tuple[float, ...]:
         condition = self.conditions[name]
         if pilot := condition.pilot:
@@ -102,6 +114,12 @@ class TrialProtocol(BaseProtocol):
     def contradictions(self) -> Iterator[str]:
         if self.task != "afc" and self.design.alternatives != 2:
             yield "design.alternatives is for the task afc"
+        if self.task != "rating" and self.design.steps != TrialDesign().steps:
+            yield "design.steps is for the task rating"
+        if self.channels and "cho" not in self.observers:
+            yield "channels is for the observer cho"
+        if "alternatives" in self.analysis.options:
+            yield "alternatives belongs under [design]"
         if self.task == "rating" and self.staircases:
             yield "a staircase needs right and wrong answers, so the task afc or yes/no"
         labels = [OBSERVER_LABELS[name].casefold() for name in self.observers]
@@ -112,6 +130,13 @@ class TrialProtocol(BaseProtocol):
                 True
             ) != 1:
                 yield f"{name} needs just one of levels, pilot and [[staircases]]"
+            if condition.start and not self.staircases:
+                yield f"{name}: start is for [[staircases]]"
+            if condition.size * self.screen.zoom > _LARGEST_SIDE:
+                yield (
+                    f"{name}: size times zoom is over {_LARGEST_SIDE:,} pixels, which fits no "
+                    "screen"
+                )
             try:
                 self.levels(name)
                 for staircase in self.staircases_of(name):

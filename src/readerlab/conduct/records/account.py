@@ -156,6 +156,8 @@ def notes(snapshot: Snapshot) -> Iterator[Note]:
         message = f"The study was locked with {counted(snapshot.n_unread, 'reading')} not made."
         yield Note("unfinished", message, caution=True)
     yield from _later_changes(snapshot)
+    if not isinstance(snapshot.plan, ImagePlan):
+        yield from trials.notes(snapshot.plan.protocol, snapshot.readings)
     for name, (_, detail, _) in snapshot.withdrawn.items():
         fate = (
             "were left out" if detail["leave_out"] else "were kept, and weigh as a whole reader's"

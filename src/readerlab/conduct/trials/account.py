@@ -4,9 +4,22 @@ from collections.abc import Iterator
 
 from readerlab.conduct.protocol.trial_study import Condition, TrialProtocol
 from readerlab.conduct.records.snapshot import Reading
+from readerlab.conduct.trials.apparatus import degrees
 from readerlab.conduct.trials.records import in_degrees
 from readerlab.numerics.staircase import Staircase
 from readerlab.phrases import counted, listed, significant, when
+from readerlab.result import Note
+
+_OBSERVERS = {
+    "ideal": "the ideal observer",
+    "npw": "the non-prewhitening observer",
+    "npwe": "the non-prewhitening observer with an eye filter",
+    "cho": "the channelised Hotelling observer",
+}
+_SETTINGS = {
+    "noise_level": "the noise's standard deviation",
+    "white_noise": "that of added white noise",
+}
 
 
 def methods(protocol: TrialProtocol, readings: list[Reading]) -> Iterator[str]:
@@ -24,6 +37,10 @@ def methods(protocol: TrialProtocol, readings: list[Reading]) -> Iterator[str]:
     )
     for name, condition in protocol.conditions.items():
         yield f"{name}: {_stimulus(condition)}" + _angles(protocol, name, readings)
+        if condition.start:
+            yield f"Its staircases began at {condition.start:g} instead."
+        if levels := protocol.levels(name):
+            yield f"Its levels were {listed((f'{level:g}' for level in levels), most=100)}."
     yield (
         f"Each image pixel filled {screen.zoom} × {screen.zoom} screen pixels, on a surround of "
         f"pixel value {screen.surround}."
@@ -44,31 +61,48 @@ def methods(protocol: TrialProtocol, readings: list[Reading]) -> Iterator[str]:
         )
     else:
         yield f"Each level was shown {design.trials_per_level} times, in random order."
-    yield when(
-        len(protocol.conditions) > 1,
-        "Conditions were " + ("mixed." if design.mixed else "run in counterbalanced blocks."),
+    if len(protocol.conditions) > 1:
+        is_balanced = len({each.shown["reader"] for each in readings}) > 1
+        blocks = f"run in blocks{when(is_balanced, ', in an order that turned between readers')}"
+        yield f"Conditions were {'mixed' if design.mixed else blocks}."
+    if screen.adaptation_seconds:
+        yield f"Each sitting began with {screen.adaptation_seconds:g} s of adaptation."
+    if design.training:
+        yield f"Readers first had {counted(design.training, 'training trial')} in each condition."
+    if protocol.observers:
+        channels = when(protocol.channels, f" with {protocol.channels} channels")
+        names = (_OBSERVERS[name] + when(name == "cho", channels) for name in protocol.observers)
+        yield f"The humans' 8-bit images were also read by {listed(names)}."
+
+
+def notes(protocol: TrialProtocol, readings: list[Reading]) -> Iterator[Note]:
+    planned = degrees(
+        1, protocol.screen.zoom, protocol.screen.pitch_mm, protocol.screen.distance_cm
     )
-    yield when(
-        screen.adaptation_seconds,
-        f"Each sitting began with {screen.adaptation_seconds:g} s of adaptation.",
-    )
-    yield when(
-        design.training,
-        f"{counted(design.training, 'training trial')} a condition were not analysed.",
-    )
-    yield when(protocol.observers, "Model observers read the same 8-bit images as the humans.")
+    sizes = [size for each in readings if (size := in_degrees(protocol, each, 1))]
+    if planned and any(abs(size / planned - 1) > 0.1 for size in sizes):
+        message = "The readers' viewing distance or pixel pitch was over 10% off the protocol's"
+        yield Note(
+            "viewing",
+            message + when("npwe" in protocol.observers, ", which the eye filter uses") + ".",
+            True,
+        )
 
 
 def _stimulus(condition: Condition) -> str:
-    signal = f"{condition.signal} of {condition.signal_size:g} pixels"
-    noise = (
-        f"{condition.noise} noise with a standard deviation of {condition.noise_level:g} on a "
-        f"background of {condition.background:g}"
-    )
+    def spelt(value: object) -> str:
+        return " to ".join(map(spelt, value)) if isinstance(value, tuple) else f"{value:g}"
+
+    own = condition.applying() | {"pixel_range": condition.pixel_range}
+    own |= {"white_noise": condition.white_noise} if condition.white_noise else {}
+    width = "diameter" if condition.signal in {"disk", "speck"} else "full width at half maximum"
+    names = _SETTINGS | {"signal_size": f"signal's {width} in pixels"}
+    settings = ", ".join(f"{names.get(n, n.replace('_', ' '))} {spelt(v)}" for n, v in own.items())
+    signal = "signal of our own" if condition.signal == "own" else condition.signal
+    noise = "image patches" if condition.noise == "patches" else f"{condition.noise} noise"
     return (
-        f"a {condition.polarity} {'signal of our own' if condition.signal == 'own' else signal} in "
-        f"{'image patches' if condition.noise == 'patches' else noise}, {condition.size} pixels "
-        f"square, with a {condition.mapping} linear mapping to pixel values."
+        f"a {condition.polarity} {signal} in {noise}, {condition.size} pixels square, with a "
+        f"{condition.mapping} linear mapping to pixel values ({settings})."
     )
 
 
@@ -95,13 +129,21 @@ def _span(values: list[float | None]) -> str:
 
 
 def _rule(staircase: Staircase) -> str:
-    step = f"{staircase.step:.0%}" if staircase.steps == "proportional" else f"{staircase.step:g}"
+    step = (
+        f"{100 * staircase.step:g}%" if staircase.steps == "proportional" else f"{staircase.step:g}"
+    )
     limits = {"trial": staircase.trials, "reversal": staircase.reversals}
     ends = [counted(limit, noun) for noun, limit in limits.items() if limit]
     return (
-        f"1-up/{staircase.down}-down with steps of {step}"
+        f"1-up/{staircase.down}-down from level {staircase.start:g}"
+        + when(staircase.quick_start and staircase.down > 1, " (1-down until the first error)")
+        + f" within {staircase.bounds[0]:g} to {staircase.bounds[1]:g}, with steps of {step}"
         + when(staircase.up_weight != 1, f" (upward, {staircase.up_weight:g} times that)")
-        + when(staircase.shrink_at, f" that shrank at reversal {listed(staircase.shrink_at)}")
+        + when(
+            staircase.shrink_at,
+            f" that shrank by a factor of {staircase.shrink_by:g} at reversal "
+            f"{listed(staircase.shrink_at)}",
+        )
         + f", aiming at {staircase.target:.1%} correct and ending after "
         + listed(ends, "and" if staircase.stop == "both" else "or")
     )

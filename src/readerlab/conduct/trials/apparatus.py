@@ -11,6 +11,7 @@ import numpy as np
 
 from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.conduct.trials.plan import TrialPlan
+from readerlab.conduct.trials.schedule import n_trials
 from readerlab.errors import ImageError, OptionError, StudyError
 from readerlab.imaging.formats import read_plain, suffix_of
 from readerlab.imaging.observers import Observer, model_observer
@@ -18,7 +19,7 @@ from readerlab.imaging.stimuli import Pixels, Stimuli
 from readerlab.imaging.survey import decoding
 from readerlab.result import Note
 
-_MUCH_CLIPPING, _MUCH_LOSS = 0.001, 0.05
+_MUCH_CLIPPING, _MUCH_LOSS, _MUCH_REUSE = 0.001, 0.05, 3
 
 
 def degrees(
@@ -59,7 +60,7 @@ def checksums(folder: Path, protocol: TrialProtocol, problems: list[str]) -> dic
 class Apparatus:
     def __init__(self, folder: Path, plan: TrialPlan) -> None:
         self.folder, self.plan, self.protocol = folder, plan, plan.protocol
-        self.stimuli = cache(self._stimuli)
+        self.stimuli, self.observers = cache(self._stimuli), cache(self._observers)
 
     def _frames(self, name: str) -> list[np.ndarray]:
         try:
@@ -88,7 +89,7 @@ class Apparatus:
             self.stimuli(condition).alternatives(trial["seed"], amplitudes), trial["target"], 0
         )
 
-    def observers(self, condition: str) -> list[Observer]:
+    def _observers(self, condition: str) -> list[Observer]:
         screen, stimuli = self.protocol.screen, self.stimuli(condition)
         per_pixel = degrees(1, screen.zoom, screen.pitch_mm, screen.distance_cm)
         channels = self.protocol.channels
@@ -105,18 +106,31 @@ class Apparatus:
                 yield f"{name}: {error}"
 
     def notes(self) -> Iterator[Note]:
-        """What the mapping to pixel values does, at the lowest and highest level planned."""
+        """What the mapping to pixel values does, over the levels that are planned."""
         for name in self.protocol.conditions:
             highest = self.plan.easiest_level(name)
-            lowest = min(self.protocol.levels(name) or [highest / 4])
-            low, high = (self.stimuli(name).fidelity(level) for level in (lowest, highest))
+            levels = self.protocol.levels(name) or np.geomspace(highest / 10, highest, 5).tolist()
+            measured = {level: self.stimuli(name).fidelity(level) for level in levels}
+            worst = max(measured, key=lambda level: abs(measured[level].kept - 1))
+            low, high = measured[worst], measured[max(measured)]
             yield Note(
                 "pixel_values",
                 f"{name}: at level {highest:g}, {high.clipped:.3%} of the pixels are clipped. At "
-                f"level {lowest:g} the signal's peak is {low.peak_steps:.3g} pixel values, and "
-                f"8-bit rounding leaves {low.kept:.0%} of it.",
+                f"level {worst:.3g} the signal's peak is {low.peak_steps:.3g} pixel values, and "
+                f"8-bit rounding leaves {low.kept:.0%} of it, which is the worst.",
                 caution=high.clipped > _MUCH_CLIPPING or abs(low.kept - 1) > _MUCH_LOSS,
             )
+            n_images = self.protocol.n_images * n_trials(self.plan) // len(self.protocol.conditions)
+            if (
+                self.protocol.conditions[name].patches
+                and (n := self.stimuli(name).backgrounds.n_patches) < n_images / _MUCH_REUSE
+            ):
+                yield Note(
+                    "few_patches",
+                    f"{name}: {n:,} patches make up to {n_images:,} images for each reader. "
+                    "Readers may learn them, and the intervals do not allow for other patches.",
+                    caution=True,
+                )
             for observer in self.observers(name):
                 yield from (Note("observer", f"{name}: {each}", True) for each in observer.cautions)
                 if observer.name == "ideal":

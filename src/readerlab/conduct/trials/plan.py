@@ -40,5 +40,5 @@ class TrialPlan(Value):
     def analysis_misfits(self) -> Iterator[str]:
         if self.command not in {"psychometric", "mrmc"}:
             yield "the command for a psychophysics study is psychometric or mrmc."
-        if self.command == "mrmc" and self.protocol.staircases:
-            yield "a staircase holds the proportion correct steady, so mrmc would find nothing."
+        if self.command == "mrmc" and (reason := self.protocol.why_not_mrmc()):
+            yield f"mrmc does not suit this study: {reason}."

@@ -85,7 +85,7 @@ class TrialPresenter(Presenter):
         return images.size, iter([images.tobytes()])
 
     def _right_answer(self, shown: Presentation) -> int:
-        return int(shown.trial["target"]) + (self.protocol.task == "afc")
+        return self.protocol.right_answer(shown.trial["target"])
 
     def accepted(self, shown: Presentation, answer: Submission) -> Json:
         if (

@@ -1,6 +1,6 @@
 """Trials as a ratings table, with the model observers as further readers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from typing import Any
 
 import numpy as np
@@ -10,9 +10,16 @@ from readerlab.conduct.protocol.trial_study import OBSERVER_LABELS, TrialProtoco
 from readerlab.conduct.records.snapshot import Reading, Record
 from readerlab.conduct.trials.apparatus import Apparatus, degrees
 from readerlab.conduct.trials.presenter import fingerprint
-from readerlab.errors import StudyError
+from readerlab.errors import OptionError, StudyError
+from readerlab.imaging.observers import Observer
+from readerlab.imaging.stimuli import Pixels
 
 Row = dict[str, Any]
+
+_OWN_CASE = "ideal-"
+_OWN_D_A = (0.8, 1.3, 1.8, 2.3)
+_OWN_TRIALS, _OWN_PIXELS = 300, 20_000_000  # at each of those, as far as this many pixels go
+_OWN_SEED_KIND = 4  # after those of the schedule
 
 
 def labels(shown: Record) -> Row:
@@ -35,68 +42,93 @@ def ratings_table(
 ) -> pd.DataFrame:
     rows = [_human(protocol, each) for each in readings]
     if models and protocol.observers:
-        rows += sorted(_modelled(models, readings), key=lambda row: (row["reader"], row["level"]))
-    return pd.DataFrame(rows, dtype=object)
+        modelled = [*_same_trials(models, readings), *_ideals_own_trials(models, readings)]
+        rows += sorted(modelled, key=lambda row: (row["reader"], row["level"]))
+    table = pd.DataFrame(rows, dtype=object)
+    return table if _is_rated(protocol) else table.assign(alternatives=protocol.n_images)
 
 
 def _human(protocol: TrialProtocol, reading: Reading) -> Row:
-    shown, trial, value = (
-        reading.shown,
-        reading.shown["trial"],
-        reading.content["responses"][0]["value"],
-    )
+    shown, value = reading.shown, reading.content["responses"][0]["value"]
+    trial, size = shown["trial"], protocol.conditions[shown["conditions"][0]].size
     outcome = {"truth": trial["target"], "score": value}
     if not _is_rated(protocol):
-        right = trial["target"] + (protocol.task == "afc")
-        outcome = {
-            "correct": int(reading.content["correct"]),
-            "right_answer": right,
-            "answer": value,
-        }
-    condition = protocol.conditions[shown["conditions"][0]]
+        right = protocol.right_answer(trial["target"])
+        outcome = {"correct": int(value == right), "right_answer": right, "answer": value}
     return (
         labels(shown)
         | outcome
         | ({"staircase": trial["staircase"]} if protocol.staircases else {})
         | {"order": shown["position"], "seconds": reading.content["seconds"]}
         | {"seed": " ".join(map(str, trial["seed"]))}
-        | {"image_degrees": in_degrees(protocol, reading, condition.size)}
+        | {"image_degrees": in_degrees(protocol, reading, size)}
     )
 
 
-def _modelled(apparatus: Apparatus, readings: list[Reading]) -> Iterator[Row]:
+def _same_trials(apparatus: Apparatus, readings: list[Reading]) -> Iterator[Row]:
     """Each observer reads, once, every trial that a human answered."""
-    protocol = apparatus.protocol
-    observers = {name: apparatus.observers(name) for name in protocol.conditions}
     for shown in {each.shown["case"]: each.shown for each in readings}.values():
-        trial, condition = shown["trial"], shown["conditions"][0]
-        images = apparatus.images(condition, trial)
-        if fingerprint(images) != trial["fingerprint"]:
+        images = apparatus.images(shown["conditions"][0], shown["trial"])
+        if fingerprint(images) != shown["trial"]["fingerprint"]:
             raise StudyError(
                 f"Trial {shown['case']} no longer gives the images that were shown, so model "
                 "observers cannot read it. Use the readerlab that ran the study, or remove the "
                 "observers by an amendment."
             )
-        for observer in observers[condition]:
-            scores = observer.score(images)
-            row = labels(shown) | {"reader": OBSERVER_LABELS[observer.name]}
-            if _is_rated(protocol):
-                yield row | {"truth": trial["target"], "score": round(float(scores[0]), 4)}
-                continue
-            choice = np.argmax(scores)
-            if protocol.task != "afc":  # halfway between the two means
-                plain = apparatus.stimuli(condition).reference
-                choice = scores[0] > np.mean(
-                    [observer.score(plain(a)) for a in (0, trial["level"])]
-                )
-            yield row | {"correct": int(choice == trial["target"])}
+        for observer in apparatus.observers(shown["conditions"][0]):
+            yield _modelled(apparatus, observer, shown, images)
+
+
+def _ideals_own_trials(apparatus: Apparatus, readings: list[Reading]) -> Iterator[Row]:
+    """At the humans' levels it may never err, which would leave their efficiency unknown."""
+    protocol, read = apparatus.protocol, {each.shown["conditions"][0] for each in readings}
+    if "ideal" not in protocol.observers or (protocol.task != "afc" and protocol.staircases):
+        return
+    for place, (name, condition) in enumerate(protocol.conditions.items(), 1):
+        ideal = apparatus.observers(name)[protocol.observers.index("ideal")]
+        n_trials = min(_OWN_TRIALS, max(_OWN_PIXELS // (protocol.n_images * condition.size**2), 30))
+        for step, count in np.ndindex(len(_OWN_D_A), n_trials if name in read else 0):
+            trial = {
+                "seed": [protocol.seed, _OWN_SEED_KIND, place, 0, step, count],
+                "level": float(f"{_OWN_D_A[step] / ideal.d_a_per_amplitude:.4g}"),
+                "target": count % 2,
+            }
+            case = f"{_OWN_CASE}{place}-{step + 1}-{count + 1}"
+            shown = {"reader": "", "case": case, "conditions": [name], "trial": trial}
+            yield _modelled(apparatus, ideal, shown, apparatus.images(name, trial))
+
+
+def _modelled(apparatus: Apparatus, observer: Observer, shown: Record, images: Pixels) -> Row:
+    trial, scores = shown["trial"], observer.score(images)
+    row = labels(shown) | {"reader": OBSERVER_LABELS[observer.name]}
+    if _is_rated(apparatus.protocol):
+        return row | {"truth": trial["target"], "score": round(float(scores[0]), 4)}
+    choice = np.argmax(scores)
+    if apparatus.protocol.task != "afc":  # halfway between the two means
+        plain = apparatus.stimuli(shown["conditions"][0]).reference
+        choice = scores[0] > np.mean([observer.score(plain(a)) for a in (0, trial["level"])])
+    return row | {"correct": int(choice == trial["target"])}
+
+
+def for_analysis(
+    protocol: TrialProtocol, table: pd.DataFrame, analysis: str, options: Mapping[str, Any]
+) -> pd.DataFrame:
+    """Other analyses would mix model observers with humans, so they get only one that is named."""
+    if analysis == "psychometric":
+        return table
+    if analysis == "mrmc" and (reason := protocol.why_not_mrmc()):
+        raise OptionError(f"mrmc does not suit this study: {reason}. Use psychometric.")
+    wanted = [*protocol.readers, str(options.get("standalone") or options.get("predictor"))]
+    is_wanted = table["reader"].str.casefold().isin([name.casefold() for name in wanted])
+    kept = table[is_wanted & ~table["case"].str.startswith(_OWN_CASE)]
+    return kept.drop(columns=["answer", "right_answer"], errors="ignore")
 
 
 def reading_options(protocol: TrialProtocol) -> dict[str, Any]:
-    options: dict[str, Any] = {"alternatives": protocol.design.alternatives}
+    options: dict[str, Any] = {}
     if protocol.observers:
         options["observers"] = [OBSERVER_LABELS[name] for name in protocol.observers]
-    if "ideal" in protocol.observers:
+    if "ideal" in protocol.observers and (protocol.task == "afc" or not protocol.staircases):
         options["ideal"] = OBSERVER_LABELS["ideal"]
     if protocol.staircases:
         options["at"] = sorted({round(each.target, 3) for each in protocol.staircases})

@@ -38,8 +38,8 @@ const request = (path, body) => server.insist(() => server.call(path, body));
 
 async function welcome(warning = setup.banner) {
   const last = drafts.recall("room") ?? {};
-  const measure = (label, name) =>
-    field(label, { name, type: "number", min: 0, max: 1e6, step: "any", value: last[name] || (setup.viewing?.[name] ?? "") });
+  const measure = (label, name, min = 0, max = 1e6) =>
+    field(label, { name, type: "number", min, max, step: "any", value: last[name] || (setup.viewing?.[name] ?? "") });
   const display = field("This display's name", { name: "name", value: last.name ?? "" });
   display.lastChild.setAttribute("list", "displays");
   const given = await ask(`Welcome, ${setup.reader}`, [
@@ -49,7 +49,7 @@ async function welcome(warning = setup.banner) {
     display,
     element("datalist", { id: "displays" }, setup.displays.map((value) => element("option", { value }))),
     measure("Room light in lux, if you know it", "room_lux"),
-    ...page.measures.map(([label, name]) => measure(label, name)),
+    ...page.measures.map((each) => measure(...each)),
   ], { proceed: "Start" });
   drafts.keep("room", given);
   const number = ([name, text]) => [name, name === "name" ? text : text === "" ? null : Number(text)];

@@ -1,13 +1,13 @@
 // The page for psychophysics. Each image pixel is copied to n x n screen pixels, never resampled.
 
-import { ask, fitCanvas, isAsking, keyOf, onScreenChange, paragraph, pause } from "./dom.js";
+import { ask, button, element, fitCanvas, isAsking, keyOf, onScreenChange, paragraph, pause } from "./dom.js";
 
 const GAP = 56; // screen pixels around an image, for its marks and caption
 const FEEDBACK_PAUSES = { true: 1, false: 2.5, null: 2 };
 const screenNow = () => [devicePixelRatio, screen.width, screen.height].join();
 
 export class TrialPage {
-  measures = [["Viewing distance in cm", "distance_cm"], ["Size of a screen pixel in mm", "pitch_mm"]];
+  measures = [["Viewing distance in cm", "distance_cm", 10, 1000], ["Size of a screen pixel in mm", "pitch_mm", 0.02, 2]];
   #canvas = document.querySelector("canvas");
   #context = this.#canvas.getContext("2d", { alpha: false });
   #trial = null;
@@ -31,6 +31,8 @@ export class TrialPage {
     document.documentElement.style.setProperty("--ink", this.ink);
     addEventListener("keydown", (event) => this.#press(event));
     this.#canvas.addEventListener("pointerdown", (event) => this.#click(event));
+    const choice = (value) => button(setup.task === "yes/no" ? ["No", "Yes"][value] : `${value}`, "", () => this.#answer(value), { tabIndex: -1 });
+    if (setup.task !== "afc") document.body.append(element("div", { className: "row choices" }, setup.values.map(choice)));
     onScreenChange(() => this.#screenChanged());
   }
 
@@ -68,7 +70,8 @@ export class TrialPage {
 
   // Another zoom or monitor changes the size of the stimulus, which must then be recorded anew.
   async #screenChanged() {
-    if (this.#screen !== (this.#screen = screenNow()) && this.#trial && !isAsking()) {
+    if (this.#screen !== screenNow() && this.#trial && !isAsking()) {
+      this.#screen = screenNow();
       await this.askAboutRoom("The display or its zoom has changed. Check these figures.");
     }
     this.#draw();
@@ -95,8 +98,9 @@ export class TrialPage {
     context.fillStyle = this.surround;
     context.fillRect(0, 0, this.#canvas.width, this.#canvas.height);
     Object.assign(context, { fillStyle: this.ink, textAlign: "center", font: "18px system-ui, sans-serif" });
-    this.#canvas.ariaBusy = !(this.#trial && this.#layOut(area));
-    if (this.#canvas.ariaBusy === "true") {
+    const isShown = this.#trial && this.#layOut(area);
+    this.#canvas.ariaBusy = !isShown || Boolean(message);
+    if (!isShown) {
       this.#places = [];
       if (this.#trial) context.fillText("The images do not fit. Enlarge the window, or press F11.", area.width / 2, area.height / 2);
       return;
@@ -109,7 +113,6 @@ export class TrialPage {
       if (this.setup.task === "afc") context.fillText(index + 1, x + side / 2, y + side + 36);
     });
     context.fillText(message ?? this.howTo, area.width / 2, this.#places.at(-1)[1] + side + GAP + 10);
-    if (message) this.#canvas.ariaBusy = true;
   }
 
   #drawImage(values, [x, y]) {

@@ -1,0 +1,39 @@
+"""What the file itself says of the task, which sets the chance of a right guess."""
+
+from dataclasses import replace
+
+from readerlab.errors import OptionError, RatingsError
+from readerlab.options import PsychometricOptions
+from readerlab.phrases import listed
+from readerlab.ratings.table import Ratings
+
+
+def with_files_task(
+    ratings: Ratings, options: PsychometricOptions
+) -> tuple[Ratings, PsychometricOptions]:
+    """A column `alternatives` has the number of images in a trial, which is 1 for yes or no."""
+    if "truth" in ratings.roles or not (column := ratings.column("alternatives")):
+        return ratings, options
+    counts = sorted(set(ratings.numbers(column)))
+    if len(counts) > 1 or counts[0] % 1 or counts[0] < 1:
+        raise RatingsError(
+            f"{ratings.sheet.name}: column {column} must have one whole number throughout, and has "
+            f"{listed(f'{count:g}' for count in counts)}. Analyse each task by itself."
+        )
+    if options.alternatives not in {None, counts[0]}:
+        raise OptionError(
+            f"--alternatives is {options.alternatives}, but the trials had {counts[0]:g}. Leave "
+            "it out."
+        )
+    if counts[0] > 1:
+        return ratings, replace(options, alternatives=int(counts[0]))
+    if options.ideal:
+        raise OptionError(
+            "Right and wrong yes/no answers give no d_A, and so no efficiency. Use --observers."
+        )
+    message = (
+        "The proportion correct in a yes/no task also depends on the reader's readiness to say "
+        "yes, so these thresholds are higher for a biased reader, and give no d_A."
+    )
+    guess = 0.5 if options.guess is None else options.guess
+    return ratings.noting("yes_no", message, caution=True), replace(options, guess=guess)
