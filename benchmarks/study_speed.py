@@ -5,7 +5,6 @@ PART is server, viewer or import. All three take about three minutes, and need C
 
 import multiprocessing
 import random
-import resource
 import sys
 import tempfile
 import threading
@@ -16,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 from playwright.sync_api import sync_playwright
+from timing import peak_megabytes
 
 from readerlab import study
 from readerlab.server.client import Client
@@ -126,9 +126,7 @@ def viewer(scratch):
 
 def peak_of_import(folder, source):
     studies.own_study(folder, source)
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 2 ** (
-        20 if sys.platform == "darwin" else 10
-    )
+    return peak_megabytes()
 
 
 def importing(scratch):

@@ -1,13 +1,11 @@
 """Time one of our jobs, or a peer's, on a table of ratings, each in a process of its own."""
 
 import importlib.util
-import os
-import resource
+import re
 import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 import timeit
 from collections.abc import Callable
@@ -20,7 +18,6 @@ from typing import NamedTuple
 import pandas as pd
 
 Job = Callable[[pd.DataFrame], pd.DataFrame]  # gives the table of comparisons
-_MEGABYTE = 2**20 if sys.platform == "darwin" else 2**10
 _HERE = Path(__file__).parent
 
 
@@ -30,10 +27,18 @@ class Timing(NamedTuple):
     megabytes: float
 
 
+def peak_megabytes(pid: int | str = "self") -> float:
+    """On Linux, as getrusage there counts the peak of the process that started this one."""
+    try:
+        return int(re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())[1]) / 1024
+    except (OSError, TypeError):
+        return float("nan")
+
+
 def _measure(job: Job, table: pd.DataFrame) -> Timing:
     answer = job(table).loc[0, ["estimate", "se"]].tolist()
     seconds = min(timeit.repeat(lambda: job(table), number=1, repeat=3))
-    return Timing(seconds, answer, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / _MEGABYTE)
+    return Timing(seconds, answer, peak_megabytes())
 
 
 def ours(job: Job, table: pd.DataFrame) -> Timing:
@@ -60,17 +65,21 @@ def peer_command(name: str, path: Path) -> list[str | Path]:
 
 def whole_process(command: list[str | Path], limit: float) -> tuple[float, str, float] | None:
     """Seconds, output and peak megabytes; or None if it was stopped at the limit."""
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
-        (timer := threading.Timer(limit, process.kill)).start()
-        output = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-        timer.cancel()
-    if (seconds := time.perf_counter() - start) >= limit:
-        return None
-    if status:
-        raise RuntimeError(f"{command} failed")
-    return seconds, output, usage.ru_maxrss / _MEGABYTE
+    start, peak = time.perf_counter(), 0.0
+    with (
+        tempfile.TemporaryFile("w+") as output,
+        subprocess.Popen(command, stdout=output) as process,
+    ):
+        while process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
+            time.sleep(0.005)
+            if time.perf_counter() - start > limit:
+                process.kill()
+                return None
+        if process.returncode:
+            raise RuntimeError(f"{command} failed")
+        output.seek(0)
+        return time.perf_counter() - start, output.read(), peak
 
 
 def peer(name: str, table: pd.DataFrame, limit: float = 600) -> Timing | None:

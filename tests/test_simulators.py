@@ -109,9 +109,10 @@ def test_estimates_have_the_stated_mean_and_the_computed_variance(name, plan):
     assert np.var(estimates) == pytest.approx(variance, rel=3.5 * np.sqrt(2.3 / n))
 
 
-def test_readers_spread_as_the_user_says():
+@pytest.mark.parametrize("effect", [0, 0.15])
+def test_readers_spread_as_the_user_says(effect):
     options = SimulateOptions(outcome="pc", baseline=0.75, reader_sd=0.08, effect_sd=0.05)
-    model, plan = stated_scenario(options).model(0), Plan(400, 1500)
+    model, plan = stated_scenario(options).model(effect), Plan(400, 1500)
     scores = model.scores(np.random.default_rng(0), model.targets(plan))
     first, second = scores.reshape(2, plan.readers, -1).mean(axis=2)
     assert first.std() == pytest.approx(0.08, rel=0.12)

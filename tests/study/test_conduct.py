@@ -165,11 +165,11 @@ def test_answers_are_checked_and_an_unaided_one_is_locked(new_study):
                 shown=state["current"], submission="a-second-one", revision=1, reason="Seen the aid"
             )
         running.answer(unreadable="Black image")
-        study.lock(folder)
+        study.lock(folder, reason="Ended")
         assert running.state()["status"] == "closed"
     exported = study.export(folder).tables
     assert exported["ratings"]["score"].tolist() == [100, "not assessable"]
-    assert exported["deviations"]["reason"].tolist() == ["Black image"]
+    assert exported["deviations"]["reason"].tolist() == ["Black image", "Ended"]
 
 
 @pytest.mark.parametrize("template", ["grading", "pairs", "roc", "aided", "froc"])
@@ -220,7 +220,9 @@ def test_interim_and_unplanned_analyses_say_so(new_study):
     with opened(folder) as running:
         running.read_on()
     assert "128 readings still to come" in note(readerlab.analyze(folder), "interim")
-    study.lock(folder)
+    with pytest.raises(StudyError, match="32 of R2"):
+        study.lock(folder)
+    study.lock(folder, reason="Ended")
     result = readerlab.mrmc(folder, level=0.9)
     assert result.settings["method"] == "or" and "1 interim look" in result.methods
     assert "--level" in note(result, "unplanned") and note(result, "unfinished")
@@ -360,3 +362,20 @@ def test_a_power_calculation_writes_its_design_into_the_protocol(new_study):
         running.answer()
     with pytest.raises(StudyError, match="cannot change"):
         readerlab.power(effect=0.08, n_readers=8, study=folder)
+
+
+def test_a_plan_brings_its_analysis_and_a_study_can_be_a_pilot(new_study):
+    folder = new_study("aided")
+    plan = {"margin": 0.08, "n_readers": 6, "level": 0.9, "method": "or"}
+    readerlab.power(**plan, study=folder)
+    settings = study.rehearse(folder).settings
+    assert [settings[name] for name in ("margin", "level", "method")] == [0.08, 0.9, "or"]
+    for wrong in ({"unpaired": True}, {"outcome": "froc"}):
+        with pytest.raises(StudyError):
+            readerlab.power(**plan, **wrong, study=folder)
+    simulate(folder)
+    sized = readerlab.power(folder, effect=0.05, n_readers=8, effect_sd=0.03, resamples=20)
+    assert sized.settings["reference"] == "unaided"
+    assert "We assumed an SD of 0.03 in the readers' own effects" in sized.methods
+    with pytest.raises(readerlab.OptionError, match="would take the AUC"):
+        readerlab.power(folder, effect=0.4, n_readers=8)

@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import random
 import shutil
+import signal
 import ssl
 import subprocess
 import sys
@@ -203,3 +204,23 @@ def test_a_full_disk_does_not_look_saved(new_study):
     process.kill()
     process.join()
     assert stored_comments(folder) == [*acknowledged, answer["comment"]]
+
+
+@on_linux
+def test_serving_from_a_notebooks_running_loop_until_interrupted(new_study):
+    code = (
+        "import asyncio, sys, readerlab\nasync def cell(): readerlab.study.serve(sys.argv[1], "
+        "port=0)\n"
+    )
+    code += "asyncio.new_event_loop().run_until_complete(cell())"
+    command = [sys.executable, "-c", code, new_study("roc")]
+    with subprocess.Popen(
+        command,
+        stdout=subprocess.PIPE,
+        text=True,
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.default_int_handler),
+    ) as server:
+        url, link = next(line for line in server.stdout if "#" in line).split()[-1].split("/#")
+        assert status(url, link, "state") == 200
+        server.send_signal(signal.SIGINT)
+        assert server.wait(20) == 0

@@ -13,7 +13,7 @@ from readerlab.conduct.loading import Plan
 from readerlab.conduct.protocol.common import PlannedAnalysis
 from readerlab.conduct.records import account
 from readerlab.conduct.records.export import data_tables, reading_options
-from readerlab.conduct.records.snapshot import Reading, note_look, take
+from readerlab.conduct.records.snapshot import Reading, Snapshot, note_look, take
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.conduct.trials.records import for_analysis
@@ -26,16 +26,13 @@ from readerlab.result import Note, Result, cautions_first
 
 # Notes on a file's layout, which here is our own.
 _BOOKKEEPING = {"unused_columns", "reads", "direction"}
+_OF_A_PILOT = {"reference", "direction", "scale", "recode", "lesions", "listed_reads", "metric"}
+_OF_A_PILOT |= {"threshold", "sensitivity", "specificity", "formula", "dose", "positive"}
 
 
 def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) -> Result:
     """`given` holds only the options that the user set, which override the protocol's."""
-    snapshot = take(store)
-    if not snapshot.readings:
-        raise StudyError(
-            f"{store.folder} has no readings to analyse yet. To see a report from simulated "
-            "readers, run: readerlab study rehearse"
-        )
+    snapshot = _with_readings(store)
     plan, planned = snapshot.plan, snapshot.plan.protocol.analysis.options
     analysis = analysis or plan.command
     result = analyse_readings(store.folder, plan, snapshot.readings, analysis, given)
@@ -56,9 +53,38 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
     )
 
 
+def _with_readings(store: Store) -> Snapshot:
+    if not (snapshot := take(store)).readings:
+        raise StudyError(
+            f"{store.folder} has no readings to analyse yet. To see a report from simulated "
+            "readers, run: readerlab study rehearse"
+        )
+    return snapshot
+
+
 def analyse_readings(
     folder: Path, plan: Plan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
 ) -> Result:
+    return run_analysis(analysis, *_as_source(folder, plan, readings, analysis, given))
+
+
+def as_pilot(store: Store, given: Mapping[str, Any]) -> tuple[Sheet, dict[str, Any]]:
+    """`given` holds every option of the command; the protocol fills in those that were left out."""
+    snapshot = _with_readings(store)
+    asked = {key: given[key] for key in ("metric", "dose") if given.get(key)}
+    sheet, own = _as_source(
+        store.folder, snapshot.plan, snapshot.readings, snapshot.plan.command, asked
+    )
+    note_look(store, snapshot, "as a pilot")
+    about_reading = {
+        key: value for key, value in own.items() if key in _OF_A_PILOT and not given.get(key)
+    }
+    return sheet, {**given, **about_reading}
+
+
+def _as_source(
+    folder: Path, plan: Plan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
+) -> tuple[Sheet, dict[str, Any]]:
     plan, name = _asking(plan, given), folder.resolve().name
     implied = reading_options(plan) | plan.protocol.analysis.options
     options = {key: implied[key] for key in implied.keys() & option_names(analysis)} | dict(given)
@@ -68,7 +94,7 @@ def analyse_readings(
         ratings = for_analysis(plan.protocol, ratings, analysis, options)
     if options.get("listed_reads"):
         options["lesions"] = _sheet(tables["lesions"], f"{name} (lesions)")
-    return run_analysis(analysis, _sheet(ratings, name), options)
+    return _sheet(ratings, name), options
 
 
 def _asking(plan: Plan, given: Mapping[str, Any]) -> Plan:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from readerlab.api.option_help import documented
-from readerlab.api.running import reported
+from readerlab.api.running import pilot_and_options, reported
 from readerlab.options import (
     Decimal,
     DesignKind,
@@ -122,11 +122,11 @@ def power(
 
     def work() -> Result:
         if study is None:
-            return run_power(source, given, with_progress_bar)
+            return run_power(*pilot_and_options(source, given), with_progress_bar)
         from readerlab.conduct.sizing import adopt, require_open
 
         folder = require_open(study)
-        return adopt(folder, run_power(source, given, with_progress_bar))
+        return adopt(folder, run_power(*pilot_and_options(source, given), with_progress_bar))
 
     return reported(work, report, figures)
 
@@ -195,4 +195,4 @@ def simulate(
     given = dict(locals())
     from readerlab.planning.simulate import write_simulated
 
-    return write_simulated(Path(target).expanduser(), pilot, given)
+    return write_simulated(Path(target).expanduser(), *pilot_and_options(pilot, given))

@@ -63,3 +63,13 @@ def _of_study(analysis: str | None, source: Any, given: dict[str, Any]) -> Resul
     with opened(source) as store:
         versions.prepare(store)
         return analyse_study(store, analysis, given)
+
+
+def pilot_and_options(source: Any, given: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    if not _is_study(source):
+        return source, given
+    from readerlab.analysis.planned import as_pilot
+    from readerlab.api.study_support import opened
+
+    with opened(source) as store:
+        return as_pilot(store, given)

@@ -147,17 +147,19 @@ def waive_washout(folder: Place, reader: str, *, reason: str) -> Report:
     return done("waive-washout", store.folder, f"Reader {reader} can go on.")
 
 
-def lock(folder: Place) -> Report:
+def lock(folder: Place, *, reason: str = "") -> Report:
     """End reading for good: no answer can be added or corrected afterwards.
 
     Parameters
     ----------
     folder
         The study.
+    reason
+        Needed while readings remain.
     """
     from readerlab.api.study_support import done, opened
     from readerlab.conduct import oversight
 
     with opened(folder) as store:
-        oversight.lock(store)
+        oversight.lock(store, reason)
     return done("lock", store.folder, "The study is locked, and takes no more answers.")

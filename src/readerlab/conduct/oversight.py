@@ -122,9 +122,20 @@ def record_display(store: Store, name: str, check: Result) -> None:
         trail.record(db, store.now(), ORGANISER, Event.DISPLAY_CHECKED, **detail)
 
 
-def lock(store: Store) -> None:
+def lock(store: Store, reason: str) -> None:
     with store.transaction() as db:
         if not versions.is_frozen(db):
             raise StudyError("Nothing has been read yet, so there is nothing to lock.")
-        if not trail.entries(db, Event.LOCKED):
-            trail.record(db, store.now(), ORGANISER, Event.LOCKED)
+        active = db.scalars(select(readers.c.name).where(readers.c.link.is_not(None))).all()
+        left = {name: n for name in active if (n := queue.counts(db, name)[Phase.TEST, PENDING])}
+        if trail.entries(db, Event.LOCKED):
+            return
+        if left and not reason.strip():
+            remaining = listed(f"{n:,} of {name}" for name, n in left.items())
+            raise StudyError(
+                f"Readings remain: {remaining}. A lock "
+                'cannot be undone. To end the study early all the same, give --reason "..."'
+            )
+        trail.record(
+            db, store.now(), ORGANISER, Event.LOCKED, reason=reason, unread=sum(left.values())
+        )

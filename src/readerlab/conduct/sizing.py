@@ -1,6 +1,7 @@
 """Write the design that a power calculation chose into a study's protocol."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
@@ -9,25 +10,56 @@ from typing import Any
 import tomlkit
 
 from readerlab.conduct import versions
+from readerlab.conduct.loading import problems_text
 from readerlab.conduct.protocol import toml_file
-from readerlab.conduct.protocol.trial_study import TrialProtocol
+from readerlab.conduct.protocol.image_study import ImageProtocol
 from readerlab.conduct.store.database import Store
 from readerlab.errors import StudyError
-from readerlab.options import Place
+from readerlab.options import AnalysisOptions, Place
 from readerlab.phrases import counted, listed, when
 from readerlab.result import Note, Result
 
 _CITATION = re.compile(r" \[[\d, ]+\]")  # its numbers belong to another report
 
 
+def _image_protocol(folder: Path) -> ImageProtocol:
+    protocol = toml_file.parse(toml_file.read_text(folder), problems := list[str]())
+    if protocol is None:
+        raise StudyError(problems_text(problems))
+    if not isinstance(protocol, ImageProtocol):
+        raise StudyError(f"{folder} is a psychophysics study, which is sized by its trials.")
+    return protocol
+
+
 def require_open(study: Place) -> Path:
     folder = toml_file.study_folder(study)
-    if isinstance(toml_file.parse(toml_file.read_text(folder), []), TrialProtocol):
-        raise StudyError(f"{study} is a psychophysics study, which is sized by its trials.")
+    _image_protocol(folder)
     with Store(folder) as store, store.transaction(writes=False) as db:
         if versions.is_frozen(db):
             raise StudyError(f"Reading has begun in {study}, so its design cannot change.")
     return folder
+
+
+def _analysis(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of the analysis that the power was found for; None where the default is it."""
+    protocol, outcome = _image_protocol(folder), settings["outcome"]
+    tasks = {"grading": "grading", "dose": "grading", "pairs": "pairs", "froc": "froc"}
+    task = tasks.get(outcome, "roc")
+    is_marked = outcome in {"froc", "other"} and protocol.marks
+    if outcome == "pc" or (protocol.task != task and not is_marked):
+        raise StudyError(
+            f"{folder} is a {protocol.task} study, and this plan is for --outcome {outcome}."
+        )
+    if protocol.aid and not settings["chosen"]["same_cases"]:
+        raise StudyError("An aided study reads the same cases with and without the aid.")
+    analysis = {"level": None if settings["level"] == AnalysisOptions.level else settings["level"]}
+    if not protocol.has_truth:
+        return analysis
+    own = {"metric": settings["metric"] or {"auc": None, "froc": "wafroc"}.get(outcome, outcome)}
+    own |= {name: settings[name] for name in ("threshold", "sensitivity", "specificity")}
+    method = "or" if settings["method"] == "or" else None
+    analysis |= {"margin": settings["margin"], "fixed": settings["fixed"], "method": method}
+    return analysis | {name: value for name, value in own.items() if value}
 
 
 def adopt(folder: Path, sized: Result) -> Result:
@@ -35,7 +67,7 @@ def adopt(folder: Path, sized: Result) -> Result:
     if (chosen := sized.settings["chosen"]) is None:
         message = f"No plan was chosen, so the protocol of {folder} was left as it is."
         return replace(sized, notes=(Note("protocol", message, caution=True), *sized.notes))
-    spare: list[str] = []
+    analysis, spare = _analysis(folder, sized.settings), list[str]()
 
     def change(document: Any) -> None:
         names = [str(name) for name in document["readers"]]
@@ -44,7 +76,11 @@ def adopt(folder: Path, sized: Result) -> Result:
         document["readers"].extend(islice(codes, max(chosen["readers"] - len(names), 0)))
         own = {"split-plot": ["groups"], "hybrid": ["readers_per_case"]}.get(chosen["design"], [])
         design = {name: chosen[name] for name in ("cases", "same_cases", *own)}
-        document.setdefault("design", {}).update({"kind": chosen["design"], **design})
+        for section, stale in (("design", ("groups", "readers_per_case")), ("analysis", analysis)):
+            for name in stale:
+                document.setdefault(section, {}).pop(name, None)
+        document["analysis"].update({name: value for name, value in analysis.items() if value})
+        document["design"].update({"kind": chosen["design"], **design})
         document["sample_size"] = tomlkit.string(_CITATION.sub("", sized.methods), multiline=True)
 
     toml_file.edit(folder, change)
@@ -54,4 +90,8 @@ def adopt(folder: Path, sized: Result) -> Result:
         "the sample-size "
         f"paragraph.{when(spare, f' It also lists {listed(spare)}, whom you may remove.')}"
     )
-    return replace(sized, notes=(*sized.notes, Note("protocol", message)))
+    notes = [*sized.notes, Note("protocol", message)]
+    if sized.settings["margin"] and "margin" not in analysis:
+        advice = "vgr has no test against a margin: compare the lower confidence limit with it."
+        notes.insert(0, Note("margin", advice, caution=True))
+    return replace(sized, notes=tuple(notes))

@@ -41,7 +41,7 @@ TYPICAL: dict[str, dict[str, Any]] = {
 }
 ASSUMPTIONS = frozenset().union(*TYPICAL.values())
 MAX_DOSES = 12
-_VARIANTS = {"half as much": 0.5, "half as much again": 1.5}
+_VARIANTS = {"half as much": 0.5, "50% more": 1.5}
 
 
 def refuse_given(options: SimulateOptions, names: Collection[str], reason: str) -> None:
@@ -100,6 +100,7 @@ def _detection(options: SimulateOptions, about: dict[str, Any]) -> Scenario:
             prevalence=options.prevalence or 0.5,
             baseline=values["baseline"],
             latent=with_reader_spread(model, reader_sd, effect_sd),
+            spreads=(reader_sd, effect_sd),
         )
 
     effect_sd, reader_sd = values["effect_sd"], values["reader_sd"]

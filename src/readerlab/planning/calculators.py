@@ -59,7 +59,7 @@ class BySimulation(ByFormula):
     """Every number that is reported is simulated. The formula only says where to look."""
 
     workers: Workers
-    points: dict[tuple[Plan, float], Point] = field(default_factory=dict)
+    points: dict[tuple[Plan, float], Point] = field(default_factory=dict, init=False)
 
     def point(self, plan: Plan, effect: float) -> Point:
         if (plan, effect) not in self.points:

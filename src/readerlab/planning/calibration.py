@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 from scipy import optimize
@@ -28,9 +28,9 @@ def case_variances(of_readers: float, shared: float, own: float) -> RoeMetz:
     )
 
 
-@lru_cache(maxsize=16)
+@lru_cache(maxsize=64)
 def with_reader_spread(model: DetectionModel, reader_sd: float, effect_sd: float) -> DetectionModel:
-    """The SDs are of the readers' true figures and true differences, both at the baseline."""
+    """The SDs of the readers' true figures under the reference, and of their differences."""
     if effect_sd > np.sqrt(2) * reader_sd:
         raise OptionError(
             f"--effect-sd {effect_sd:g} needs a --reader-sd of at least "
@@ -44,15 +44,13 @@ def with_reader_spread(model: DetectionModel, reader_sd: float, effect_sd: float
         )
         return replace(model, variances=variances)
 
-    def at_baseline(total: float, share: float) -> Components:
-        alike = {"figures": (model.figures[0],) * 2, "sd_ratio": (model.sd_ratio[0],) * 2}
-        return true_components(replace(spread(total, share), **alike))  # type: ignore[arg-type]
-
     def level_excess(total: float) -> float:
-        return at_baseline(total, 0).apart["R"] / 2 - reader_sd**2
+        alike = {"figures": (model.figures[0],) * 2, "sd_ratio": (model.sd_ratio[0],) * 2}
+        at_baseline = replace(spread(total, 0), **alike)  # type: ignore[arg-type]
+        return true_components(at_baseline).apart["R"] / 2 - reader_sd**2
 
-    def effect_excess(share: float) -> float:
-        return at_baseline(total, share).paired["R"] - effect_sd**2
+    def effect_excess(share: float, total: float) -> float:
+        return true_components(spread(total, share)).paired["R"] - effect_sd**2
 
     if level_excess(_LARGEST_READER_VARIANCE) < 0:
         raise OptionError(
@@ -62,8 +60,18 @@ def with_reader_spread(model: DetectionModel, reader_sd: float, effect_sd: float
     total = share = 0.0
     if level_excess(0) < 0:
         total = optimize.brentq(level_excess, 0, _LARGEST_READER_VARIANCE, xtol=1e-7)
-    if effect_excess(0) < 0:
-        share = optimize.brentq(effect_excess, 0, 1, xtol=1e-6) if effect_excess(1) > 0 else 1
+    if (
+        effect_excess(1, total) < 0
+    ):  # the gain leaves readers too little room, unless they differ more
+        share, most = 1, _LARGEST_READER_VARIANCE
+        is_within = effect_excess(1, most) > 0
+        total = (
+            optimize.brentq(partial(effect_excess, 1), total, most, xtol=1e-7)
+            if is_within
+            else most
+        )
+    elif effect_excess(0, total) < 0:
+        share = optimize.brentq(effect_excess, 0, 1, (total,), xtol=1e-6)
     return spread(total, share)
 
 

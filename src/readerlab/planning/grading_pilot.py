@@ -98,6 +98,7 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
         ),
         origin=f"a pilot study of {levels[1]} against {levels[0]} with "
         f"{counted(n_readers, 'reader')} and {counted(n_cases, 'case')}",
+        stated=frozenset(["case_effect_sd"] if _NO_CASE_EFFECTS in notes else []),
         notes=(*study.ratings.sheet.notes, *notes),
         latent=model,
     )

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from readerlab.phrases import counted, listed
+from readerlab.phrases import counted, listed, when
 from readerlab.planning import wording
 from readerlab.planning.calculators import Point
 from readerlab.planning.formula import Expected
@@ -32,7 +32,8 @@ def plan_notes(
         yield Note(
             "failed_simulations",
             f"{counted(failures['failed'].sum(), 'simulated study', 'simulated studies')} gave no "
-            f"result, and counted as finding nothing: {listed(failures['reason'].unique(), 'or')}.",
+            "result, in all that was simulated, and counted as finding nothing: "
+            f"{listed(failures['reason'].unique(), 'or')}.",
             caution=tally is None or tally.n_failed > 0.01 * tally.n,
         )
     if doubt and doubt.n_failed:
@@ -68,15 +69,20 @@ def _of_chosen(sizing: Sizing, chosen: Point) -> Iterator[Note]:
             f"{wording.effect_words(scenario, round(scenario.observed, 3))}. Plan for the "
             "smallest effect that matters, as a pilot's is too uncertain.",
         )
+        is_opposed = (scenario.observed - scenario.no_effect) * (
+            chosen.effect - scenario.no_effect
+        ) < 0
+        if sizing.options.reference is None:
+            yield Note(
+                "reference",
+                f"The plan is for {scenario.assumed['compare']} against "
+                f"{scenario.assumed['reference']} as the established "
+                f"one{when(is_opposed, ', though the pilot went the other way')}. If that is the "
+                "wrong way round, give --reference.",
+                caution=is_opposed or sizing.options.margin is not None,
+            )
     if not isinstance(scenario, DetectionScenario):
         return
-    if not scenario.effect_range[0] <= chosen.effect <= scenario.effect_range[1]:
-        yield Note(
-            "impossible_effect",
-            f"The reference's {scenario.title} is {scenario.baseline:.3f}, which leaves no room "
-            "for an effect of this size. Check --effect and --reference.",
-            caution=True,
-        )
     if sizing.is_simulated:
         yield from _misfit(scenario, chosen)
         return
@@ -90,7 +96,7 @@ def _of_chosen(sizing: Sizing, chosen: Point) -> Iterator[Note]:
         yield Note(
             "rough_formula",
             f"With {listed(found)}, the formula can be several points off."
-            + " Check the plan with --method simulation." * can_check,
+            + when(can_check, " Check the plan with --method simulation."),
             caution=True,
         )
 

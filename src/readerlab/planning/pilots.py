@@ -53,13 +53,17 @@ def open_scenario(
         refuse_given(options, names, "without a pilot's ratings; --outcome says what is measured")
         return stated_scenario(options), None
     ratings = read_with(source, given)
+    stated = {name for name in ASSUMPTIONS if getattr(options, name) is not None}
     if _is_detection(ratings, options):
         refuse_given(options, _OF_GRADING, "with a pilot of detection")
         refuse_given(options, ASSUMPTIONS - {"effect_sd", "prevalence"}, _FROM_PILOT)
-        return _detection_scenario(ratings, options, method), ratings
+        return replace(
+            _detection_scenario(ratings, options, method), stated=frozenset(stated)
+        ), ratings
     refuse_given(options, _OF_DETECTION, "with a pilot of visual grading")
     refuse_given(options, ASSUMPTIONS - {"effect_sd", "case_effect_sd", "doses"}, _FROM_PILOT)
-    return grading_scenario(ratings, options), ratings
+    scenario = grading_scenario(ratings, options)
+    return replace(scenario, stated=scenario.stated | stated), ratings
 
 
 def _is_detection(ratings: Ratings, options: SimulateOptions) -> bool:

@@ -77,6 +77,8 @@ def _check(scenario: Scenario, options: PowerOptions) -> None:
             f"--effect cannot be {options.effect:g}. Give the {scenario.effect_name} as a share, "
             "such as 0.05."
         )
+    if isinstance(scenario, DetectionScenario):
+        scenario.check_effect(options.effect or 0)
 
 
 def _calculator(scenario: Scenario, options: PowerOptions, workers: Workers) -> ByFormula:

@@ -185,11 +185,16 @@ def _chart(sizing: Sizing, chosen: Point, curves: pd.DataFrame) -> PowerChart:
     )
 
 
+def _rounded_down(power: pd.Series) -> pd.Series:
+    """As in the sentences."""
+    return (1000 * power + 1e-9) // 1 / 1000
+
+
 def _view(caption: str, table: pd.DataFrame, sizing: Sizing, in_summary: bool = False) -> TableView:
     """Without the columns that would say the same in every row."""
     rows = table.assign(
         pairing=table["same_cases"].map({True: "paired", False: "unpaired"}),
-        power=np.floor(1000 * table["power"] + 1e-9) / 1000,
+        **{name: _rounded_down(table[name]) for name in ("power", "ceiling") if name in table},
     )
     hidden = {name for name in ("design", "pairing") if rows[name].nunique() == 1}
     hidden |= {when(sizing.sought != "effect", "effect")}
@@ -252,7 +257,7 @@ def _doubt_section(sizing: Sizing, doubt: Uncertainty) -> Section:
         Field("scenario", "Variances", "text"),
         *(f for f in _FIELDS if f.column in doubt.table),
     )
-    rows = doubt.table.assign(power=np.floor(1000 * doubt.table["power"] + 1e-9) / 1000)
+    rows = doubt.table.assign(power=_rounded_down(doubt.table["power"]))
     return Section(
         "How far the power could be off",
         text,

@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 
 from readerlab.errors import OptionError
-from readerlab.planning.calibration import fitted_to
+from readerlab.planning.calibration import fitted_to, with_reader_spread
 from readerlab.planning.components import Components, Drift
 from readerlab.planning.detection import DetectionModel
 from readerlab.planning.detection_pilot import DetectionPilot
@@ -38,6 +38,7 @@ class Scenario(ABC):
     prevalence: float = 0.5
     observed: float | None = None  # the pilot's effect
     origin: str = ""  # the pilot, in words
+    stated: frozenset[str] = frozenset()  # what is assumed although there is a pilot
     notes: tuple[Note, ...] = ()
     variants: dict[str, "Scenario"] = field(default_factory=dict)  # if the assumptions are off
 
@@ -90,6 +91,7 @@ class DetectionScenario(Scenario):
     pilot: DetectionPilot | None = None
     measured: Components | None = None
     same_cases: bool = True
+    spreads: tuple[float, float] | None = None  # the stated SDs of readers and of their effects
 
     @property
     def effect_name(self) -> str:
@@ -98,15 +100,22 @@ class DetectionScenario(Scenario):
     def allows(self, same_cases: bool) -> bool:
         return self.pilot is None or not self.pilot.problem(same_cases)
 
-    def model(self, effect: float) -> DetectionModel:
-        assert self.latent is not None
+    def check_effect(self, effect: float) -> None:
         least, most = self.effect_range
         if not least <= effect <= most + 1e-9:
             raise OptionError(
                 f"--effect {effect:g} would take the {self.title} from {self.baseline:.3f} to "
                 f"{self.baseline + effect:.3f}. Give a difference from {least:.3f} to {most:.3f}."
             )
+
+    def _with_effect(self, effect: float) -> DetectionModel:
+        assert self.latent is not None
         model = replace(self.latent, figures=(self.baseline, self.baseline + effect))
+        return with_reader_spread(model, *self.spreads) if self.spreads else model
+
+    def model(self, effect: float) -> DetectionModel:
+        self.check_effect(effect)
+        model = self._with_effect(effect)
         if self.pilot is None:
             return model
         # As in the formulas, the pilot's variances are taken to hold at the planned effect.
@@ -126,8 +135,7 @@ class DetectionScenario(Scenario):
     def drift(self, effect: float) -> Drift | None:
         if self.latent is None:
             return None
-        figures = self.baseline, self.baseline + float(np.clip(effect, *self.effect_range))
-        return drift(replace(self.latent, figures=figures))
+        return drift(self._with_effect(float(np.clip(effect, *self.effect_range))))
 
     @property
     def effect_range(self) -> tuple[float, float]:

@@ -12,7 +12,7 @@ from readerlab.options import DesignKind
 from readerlab.phrases import counted, when
 from readerlab.planning.calculators import ByFormula, BySimulation, Point, least
 from readerlab.planning.plan import Plan
-from readerlab.planning.scenario import Scenario
+from readerlab.planning.scenario import GradingScenario, Scenario
 from readerlab.planning_options import MAX_CASES, MAX_READERS, PowerOptions, SimulateOptions
 
 Sought = Literal["power", "cases", "readers", "effect"]
@@ -199,7 +199,16 @@ class Sizing:
 
     def ceiling(self, plan: Plan) -> float:
         """With endless cases, only the readers' own differences are left."""
-        return self.calculator.predicted(replace(plan, cases=_ENDLESS), self.effect)
+        endless, scenario = replace(plan, cases=_ENDLESS), self.scenario
+        power = self.calculator.predicted(endless, self.effect)
+        if isinstance(scenario, GradingScenario) and scenario.outcome == "dose":
+            # A reduction has limits only if the effect of the dose is itself significant.
+            slope, formula = (
+                scenario.latent.slope_as_difference,
+                replace(self.calculator.formula, one_sided=False),
+            )
+            power *= formula.power(scenario.components(self.effect), endless, slope)
+        return power
 
     def cost(self, plan: Plan) -> float:
         """Without prices, the number of readings."""

@@ -33,7 +33,7 @@ from readerlab.planning.workers import Workers
 from readerlab.ratings.layouts import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
-_FAILURES = ReaderlabError, ArithmeticError, ValueError
+_FAILURES = ReaderlabError, ArithmeticError, np.linalg.LinAlgError
 _MOST_REASONS = 10
 _READINGS_TOGETHER = 12_000  # more would not stay in the cache
 _MOST_TOGETHER = 25

@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from readerlab.planning.calculators import ByFormula, BySimulation, Point
+from readerlab.planning.calculators import ByFormula, Point
 from readerlab.planning.detection_pilot import DetectionPilot
 from readerlab.planning.scenario import DetectionScenario
 from readerlab.planning.workers import Workers
@@ -33,10 +33,7 @@ def uncertainty(calculator: ByFormula, chosen: Point, workers: Workers) -> Uncer
     points = []
     for variant in scenario.variants.values():
         if variant.effect_range[0] <= chosen.effect <= variant.effect_range[1]:
-            other = replace(calculator, scenario=variant)
-            if isinstance(other, BySimulation):
-                other.points = {}
-            points.append(other.point(chosen.plan, chosen.effect))
+            points.append(replace(calculator, scenario=variant).point(chosen.plan, chosen.effect))
     if not points or len(points) < len(scenario.variants):
         return None
     table = pd.DataFrame({"scenario": list(scenario.variants), "power": [p.power for p in points]})

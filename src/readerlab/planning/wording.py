@@ -52,6 +52,8 @@ def _a(words: str) -> str:
 
 
 def effect_words(scenario: Scenario, effect: float) -> str:
+    if scenario.outcome == "dose" and effect < 0:
+        return f"a rise in dose of {percent(round(-effect, 4))}"
     value = percent(round(effect, 4)) if scenario.outcome == "dose" else f"{effect:.4g}"
     return f"{_a(scenario.effect_name)} of {value.replace('-', '−')}"
 
@@ -72,6 +74,9 @@ def aim(sizing: Sizing, effect: float) -> str:
 
 
 def _power(point: Point) -> str:
+    if point.tally and point.tally.n_found == point.tally.n:
+        least = share(0.05 ** (1 / point.tally.n)).removeprefix("over ")
+        return f"a power of at least {least} (all {point.tally.n:,} simulated studies succeeded)"
     error = (
         f" (Monte Carlo standard error {100 * point.tally.se:.1f} points)" if point.tally else ""
     )
@@ -122,6 +127,12 @@ def conclusion(sizing: Sizing, doubt: Uncertainty | None) -> str:
 def _out_of_reach(sizing: Sizing, rows: list[Row]) -> list[str]:
     target, sentences = percent(sizing.options.target), []
     short = [row for row in rows if not row.point or row.point.power < sizing.options.target]
+    if (
+        sizing.sought == "power"
+        and sizing.options.margin
+        and sizing.calculator.distance(sizing.effect) <= 0
+    ):
+        return ["That effect is not within the margin, so no study can show non-inferiority."]
     if futile := [row for row in short if row.ceiling < sizing.options.target]:
         most = max(futile, key=lambda row: row.plan.readers)
         sentences.append(
@@ -152,11 +163,11 @@ def _doubt(sizing: Sizing, doubt: Uncertainty | None) -> list[str]:
     low, high = map(share, doubt.range)
     if sizing.scenario.origin:
         return [
-            "Given how uncertain the pilot's variances are, the power could be from "
-            f"{low} to {high} (80% range)."
+            f"Given how uncertain the pilot's variances are, the power could be from {low} to "
+            f"{high} (80% range{when(sizing.is_simulated and not doubt.points, ', by formula')})."
         ]
     return [
-        f"If the effect varies half as much again as assumed, the power is "
+        f"If the effect varies 50% more than assumed, the power is "
         f"{share(doubt.table['power'].iloc[-1])}."
     ]
 
@@ -186,16 +197,30 @@ def assumptions(scenario: Scenario) -> str:
     values = {name: value for name, value in scenario.assumed.items() if value is not None}
     if values.get("sd_ratio") in (1, "1"):
         del values["sd_ratio"]
-    parts = [text.format(_value(values[name])) for name, text in _ASSUMED.items() if name in values]
+    parts = {
+        name: text.format(_value(values[name])) for name, text in _ASSUMED.items() if name in values
+    }
     if "baseline" in values:
-        parts.insert(0, f"a reference {scenario.title} of {_value(values['baseline'])}")
-    scale = when(not isinstance(scenario, DetectionScenario), " SDs are in log odds.")
-    if scenario.origin:
-        return (
-            f"Variances were estimated from {scenario.origin}, with "
-            f"{listed(parts, most=12)}.{scale}"
-        )
-    return f"We assumed {listed(parts, most=12)}.{scale}"
+        parts = {
+            "baseline": f"a reference {scenario.title} of {_value(values['baseline'])}"
+        } | parts
+    estimated = [
+        text for name, text in parts.items() if scenario.origin and name not in scenario.stated
+    ]
+    assumed = [text for text in parts.values() if text not in estimated]
+    is_alike = any(note.code == "readers_alike" for note in scenario.notes)
+    sentences = [
+        when(
+            estimated,
+            f"Variances were estimated from {scenario.origin}, with {listed(estimated, most=12)}.",
+        ),
+        when(
+            is_alike, "A few readers can seem that alike by chance, and the power is then too high."
+        ),
+        when(assumed, f"We assumed {listed(assumed, most=12)}."),
+        when(not isinstance(scenario, DetectionScenario), "SDs are in log odds."),
+    ]
+    return " ".join(filter(None, sentences))
 
 
 def _value(value: object) -> str:
@@ -246,9 +271,16 @@ def _method(sizing: Sizing) -> str:
             f"Power was computed from the variance components{source}, for an analysis by "
             f"{analysis}."
         )
+    has_formula = chosen and scenario.origin and isinstance(scenario, DetectionScenario)
+    by_formula = (
+        share(sizing.calculator.predicted(chosen.plan, chosen.effect))
+        if chosen and has_formula
+        else ""
+    )
     failed = chosen.tally.n_failed if chosen and chosen.tally else 0
     return (
         f"Power was estimated from {sizing.options.simulations:,} studies simulated from {model} "
         f"(seed {sizing.options.seed}), each analysed as the study will be, by {analysis}."
         + when(failed, f" Those that gave no result ({failed:,}) were counted as finding nothing.")
+        + when(by_formula, f" The pilot's variances give {by_formula} by formula.")
     )

@@ -70,25 +70,30 @@ class Host:
                 f"The certificate or its key cannot be used ({error.strerror}). Give PEM files."
             ) from error
         self._server, self._socket = uvicorn.Server(config), _listen(address)
+        self._thread = threading.Thread(target=self._serve, daemon=True)
         name = socket.gethostname() if address.host in {"0.0.0.0", "::"} else address.host
         name = f"[{name}]" if ":" in name else name
         own = f"http{'s' * bool(address.certificate)}://{name}:{self._socket.getsockname()[1]}"
         self.url = (address.url or own).rstrip("/")
 
     def run(self) -> None:
-        """Until Ctrl-C."""
-        with self._socket, suppress(KeyboardInterrupt):
+        """Until Ctrl-C. The server has a thread of its own, as a notebook's has a loop already."""
+        with suppress(KeyboardInterrupt), self.in_background():
+            while self._thread.is_alive():
+                self._thread.join(0.5)  # on Windows, an endless wait does not notice Ctrl-C
+
+    def _serve(self) -> None:
+        with self._socket:
             self._server.run([self._socket])
 
     @contextmanager
     def in_background(self) -> Iterator[str]:
-        thread = threading.Thread(target=self.run, daemon=True)
-        thread.start()
+        self._thread.start()
         try:
             yield self.url
         finally:
             self._server.should_exit = True
-            thread.join()
+            self._thread.join()
 
 
 def _listen(address: Address) -> socket.socket:

@@ -19,6 +19,7 @@ _DEVIATIONS = {
     "washout waived": "shortened washout",
     "interim look": "interim look",
     "restored": "return to a backup",
+    "ended early": "early end",
     "corrected": "corrected answer",
     "unreadable": "unreadable showing",
 }
@@ -32,7 +33,10 @@ def methods(snapshot: Snapshot) -> str:
         if isinstance(plan, ImagePlan)
         else trials.methods(plan.protocol, snapshot.readings)
     )
-    sentences = [plan.protocol.sample_size.strip(), *own]
+    sentences = [
+        when(sized := plan.protocol.sample_size.strip(), f"The protocol said: “{sized}”"),
+        *own,
+    ]
     seconds = median(each.content["seconds"] for each in snapshot.readings)
     sentences.append(f"The median reading time was {significant(seconds, 2)} s.")
     sentences.append(_displays(snapshot))

@@ -104,6 +104,9 @@ def _deviations(snapshot: Snapshot) -> Iterator[tuple[str, str, str, str, str]]:
                 describe(detail),
                 detail.get("reason", ""),
             )
+    for at, detail, _ in snapshot.events[Event.LOCKED]:
+        if detail["unread"]:
+            yield at, "ended early", "", f"{detail['unread']:,} readings not made", detail["reason"]
     for reading in snapshot.answers:
         for kind, field in (("corrected", "reason"), ("unreadable", "unreadable")):
             if reading.content[field] and reading.shown["phase"] == Phase.TEST:
