@@ -37,7 +37,8 @@ def main(arguments: list[str]) -> int:
         sys.exit("readerlab needs Python 3.11 or newer.")
     install()
     if arguments[:1] == ["test"]:
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        command = [PYTHON, "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]]
+        return subprocess.call(command, cwd=ROOT, env=os.environ | {"OPENBLAS_NUM_THREADS": "1"})
     return subprocess.call([PYTHON, "-m", "readerlab", *arguments])
 
 

@@ -17,7 +17,7 @@ from readerlab.analysis.grading.models import FittedModel, PaperModel, ReaderCas
 from readerlab.analysis.grading.run import prepare
 from readerlab.errors import AnalysisError
 from readerlab.options import GradingOptions, ReadOptions
-from readerlab.planning.grading import Spread, simulate_grading, simulate_pairs, thinned
+from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs, thinned
 from readerlab.planning.workers import Workers
 from readerlab.ratings.layouts import recognise_layout
 from readerlab.ratings.reading import read_ratings

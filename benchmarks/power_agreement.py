@@ -7,9 +7,9 @@ analysis. It takes about a quarter of an hour of one core.
 import argparse
 
 import readerlab
-from readerlab.planning.assumptions import stated_scenario
-from readerlab.planning.sizing import plan_of
-from readerlab.planning.trials import Tally, Trial
+from readerlab.planning.power.sizing import plan_of
+from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.scenarios.assumptions import stated_scenario
 from readerlab.planning.workers import Workers
 from readerlab.planning_options import PowerOptions
 

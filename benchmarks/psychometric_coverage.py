@@ -16,7 +16,7 @@ import readerlab
 from readerlab.imaging.observers import model_observer
 from readerlab.imaging.stimuli import Stimuli, Stimulus
 from readerlab.numerics.staircase import Staircase, constant_levels
-from readerlab.planning.psychometric import (
+from readerlab.planning.models.psychometric import (
     ProportionalObserver,
     SimulatedObserver,
     simulate_constant_stimuli,

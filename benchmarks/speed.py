@@ -21,8 +21,8 @@ from readerlab.analysis.grading.effects import compare, main_families
 from readerlab.analysis.grading.models import fit_model
 from readerlab.analysis.grading.run import prepare
 from readerlab.options import GradingOptions, ReadOptions
-from readerlab.planning.grading import simulate_grading
-from readerlab.planning.roe_metz import simulate_roc
+from readerlab.planning.models.grading import simulate_grading
+from readerlab.planning.models.roe_metz import simulate_roc
 from readerlab.ratings.layouts import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
@@ -106,10 +106,12 @@ def run(race: Race) -> None:
         own, tenfold = ours(job, large), ours(job, race.study(10 * race.n_cases))
         for theirs in finished:
             np.testing.assert_allclose(own.answer, theirs.answer, atol=race.tolerance)
-        lead = f"{min(each.seconds for each in finished) / own.seconds:,.0f}" if finished else "–"
+        lead = (
+            f"**{min(each.seconds for each in finished) / own.seconds:,.0f}**" if finished else "–"
+        )
         print(
             f"| {title} | {own.seconds:.3f} s, {own.megabytes:.0f} MB | {'; '.join(cells) or '–'} "
-            f"| **{lead}** | {tenfold.seconds / own.seconds:.1f}x, {tenfold.megabytes:.0f} MB |"
+            f"| {lead} | {tenfold.seconds / own.seconds:.1f}x, {tenfold.megabytes:.0f} MB |"
         )
 
 
@@ -124,10 +126,10 @@ def from_the_shell(path: Path) -> None:
     }
     seconds, _, megabytes = runs.pop("readerlab")
     cells = "; ".join(f"{name} {run[0]:.2f} s, {run[2]:.0f} MB" for name, run in runs.items())
-    lead = f"{min(runs.values())[0] / seconds:.1f}" if runs else "–"
+    lead = f"**{min(runs.values())[0] / seconds:.1f}**" if runs else "–"
     print(
         f"| `readerlab mrmc {path.name} --json`, as a process | {seconds:.2f} s, {megabytes:.0f} "
-        f"MB | {cells or '–'} | **{lead}** | – |"
+        f"MB | {cells or '–'} | {lead} | – |"
     )
 
 

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 from hypothesis import settings
 
-from readerlab.planning.grading import simulate_grading
-from readerlab.planning.roe_metz import simulate_roc
+from readerlab.planning.models.grading import simulate_grading
+from readerlab.planning.models.roe_metz import simulate_roc
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
 

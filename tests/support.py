@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from readerlab.planning.roe_metz import simulate_roc
+from readerlab.planning.models.roe_metz import simulate_roc
 
 
 def near(expected, tolerance):

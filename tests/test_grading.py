@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from support import assert_same_tables, near, note, row
 
 import readerlab
-from readerlab.planning.grading import Spread, simulate_grading, simulate_pairs
+from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs
 
 TWO = {"modality": {"A": -0.5, "B": 0.5}}
 FACTORIAL = {

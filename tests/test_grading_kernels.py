@@ -16,7 +16,7 @@ from readerlab.numerics.links import LINKS
 from readerlab.numerics.mixed import MarginalLikelihood, RandomDesign
 from readerlab.numerics.quasi_newton import numerical_gradient
 from readerlab.numerics.rows import Rows
-from readerlab.planning.grading import simulate_grading, simulate_pairs
+from readerlab.planning.models.grading import simulate_grading, simulate_pairs
 
 
 @pytest.mark.parametrize("link", ["logit", "probit", "cloglog", "loglog"])

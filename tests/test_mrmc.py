@@ -13,7 +13,7 @@ import readerlab
 from readerlab.numerics.curves import operating_points
 from readerlab.numerics.readings import Readings
 from readerlab.numerics.same_pairs import same_pair_sums
-from readerlab.planning.roe_metz import simulate_roc
+from readerlab.planning.models.roe_metz import simulate_roc
 
 DESIGNS = {
     "crossed": {},

@@ -13,13 +13,13 @@ import readerlab
 from readerlab.analysis.detection.study import open_study
 from readerlab.cli import main
 from readerlab.options import MrmcOptions, ReadOptions
-from readerlab.planning.assumptions import stated_scenario
-from readerlab.planning.calculators import least
-from readerlab.planning.detection_pilot import DetectionPilot
-from readerlab.planning.formula import Formula
-from readerlab.planning.latent_moments import drift, true_components
-from readerlab.planning.plan import Plan
-from readerlab.planning.trials import Tally, Trial
+from readerlab.planning.models.latent_moments import drift, true_components
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.power.calculators import least
+from readerlab.planning.power.formula import Formula
+from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.scenarios.assumptions import stated_scenario
+from readerlab.planning.scenarios.detection_pilot import DetectionPilot
 from readerlab.planning.workers import Workers
 from readerlab.planning_options import PowerOptions
 from readerlab.ratings.reading import read_ratings

@@ -17,7 +17,7 @@ from readerlab.imaging.observers import model_observer
 from readerlab.imaging.stimuli import Stimuli, Stimulus
 from readerlab.numerics.psychometric_curve import forced_choice_d_prime
 from readerlab.numerics.staircase import Staircase, state_after
-from readerlab.planning.psychometric import (
+from readerlab.planning.models.psychometric import (
     SimulatedObserver,
     simulate_constant_stimuli,
     simulate_ratings,

@@ -15,7 +15,7 @@ import pytest
 import readerlab
 from readerlab.cli import main
 from readerlab.phrases import decimal, p_value, significant
-from readerlab.planning.grading import simulate_pairs
+from readerlab.planning.models.grading import simulate_pairs
 
 PUBLIC_COLUMNS = [
     "factor",

@@ -14,7 +14,7 @@ from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
 from readerlab.numerics.readings import Readings
 from readerlab.numerics.roc_families import FAMILIES
 from readerlab.numerics.roc_fit import fit_roc
-from readerlab.planning.roe_metz import RoeMetz
+from readerlab.planning.models.roe_metz import RoeMetz
 
 seeds = st.integers(0, 10**6)
 

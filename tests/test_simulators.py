@@ -9,15 +9,15 @@ from support import near, note
 
 import readerlab
 from readerlab.cli import main
-from readerlab.planning.assumptions import stated_scenario
-from readerlab.planning.detection import DetectionModel
-from readerlab.planning.formula import Expected
-from readerlab.planning.graded import GradingModel
-from readerlab.planning.grading import Spread
-from readerlab.planning.latent_moments import true_components
-from readerlab.planning.plan import Plan
-from readerlab.planning.roe_metz import RoeMetz, simulate_roc
-from readerlab.planning.trials import Tally, Trial
+from readerlab.planning.models.detection_model import DetectionModel
+from readerlab.planning.models.grading import Spread
+from readerlab.planning.models.grading_model import GradingModel
+from readerlab.planning.models.latent_moments import true_components
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
+from readerlab.planning.power.formula import Expected
+from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.scenarios.assumptions import stated_scenario
 from readerlab.planning.workers import Workers
 from readerlab.planning_options import SimulateOptions
 

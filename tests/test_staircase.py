@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from support import near
 
 from readerlab.numerics.staircase import MOST_TRIALS, Staircase, constant_levels, state_after
-from readerlab.planning.psychometric import SimulatedObserver, simulate_staircase
+from readerlab.planning.models.psychometric import SimulatedObserver, simulate_staircase
 
 
 def track(staircase, answers):

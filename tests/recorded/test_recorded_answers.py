@@ -5,6 +5,7 @@ from importlib.resources import files
 from pathlib import Path
 
 import pandas as pd
+import pytest
 from support import assert_matches_ordinal, near
 
 import readerlab
@@ -38,3 +39,17 @@ def test_clmm():
     )
     assert result.tables["fit"]["loglik"].item() == near(ANSWERS["clmm"]["logLik"], 1e-3)
     assert_matches_ordinal(result, ANSWERS["clmm"], 1e-3, {"rel": 5e-3})
+
+
+@pytest.mark.parametrize(
+    "backup", sorted(Path(__file__).parent.glob("format-*.zip")), ids=lambda path: path.stem
+)
+def test_a_stored_study_opens_whole(backup, tmp_path):
+    """Each backup, of simulated images and readers, holds the export that its own release made."""
+    readerlab.study.restore(backup, folder := tmp_path / "study")
+    readerlab.study.check(folder)
+    readerlab.study.export(folder, to=tmp_path / "again")
+    for name in ("ratings.csv", "answers.csv", "schedule.csv"):
+        then, now = (pd.read_csv(place / name) for place in (folder / "export", tmp_path / "again"))
+        pd.testing.assert_frame_equal(now[then.columns], then)
+    assert "interim" in [note.code for note in readerlab.analyze(folder).notes]

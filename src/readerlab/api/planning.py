@@ -117,7 +117,7 @@ def power(
     True
     """
     given = dict(locals())
-    from readerlab.planning.power import run_power
+    from readerlab.planning.power.run import run_power
     from readerlab.report.progress import with_progress_bar
 
     def work() -> Result:

@@ -32,9 +32,9 @@ def _reader(db: Connection, name: str, may_be_withdrawn: bool = False) -> Row[An
 
 
 def _given(reason: str) -> str:
-    if not reason.strip():
+    if not cell_text(reason):
         raise StudyError("This goes into the study's record, so it needs a reason.")
-    return reason.strip()
+    return cell_text(reason)
 
 
 def add_reader(

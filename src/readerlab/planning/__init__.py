@@ -1,1 +1,1 @@
-"""Simulated studies with a known truth."""
+"""Simulated studies with a known truth, and power."""

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from readerlab.numerics.staircase import Staircase
-from readerlab.planning.grading import Effects, Spread, simulate_grading
-from readerlab.planning.psychometric import ProportionalObserver, simulate_staircase
-from readerlab.planning.roe_metz import RoeMetz, simulate_roc
+from readerlab.planning.models.grading import Effects, Spread, simulate_grading
+from readerlab.planning.models.psychometric import ProportionalObserver, simulate_staircase
+from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
 
 
 def _labelled(table: pd.DataFrame) -> pd.DataFrame:

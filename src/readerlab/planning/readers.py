@@ -11,8 +11,8 @@ from readerlab.conduct.loading import Plan
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import Rating, Response
 from readerlab.conduct.trials.plan import TrialPlan
-from readerlab.planning.grading import simulate_grading, simulate_pairs
-from readerlab.planning.roe_metz import simulate_roc
+from readerlab.planning.models.grading import simulate_grading, simulate_pairs
+from readerlab.planning.models.roe_metz import simulate_roc
 
 Shown = Mapping[Any, Any]
 Answerer = Callable[[Shown], dict[str, Any]]

@@ -10,12 +10,12 @@ import pandas as pd
 from readerlab.analysis.choose import options_of
 from readerlab.errors import OptionError
 from readerlab.phrases import typed
-from readerlab.planning import wording
-from readerlab.planning.detection import DetectionModel
-from readerlab.planning.pilots import open_scenario
-from readerlab.planning.plan import Plan
-from readerlab.planning.scenario import DetectionScenario, Scenario
-from readerlab.planning.sizing import MAX_SIMULATED_CELLS, n_readings, plan_of, why_impossible
+from readerlab.planning.models.detection_model import DetectionModel
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.power import wording
+from readerlab.planning.power.sizing import MAX_SIMULATED_CELLS, n_readings, plan_of, why_impossible
+from readerlab.planning.scenarios.pilots import open_scenario
+from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 from readerlab.planning_options import SimulateOptions
 from readerlab.ratings.csv_text import csv_bytes
 from readerlab.ratings.sources import Source

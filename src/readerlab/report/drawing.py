@@ -26,10 +26,10 @@ from readerlab.charts import (
 from readerlab.phrases import significant
 
 WIDTH = 6.5  # inches
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
-_DASHES = ("-", "--", "-.", ":")
-_GREY = "#777777"
-_MOST_IN_LEGEND = 14
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")
+DASHES = ("-", "--", "-.", ":")
+GREY = "#777777"
+MOST_IN_LEGEND = 14
 _MOST_ROWS = 70
 
 
@@ -38,11 +38,13 @@ def draw(chart: Chart) -> Figure:
     raise NotImplementedError(type(chart))
 
 
-def _wrapped(label: str, width: int = 34) -> str:
+def wrapped(label: str, width: int = 34) -> str:
     return textwrap.fill(label, width, max_lines=2, placeholder="…")
 
 
-def _grid(n_panels: int, n_columns: int, size: tuple[float, float]) -> tuple[Figure, list[Axes]]:
+def panel_grid(
+    n_panels: int, n_columns: int, size: tuple[float, float]
+) -> tuple[Figure, list[Axes]]:
     figure = Figure(figsize=size)
     n_rows = -(-n_panels // n_columns)
     return figure, [figure.add_subplot(n_rows, n_columns, i + 1) for i in range(n_panels)]
@@ -58,9 +60,9 @@ def _curves(chart: CurveChart) -> Figure:
     n_columns = min(n_panels, 2 if n_panels == 4 else 3)
     # Square panels overlap their labels unless the figure has height to spare.
     size = (WIDTH, -(-n_panels // n_columns) * (WIDTH / n_columns + 0.3) + 0.55)
-    figure, panels = _grid(n_panels, n_columns, size if n_panels > 1 else (4.2, 4.2))
+    figure, panels = panel_grid(n_panels, n_columns, size if n_panels > 1 else (4.2, 4.2))
     n_series = len({curve.series for curves in chart.panels.values() for curve in curves})
-    is_crowd = n_series > _MOST_IN_LEGEND
+    is_crowd = n_series > MOST_IN_LEGEND
     entries: dict[int, tuple[Line2D, str]] = {}
     for axes, (title, curves) in zip(panels, chart.panels.items(), strict=True):
         if chart.band:
@@ -73,19 +75,19 @@ def _curves(chart: CurveChart) -> Figure:
             (line,) = axes.plot(
                 curve.x,
                 curve.y,
-                color=_COLOURS[style % len(_COLOURS)],
-                linestyle="" if curve.is_points else _DASHES[style % len(_DASHES)],
+                color=COLOURS[style % len(COLOURS)],
+                linestyle="" if curve.is_points else DASHES[style % len(DASHES)],
                 marker="o" if curve.is_points else "",
                 markersize=3 if len(curve.x) < 30 else 1,
                 linewidth=0.7 if is_crowd else 1.2 if n_panels > 1 else 1.7,
                 alpha=0.5 if is_crowd else 1,
             )
-            entries.setdefault(curve.series, (line, _wrapped(curve.label, 40)))
+            entries.setdefault(curve.series, (line, wrapped(curve.label, 40)))
         axes.set(
             xlim=(-0.01 * chart.x_limit, 1.01 * chart.x_limit),
             ylim=(-0.01, 1.01),
             box_aspect=1,
-            title=_wrapped(title, 28),
+            title=wrapped(title, 28),
         )
         axes.set_xlabel(chart.x_label)
         if panels.index(axes) % n_columns == 0:
@@ -115,25 +117,25 @@ def _has_room_for_legend(chart: CurveChart, n_entries: int) -> bool:
 @draw.register
 def _intervals(chart: IntervalChart) -> Figure:
     intervals = chart.intervals[:_MOST_ROWS]
-    labels = [_wrapped(each.label, 44) for each in intervals]
+    labels = [wrapped(each.label, 44) for each in intervals]
     row_height = 0.36 if len(intervals) <= 15 or "\n" in "".join(labels) else 0.2
-    figure, (axes,) = _grid(1, 1, (WIDTH, 0.95 + row_height * len(intervals)))
+    figure, (axes,) = panel_grid(1, 1, (WIDTH, 0.95 + row_height * len(intervals)))
     axes.set_xscale(chart.axis)
-    axes.axvline(chart.no_effect, color=_GREY, linewidth=0.8, linestyle="--")
+    axes.axvline(chart.no_effect, color=GREY, linewidth=0.8, linestyle="--")
     for margin in chart.margins:
-        axes.axvline(margin, color=_COLOURS[1], linewidth=1, linestyle=":")
+        axes.axvline(margin, color=COLOURS[1], linewidth=1, linestyle=":")
     for row, each in enumerate(intervals):
         below = np.full(len(each.readers), row + 0.25)
-        axes.plot(each.readers, below, "o", markersize=3, color=_GREY, mfc="none", mew=0.7)
-        axes.plot(each.estimate, row, "s", color=_COLOURS[0], markersize=5.5)
+        axes.plot(each.readers, below, "o", markersize=3, color=GREY, mfc="none", mew=0.7)
+        axes.plot(each.estimate, row, "s", color=COLOURS[0], markersize=5.5)
         ends = [end for end in (each.low, each.high) if _is_drawable(end, chart)]
-        axes.plot(ends, [row] * len(ends), "|", color=_COLOURS[0], markersize=6)
+        axes.plot(ends, [row] * len(ends), "|", color=COLOURS[0], markersize=6)
     left, right = axes.get_xlim()
     for row, each in enumerate(intervals):
-        axes.plot(np.clip([each.low, each.high], left, right), [row, row], color=_COLOURS[0])
+        axes.plot(np.clip([each.low, each.high], left, right), [row, row], color=COLOURS[0])
         for end, edge, arrow in ((each.low, left, "<"), (each.high, right, ">")):
             if not (np.isnan(end) or _is_drawable(end, chart)):
-                axes.plot(edge, row, arrow, color=_COLOURS[0], markersize=5, clip_on=False)
+                axes.plot(edge, row, arrow, color=COLOURS[0], markersize=5, clip_on=False)
     axes.set_yticks(range(len(intervals)), labels)
     axes.set(xlim=(left, right), ylim=(len(intervals) - 0.4, -0.6), xlabel=chart.x_label)
     if len(intervals) < len(chart.intervals):
@@ -157,7 +159,7 @@ def _is_drawable(value: float, chart: IntervalChart) -> bool:
 def _cumulative(chart: CumulativeChart) -> Figure:
     marks = sorted(chart.marks.items(), key=lambda mark: mark[1])
     labels = [textwrap.shorten(label, 28, placeholder="…") for label, _ in marks]
-    figure, (axes,) = _grid(1, 1, (WIDTH, 3.3 + 0.065 * max(map(len, labels), default=0)))
+    figure, (axes,) = panel_grid(1, 1, (WIDTH, 3.3 + 0.065 * max(map(len, labels), default=0)))
     edges = np.vstack([np.zeros(len(chart.x)), chart.cumulative, np.ones(len(chart.x))])
     bands = [
         axes.fill_between(chart.x, low, high, color=colour, alpha=0.55, linewidth=0)
@@ -174,7 +176,7 @@ def _cumulative(chart: CumulativeChart) -> Figure:
         axes.text(label_place, 1.06, label, rotation=90, ha="center", va="bottom", fontsize=8)
     axes.set(xlim=chart.x[[0, -1]], ylim=(0, 1), xlabel=chart.x_label)
     axes.set_ylabel("Probability of at most this score")
-    names = [_wrapped(grade, 16) for grade in chart.grades]
+    names = [wrapped(grade, 16) for grade in chart.grades]
     figure.legend(bands[::-1], names[::-1], title="Score", loc="outside right center")
     return figure
 
@@ -190,7 +192,7 @@ def _spread(places: Sequence[float], left: float, right: float) -> np.ndarray:
 @draw.register
 def _shares(chart: ShareChart) -> Figure:
     n_panels = len(chart.panels)
-    figure, panels = _grid(n_panels, n_panels, (WIDTH, 1.3 + 0.27 * len(chart.bars)))
+    figure, panels = panel_grid(n_panels, n_panels, (WIDTH, 1.3 + 0.27 * len(chart.bars)))
     colours = _grade_colours(len(chart.grades))
     for axes, (title, shares) in zip(panels, chart.panels.items(), strict=True):
         bars = []
@@ -210,12 +212,12 @@ def _shares(chart: ShareChart) -> Figure:
             ink = "white" if grade < len(colours) / 2 else "black"
             axes.bar_label(bar, texts, label_type="center", color=ink, fontsize=7)
             bars.append(bar[0])
-        names = [_wrapped(bar, 28) if axes is panels[0] else "" for bar in chart.bars]
+        names = [wrapped(bar, 28) if axes is panels[0] else "" for bar in chart.bars]
         axes.set_yticks(range(len(shares)), names)
         axes.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), title=title, xlabel="Readings (%)")
         axes.tick_params(axis="y", length=0)
         axes.spines["left"].set_visible(False)
-    names = [_wrapped(grade, 16) for grade in chart.grades]
+    names = [wrapped(grade, 16) for grade in chart.grades]
     n_across = min(len(names), 70 // (max(map(len, names)) + 6))
     figure.legend(bars, names, title="Score", loc="outside lower center", ncols=n_across)
     return figure
@@ -226,9 +228,9 @@ def _design(chart: DesignChart) -> Figure:
     n_panels, n_readers = len(chart.panels), len(chart.readers)
     n_columns = min(n_panels, 2 if n_panels == 4 else 3)
     height = -(-n_panels // n_columns) * (0.85 + 0.14 * min(max(n_readers, 3), 24))
-    figure, panels = _grid(n_panels, n_columns, (WIDTH, height))
+    figure, panels = panel_grid(n_panels, n_columns, (WIDTH, height))
     edges = np.cumsum([0, *chart.case_groups.values()])
-    shades = LinearSegmentedColormap.from_list("read", ["#F2F2F2", _COLOURS[0]])
+    shades = LinearSegmentedColormap.from_list("read", ["#F2F2F2", COLOURS[0]])
     named = range(0, n_readers, -(-n_readers // 24))
     for index, (axes, (title, shares)) in enumerate(zip(panels, chart.panels.items(), strict=True)):
         axes.imshow(
@@ -250,7 +252,7 @@ def _design(chart: DesignChart) -> Figure:
         is_first = index % n_columns == 0
         names = [chart.readers[row][:24] if is_first else "" for row in named]
         axes.set_yticks(named, names, fontsize=8)
-        axes.set(title=_wrapped(title, 84 // n_columns), ylabel="Reader" if is_first else "")
+        axes.set(title=wrapped(title, 84 // n_columns), ylabel="Reader" if is_first else "")
         axes.tick_params(length=0)
         axes.spines[:].set_visible(False)
     return figure

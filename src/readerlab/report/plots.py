@@ -10,7 +10,7 @@ from matplotlib.axis import Axis
 from matplotlib.figure import Figure
 
 from readerlab.charts import PlotChart, Trace
-from readerlab.report.drawing import _COLOURS, _DASHES, _MOST_IN_LEGEND, WIDTH, _grid, _wrapped
+from readerlab.report.drawing import COLOURS, DASHES, MOST_IN_LEGEND, WIDTH, panel_grid, wrapped
 
 _MARKERS = "os^Dv"
 
@@ -19,10 +19,10 @@ def draw_plot(chart: PlotChart) -> Figure:
     n_panels = len(chart.panels)
     n_columns = min(n_panels, 2 if n_panels == 4 else 3)
     height = 3.4 if n_panels == 1 else 0.7 + 1.9 * -(-n_panels // n_columns)
-    figure, panels = _grid(n_panels, n_columns, (WIDTH, height))
+    figure, panels = panel_grid(n_panels, n_columns, (WIDTH, height))
     entries: dict[str, dict[str, Artist]] = {}
     for index, (axes, (title, traces)) in enumerate(zip(panels, chart.panels.items(), strict=True)):
-        axes.set(xscale=chart.x_axis, yscale=chart.y_axis, title=_wrapped(title, 84 // n_columns))
+        axes.set(xscale=chart.x_axis, yscale=chart.y_axis, title=wrapped(title, 84 // n_columns))
         if index:
             axes.sharex(panels[0])
             axes.sharey(panels[0])
@@ -36,8 +36,8 @@ def draw_plot(chart: PlotChart) -> Figure:
         if axis.get_scale() == "log":
             _plain_log_ticks(axis)
     entries.pop("", None)
-    if 0 < len(entries) <= _MOST_IN_LEGEND:
-        labels = [_wrapped(label, 40) for label in entries]
+    if 0 < len(entries) <= MOST_IN_LEGEND:
+        labels = [wrapped(label, 40) for label in entries]
         n_across = max(1, min(len(labels), 85 // (max(map(len, labels)) + 7)))
         handles: list[Any] = [tuple(styles.values()) for styles in entries.values()]
         figure.legend(handles, labels, loc="outside lower center", ncols=n_across, handlelength=2.8)
@@ -45,7 +45,7 @@ def draw_plot(chart: PlotChart) -> Figure:
 
 
 def _trace(axes: Axes, trace: Trace) -> Artist:
-    colour, marker = _COLOURS[trace.series % len(_COLOURS)], _MARKERS[trace.series % len(_MARKERS)]
+    colour, marker = COLOURS[trace.series % len(COLOURS)], _MARKERS[trace.series % len(_MARKERS)]
     if trace.style == "points":
         areas = 16 if trace.weights is None else 1.5 + 26 * trace.weights
         return axes.scatter(trace.x, trace.y, areas, colour, marker=marker, linewidths=0, alpha=0.8)
@@ -55,7 +55,7 @@ def _trace(axes: Axes, trace: Trace) -> Artist:
         )
     if trace.style == "range":
         return axes.plot(trace.x, trace.y, "|-", color=colour, linewidth=1.6, markersize=6)[0]
-    dashes = _DASHES[trace.series % len(_DASHES)]
+    dashes = DASHES[trace.series % len(DASHES)]
     return axes.plot(trace.x, trace.y, color=colour, linestyle=dashes, linewidth=1.1)[0]
 
 

@@ -4,26 +4,26 @@ from matplotlib import ticker
 from matplotlib.figure import Figure
 
 from readerlab.charts import PowerChart
-from readerlab.report.drawing import _COLOURS, _DASHES, _GREY, WIDTH, draw
+from readerlab.report.drawing import COLOURS, DASHES, GREY, WIDTH, draw
 
 
 @draw.register
 def _power(chart: PowerChart) -> Figure:
     figure = Figure(figsize=(WIDTH, 3.7))
     axes = figure.add_subplot()
-    axes.axhline(chart.target, color=_GREY, linewidth=0.8, linestyle=(0, (1, 3)))
+    axes.axhline(chart.target, color=GREY, linewidth=0.8, linestyle=(0, (1, 3)))
     lines = [
         axes.plot(
             curve.x,
             curve.y,
-            color=_COLOURS[curve.series % len(_COLOURS)],
-            linestyle=_DASHES[curve.series % len(_DASHES)],
+            color=COLOURS[curve.series % len(COLOURS)],
+            linestyle=DASHES[curve.series % len(DASHES)],
             linewidth=1.4,
         )[0]
         for curve in chart.curves
     ]
     for series, cases, power, se in chart.simulated:
-        colour = _COLOURS[series % len(_COLOURS)]
+        colour = COLOURS[series % len(COLOURS)]
         axes.errorbar(cases, power, 2 * se, fmt="o", color=colour, markersize=3, linewidth=0.8)
     axes.plot(*chart.chosen, "o", color="black", markersize=10, mfc="none", mew=1.2)
     axes.set(xlim=(0, max(curve.x[-1] for curve in chart.curves)), ylim=(0, 1.02))

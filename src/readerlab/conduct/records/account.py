@@ -11,6 +11,7 @@ from readerlab.conduct.records.snapshot import Reading, Snapshot
 from readerlab.conduct.store.trail import Event
 from readerlab.conduct.trials import account as trials
 from readerlab.phrases import counted, listed, significant, when
+from readerlab.ratings.cells import cell_text
 from readerlab.result import Note
 
 _DEVIATIONS = {
@@ -34,7 +35,7 @@ def methods(snapshot: Snapshot) -> str:
         else trials.methods(plan.protocol, snapshot.readings)
     )
     sentences = [
-        when(sized := plan.protocol.sample_size.strip(), f"The protocol said: “{sized}”"),
+        when(sized := cell_text(plan.protocol.sample_size), f"The protocol said: “{sized}”"),
         *own,
     ]
     seconds = median(each.content["seconds"] for each in snapshot.readings)
@@ -71,7 +72,7 @@ def _image_methods(plan: ImagePlan, readings: list[Reading]) -> Iterator[str]:
         + "."
     )
     if protocol.aid:
-        yield f"The aid was {protocol.aid.version.rstrip('.')}." + when(
+        yield f"The aid was {cell_text(protocol.aid.version).rstrip('.')}." + when(
             protocol.is_sequential,
             " Each unaided answer was locked before its output was released.",
         )
@@ -112,7 +113,10 @@ def _later_changes(snapshot: Snapshot) -> Iterator[Note]:
         for change in each.detail.get("changes", [f"the withdrawal of {each.detail.get('reader')}"])
     ]
     if later:
-        message = f"These changes came after the scores had been seen: {listed(later, most=12)}."
+        message = (
+            "These changes came after the scores had been seen: "
+            f"{cell_text(listed(later, most=12))}."
+        )
         yield Note("changed_after_unblinding", message, caution=True)
     if isinstance(plan, ImagePlan):
         present = {image.sha256 for image in plan.images}

@@ -58,14 +58,13 @@ function captions(view, index, setup) {
   ].filter(Boolean).join("    ");
 }
 
-function drawScale(context, view, index, margin) {
+function drawScale(context, view, index, x, margin) {
   const [{ pixel_mm: size, at_detector: atDetector }, cell] = [view.panels[index], view.cells[index]];
   const perMillimetre = view.place(index).scaleX / size;
   const length = 10 ** Math.floor(Math.log10(cell.width / 4 / perMillimetre));
-  const [right, bottom] = [cell.x + cell.width - margin, cell.y + cell.height - margin];
-  context.fillRect(right - length * perMillimetre, bottom, length * perMillimetre, 2);
-  context.textAlign = "right";
-  context.fillText(`${length} mm${atDetector ? " at the detector" : ""}`, right, bottom - margin / 2);
+  const bar = length * perMillimetre;
+  context.fillRect(context.textAlign === "right" ? x - bar : x, cell.y + 3 * margin, bar, 2);
+  context.fillText(`${length} mm${atDetector ? " at the detector" : ""}`, x, cell.y + 2.4 * margin);
 }
 
 export function drawOverlays(context, view, spots, crosshair, setup) {
@@ -82,8 +81,10 @@ export function drawOverlays(context, view, spots, crosshair, setup) {
     for (const spot of spots) if (spot.panel === index) drawSpot(context, view, spot);
     if (crosshair?.panel === index) drawCrosshair(context, view.toScreen(crosshair));
     context.fillStyle = COLOURS.text;
-    context.fillText(captions(view, index, setup), cell.x + margin, cell.y + cell.height - margin);
-    if (setup.tools.includes("scale") && view.panels[index].pixel_mm) drawScale(context, view, index, margin);
+    context.textAlign = cell.flush ? "left" : "right"; // away from a chest wall
+    const x = cell.flush ? cell.x + margin : cell.x + cell.width - margin;
+    context.fillText(captions(view, index, setup), x, cell.y + cell.height - margin);
+    if (setup.tools.includes("scale") && view.panels[index].pixel_mm) drawScale(context, view, index, x, margin);
     context.restore();
   });
 }

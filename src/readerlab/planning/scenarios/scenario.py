@@ -10,12 +10,12 @@ from functools import cached_property
 import numpy as np
 
 from readerlab.errors import OptionError
-from readerlab.planning.calibration import fitted_to, with_reader_spread
-from readerlab.planning.components import Components, Drift
-from readerlab.planning.detection import DetectionModel
-from readerlab.planning.detection_pilot import DetectionPilot
-from readerlab.planning.graded import GradingModel
-from readerlab.planning.latent_moments import drift, true_components
+from readerlab.planning.models.calibration import fitted_to, with_reader_spread
+from readerlab.planning.models.components import Components, Drift
+from readerlab.planning.models.detection_model import DetectionModel
+from readerlab.planning.models.grading_model import GradingModel
+from readerlab.planning.models.latent_moments import drift, true_components
+from readerlab.planning.scenarios.detection_pilot import DetectionPilot
 from readerlab.result import Note
 
 TITLES = {

@@ -17,9 +17,14 @@ from readerlab.numerics.codes import combined_codes
 from readerlab.numerics.figures_of_merit import Figure, UStatistic
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.numerics.readings import Readings, products
-from readerlab.planning.components import Components, Sizes, expected_scatter, reader_covariances
-from readerlab.planning.detection import BINARY_CLASS
-from readerlab.planning.plan import overlap_of
+from readerlab.planning.models.components import (
+    Components,
+    Sizes,
+    expected_scatter,
+    reader_covariances,
+)
+from readerlab.planning.models.detection_model import BINARY_CLASS
+from readerlab.planning.models.plan import overlap_of
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ import numpy as np
 from readerlab.errors import OptionError
 from readerlab.options import DesignKind
 from readerlab.phrases import counted, when
-from readerlab.planning.calculators import ByFormula, BySimulation, Point, least
-from readerlab.planning.plan import Plan
-from readerlab.planning.scenario import GradingScenario, Scenario
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.power.calculators import ByFormula, BySimulation, Point, least
+from readerlab.planning.scenarios.scenario import GradingScenario, Scenario
 from readerlab.planning_options import MAX_CASES, MAX_READERS, PowerOptions, SimulateOptions
 
 Sought = Literal["power", "cases", "readers", "effect"]

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 
-from readerlab.planning.components import Components
-from readerlab.planning.grading import Effects, Spread, simulate_grading, simulate_pairs
-from readerlab.planning.plan import Plan
+from readerlab.planning.models.components import Components
+from readerlab.planning.models.grading import Effects, Spread, simulate_grading, simulate_pairs
+from readerlab.planning.models.plan import Plan
 
 _READING_VARIANCE = 3.7  # of the log odds from one reading: 3 for a fine scale, 4 for two grades
 

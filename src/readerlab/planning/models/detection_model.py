@@ -10,8 +10,8 @@ from scipy import optimize, special
 
 from readerlab.errors import OptionError
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.planning.plan import Plan
-from readerlab.planning.roe_metz import Reads, RoeMetz, dealt, latent_scores, separation
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.roe_metz import Reads, RoeMetz, dealt, latent_scores, separation
 
 BINARY_CLASS = {"pc": "C", "sensitivity": "D", "specificity": "N"}
 HIGHEST_FIGURE = 0.999

@@ -15,11 +15,11 @@ from readerlab.errors import AnalysisError, OptionError
 from readerlab.numerics.arrays import FloatArray
 from readerlab.options import GradingOptions
 from readerlab.phrases import counted, listed, quoted
-from readerlab.planning.assumptions import MAX_DOSES, TYPICAL, dose_levels, refuse_given
-from readerlab.planning.graded import GradingModel
-from readerlab.planning.grading import Spread
-from readerlab.planning.pilot_levels import ALIKE, compared_level
-from readerlab.planning.scenario import TITLES, GradingScenario, Scenario
+from readerlab.planning.models.grading import Spread
+from readerlab.planning.models.grading_model import GradingModel
+from readerlab.planning.scenarios.assumptions import MAX_DOSES, TYPICAL, dose_levels, refuse_given
+from readerlab.planning.scenarios.pilot_levels import ALIKE, compared_level
+from readerlab.planning.scenarios.scenario import TITLES, GradingScenario, Scenario
 from readerlab.planning_options import SimulateOptions
 from readerlab.ratings.cells import cell_text
 from readerlab.ratings.layouts import recognise_layout

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import pandas as pd
 
 from readerlab.phrases import counted, listed, when
-from readerlab.planning import wording
-from readerlab.planning.calculators import Point
-from readerlab.planning.formula import Expected
-from readerlab.planning.latent_moments import true_components
-from readerlab.planning.scenario import DetectionScenario
-from readerlab.planning.sizing import LEAST_SOUGHT, Sizing, needed_classes
-from readerlab.planning.uncertainty import Uncertainty
+from readerlab.planning.models.latent_moments import true_components
+from readerlab.planning.power import wording
+from readerlab.planning.power.calculators import Point
+from readerlab.planning.power.formula import Expected
+from readerlab.planning.power.sizing import LEAST_SOUGHT, Sizing, needed_classes
+from readerlab.planning.power.uncertainty import Uncertainty
+from readerlab.planning.scenarios.scenario import DetectionScenario
 from readerlab.result import Note
 
 _FORMULA_READERS = 5

@@ -7,14 +7,14 @@ from typing import Any
 from readerlab.analysis.choose import options_of
 from readerlab.analysis.references import number_citations
 from readerlab.errors import OptionError
-from readerlab.planning import presentation, wording
-from readerlab.planning.calculators import ByFormula, BySimulation
-from readerlab.planning.formula import Formula, Rule
-from readerlab.planning.notes import plan_notes
-from readerlab.planning.pilots import open_scenario
-from readerlab.planning.scenario import DetectionScenario, Scenario
-from readerlab.planning.sizing import Sizing
-from readerlab.planning.uncertainty import uncertainty
+from readerlab.planning.power import presentation, wording
+from readerlab.planning.power.calculators import ByFormula, BySimulation
+from readerlab.planning.power.formula import Formula, Rule
+from readerlab.planning.power.notes import plan_notes
+from readerlab.planning.power.sizing import Sizing
+from readerlab.planning.power.uncertainty import uncertainty
+from readerlab.planning.scenarios.pilots import open_scenario
+from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 from readerlab.planning.workers import Progress, Workers, open_workers
 from readerlab.planning_options import PowerOptions
 from readerlab.ratings.sources import Source

@@ -12,13 +12,13 @@ from readerlab.analysis.detection.study import open_study
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.options import MrmcOptions, ReadOptions, flag
 from readerlab.phrases import counted, listed
-from readerlab.planning.assumptions import ASSUMPTIONS, refuse_given, stated_scenario
-from readerlab.planning.calibration import fitted_to
-from readerlab.planning.detection import BINARY_CLASS, HIGHEST_FIGURE, DetectionModel
-from readerlab.planning.detection_pilot import DetectionPilot
-from readerlab.planning.grading_pilot import grading_scenario
-from readerlab.planning.pilot_levels import ALIKE, compared_level
-from readerlab.planning.scenario import DetectionScenario, Scenario
+from readerlab.planning.models.calibration import fitted_to
+from readerlab.planning.models.detection_model import BINARY_CLASS, HIGHEST_FIGURE, DetectionModel
+from readerlab.planning.scenarios.assumptions import ASSUMPTIONS, refuse_given, stated_scenario
+from readerlab.planning.scenarios.detection_pilot import DetectionPilot
+from readerlab.planning.scenarios.grading_pilot import grading_scenario
+from readerlab.planning.scenarios.pilot_levels import ALIKE, compared_level
+from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 from readerlab.planning_options import SimulateOptions
 from readerlab.ratings.roles import name_key
 from readerlab.ratings.sources import Source

@@ -9,7 +9,7 @@ import pandas as pd
 
 from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.planning.roe_metz import Pairing
+from readerlab.planning.models.roe_metz import Pairing
 
 
 @dataclass(frozen=True)

@@ -9,10 +9,10 @@ from scipy import optimize
 
 from readerlab.errors import OptionError
 from readerlab.numerics.arrays import FloatArray
-from readerlab.planning.components import Components, Sizes
-from readerlab.planning.detection import DetectionModel
-from readerlab.planning.latent_moments import true_components
-from readerlab.planning.roe_metz import RoeMetz
+from readerlab.planning.models.components import Components, Sizes
+from readerlab.planning.models.detection_model import DetectionModel
+from readerlab.planning.models.latent_moments import true_components
+from readerlab.planning.models.roe_metz import RoeMetz
 
 _LARGEST_READER_VARIANCE = 2.0
 _LARGEST_CORRELATION = 0.95

@@ -8,13 +8,13 @@ import pandas as pd
 
 from readerlab.charts import Curve, PowerChart
 from readerlab.phrases import percent, when
-from readerlab.planning import wording
-from readerlab.planning.calculators import BySimulation, Point
-from readerlab.planning.formula import Expected
-from readerlab.planning.plan import Plan
-from readerlab.planning.scenario import DetectionScenario
-from readerlab.planning.sizing import LEAST_SOUGHT, Row, Sizing, n_readings, needed_classes
-from readerlab.planning.uncertainty import Uncertainty
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.power import wording
+from readerlab.planning.power.calculators import BySimulation, Point
+from readerlab.planning.power.formula import Expected
+from readerlab.planning.power.sizing import LEAST_SOUGHT, Row, Sizing, n_readings, needed_classes
+from readerlab.planning.power.uncertainty import Uncertainty
+from readerlab.planning.scenarios.scenario import DetectionScenario
 from readerlab.result import Field, Section, TableView
 
 _MOST_LISTED = 20

@@ -7,10 +7,10 @@ import numpy as np
 from scipy import optimize
 
 from readerlab.phrases import counted
-from readerlab.planning.formula import Formula
-from readerlab.planning.plan import Plan
-from readerlab.planning.scenario import Scenario
-from readerlab.planning.trials import Tally, Trial
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.power.formula import Formula
+from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.scenarios.scenario import Scenario
 from readerlab.planning.workers import Workers
 from readerlab.planning_options import PowerOptions
 

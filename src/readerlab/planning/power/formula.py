@@ -9,8 +9,13 @@ from scipy import special
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.pooling import FEW_READERS, Pooled
 from readerlab.options import Fixed
-from readerlab.planning.components import Components, Drift, expected_scatter, reader_covariances
-from readerlab.planning.plan import Plan
+from readerlab.planning.models.components import (
+    Components,
+    Drift,
+    expected_scatter,
+    reader_covariances,
+)
+from readerlab.planning.models.plan import Plan
 
 # The first three name the test that will be made. The last is the textbook formula.
 Rule = Literal["one-shot", "hillis", "guarded", "hillis-obuchowski-berbaum"]

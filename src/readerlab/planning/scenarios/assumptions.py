@@ -10,11 +10,16 @@ import numpy as np
 from readerlab.errors import OptionError
 from readerlab.options import flag
 from readerlab.phrases import listed
-from readerlab.planning.calibration import case_variances, with_reader_spread
-from readerlab.planning.detection import DetectionModel
-from readerlab.planning.graded import GradingModel
-from readerlab.planning.grading import Spread
-from readerlab.planning.scenario import TITLES, DetectionScenario, GradingScenario, Scenario
+from readerlab.planning.models.calibration import case_variances, with_reader_spread
+from readerlab.planning.models.detection_model import DetectionModel
+from readerlab.planning.models.grading import Spread
+from readerlab.planning.models.grading_model import GradingModel
+from readerlab.planning.scenarios.scenario import (
+    TITLES,
+    DetectionScenario,
+    GradingScenario,
+    Scenario,
+)
 from readerlab.planning_options import SimulateOptions
 from readerlab.result import Note
 

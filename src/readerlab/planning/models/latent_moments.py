@@ -11,8 +11,8 @@ import numpy as np
 
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.one_shot import components_of
-from readerlab.planning.components import Components, Drift
-from readerlab.planning.detection import (
+from readerlab.planning.models.components import Components, Drift
+from readerlab.planning.models.detection_model import (
     BINARY_CLASS,
     LESION_CORRELATION,
     DetectionModel,

@@ -4,11 +4,11 @@ import math
 
 from readerlab.analysis.references import cite
 from readerlab.phrases import counted, listed, percent, when
-from readerlab.planning.calculators import Point
-from readerlab.planning.plan import Plan
-from readerlab.planning.scenario import DetectionScenario, Scenario
-from readerlab.planning.sizing import Row, Sizing, n_readings
-from readerlab.planning.uncertainty import Uncertainty
+from readerlab.planning.models.plan import Plan
+from readerlab.planning.power.calculators import Point
+from readerlab.planning.power.sizing import Row, Sizing, n_readings
+from readerlab.planning.power.uncertainty import Uncertainty
+from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 from readerlab.version import __version__
 
 _ASSUMED = {

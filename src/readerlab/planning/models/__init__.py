@@ -1,0 +1,1 @@
+"""Models with a known truth: their simulators, and the variances that they imply."""

@@ -1,0 +1,1 @@
+"""What is taken to be true of a planned study, from a pilot or from assumptions."""
