@@ -16,9 +16,9 @@ from readerlab.analysis.grading import effects, ratios
 from readerlab.analysis.grading.models import FittedModel, PaperModel, ReaderCaseModel
 from readerlab.analysis.grading.run import prepare
 from readerlab.errors import AnalysisError
+from readerlab.numerics.workers import Workers
 from readerlab.options import GradingOptions, ReadOptions
 from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs, thinned
-from readerlab.planning.workers import Workers
 from readerlab.ratings.layouts import recognise_layout
 from readerlab.ratings.reading import read_ratings
 

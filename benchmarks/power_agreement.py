@@ -7,10 +7,10 @@ analysis. It takes about a quarter of an hour of one core.
 import argparse
 
 import readerlab
+from readerlab.numerics.workers import Workers
 from readerlab.planning.power.sizing import plan_of
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.assumptions import stated_scenario
-from readerlab.planning.workers import Workers
 from readerlab.planning_options import PowerOptions
 
 DESIGNS = ("crossed", "split-plot", "doctor-patient", "hybrid")

@@ -14,11 +14,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from readerlab.numerics.workers import Workers
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.plan import Plan
 from readerlab.planning.power.trials import Tally, Trial
-from readerlab.planning.workers import Workers
 
 ROC = Trial(DetectionModel("auc", (0.8, 0.85)), Plan(5, 114, prevalence=45 / 114))
 GRADING = Trial(GradingModel("grading", 1.0), Plan(5, 30))

@@ -12,6 +12,7 @@ from support import near, note, row
 import readerlab
 from readerlab.analysis.detection.study import open_study
 from readerlab.cli import main
+from readerlab.numerics.workers import Workers
 from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.models.latent_moments import drift, true_components
 from readerlab.planning.models.plan import Plan
@@ -20,7 +21,6 @@ from readerlab.planning.power.formula import Formula
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.assumptions import stated_scenario
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
-from readerlab.planning.workers import Workers
 from readerlab.planning_options import PowerOptions
 from readerlab.ratings.reading import read_ratings
 

@@ -9,6 +9,7 @@ from support import near, note
 
 import readerlab
 from readerlab.cli import main
+from readerlab.numerics.workers import Workers
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
@@ -18,7 +19,6 @@ from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
 from readerlab.planning.power.formula import Expected
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.assumptions import stated_scenario
-from readerlab.planning.workers import Workers
 from readerlab.planning_options import SimulateOptions
 
 DESIGNS = ("crossed", "split-plot", "doctor-patient", "hybrid")

@@ -1,7 +1,7 @@
 """The variance methods. Each gives a contrast of modalities its variance and df."""
 
 from abc import ABC, abstractmethod
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -9,7 +9,7 @@ import numpy as np
 from readerlab.analysis.detection.averages import Averages, Contrast
 from readerlab.numerics import one_shot, pooling, variance_components
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.numerics.figures_of_merit import UStatistic
+from readerlab.numerics.figures_of_merit import Figure, UStatistic
 from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, f_p
 from readerlab.numerics.readings import as_dense
 
@@ -265,9 +265,10 @@ class Bootstrap(Method):
             strata = _strata(
                 readings.case, 2 * self.study.modality[readings.series] + readings.is_diseased
             )
-            self.draws = np.array(
-                [averages.figure.reweighted(_times(strata, rng)) for _ in range(n)]
-            )
+            from readerlab.numerics.workers import Workers
+
+            draw = partial(_redrawn, averages.figure, strata)
+            self.draws = np.array(list(Workers().run(draw, n, self.options.seed)))
         # A draw that leaves a reader without a class says nothing new about that reader.
         self.draws = np.where(np.isnan(self.draws), self.figures, self.draws)
         self.reader_times = np.ones(self.draws.shape)
@@ -299,6 +300,10 @@ def _strata(unit: IntArray, kind: IntArray) -> list[IntArray]:
     occurs[unit, kind] = True
     stratum = np.unique(occurs, axis=0, return_inverse=True)[1].ravel()
     return [np.flatnonzero(stratum == each) for each in range(stratum.max() + 1)]
+
+
+def _redrawn(figure: Figure, strata: list[IntArray], seed: np.random.SeedSequence) -> FloatArray:
+    return figure.reweighted(_times(strata, np.random.default_rng(seed)))
 
 
 def _times(strata: list[IntArray], rng: np.random.Generator) -> FloatArray:

@@ -6,12 +6,12 @@ from dataclasses import dataclass, field
 import numpy as np
 from scipy import optimize
 
+from readerlab.numerics.workers import Workers
 from readerlab.phrases import counted
 from readerlab.planning.models.plan import Plan
 from readerlab.planning.power.formula import Formula
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.scenario import Scenario
-from readerlab.planning.workers import Workers
 from readerlab.planning_options import PowerOptions
 
 Path = Callable[[int], tuple[Plan, float]]  # plans and effects whose power rises with the number

@@ -7,6 +7,7 @@ from typing import Any
 from readerlab.analysis.choose import options_of
 from readerlab.analysis.references import number_citations
 from readerlab.errors import OptionError
+from readerlab.numerics.workers import Progress, Workers, open_workers
 from readerlab.planning.power import presentation, wording
 from readerlab.planning.power.calculators import ByFormula, BySimulation
 from readerlab.planning.power.formula import Formula, Rule
@@ -15,7 +16,6 @@ from readerlab.planning.power.sizing import Sizing
 from readerlab.planning.power.uncertainty import uncertainty
 from readerlab.planning.scenarios.pilots import open_scenario
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
-from readerlab.planning.workers import Progress, Workers, open_workers
 from readerlab.planning_options import PowerOptions
 from readerlab.ratings.sources import Source
 from readerlab.result import Result, cautions_first

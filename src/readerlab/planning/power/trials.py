@@ -25,11 +25,11 @@ from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.numerics.paired_one_shot import LARGEST_TABLE, crossed_difference
 from readerlab.numerics.pooling import FEW_READERS
 from readerlab.numerics.readings import Readings
+from readerlab.numerics.workers import Workers
 from readerlab.options import GradingOptions, MrmcOptions, ReadOptions
 from readerlab.planning.models.detection_model import DetectionModel, Targets
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.plan import Plan
-from readerlab.planning.workers import Workers
 from readerlab.ratings.layouts import recognise_layout
 from readerlab.ratings.reading import read_ratings
 

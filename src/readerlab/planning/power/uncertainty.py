@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from readerlab.numerics.workers import Workers
 from readerlab.planning.power.calculators import ByFormula, Point
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
 from readerlab.planning.scenarios.scenario import DetectionScenario
-from readerlab.planning.workers import Workers
 
 _PERCENTILES = {"Unlucky (10th percentile)": 10, "Median": 50, "Lucky (90th percentile)": 90}
 
