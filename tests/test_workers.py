@@ -12,8 +12,8 @@ import pytest
 from support import assert_same_tables
 
 import readerlab
+from readerlab.numerics import workers
 from readerlab.numerics.workers import Workers
-from readerlab.planning import workers
 from readerlab.planning.power.run import run_power
 
 QUESTION = {"outcome": "pc", "effect": 0.08, "effect_sd": 0, "n_readers": 5, "n_cases": 60}

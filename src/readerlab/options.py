@@ -48,6 +48,7 @@ FixedReaders = Literal["readers"]
 Sigmoid = Literal["logistic", "gaussian", "weibull"]
 Axis = Literal["linear", "log"]
 ObserverName = Literal["ideal", "npw", "npwe", "cho"]
+OBSERVER_LABELS = {"ideal": "Ideal", "npw": "NPW", "npwe": "NPWE", "cho": "CHO"}
 Estimator = Literal["likelihood", "least-squares"]
 DesignKind = Literal["crossed", "split-plot", "doctor-patient", "hybrid"]
 Withdrawn = Literal["keep", "leave-out"]

@@ -242,7 +242,7 @@ def test_an_export_knows_its_alternatives_and_the_ideal_meets_its_theory(new_stu
         running.read_on()
     study.export(folder)
     file = folder / "export" / "ratings.csv"
-    result = readerlab.psychometric(file, ideal="Ideal")
+    result = readerlab.psychometric(file)
     ideal = row(result.tables["sensitivity"], reader="Ideal")
     assert result.settings["alternatives"] == 4 and ideal["estimate"] == pytest.approx(
         0.519, rel=0.1

@@ -41,6 +41,10 @@ def is_bookkeeping(name: str) -> bool:
     return bool(_BOOKKEEPING.fullmatch(name_key(name)))
 
 
+def is_patient(name: str) -> bool:
+    return _stem(name) in {"patient", "subject"}
+
+
 def is_summary(name: str) -> bool:
     """Whether a heading or label names a figure that a spreadsheet derived from the scores."""
     return bool(_SUMMARY.search(re.sub(r"[\W_]+", " ", name.casefold())))

@@ -15,7 +15,7 @@ from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan, plan_for
 from readerlab.analysis.psychometric.rated import measure_ratings
 from readerlab.analysis.psychometric.study import Study, prepare
-from readerlab.analysis.psychometric.task import with_files_task
+from readerlab.analysis.psychometric.task import with_files_task, with_named_observers
 from readerlab.errors import AnalysisError
 from readerlab.options import PsychometricOptions
 from readerlab.ratings.table import Ratings
@@ -24,6 +24,7 @@ from readerlab.result import Result
 
 def run_psychometric(ratings: Ratings, options: PsychometricOptions) -> Result:
     ratings, options = with_files_task(ratings, options)
+    options = with_named_observers(ratings, options)
     study = prepare(ratings, options)
     plan = plan_for(options, study.is_rated)
     _refuse_negative_levels(study, plan)

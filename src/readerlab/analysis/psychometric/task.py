@@ -1,11 +1,24 @@
-"""What the file itself says of the task, which sets the chance of a right guess."""
+"""What the file itself says of the task, and of which readers are model observers."""
 
 from dataclasses import replace
 
 from readerlab.errors import OptionError, RatingsError
-from readerlab.options import PsychometricOptions
+from readerlab.options import OBSERVER_LABELS, PsychometricOptions
 from readerlab.phrases import listed
 from readerlab.ratings.table import Ratings
+
+
+def with_named_observers(ratings: Ratings, options: PsychometricOptions) -> PsychometricOptions:
+    """Readers that bear a study's labels for model observers are such, unless the options say."""
+    if options.ideal or options.observers is not None:
+        return options
+    readers = list(ratings.role("reader").categories)
+    models = [name for name in readers if name in OBSERVER_LABELS.values()]
+    if len(models) == len(readers):
+        return options
+    ideal = OBSERVER_LABELS["ideal"]
+    has_ideal = ideal in models and options.guess is None
+    return replace(options, observers=models, ideal=ideal if has_ideal else None)
 
 
 def with_files_task(

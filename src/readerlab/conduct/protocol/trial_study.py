@@ -17,11 +17,10 @@ from readerlab.conduct.protocol.common import (
 from readerlab.imaging.channels import ChannelName
 from readerlab.imaging.stimulus_settings import PixelValue, Stimulus
 from readerlab.numerics.staircase import Staircase, constant_levels
-from readerlab.options import ObserverName
+from readerlab.options import OBSERVER_LABELS, ObserverName
 from readerlab.ratings.cells import cell_text
 
 _LARGEST_SIDE = 2048
-OBSERVER_LABELS = {"ideal": "Ideal", "npw": "NPW", "npwe": "NPWE", "cho": "CHO"}
 
 
 class Pilot(Value):
@@ -123,7 +122,10 @@ class TrialProtocol(BaseProtocol):
         if self.task == "rating" and self.staircases:
             yield "a staircase needs right and wrong answers, so the task afc or yes/no"
         labels = [OBSERVER_LABELS[name].casefold() for name in self.observers]
-        if len({*labels, *map(str.casefold, self.readers)}) < len(labels) + len(self.readers):
+        is_taken = set(self.readers) & set(OBSERVER_LABELS.values())
+        if is_taken or len({*labels, *map(str.casefold, self.readers)}) < len(labels) + len(
+            self.readers
+        ):
             yield "each reader and model observer needs its own name"
         for name, condition in self.conditions.items():
             if [bool(self.staircases), bool(condition.levels), bool(condition.pilot)].count(

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.conduct.protocol.trial_study import OBSERVER_LABELS, TrialProtocol
+from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.conduct.records.snapshot import Reading, Record
 from readerlab.conduct.trials.apparatus import Apparatus, degrees
 from readerlab.conduct.trials.presenter import fingerprint
 from readerlab.errors import OptionError, StudyError
 from readerlab.imaging.observers import Observer
 from readerlab.imaging.stimuli import Pixels
+from readerlab.options import OBSERVER_LABELS
 
 Row = dict[str, Any]
 
@@ -125,11 +126,5 @@ def for_analysis(
 
 
 def reading_options(protocol: TrialProtocol) -> dict[str, Any]:
-    options: dict[str, Any] = {}
-    if protocol.observers:
-        options["observers"] = [OBSERVER_LABELS[name] for name in protocol.observers]
-    if "ideal" in protocol.observers and (protocol.task == "afc" or not protocol.staircases):
-        options["ideal"] = OBSERVER_LABELS["ideal"]
-    if protocol.staircases:
-        options["at"] = sorted({round(each.target, 3) for each in protocol.staircases})
-    return options
+    targets = sorted({round(each.target, 3) for each in protocol.staircases})
+    return {"at": targets} if targets else {}
