@@ -76,8 +76,8 @@ def choose_references(wanted: str | None, factors: Mapping[str, Sequence[str]]) 
 
 def stands_alone(factor: str, level: str) -> bool:
     """'FBP' names a level by itself, but '2' and 'on' need their factor."""
-    is_name = len(level) > 1 and level[0].isalpha() and (len(level) > 4 or not level.islower())
-    return is_name or factor.casefold() in level.casefold()
+    is_name = len(level) > 1 and level[0].isalpha() and (len(level) > 5 or not level.islower())
+    return is_name or level == "aided" or factor.casefold() in level.casefold()
 
 
 def spoken(factor: str, level: str) -> str:
