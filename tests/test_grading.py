@@ -139,6 +139,34 @@ def test_a_dose_with_no_clear_effect_gives_no_limits():
     assert "extrapolation" in note(result, "dose_extrapolated")
 
 
+def dose_traces(result):
+    return [t for c in result.charts if c.name == "dose" for p in c.panels.values() for t in p]
+
+
+@pytest.mark.parametrize(("direction", "sign"), [("higher", 1), ("lower", -1)])
+def test_the_dose_figure_shows_the_tables_numbers(direction, sign):
+    table = simulated(1, FACTORIAL, 6, 30, spread=QUIET)
+    result = readerlab.vgr(
+        table.assign(score=sign * table["score"]), dose="mAs", direction=direction
+    )
+    reference, level, point, bar = dose_traces(result)
+    effect, per_doubling = (
+        sign * result.tables[name]["estimate"].item() for name in ("comparisons", "slopes")
+    )
+    assert (reference.label, level.label) == ("FBP", "IR")
+    assert reference.x == near([40, 160], 1e-9)
+    assert reference.y == near([-2 * per_doubling, 0], 1e-9)
+    assert level.y - reference.y == near([effect, effect], 1e-9)
+    reduction = result.tables["dose_reduction"][["estimate", "high", "low"]].to_numpy()[0]
+    assert np.r_[point.x, bar.x] == near(160 * (1 - reduction), 1e-9)
+
+
+def test_there_is_no_dose_figure_without_a_dose_reduction():
+    table = simulated(1, FACTORIAL, spread=QUIET)
+    assert not dose_traces(readerlab.vgr(table))
+    assert not dose_traces(readerlab.vgr(table, dose="mAs", direction="lower"))
+
+
 def test_conditions_are_the_columns_that_tell_readings_apart():
     table = simulated(6, FACTORIAL)
     table = table.assign(

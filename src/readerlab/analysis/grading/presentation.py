@@ -8,6 +8,7 @@ import pandas as pd
 from readerlab.analysis.comparisons import interval_field, named, p_fields
 from readerlab.analysis.grading import charts
 from readerlab.analysis.grading.conclusion import measure_name
+from readerlab.analysis.grading.dose_chart import dose_charts
 from readerlab.analysis.grading.findings import Findings
 from readerlab.options import GradingOptions
 from readerlab.phrases import decimal, listed, p_statement, percent, when
@@ -32,6 +33,7 @@ def sections(findings: Findings) -> list[Section]:
         charts=(
             *charts.interval_charts(findings, "comparisons"),
             *charts.interval_charts(findings, "comparisons_within"),
+            *dose_charts(findings),
         ),
         views=tuple(_result_views(findings)),
     )
