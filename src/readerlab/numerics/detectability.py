@@ -6,9 +6,11 @@ import numpy as np
 from scipy import optimize, special
 
 from readerlab.numerics.arrays import BoolArray, FloatArray
+from readerlab.numerics.figures_of_merit import Wilcoxon
 from readerlab.numerics.inference import chi_squared_p, critical_value
 from readerlab.numerics.psychometric_curve import forced_choice_pc
 from readerlab.numerics.psychometric_fit import Counts, outermost_root, pearson_test
+from readerlab.numerics.readings import Readings
 
 _LOG_D_PRIMES = np.linspace(-8, 8, 161)
 _STRIDES = 0.01 * 2.0 ** np.arange(11)
@@ -86,14 +88,14 @@ def _area(value: float, absent: BoolArray, present: BoolArray, by_trial: FloatAr
 
 def rating_area(scores: FloatArray, absent: BoolArray, present: BoolArray) -> Area:
     """The empirical AUC, with the placements of DeLong et al. (1988)."""
-
-    def share_below(others: BoolArray) -> FloatArray:
-        ranked = np.sort(scores[others])
-        ends = np.searchsorted(ranked, scores, "left") + np.searchsorted(ranked, scores, "right")
-        return ends / (2 * len(ranked))
-
-    wins = np.where(present, share_below(absent), 1 - share_below(present))
-    return _area(float(wins[present].mean()), absent, present, wins)
+    used = absent | present
+    n = int(used.sum())
+    auc = Wilcoxon(
+        Readings(np.zeros(n, int), np.arange(n), scores[used], present[used], np.ones(n), 1, n)
+    )
+    wins = np.zeros(len(scores))
+    wins[used] = auc.successes / np.where(present[used], absent.sum(), present.sum())
+    return _area(float(auc.estimate[0]), absent, present, wins)
 
 
 def yes_no_area(says_yes: BoolArray, absent: BoolArray, present: BoolArray) -> Area:
