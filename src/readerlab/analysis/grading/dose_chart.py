@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from readerlab.analysis.comparisons import comparison_name, records, spoken
+from readerlab.analysis.comparisons import records, spoken
 from readerlab.analysis.grading.effects import slope_contrast
 from readerlab.analysis.grading.findings import Findings
 from readerlab.charts import Chart, PlotChart, Trace
@@ -41,7 +41,9 @@ def dose_charts(findings: Findings) -> list[Chart]:
         marks = [Trace("", ends[1] * kept[:1], np.zeros(1), level.series, "points")]
         if _is_in_reach(kept[1]) and _is_in_reach(kept[2]):
             marks.append(Trace("", ends[1] * kept[1:], np.zeros(2), level.series, "range"))
-        panels[comparison_name(row)] = (reference, level, *marks)
+        # Two factors may share their levels' names.
+        title = f"{when(len(references) > 1, f'{row.factor}: ')}{row.level} vs {row.reference}"
+        panels[title] = (reference, level, *marks)
     link = study.options.link
     return [
         PlotChart(
