@@ -41,6 +41,16 @@ def test_closed_form_jackknives_equal_leaving_each_case_out(seed, n_scores, is_c
         assert changes == near(Figure._changes(figure), 1e-12)
 
 
+@pytest.mark.parametrize(("lowest", "height"), [(0.0, 1.0), (-np.inf, 0.75)])
+def test_the_curves_end_leaves_out_only_lesions_that_were_not_found(lowest, height):
+    scores = np.array([2, 3, 5, lowest, 1, 4, 6])
+    cases = np.arange(7)
+    readings = Readings(0 * cases, cases, scores, cases >= 3, np.ones(7), 1, 7)
+    figure = CurveFigure(readings, "height", (0, 1))
+    assert figure.estimate.item() == height
+    assert figure.changes == near(Figure._changes(figure), 1e-12)
+
+
 def test_sensitivity_and_specificity_at_fixed_values_of_the_other():
     table = simulated(1, readers=1, aucs=[0.8])
     absent, present = (np.sort(table["score"][table["truth"] == truth]) for truth in (0, 1))

@@ -1,5 +1,6 @@
 """Empirical ROC curves, and the figures read off them: partial areas and heights."""
 
+from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -45,8 +46,10 @@ def average_curve(
 class _Steps:
     """An ROC curve in counts: each distinct score, from the highest, is a step across and up."""
 
-    def __init__(self, across: FloatArray, up: FloatArray) -> None:
+    def __init__(self, across: FloatArray, up: FloatArray, lowest_score: float) -> None:
         self.across, self.up = across, up
+        # Lesions that were not found score minus infinity, and no threshold climbs their step.
+        self.climbs_last = bool(lowest_score > -np.inf or across[-1] > 0)
         self.x, self.y = across.cumsum() - across, up.cumsum() - up  # where each step starts
         self.areas = across * (self.y + up / 2)
 
@@ -54,7 +57,7 @@ class _Steps:
         """The area up to x, and the height there."""
         step = np.searchsorted(self.x + self.across, x + _SAME_PLACE)
         if step == len(self.x):
-            return np.array([self.areas.sum(), self.y[-1] + self.up[-1] * (self.across[-1] > 0)])
+            return np.array([self.areas.sum(), self.y[-1] + self.up[-1] * self.climbs_last])
         return self._within(np.array(step), x, self.across[step])
 
     def _within(self, step: np.ndarray, x: float, width: FloatArray) -> FloatArray:
@@ -71,6 +74,7 @@ class _Steps:
         run = np.clip(x - self.x, 0, self.across)
         is_past = x + _SAME_PLACE > self.x + self.across
         lost = np.where(is_past, 1, run / np.maximum(self.across, _SAME_PLACE))
+        lost[-1] *= self.climbs_last
         lost_area = run * lost / 2 + np.maximum(x - self.x - self.across, 0)
         return self.at(x)[:, None] - np.array([lost_area, lost])
 
@@ -112,9 +116,16 @@ class CurveFigure(Figure):
         raw = (end[0] - start[0]) / n_absent if self.kind == "area" else end[1]
         return self.offset + self.scale * raw / n_present
 
+    @cached_property
+    def _lowest_scores(self) -> list[float]:
+        return [self.readings.score[span].min() for span in self.readings.spans]
+
     def _steps(self, times: FloatArray | None) -> list[_Steps]:
         absent, present = self.readings.histograms(times)
-        return [_Steps(absent[span][::-1], present[span][::-1]) for span in self.readings.bin_spans]
+        return [
+            _Steps(absent[span][::-1], present[span][::-1], lowest)
+            for span, lowest in zip(self.readings.bin_spans, self._lowest_scores, strict=True)
+        ]
 
     def reweighted(self, times: FloatArray | None) -> FloatArray:
         return np.array(
