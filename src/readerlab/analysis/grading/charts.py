@@ -28,9 +28,7 @@ def interval_charts(findings: Findings, name: str) -> list[Chart]:
         return []
     table = table[is_known]
     is_odds, which = options.link == "logit", ""
-    references = {
-        factor.column: factor.levels[factor.reference] for factor in findings.study.factors
-    }
+    references = findings.study.references
     if len(table) > 20 and (against := table["reference"] == table["factor"].map(references)).any():
         table, which = table[against], " Only comparisons with the reference level are drawn."
     readers: dict[tuple[str, str, str], list[float]] = {}

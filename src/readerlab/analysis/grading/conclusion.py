@@ -212,9 +212,8 @@ def _optimum_sentence(row: Any, options: GradingOptions) -> str:
 
 def _dose_sentences(findings: Findings) -> list[str]:
     study, sentences = findings.study, []
-    references = {factor.column: factor.levels[factor.reference] for factor in study.factors}
     for row in records(findings.tables.get("dose_reduction")):
-        if row.reference == references[row.factor] and not np.isnan(row.estimate):
+        if row.reference == study.references[row.factor] and not np.isnan(row.estimate):
             value, low, high = (
                 f"{decimal(100 * x, 0)}%" for x in (row.estimate, row.low, row.high)
             )

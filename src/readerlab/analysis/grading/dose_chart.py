@@ -15,11 +15,10 @@ _REACH = 30.0  # times the highest dose, or that part of it: further out, the li
 def dose_charts(findings: Findings) -> list[Chart]:
     """A panel for each level against its factor's reference."""
     study, dose = findings.study, findings.study.specification.dose
-    references = {factor.column: factor.levels[factor.reference] for factor in study.factors}
     wanted = [
         row
         for row in records(findings.tables.get("dose_reduction"))
-        if row.reference == references[row.factor]
+        if row.reference == study.references[row.factor]
     ]
     drawn = [row for row in wanted if _is_in_reach(1 - row.estimate)][:_MOST_PANELS]
     if dose is None or not drawn or (contrast := slope_contrast(study, dose, {})) is None:
@@ -42,7 +41,7 @@ def dose_charts(findings: Findings) -> list[Chart]:
         if _is_in_reach(kept[1]) and _is_in_reach(kept[2]):
             marks.append(Trace("", ends[1] * kept[1:], np.zeros(2), level.series, "range"))
         # Two factors may share their levels' names.
-        title = f"{when(len(references) > 1, f'{row.factor}: ')}{row.level} vs {row.reference}"
+        title = f"{when(len(study.factors) > 1, f'{row.factor}: ')}{row.level} vs {row.reference}"
         panels[title] = (reference, level, *marks)
     link = study.options.link
     return [

@@ -58,6 +58,10 @@ class GradingStudy:
         return int(self.cuts.basis.shape[2])
 
     @property
+    def references(self) -> dict[str, str]:
+        return {factor.column: factor.levels[factor.reference] for factor in self.factors}
+
+    @property
     def factors(self) -> list[Variable]:
         """Those whose levels are compared."""
         blocks = [self.ratings.roles.get(role) for role in ("reader", "case")]
