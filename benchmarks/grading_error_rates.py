@@ -19,7 +19,7 @@ from readerlab.errors import AnalysisError
 from readerlab.numerics.workers import Workers
 from readerlab.options import GradingOptions, ReadOptions
 from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs, thinned
-from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
 SEED = 2010

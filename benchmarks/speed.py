@@ -23,7 +23,7 @@ from readerlab.analysis.grading.run import prepare
 from readerlab.options import GradingOptions, ReadOptions
 from readerlab.planning.models.grading import simulate_grading
 from readerlab.planning.models.roe_metz import simulate_roc
-from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
 PATIENCE = 2  # a further peer is stopped when it has taken this many times the fastest so far

@@ -5,7 +5,7 @@ import pytest
 from support import assert_same_tables, note
 
 import readerlab
-from readerlab.ratings import files
+from readerlab.ratings import limits
 
 
 def changed(table, row, **cells):
@@ -120,7 +120,7 @@ def test_files_that_are_no_table(tmp_path, content):
 
 def test_too_many_rows_are_refused_before_parsing(tmp_path, monkeypatch):
     monkeypatch.setattr(pd, "read_csv", None)
-    (tmp_path / "huge.csv").write_bytes(b"1,1\n" * (files.MAX_ROWS + 2))
+    (tmp_path / "huge.csv").write_bytes(b"1,1\n" * (limits.MAX_ROWS + 2))
     with pytest.raises(readerlab.RatingsError, match="the limit is 10,000,000"):
         readerlab.analyze(tmp_path / "huge.csv")
 

@@ -14,7 +14,7 @@ KINDS = COMMAND_OPTIONS | {
     "power": PowerOptions,
     "simulate": SimulateOptions,
 }
-OUTPUTS = {"report", "figures", "calibration", "study", "pilot"}
+OUTPUTS = {"report", "figures", "calibration", "save_mapping", "study", "pilot"}
 NOT_OFFERED = {"agreement": {"direction"}, "simulate": {"level"}}
 
 

@@ -16,7 +16,7 @@ from readerlab.analysis.grading.models import PaperModel
 from readerlab.analysis.grading.run import prepare
 from readerlab.numerics.inference import chi_squared_p
 from readerlab.options import GradingOptions, ReadOptions
-from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
 INTERCEPTS = [-4.52, -1.40, 0.50, 2.86]

@@ -5,6 +5,7 @@ from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, 
 from readerlab.api.planning import power, simulate
 from readerlab.api.psychophysics import display, patterns, psychometric
 from readerlab.api.study_setup import demo
+from readerlab.doubts import UnclearError
 from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError, StudyError
 from readerlab.version import __version__
 
@@ -14,6 +15,7 @@ __all__ = [
     "RatingsError",
     "ReaderlabError",
     "StudyError",
+    "UnclearError",
     "__version__",
     "agreement",
     "analyze",

@@ -56,6 +56,7 @@ Withdrawn = Literal["keep", "leave-out"]
 Template = Literal["grading", "pairs", "roc", "aided", "froc", "staircase", "afc"]
 
 Place = str | PathLike[str]
+SavedMapping = str | PathLike[str] | dict[str, Any]
 Names = str | float | Iterable[str | float]
 Fractions = float | str  # 0.8, or a range such as '0.8-0.95'
 
@@ -104,6 +105,13 @@ class ReadOptions(Options):
     sheet: str | None = None
     decimal: Decimal | None = None
     lesions: Any = None  # a path or a DataFrame
+    criterion_column: str | None = None
+    repeat_column: str | None = None
+    right_answer: str | None = None
+    ignore: Names | None = None
+    header: Names | None = None
+    encoding: str | None = None
+    mapping: SavedMapping | None = None
 
 
 @dataclass(frozen=True)

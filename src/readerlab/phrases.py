@@ -1,6 +1,8 @@
 """Numbers and lists as they are written in sentences and tables."""
 
 import math
+import re
+import shlex
 from collections.abc import Iterable
 
 ABSENT = "–"
@@ -27,7 +29,9 @@ def quoted(text: object) -> str:
 
 def typed(text: str) -> str:
     """As an option's value must be typed, on any shell."""
-    return text if text.isalnum() else f'"{text}"'
+    if re.search(r'[$`"\\!]', text):  # these mean something even between double quotes
+        return shlex.quote(text)
+    return text if re.fullmatch(r"\w+", text) else f'"{text}"'
 
 
 def when(condition: object, text: str) -> str:

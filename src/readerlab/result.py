@@ -1,6 +1,6 @@
 """The value that every analysis returns and every renderer takes."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -16,6 +16,26 @@ class Note:
     code: str
     message: str
     caution: bool = False  # it could change the conclusion, so reports show it beside that
+
+
+# The notes that say how the files were read, by the line that they stand in.
+_READING = (
+    ("columns", "no_header", "encoding"),
+    ("joined",),
+    ("unused_columns", "sheet", "unused_files", "skipped_rows"),
+)
+
+
+def reading_lines(notes: Sequence[Note]) -> tuple[str, ...]:
+    lines = (
+        " ".join(note.message for code in codes for note in notes if note.code == code)
+        for codes in _READING
+    )
+    return tuple(line.replace(". Not used:", ";") for line in lines if line)
+
+
+def other_notes(notes: Sequence[Note]) -> tuple[Note, ...]:
+    return tuple(note for note in notes if not any(note.code in codes for codes in _READING))
 
 
 def cautions_first(notes: Iterable[Note]) -> tuple[Note, ...]:
@@ -68,6 +88,8 @@ class Result:
         The figures and tables of the report, in order. The first describes the design.
     methods, references
         A methods paragraph, and the works that it cites by number.
+    mapping
+        How the files were read, as plain data that the option `mapping` takes back.
     """
 
     analysis: str
@@ -79,6 +101,17 @@ class Result:
     sections: tuple[Section, ...]
     methods: str
     references: tuple[str, ...]
+    mapping: dict[str, Any] | None = None
+
+    @property
+    def reading(self) -> tuple[str, ...]:
+        """How the files were read, in up to three lines."""
+        return reading_lines(self.notes)
+
+    @property
+    def remarks(self) -> tuple[Note, ...]:
+        """The notes that are not in `reading`."""
+        return other_notes(self.notes)
 
     @property
     def charts(self) -> tuple[Chart, ...]:

@@ -34,7 +34,7 @@ def assemble(
 ) -> Result:
     """`inferred` holds the settings that the analysis took from the data."""
     checksum = ratings.checksum
-    source = ratings.sheet.name if ratings.sheet.checksum else "a pandas DataFrame"
+    source = ratings.source_name
     text, references = number_citations(methods)
     all_notes = [*ratings.sheet.notes, *notes]
     if any(np.isinf(table["df"]).any() for table in tables.values() if "df" in table):
@@ -65,4 +65,5 @@ def assemble(
         methods=f"{text} {when(ratings.exclusions, ratings.exclusions + ' ')}Analyses were made "
         f"with readerlab {__version__} on {source} (SHA-256 {checksum}).",
         references=references,
+        mapping=ratings.plain_mapping,
     )

@@ -1,38 +1,60 @@
 """Read the ratings and hand them to the analysis that was named, or that the columns call for."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import fields, replace
 from importlib import import_module
 from typing import Any, TypeVar
 
+from readerlab.doubts import Doubt, UnclearError
 from readerlab.errors import OptionError
 from readerlab.options import (
     COMMAND_OPTIONS,
     Options,
     ReadOptions,
     flag,
+    split_names,
 )
 from readerlab.phrases import listed, quoted
+from readerlab.ratings.cells import holds_numbers
+from readerlab.ratings.evidence import Column
+from readerlab.ratings.inference.purpose import Answers, called_for
+from readerlab.ratings.inquiry import Purpose, Request
+from readerlab.ratings.layouts.pairs import pair_columns
+from readerlab.ratings.layouts.wide import words_of
 from readerlab.ratings.reading import read_ratings
-from readerlab.ratings.roles import name_key
+from readerlab.ratings.roles import answer_columns, name_key
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.trials import holds_trials, read_trials
 from readerlab.result import Result
 
 Kind = TypeVar("Kind", bound=Options)
+_PURPOSES: dict[str, Purpose] = {
+    "mrmc": "detection",
+    "roc": "detection",
+    "agreement": "agreement",
+    "vgr": "grading",
+    "vgc": "grading",
+    "psychometric": "trials",
+}
 
 
 def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any]) -> Result:
     known = _names(ReadOptions).union(*(_names(kind) for kind in COMMAND_OPTIONS.values()))
     if unknown := set(given) - known:
         raise OptionError(f"There is no option {listed(map(quoted, sorted(unknown)), 'or')}.")
-    ratings = (_read_trials if analysis == "psychometric" else read_with)(source, given)
     reason = ""
+    if analysis is None and given.get("formula") is not None:
+        analysis = "vgr"
+        reason = "Visual grading regression (vgr) was picked, because a formula was given."
+    elif analysis is None and given.get("metric"):
+        analysis, reason = "mrmc", "MRMC analysis (mrmc) was picked, because of --metric."
+    ratings = read_with(source, given, _PURPOSES[analysis] if analysis else "any")
     if analysis is None:
-        analysis, reason = _pick(ratings, given)
-        if analysis == "psychometric":
-            ratings = _read_trials(ratings.with_blanks, given)
+        analysis, reason = pick(ratings, given)
+    if analysis == "psychometric":
+        ratings = _as_trials(ratings)
+    if reason:
         ratings = ratings.noting("analysis_picked", reason)
     if ratings.sheet.lesions:
         require_taking_marks(analysis)
@@ -65,50 +87,80 @@ def _names(kind: type[Options]) -> set[str]:
     return {field.name for field in fields(kind)}
 
 
-def read_with(source: Source, given: Mapping[str, Any]) -> Ratings:
-    options = options_of(ReadOptions, given)
-    named = [str(given[n]) for n in ("cluster", "subgroup") if given.get(n)]
+def read_with(source: Source, given: Mapping[str, Any], purpose: Purpose) -> Ratings:
+    options, request = options_of(ReadOptions, given), _request(given, purpose)
     if given.get("formula") is None:
-        return read_ratings(source, options, (), named)
+        return read_ratings(source, options, request)
     from readerlab.analysis.grading.formula import parse_formula
 
     formula = parse_formula(given["formula"])
     # 'score' on the left stands for the score column, whatever its heading.
-    if formula.response and formula.response.casefold() != "score" and not options.wide:
-        if (options.score or formula.response).casefold() != formula.response.casefold():
+    response = formula.response
+    if response and response.casefold() != "score" and not (options.wide or options.mapping):
+        if (options.score or response).casefold() != response.casefold():
             raise OptionError(
                 f"--score names {quoted(options.score)} but the formula starts with "
-                f"{quoted(formula.response)}. Name the score column once."
+                f"{quoted(response)}. Name the score column once."
             )
-        options = replace(options, score=formula.response)
-    return read_ratings(source, options, formula.columns, named)
+        options = replace(options, score=response)
+    return read_ratings(
+        source, options, replace(request, conditions=formula.columns, has_formula=True)
+    )
 
 
-def _read_trials(source: Source, given: Mapping[str, Any]) -> Ratings:
-    return read_trials(source, options_of(ReadOptions, given), given.get("level_column"))
+def _request(given: Mapping[str, Any], purpose: Purpose) -> Request:
+    naming = ("cluster", "subgroup", "nominal", "scale_effects", "random")
+    groups = (re.split("[:|]", item) for name in naming for item in split_names(given.get(name)))
+    return Request(
+        purpose,
+        conditions=split_names(given.get("dose")),
+        groups=[name for names in groups for name in names],
+        diseased=split_names(given.get("diseased")),
+        names_truth=bool(given.get("truth") or given.get("mapping")),
+        level=given.get("level_column") or "level",
+    )
 
 
-def _pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
-    if given.get("formula") is not None:
-        return "vgr", "Visual grading regression (vgr) was picked, because a formula was given."
+def _as_trials(ratings: Ratings) -> Ratings:
+    """Counts of very different sizes are no sign of a typo, as ratings would be."""
+    if "truth" in ratings.roles:
+        return ratings
+    notes = tuple(note for note in ratings.sheet.notes if note.code != "stray_score")
+    return replace(ratings, sheet=replace(ratings.sheet, notes=notes))
+
+
+def holds_trials(ratings: Ratings, level_column: str | None) -> bool:
+    cells, level = ratings.sheet.cells, ratings.column(level_column or "level")
+    has_answers = bool(answer_columns(list(cells.columns))) or "truth" in ratings.roles
+    are_counts = name_key(ratings.roles["score"]) == "ncorrect"
+    varies = level is not None and holds_numbers(cells[level]) and cells[level].nunique() > 1
+    return are_counts or (has_answers and varies)
+
+
+def pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
+    """The analysis that the ratings call for, and why."""
     if ratings.sheet.lesions:
         return (
             "mrmc",
             "Free-response analysis (mrmc) was picked, because these are marks and lesions.",
         )
-    if not given.get("metric") and holds_trials(ratings, given.get("level_column")):
+    if holds_trials(ratings, given.get("level_column")):
         return "psychometric", (
             "Psychometric analysis (psychometric) was picked, because the answers have a "
             "stimulus level. For an ROC analysis, run mrmc."
         )
-    if name_key(ratings.roles["score"]) == "correct" or given.get("metric"):
-        return "mrmc", "MRMC analysis (mrmc) was picked, because of a 'correct' column or --metric."
-    if "truth" in ratings.roles:
-        return "mrmc", (
-            f"ROC analysis (mrmc) was picked, because column {quoted(ratings.roles['truth'])} "
-            "holds the truth."
-        )
-    return "vgr", (
-        "Visual grading regression (vgr) was picked, because there is no truth column. For an "
-        "ROC analysis, name one with --truth."
+    cells, roles, mapping = ratings.sheet.cells, ratings.roles, ratings.mapping
+    answers = Answers(
+        Column(roles["score"], cells[roles["score"]], "heading" if mapping.scores else "column"),
+        words_of(mapping.scores) if mapping.scores else roles["score"],
+        Column(roles["truth"], cells[roles["truth"]]) if "truth" in roles else None,
+        is_marked=name_key(roles["score"]) == "correct",
+        is_categories=ratings.scale is not None and not ratings.scale.is_ordered,
+        has_conditions=len(ratings.role("modality").categories) > 1
+        or bool(mapping.conditions or given.get("dose") or "case" not in roles)
+        or bool(pair_columns(ratings.sheet, ratings.other_columns)),
+        file=ratings.file,
     )
+    if isinstance(found := called_for(answers, _request(given, "any")), Doubt):
+        raise UnclearError(ratings.source, [found], ratings.plain_mapping)
+    return found

@@ -121,7 +121,7 @@ def _require_one_patient_each(sheet: Sheet, case: str, patient: str) -> None:
         raise RatingsError(
             f"{sheet.place(*rows)}: case {cases[rows[0]]} has both {quoted(patients[rows[0]])} and "
             f"{quoted(patients[rows[1]])} in column {quoted(patient)}. Correct a typo. If cases "
-            f"are numbered within each {patient}, give each a label of its own, such as P1-1. "
+            f"are numbered within each {patient}, add --case {typed(f'{patient},{case}')}. "
             f"If the column names readers, add --reader {typed(patient)}. {otherwise}"
         )
 

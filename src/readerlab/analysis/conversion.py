@@ -1,27 +1,48 @@
-"""ROC and FROC ratings in another program's format, so that a reviewer can check a result."""
+"""Ratings as a tidy table, or in another program's format so that a reviewer can check them."""
 
 import math
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
+from readerlab.analysis.choose import options_of, read_with
 from readerlab.analysis.clusters import shared_patient
 from readerlab.analysis.detection.items import localized_column, marked_items, rated_items
+from readerlab.analysis.tidy import tidy_table
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.options import MrmcOptions
 from readerlab.phrases import quoted
+from readerlab.ratings.csv_text import csv_bytes
 from readerlab.ratings.exchange import imrmc, jafroc
 from readerlab.ratings.hits import NO_LESION
 from readerlab.ratings.marks import READING
+from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
 
 
-def converted(
+def converted(source: Source, given: Mapping[str, Any], suffix: str) -> tuple[bytes, Ratings]:
+    """The new file's content, and the ratings with their notes."""
+    if suffix not in {".csv", ".imrmc", ".xlsx"}:
+        raise OptionError(
+            "End the new file's name in .csv for the tidy table, .imrmc for iMRMC, or .xlsx for "
+            "JAFROC."
+        )
+    options = options_of(MrmcOptions, given)
+    ratings = read_with(source, given, "table" if suffix == ".csv" else "detection")
+    if suffix == ".csv":
+        table, ratings = tidy_table(ratings, options)
+        return csv_bytes(table), ratings
+    content, notes = _for_another_program(ratings, options, suffix)
+    return content, replace(ratings, sheet=replace(ratings.sheet, notes=notes))
+
+
+def _for_another_program(
     ratings: Ratings, options: MrmcOptions, suffix: str
 ) -> tuple[bytes, tuple[Note, ...]]:
     """Scores are written so that higher means disease."""
-    if suffix not in {".imrmc", ".xlsx"}:
-        raise OptionError("End the new file's name in .imrmc for iMRMC, or .xlsx for JAFROC.")
     is_marks = ratings.sheet.lesions is not None
     metric = "auc" if not is_marks else "highest" if suffix == ".imrmc" else "wafroc1"
     items = (marked_items if is_marks else rated_items)(ratings, options, metric)

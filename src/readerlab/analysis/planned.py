@@ -46,6 +46,7 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
         notes.append(Note("unplanned", message, caution=True))
     return replace(
         result,
+        mapping=None,
         title=f"{plan.protocol.title}: {result.title[0].lower()}{result.title[1:]}",
         notes=cautions_first(notes),
         methods=f"{account.methods(snapshot)} {result.methods}",

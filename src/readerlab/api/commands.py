@@ -6,7 +6,7 @@ from os import PathLike
 from typing import TYPE_CHECKING, Any
 
 from readerlab.api.option_help import documented
-from readerlab.api.running import run, takes_studies
+from readerlab.api.running import run, saving_mapping, takes_studies
 from readerlab.options import (
     Coding,
     Covariance,
@@ -21,10 +21,11 @@ from readerlab.options import (
     LinkName,
     MetricName,
     MrmcMethod,
-    MrmcOptions,
     Names,
     PairModel,
+    Place,
     RocFitName,
+    SavedMapping,
     Side,
     VgcFit,
     VgcMethod,
@@ -79,6 +80,14 @@ def mrmc(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
+    save_mapping: Place | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
 ) -> Report:
@@ -127,6 +136,14 @@ def roc(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
+    save_mapping: Place | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
 ) -> Report:
@@ -164,6 +181,14 @@ def agreement(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
+    save_mapping: Place | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
 ) -> Report:
@@ -201,21 +226,28 @@ def convert(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
+    save_mapping: Place | None = None,
 ) -> tuple[Note, ...]:
-    """Write ROC or FROC ratings as an iMRMC file or a JAFROC workbook, and return any notes.
+    """Write ratings as a tidy table, an iMRMC file or a JAFROC workbook, and return any notes.
 
     {parameters}
     """
     given = dict(locals())
-    from readerlab.analysis.choose import options_of, read_with
     from readerlab.analysis.conversion import converted
 
     path = new_file(target)
-    content, notes = converted(
-        read_with(source, given), options_of(MrmcOptions, given), path.suffix.lower()
-    )
-    write_file(path, content)
-    return notes
+    with saving_mapping(save_mapping) as save:
+        content, ratings = converted(source, given, path.suffix.lower())
+        write_file(path, content)
+        save(ratings.plain_mapping)
+    return ratings.sheet.notes
 
 
 @documented
@@ -256,6 +288,14 @@ def vgr(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
+    save_mapping: Place | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
 ) -> Report:
@@ -302,6 +342,14 @@ def vgc(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
+    save_mapping: Place | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
 ) -> Report:
@@ -323,10 +371,11 @@ def vgc(
 
 
 def analyze(source: Source, **options: Any) -> Report:
-    """Run a study's planned analysis, or the one that a file's columns call for.
+    """Run a study's planned analysis, or the one that the ratings call for.
 
-    A stimulus level calls for psychometric, a truth column for mrmc, and anything else for vgr.
-    The options are those of the analysis that it picks.
+    A stimulus level calls for psychometric, a truth or right answers for mrmc, grades under several
+    conditions for vgr, and one condition with no truth for agreement. Where the files leave it
+    open, it raises `UnclearError`. The options are those of the analysis that it picks.
 
     Examples
     --------

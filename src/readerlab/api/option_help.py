@@ -11,9 +11,9 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 
 HELP = {
     "Input": {
-        "source": "Ratings as CSV, TSV, xlsx, xls or ods (in Python, also a DataFrame), a "
-        "study's folder, or the simulated example:roc or example:grading.",
-        "target": "The file to write: .imrmc for iMRMC, or .xlsx for JAFROC.",
+        "source": "Ratings as CSV, TSV, xlsx, xls or ods: a file, several files or a folder (in "
+        "Python, a list, and also a DataFrame). Or a study's folder, or the simulated example:roc or example:grading.",
+        "target": "The file to write: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for JAFROC.",
     },
     "Analysis": {
         "formula": 'The conditions to study, as in "score ~ modality * recon + log(mAs)". Readers '
@@ -100,9 +100,13 @@ HELP = {
     },
     "Columns": {
         "level_column": "The column of stimulus levels, if it is not named level.",
-        "reader": "The column of readers, if it is not found by its name.",
-        "case": "The column of cases.",
-        "modality": "The column of imaging conditions.",
+        "reader": "The column of readers, if it is not found. For labels in names, give file, "
+        "folder, sheet or heading; for a part of such a name, file1, file2 and so on.",
+        "case": "The column of cases, likewise; or row, if the rows are in one order.",
+        "modality": "The column of imaging conditions; or several, separated by commas.",
+        "criterion_column": "The column that says which criterion or finding was scored.",
+        "repeat_column": "The column that numbers repeated readings.",
+        "right_answer": "For forced choices, the column that the reader's choice should equal.",
         "truth": "The column that says which cases are diseased.",
         "score": "The column of scores.",
         "diseased": "The truth value that means disease, if it is not 1, yes, abnormal or the "
@@ -113,13 +117,19 @@ HELP = {
         "recode": 'Scores to read as others, such as "0=4A,6=missing" for BI-RADS.',
         "wide": "The sheet has one score column per reader, modality or criterion, or per both, "
         "as in R1_CT.",
-        "wide_columns": "Which columns those are, separated by commas.",
-        "sheet": "Which sheet of a workbook to read.",
+        "wide_columns": "The columns of scores, separated by commas, or as a range such as R1..R9.",
+        "sheet": "The sheet or sheets that hold the ratings.",
+        "ignore": "Columns, sheets or files to leave out, separated by commas. With unmatched, "
+        "also the readings that a truth or key has no row for.",
+        "header": "The rows of the header, such as 3 or 3,4, or none.",
+        "encoding": "The encoding of text files, such as cp1252, if letters come out wrong.",
+        "mapping": "Read the files as this saved mapping says, and infer nothing.",
         "decimal": "The decimal mark, where a number such as 1,250 could be read two ways.",
     },
     "Output": {
         "report": "Write the report to this .html or .docx file.",
         "figures": "Save each figure in this folder as SVG, PDF and PNG.",
+        "save_mapping": "Write how the files were read to this new .toml file, for --mapping.",
         "calibration": "Write the calibration table to this new .csv file.",
     },
 }

@@ -17,6 +17,7 @@ from readerlab.options import (
     MetricName,
     Names,
     Place,
+    SavedMapping,
     Side,
     Wide,
 )
@@ -96,6 +97,13 @@ def power(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
     study: Place | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
@@ -189,6 +197,13 @@ def simulate(
     wide_columns: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    criterion_column: str | None = None,
+    repeat_column: str | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
 ) -> tuple[Note, ...]:
     """Write the ratings of a simulated study with a known truth, and return notes that state it.
 

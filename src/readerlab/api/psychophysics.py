@@ -16,7 +16,9 @@ from readerlab.options import (
     Estimator,
     Fractions,
     Names,
+    Place,
     ReadOptions,
+    SavedMapping,
     Sigmoid,
 )
 from readerlab.writing import new_file, write_file
@@ -58,6 +60,12 @@ def psychometric(
     missing: Names | None = None,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    right_answer: str | None = None,
+    ignore: Names | None = None,
+    header: Names | None = None,
+    encoding: str | None = None,
+    mapping: SavedMapping | None = None,
+    save_mapping: Place | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
 ) -> Report:
@@ -87,6 +95,7 @@ def display(
     bits: int = 8,
     sheet: str | None = None,
     decimal: Decimal | None = None,
+    encoding: str | None = None,
     report: str | PathLike[str] | None = None,
     figures: str | PathLike[str] | None = None,
     calibration: str | PathLike[str] | None = None,
@@ -106,7 +115,9 @@ def display(
     table_path = None if calibration is None else new_file(calibration, ".csv")
 
     def work() -> Result:
-        result = run_display(source, ReadOptions(sheet=sheet, decimal=decimal), options)
+        result = run_display(
+            source, ReadOptions(sheet=sheet, decimal=decimal, encoding=encoding), options
+        )
         if table_path is not None:
             if (table := result.tables["calibration"]).empty:
                 raise OptionError(

@@ -3,22 +3,31 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
+import os
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
+from readerlab.doubts import UnclearError
 from readerlab.options import Place
+from readerlab.writing import new_file, write_file
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
     from readerlab.result import Result
 
 Command = TypeVar("Command", bound=Callable[..., "Report"])
+_STUDY_FILES = ("protocol.toml", "study.sqlite")
 
 
 def _is_study(source: object) -> bool:
-    return isinstance(source, str | PathLike) and Path(source).expanduser().is_dir()
+    """Any other folder holds ratings."""
+    if not isinstance(source, str | PathLike):
+        return False
+    folder = os.path.expanduser(source)  # noqa: PTH111 (Path refuses a NUL before we can say so)
+    return any(os.path.isfile(Path(folder, name)) for name in _STUDY_FILES)  # noqa: PTH113
 
 
 def takes_studies(command: Command) -> Command:
@@ -39,7 +48,28 @@ def run(analysis: str | None, arguments: dict[str, Any]) -> Report:
     options = dict(arguments)
     source, report, figures = (options.pop(name, None) for name in ("source", "report", "figures"))
     analyse = _of_study if _is_study(source) else run_analysis
-    return reported(lambda: analyse(analysis, source, options), report, figures)
+    with saving_mapping(options.pop("save_mapping", None)) as save:
+        result = reported(lambda: analyse(analysis, source, options), report, figures)
+        save(result.mapping)
+    return result
+
+
+@contextmanager
+def saving_mapping(target: Place | None) -> Iterator[Callable[[dict[str, Any] | None], None]]:
+    """Where the files are unclear, the draft is saved, for the user to finish."""
+    path = None if target is None else new_file(target, ".toml")
+
+    def save(mapping: dict[str, Any] | None) -> None:
+        if path and mapping:
+            from readerlab.ratings.mapping_file import mapping_text
+
+            write_file(path, mapping_text(mapping).encode())
+
+    try:
+        yield save
+    except UnclearError as error:
+        save(error.mapping)
+        raise
 
 
 def reported(work: Callable[[], Result], report: Place | None, figures: Place | None) -> Report:

@@ -37,7 +37,9 @@ def _app(first_word: str) -> App:
     asked = [command for command in _COMMANDS if command.__name__ == first_word]
     for command in asked or _COMMANDS:
         app.command(
-            as_command(command, [psychometric, mrmc, vgr] if command is analyze else [command])
+            as_command(
+                command, [agreement, psychometric, mrmc, vgr] if command is analyze else [command]
+            )
         )
     if not asked:
         app.command(as_step(demo))

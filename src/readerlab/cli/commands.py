@@ -9,6 +9,7 @@ from cyclopts import Group, Parameter
 from readerlab import options, planning_options
 from readerlab.api.option_help import HELP, help_for
 from readerlab.api.planning_help import PLANNING_HELP
+from readerlab.errors import OptionError
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
@@ -34,9 +35,20 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
     """The command takes every option of `options_of`, and passes on those that were typed."""
 
     def command(*paths: str, json: bool = False, **typed: Any) -> None:
-        result = function(*paths, **typed)
+        if "ignore" in typed:
+            typed["ignore"] = [name for each in typed["ignore"] for name in each.split(",")]
+        n_sources = len(paths) - ("target" in declared and "report" not in declared)
+        if "source" in declared and declared["source"].default is not None and n_sources < 1:
+            raise OptionError(
+                f"Give the {'ratings and the new file' if n_sources < len(paths) else 'ratings: a file, several files or a folder'}."
+            )
+        sources = [list(paths[:n_sources])] if n_sources > 1 else paths[:n_sources]
+        result = function(*sources, *paths[n_sources:], **typed)
         if isinstance(result, tuple):
-            print(*(f"Note: {note.message}" for note in result), f"Written: {paths[-1]}", sep="\n")
+            from readerlab.result import other_notes, reading_lines
+
+            notes = (f"Note: {note.message}" for note in other_notes(result))
+            print(*reading_lines(result), *notes, f"Written: {paths[-1]}", sep="\n")
         else:
             show(result, typed, json)
 
@@ -55,6 +67,12 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
     parameters = [
         p if p.kind is p.KEYWORD_ONLY else p.replace(kind=p.POSITIONAL_ONLY) for p in parameters
     ]
+    if "source" in declared:  # any number of files; a new file's name is the last
+        parameters = [
+            p.replace(kind=p.VAR_POSITIONAL, default=p.empty) if p.name == "source" else p
+            for p in parameters
+            if p.kind is p.KEYWORD_ONLY or p.name == "source"
+        ]
     command.__name__ = function.__name__
     command.__doc__ = (function.__doc__ or "").partition("\n")[0]
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
@@ -65,7 +83,15 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
 def option_type(parameter: inspect.Parameter) -> Any:
     """Lists and paths are typed as text; choices and numbers keep their type."""
     name = parameter.annotation.removesuffix(" | None")
-    kind = str if name in {"Names", "Fractions", "Place"} else _CHOICES_AND_NUMBERS.get(name, str)
+    if parameter.name == "ignore":  # each doubt may offer one
+        return list[str] | None
+    if parameter.name == "source":
+        return str
+    kind = (
+        str
+        if name in {"Names", "Fractions", "Place", "SavedMapping"}
+        else _CHOICES_AND_NUMBERS.get(name, str)
+    )
     return kind | None if parameter.default is None else kind
 
 
@@ -96,8 +122,8 @@ def show(result: "Report", typed: dict[str, Any], as_json: bool, hints: bool = T
     console = Console()
     terminal.show(result, console)
     written = [
-        f"{name.capitalize()}: {typed[name]}"
-        for name in ("report", "figures", "calibration")
+        f"{name.removeprefix('save_').capitalize()}: {typed[name]}"
+        for name in ("report", "figures", "calibration", "save_mapping")
         if name in typed
     ]
     hint = "For figures, all tables and a methods paragraph, add --report report.html (or .docx)."

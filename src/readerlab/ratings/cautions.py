@@ -12,9 +12,9 @@ from readerlab.numerics.inference import chi_squared_p
 from readerlab.phrases import counted, listed, quoted, typed
 from readerlab.ratings import cells
 from readerlab.ratings.labels import first_twins
-from readerlab.ratings.roles import answer_columns, is_bookkeeping, name_key
+from readerlab.ratings.roles import is_bookkeeping
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.truth import NO, YES
+from readerlab.ratings.words import NO, YES
 
 _PADDING = re.compile(r" |0(?<![\d.]0)0*(?=\d)|\.0$", re.MULTILINE)
 
@@ -69,15 +69,6 @@ def _noting_possible_truth(ratings: Ratings, unused: list[str]) -> Ratings:
     return ratings
 
 
-def noting_synonyms(ratings: Ratings) -> Ratings:
-    taken = [
-        f"{quoted(name)} as the {role}"
-        for role, name in ratings.roles.items()
-        if role not in name_key(name) and not answer_columns([name])
-    ]
-    return ratings.noting("columns", f"Read {listed(taken)}.") if taken else ratings
-
-
 def noting_missing_scores(ratings: Ratings, absent: BoolArray) -> Ratings:
     """Scores that are missing more under one modality, or for one truth, can bias the result."""
     if not absent.any() or ratings.sheet.lesions:  # among marks, a blank is a reading with no mark
@@ -100,7 +91,7 @@ def noting_missing_scores(ratings: Ratings, absent: BoolArray) -> Ratings:
     message = f"Left out: {said} ({whole.place(*np.flatnonzero(absent))})."
     if is_lopsided:
         message += " They are missing unevenly, which can bias the result."
-    is_many = bool(absent.mean() > 0.05) and not ratings.options.wide
+    is_many = bool(absent.mean() > 0.05) and not ratings.mapping.scores
     return replace(ratings, exclusions=f"Left out were {said}.").noting(
         "missing_scores", message, is_lopsided or is_many
     )

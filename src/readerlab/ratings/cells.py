@@ -17,6 +17,7 @@ _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
     "\ud800-\udfff\ufeff\ufffe\uffff]"
 )
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．＋－％", "0123456789.+-%")
 _NUMERAL = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?)")
 _NUMBER = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)([eE][+-]?\d{1,3})?")
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark} '’]\d{{3}})+") for mark in ".,"}
@@ -37,10 +38,31 @@ def cell_text(cell: object) -> str:
     return cell_text(str(cell))
 
 
-def distinct_texts(cells: pd.Series) -> tuple[IntArray, list[str]]:
+def plain_digits(text: str) -> str:
+    """East Asian keyboards type digits in a full-width form."""
+    return text if text.isascii() else text.translate(_FULL_WIDTH)
+
+
+def distinct_texts(cells: pd.Series | np.ndarray) -> tuple[IntArray, list[str]]:
     """Each cell's place in a list of texts, so that work is done once per distinct cell."""
     codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-    return codes, [cell_text(cell) for cell in distinct.tolist()]
+    return codes, [plain_digits(cell_text(cell)) for cell in distinct.tolist()]
+
+
+def blank_cells(cells: pd.Series | np.ndarray) -> BoolArray:
+    if pd.api.types.is_any_real_numeric_dtype(cells):
+        return np.asarray(pd.isna(cells))
+    codes, texts = distinct_texts(cells)
+    return np.array([not text for text in texts], dtype=bool)[codes]
+
+
+def blank_rows(cells: pd.DataFrame | np.ndarray) -> BoolArray:
+    blank = np.ones(len(cells), dtype=bool)
+    for place in range(cells.shape[1]):
+        if blank.any():
+            column = cells[:, place] if isinstance(cells, np.ndarray) else cells.iloc[:, place]
+            blank[blank] = blank_cells(column[blank])
+    return blank
 
 
 def natural_order(label: str) -> tuple[list[str | float], str]:
@@ -65,7 +87,8 @@ def labels(cells: pd.Series) -> pd.Categorical:
 def number(text: str, decimal: Decimal = "point") -> float:
     """The number written in a cell, or NaN."""
     point, grouping = ".," if decimal == "point" else ",."
-    whole, mark, fraction = text.replace("−", "-").removesuffix("%").rstrip().partition(point)
+    text = plain_digits(text).replace("−", "-")
+    whole, mark, fraction = text.removesuffix("%").rstrip().partition(point)
     if _GROUPED[grouping].fullmatch(whole):
         whole = re.sub(r"[^\d+-]", "", whole)
     elif "." in whole:

@@ -9,9 +9,10 @@ from readerlab.errors import RatingsError
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes
 from readerlab.phrases import counted, listed, quoted, typed
-from readerlab.ratings.cells import cell_text, is_number, labels
+from readerlab.ratings.cells import cell_text, labels
 from readerlab.ratings.roles import is_bookkeeping
 from readerlab.ratings.table import Ratings
+from readerlab.ratings.vocabulary import have_an_order
 
 
 def repeat_numbers(ratings: Ratings, keys: Mapping[str, IntArray], option: str) -> IntArray:
@@ -26,7 +27,7 @@ def repeat_numbers(ratings: Ratings, keys: Mapping[str, IntArray], option: str) 
         return np.zeros(len(ratings), dtype=np.intp)
     column = ratings.roles["repeat"]
     found = labels(ratings.sheet.cells[column])
-    if words := [label for label in found.categories if not is_number(label)]:
+    if words := [label for label in found.categories if not have_an_order([label])]:
         raise RatingsError(
             f"{ratings.sheet.name}: column {quoted(column)} has {quoted(words[0])}, and words "
             "have no order. Number the readings 1, 2 and so on."

@@ -8,11 +8,11 @@ import pandas as pd
 from readerlab.errors import RatingsError
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings.cells import cell_text
-from readerlab.ratings.files import MAX_ROWS
 from readerlab.ratings.hits import NO_LESION, hit_lesions
 from readerlab.ratings.labels import checked_labels
+from readerlab.ratings.limits import MAX_ROWS
 from readerlab.ratings.numbers import column_numbers
-from readerlab.ratings.roles import assign_roles, role_of
+from readerlab.ratings.roles import by_name
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
@@ -98,9 +98,8 @@ def lesions_case_column(ratings: Ratings) -> str | None:
     """Headed as among the marks, or else known by its name."""
     sheet = ratings.sheet.lesions
     assert sheet is not None
-    names = [name for name in sheet.cells.columns if role_of(name) == "case"]
-    as_marks = sheet.column(ratings.roles.get("case", "case"))
-    return as_marks or assign_roles(sheet.name, names, {}).get("case")
+    named = by_name("case", sheet.cells.columns)
+    return sheet.column(ratings.roles.get("case", "case"), *named[: len(named) == 1])
 
 
 def _lesions(sheet: Sheet, case: str | None) -> pd.DataFrame:

@@ -1,84 +1,106 @@
-"""From a file or DataFrame to the ratings table."""
+"""From a source to the ratings table: propose a mapping, apply it, and check what it gives."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import fields, replace
 
 import numpy as np
 import pandas as pd
 
+from readerlab.doubts import UnclearError
 from readerlab.errors import OptionError, RatingsError
-from readerlab.options import ReadOptions, split_names
-from readerlab.phrases import quoted
-from readerlab.ratings import cautions
-from readerlab.ratings.answers import with_answers_as_numbers
-from readerlab.ratings.exchange.imrmc import with_truth_rows_folded
+from readerlab.options import ReadOptions, flag
+from readerlab.phrases import listed, quoted
+from readerlab.ratings import account, cautions
+from readerlab.ratings.applying import Applied, apply
+from readerlab.ratings.inquiry import Request
 from readerlab.ratings.labels import checked_labels
+from readerlab.ratings.lists import open_list
+from readerlab.ratings.mapping import Mapping, as_plain
+from readerlab.ratings.mapping_file import load_mapping
+from readerlab.ratings.proposing import propose
 from readerlab.ratings.recoding import recoded
-from readerlab.ratings.roles import assign_roles, is_summary, name_key
-from readerlab.ratings.scores import Scale, parse_scale, read_scores
+from readerlab.ratings.roles import is_summary
+from readerlab.ratings.scores import Scale, categories_of, parse_scale, read_scores
 from readerlab.ratings.sheet import Sheet
-from readerlab.ratings.sources import Source, open_sheet
-from readerlab.ratings.table import Ratings, missing_column
-from readerlab.ratings.wide import lengthen, wide_roles
+from readerlab.ratings.sources import Source
+from readerlab.ratings.sources.grids import Grids, open_grids
+from readerlab.ratings.table import Ratings
 
-_NAMEABLE = ("reader", "case", "modality", "truth", "score")
 _LABELLED = ("reader", "case", "modality", "criterion")
+_BESIDE_A_MAPPING = {"scale", "missing", "recode", "decimal", "encoding"}
 
 
-def read_ratings(
-    source: Source,
-    options: ReadOptions,
-    conditions: Collection[str] = (),
-    groups: Collection[str] = (),
+def read_ratings(source: Source, options: ReadOptions, request: Request | None = None) -> Ratings:
+    """Raises `UnclearError`, with every doubt, where the files and options do not settle it."""
+    request = replace(request or Request(), is_own=isinstance(source, Sheet))
+    if options.scale is not None:
+        parse_scale(options.scale)  # a wrong one is refused before the files are read
+    if options.mapping is None:
+        grids = open_grids(source, options)
+        proposal = propose(grids, options, request)
+        if proposal.doubts:
+            raise UnclearError(grids.name, proposal.doubts, as_plain(proposal.mapping))
+        mapping = proposal.mapping
+    else:
+        mapping, options = _given_mapping(options)
+        grids = open_grids(source, options, only=mapping.files)
+    applied = apply(grids, mapping)
+    ratings = _checked(applied, grids, mapping, options, request)
+    if not request.is_own:
+        said = account.of_roles(ratings, applied.origins)
+        ratings = replace(ratings, sheet=replace(ratings.sheet, notes=(said, *ratings.sheet.notes)))
+    return ratings
+
+
+def _given_mapping(options: ReadOptions) -> tuple[Mapping, ReadOptions]:
+    """What it says of the scores holds, unless an option says otherwise."""
+    given = {each.name for each in fields(options) if getattr(options, each.name) is not None}
+    if clashing := given - _BESIDE_A_MAPPING - {"mapping", "lesions"}:
+        raise OptionError(
+            f"--mapping says how the files are read, so {listed(map(flag, sorted(clashing)))} "
+            "cannot be used with it. Edit the mapping instead."
+        )
+    assert options.mapping is not None
+    mapping = load_mapping(options.mapping)
+    own = {name: getattr(mapping, name) or None for name in _BESIDE_A_MAPPING - given}
+    options = replace(options, **own)
+    return mapping.with_options(options), options
+
+
+def _checked(
+    applied: Applied, grids: Grids, mapping: Mapping, options: ReadOptions, request: Request
 ) -> Ratings:
-    """Read and check ratings. `conditions` are the columns that a formula names, and `groups`
-    those that other options name, which in a wide sheet hold no scores."""
-    scale = None if options.scale is None else parse_scale(options.scale)
-    sheet, roles = _long_sheet(source, options, conditions, groups, scale)
-    scores = sheet.cells[roles["score"]]
-    if scale is None and isinstance(scores.dtype, pd.CategoricalDtype) and scores.cat.ordered:
-        scale = parse_scale(scores.cat.categories)
-    whole, scale = recoded(sheet, roles["score"], scale, options)
-    if name_key(roles["score"]) == "correct" and not (scale and scale.words):
-        whole = with_answers_as_numbers(whole, roles["score"])
+    sheet, roles = _noting_simulated(applied.sheet), applied.roles
+    if options.lesions is not None:
+        of_lesions = ReadOptions(encoding=options.encoding)
+        lesions = open_list(
+            options.lesions, ["case", "lesion"], of_lesions, "The DataFrame of lesions"
+        )
+        sheet = replace(sheet, lesions=lesions)
+    whole, scale = recoded(
+        sheet, roles["score"], _scale(sheet, roles["score"], mapping, options, request), options
+    )
     sheet, values, absent = read_scores(whole, roles["score"], scale, options)
     labelled = {role: checked_labels(sheet, roles[role]) for role in _LABELLED if role in roles}
     if "case" in labelled:
         _refuse_summary_rows(sheet, labelled["case"])
+    frame = pd.DataFrame({**labelled, "score": values})
     ratings = Ratings(
-        pd.DataFrame({**labelled, "score": values}), sheet, roles, scale, options, whole
+        frame, sheet, roles, scale, options, whole, mapping, grids.name, grids.lone_file
     )
-    ratings = cautions.noting_missing_scores(ratings, absent)
-    return cautions.noting_lookalikes(cautions.noting_synonyms(ratings))
+    return cautions.noting_lookalikes(cautions.noting_missing_scores(ratings, absent))
 
 
-def _long_sheet(
-    source: Source,
-    options: ReadOptions,
-    conditions: Collection[str],
-    groups: Collection[str],
-    scale: Scale | None,
-) -> tuple[Sheet, dict[str, str]]:
-    if options.wide_columns and not options.wide:
-        raise OptionError("--wide-columns needs --wide reader or --wide modality.")
-    chosen = {role: str(name) for role in _NAMEABLE if (name := getattr(options, role))}
-    reserved = [*conditions, *split_names(options.wide_columns)]
-    sheet = open_sheet(source, options.sheet, [*chosen.values(), *reserved])
-    if options.lesions is not None:
-        lesions = open_sheet(options.lesions, None, ["case", "lesion"], "The DataFrame of lesions")
-        sheet = replace(sheet, lesions=lesions)
-    sheet = _noting_simulated(sheet)
-    in_headings = [*wide_roles(options), "score"] if options.wide else []
-    roles = assign_roles(sheet.name, list(sheet.cells.columns), chosen, reserved, in_headings)
-    if options.wide:
-        sheet, roles = lengthen(sheet, roles, [*conditions, *groups], scale, options)
-    if "score" not in roles:
-        raise missing_column(
-            sheet,
-            "score",
-            "For a column per reader or per modality, add --wide reader or --wide modality.",
-        )
-    return with_truth_rows_folded(sheet, roles)
+def _scale(
+    sheet: Sheet, column: str, mapping: Mapping, options: ReadOptions, request: Request
+) -> Scale | None:
+    if options.scale is not None:
+        return parse_scale(options.scale)
+    scores = sheet.cells[column]
+    if isinstance(scores.dtype, pd.CategoricalDtype) and scores.cat.ordered:
+        return parse_scale(scores.cat.categories)
+    if mapping.categories and request.purpose in {"any", "table", "agreement"}:
+        return categories_of(scores, options)
+    return None
 
 
 def _noting_simulated(sheet: Sheet) -> Sheet:

@@ -1,8 +1,9 @@
-"""Which column is the reader, the case, the modality, the truth and the score."""
+"""The headings that say by themselves which column is the reader, the case and so on."""
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 from readerlab.errors import RatingsError
 from readerlab.phrases import listed, quoted
@@ -19,6 +20,7 @@ SYNONYMS = {
     "criterion": ("criterion", "criteria", "question"),
     "repeat": ("repeat", "repetition", "replicate"),
 }  # fmt: skip
+_ROLES = {word: role for role, words in SYNONYMS.items() for word in words}
 
 # Columns that describe the sitting, the patient or the sheet, and never a condition or a reader.
 _BOOKKEEPING = re.compile(
@@ -32,6 +34,7 @@ _SUMMARY = re.compile(
 _IDENTIFIER_SUFFIX = re.compile(r"(?<=...)(id|no|nr|number|name|code)$")
 
 
+@lru_cache(maxsize=20_000)
 def name_key(name: str) -> str:
     """A column's name without letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKC", name).casefold())
@@ -51,12 +54,10 @@ def is_summary(name: str) -> bool:
     return bool(_SUMMARY.search(re.sub(r"[\W_]+", " ", name.casefold())))
 
 
+@lru_cache(maxsize=20_000)
 def role_of(name: str) -> str | None:
     stem = _stem(name)
-    return next(
-        (role for role, words in SYNONYMS.items() if {stem, stem.removesuffix("s")} & set(words)),
-        None,
-    )
+    return _ROLES.get(stem) or _ROLES.get(stem.removesuffix("s"))
 
 
 def matching(wanted: str, names: Iterable[str]) -> list[str]:
@@ -81,46 +82,15 @@ def find_column(source: str, wanted: str, names: Sequence[str], asked_by: str) -
     return found[0]
 
 
-def assign_roles(
-    source: str,
-    names: Sequence[str],
-    chosen: Mapping[str, str],
-    reserved: Iterable[str] = (),
-    absent: Collection[str] = (),
-) -> dict[str, str]:
-    """Map each role to its column. `reserved` columns take no role through a mere synonym.
-
-    `absent` roles are not looked for, as a wide sheet has them in its headings.
-    """
-    roles = {role: find_column(source, name, names, f"--{role}") for role, name in chosen.items()}
-    if len(set(roles.values())) < len(roles):
-        given = listed(f"--{role} {name}" for role, name in chosen.items())
-        raise RatingsError(f"{source}: {given} give one column two roles. Name different columns.")
-    free = [name for name in names if name not in roles.values()]
+def by_name(role: str, names: Iterable[str], reserved: Iterable[str] = ()) -> list[str]:
+    """The columns whose headings give them this role. Those `reserved` need its very name."""
+    found = [name for name in names if role_of(name) == role]
     reserved_keys = {name_key(name) for name in reserved}
-    for role in SYNONYMS:
-        if role in roles or role in absent:
-            continue
-        found = [name for name in free if role_of(name) == role]
-        found = (
-            [name for name in found if name_key(name) == role]
-            or [name for name in found if _stem(name) == role]
-            or [name for name in found if name_key(name) not in reserved_keys]
-        )
-        if len(found) == 1:
-            roles[role] = found[0]
-        elif found and role != "modality":  # several conditions are for the analysis to settle
-            raise RatingsError(
-                f"{source}: the columns {listed(map(quoted, found))} could each be the {role}. "
-                f"Name the right one with --{role}, or rename the others."
-            )
-    if "score" not in (*roles, *absent) and (correct := answer_columns(free)):
-        roles["score"] = correct[0]
-    # Smedby and Fredrikson's tables call patient and observer P and O.
-    initials = {name_key(name): name for name in free}
-    if {"p", "o"} <= initials.keys() and not {"case", "reader"} & roles.keys():
-        roles |= {"case": initials["p"], "reader": initials["o"]}
-    return roles
+    return (
+        [name for name in found if name_key(name) == role]
+        or [name for name in found if _stem(name) == role]
+        or [name for name in found if name_key(name) not in reserved_keys]
+    )
 
 
 def _stem(name: str) -> str:

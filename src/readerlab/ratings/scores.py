@@ -4,12 +4,13 @@ import re
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from readerlab.errors import OptionError, RatingsError
 from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.options import Names, ReadOptions, split_names
 from readerlab.phrases import listed, quoted, typed, when
-from readerlab.ratings.cells import cell_text, distinct_texts, is_number, number
+from readerlab.ratings.cells import cell_text, distinct_texts, is_number, natural_order, number
 from readerlab.ratings.numbers import column_numbers
 from readerlab.ratings.roles import name_key
 from readerlab.ratings.sheet import Sheet
@@ -35,6 +36,7 @@ class Scale:
     high: float
     grades: tuple[float, ...] = ()
     words: tuple[str, ...] = ()  # for a scale of words, which count from 1
+    is_ordered: bool = True
 
     def allows(self, scores: FloatArray) -> BoolArray:
         if self.grades:
@@ -73,6 +75,15 @@ def parse_scale(given: Names) -> Scale:
     if not np.isnan(grades).any() and grades == sorted(grades):
         return Scale(text, grades[0], grades[-1], tuple(grades))
     return Scale(text, 1, len(items), tuple(np.arange(1.0, len(items) + 1).tolist()), tuple(items))
+
+
+def categories_of(cells: pd.Series, options: ReadOptions) -> Scale:
+    """Words with no order. Letter case does not matter."""
+    absent = NO_SCORE.union(cell_text(code).casefold() for code in split_names(options.missing))
+    texts = sorted(distinct_texts(cells)[1], key=natural_order)
+    words = {text.casefold(): text for text in texts if text.casefold() not in absent}
+    grades = tuple(np.arange(1.0, len(words) + 1).tolist())
+    return Scale(",".join(words.values()), 1, len(words), grades, tuple(words.values()), False)
 
 
 def grade_name(score: float, scale: Scale | None) -> str:

@@ -3,7 +3,8 @@
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import cast
+from pathlib import Path
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,11 +14,14 @@ from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.options import ReadOptions
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import cells
+from readerlab.ratings import mapping as mappings
 from readerlab.ratings.labels import checked_labels
 from readerlab.ratings.numbers import required_numbers
 from readerlab.ratings.roles import matching
 from readerlab.ratings.scores import Scale
 from readerlab.ratings.sheet import Sheet
+
+_UNMAPPED = mappings.Mapping((), {})
 
 
 @dataclass(frozen=True)
@@ -35,6 +39,9 @@ class Ratings:
     scale: Scale | None
     options: ReadOptions
     with_blanks: Sheet  # as read, with the rows that have no score
+    mapping: mappings.Mapping = _UNMAPPED  # how it was read
+    source: str = ""  # the name of the file, or of the files
+    file: Path | None = None  # if only one was given
     exclusions: str = ""  # those rows in a sentence, for the methods paragraph
 
     def __len__(self) -> int:
@@ -47,6 +54,16 @@ class Ratings:
     @property
     def other_columns(self) -> list[str]:
         return [name for name in self.sheet.cells.columns if name not in self.roles.values()]
+
+    @property
+    def source_name(self) -> str:
+        if not self.sheet.checksum:
+            return "a pandas DataFrame"
+        return self.source if self.mapping.keys else self.sheet.name
+
+    @property
+    def plain_mapping(self) -> dict[str, Any] | None:
+        return mappings.as_plain(self.mapping) if self.mapping.tables else None
 
     @property
     def checksum(self) -> str:

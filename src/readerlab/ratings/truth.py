@@ -10,12 +10,7 @@ from readerlab.ratings.cells import cell_text, distinct_texts
 from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.table import Ratings
-
-YES = {"1", "1.0", "1,0", "yes", "y", "true", "t", "abnormal", "positive", "pos", "present",
-             "diseased", "disease", "malignant", "cancer", "signal", "signal-present"}  # fmt: skip
-NO = {"0", "0.0", "0,0", "no", "n", "false", "f", "normal", "negative", "neg", "absent",
-                 "non-diseased", "nondiseased", "healthy", "benign", "noise",
-                 "signal-absent"}  # fmt: skip
+from readerlab.ratings.words import NO, YES
 
 
 def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> BoolArray:

@@ -14,12 +14,14 @@ from readerlab.result import Result
 def render_json(result: Result) -> str:
     document = {
         "analysis": result.analysis,
+        "reading": result.reading,
         "conclusion": result.conclusion,
         "settings": dict(result.settings),
         "notes": [vars(note) for note in result.notes],
         "tables": {name: table.to_dict("records") for name, table in result.tables.items()},
         "methods": result.methods,
         "references": result.references,
+        "mapping": result.mapping,
     }
     return json.dumps(_strict(document), indent=1, allow_nan=False, default=str)
 

@@ -16,6 +16,8 @@ _MOST_ROWS = 20
 def show(result: Result, console: Console) -> None:
     """Labels go through `Text`, so that '[red]' in a file stays text."""
     console.print(Text(result.title, style="bold"))
+    if result.reading:
+        console.print(Text("\n".join(result.reading) + "\n"))
     if result.sections[0].text:
         console.print(Text(result.sections[0].text + "\n"))
     console.print(Text(result.conclusion, style="bold"))
@@ -24,9 +26,9 @@ def show(result: Result, console: Console) -> None:
             table = as_text(view, _MOST_ROWS)
             console.print(Text("\n" + table.caption))
             _print_whole(_rich_table(table), console)
-    if result.notes:
+    if result.remarks:
         console.print()
-    for note in result.notes:
+    for note in result.remarks:
         label = ("Caution: ", "bold yellow") if note.caution else ("Note: ", "dim")
         console.print(Text.assemble(label, note.message))
 

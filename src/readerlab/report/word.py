@@ -26,8 +26,10 @@ def render_word(result: Result) -> bytes:
     document = _new_document(result)
     document.add_heading(result.title, 0)
     document.add_paragraph(result.settings["source"])
+    for line in result.reading:
+        document.add_paragraph().add_run(line).font.size = Pt(9)
     document.add_paragraph().add_run(result.conclusion).bold = True
-    for note in result.notes:
+    for note in result.remarks:
         if note.caution:
             _add_labelled(document, "Caution.", note.message)
     figures, tables = count(1), count(1)
@@ -39,7 +41,7 @@ def render_word(result: Result) -> bytes:
             _add_figure(document, chart, next(figures))
         for view in section.views:
             _add_table(document, as_text(view), next(tables))
-    if notes := [note for note in result.notes if not note.caution]:
+    if notes := [note for note in result.remarks if not note.caution]:
         document.add_heading("Notes", 1)
         for note in notes:
             document.add_paragraph(note.message, "List Bullet")

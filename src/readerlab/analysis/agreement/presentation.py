@@ -34,8 +34,19 @@ def _range(values: pd.Series) -> str:
     )
 
 
-def _quadratic(tables: Tables) -> pd.DataFrame:
-    return tables["kappa"][tables["kappa"]["weights"] == "quadratic"]
+def _is_ordered(tables: Tables) -> bool:
+    """Categories with no order get an unweighted kappa alone."""
+    is_unweighted = len(tables["kappa"]) > 0 and tables["tau"].empty
+    return not (is_unweighted or (tables["repeats"]["measure"] == "kappa").any())
+
+
+def _kappa_name(tables: Tables) -> str:
+    return "quadratic-weighted kappa" if _is_ordered(tables) else "unweighted kappa"
+
+
+def _main_kappas(tables: Tables) -> pd.DataFrame:
+    weights = "quadratic" if _is_ordered(tables) else "none"
+    return tables["kappa"][tables["kappa"]["weights"] == weights]
 
 
 def conclusion(tables: Tables, options: AgreementOptions) -> str:
@@ -46,14 +57,16 @@ def conclusion(tables: Tables, options: AgreementOptions) -> str:
             f"{who} ranked two cases as another reader did with a probability of "
             f"{_range(prediction)}; 0.5 is chance."
         )
-    if (kappa := _quadratic(tables)["estimate"]).count() and not options.predictor:
-        sentences.append(f"Quadratic-weighted kappa between readers was {_range(kappa)}.")
+    if (kappa := _main_kappas(tables)["estimate"]).count() and not (
+        options.predictor and sentences
+    ):
+        sentences.append(f"{_kappa_name(tables).capitalize()} between readers was {_range(kappa)}.")
     if len(same := _same_scores(tables)):
         own = _own_kappas(tables)["estimate"]
         sentences.append(
             f"Of {counted(same['n'].sum(), 'repeated reading')}, "
             f"{np.average(same['estimate'], weights=same['n']):.0%} got the same score again"
-            + when(own.count(), f"; a reader's own quadratic-weighted kappa was {_range(own)}")
+            + when(own.count(), f"; a reader's own {_kappa_name(tables)} was {_range(own)}")
             + "."
         )
     within = [row for row in records(tables["limits"]) if row.kind == "within reader"]
@@ -66,20 +79,24 @@ def conclusion(tables: Tables, options: AgreementOptions) -> str:
         )
     if len(within) > 1:
         sentences.append(f"Limits of agreement are given for {len(within)} pairs of modalities.")
-    return " ".join(sentences) or "Agreement could not be estimated, as the scores do not vary."
+    if sentences:
+        return " ".join(sentences)
+    if tables["kappa"].empty:
+        return "Agreement could not be estimated, as no two readers scored the same two cases."
+    return "Agreement could not be estimated, as no reader's scores vary over the cases they share."
 
 
 def of_criteria(parts: dict[str, Part], tables: Tables) -> tuple[str, TableView]:
     figures = {
         "Prediction probability": tables["prediction"],
-        "Kappa between readers": _quadratic(tables),
+        "Kappa between readers": _main_kappas(tables),
         "Repeats with the same score": _same_scores(tables),
         "Kappa within a reader": _own_kappas(tables),
     }
     means = {name: table.groupby("criterion")["estimate"].mean() for name, table in figures.items()}
     rows = pd.DataFrame(means, list(parts)).dropna(axis=1, how="all")
     fields = (Field("criterion", "Criterion", "text"), *(Field(n, n, "two") for n in rows.columns))
-    caption = "Means over readers. Kappa has quadratic weights, and is within modalities."
+    caption = f"Means over readers. Kappa is the {_kappa_name(tables)}, within modalities."
     said = " ".join(f"For {name}: {part.result.conclusion}" for name, part in parts.items())
     return said, TableView(caption, rows.assign(criterion=rows.index), fields, True)
 
@@ -92,16 +109,23 @@ def _same_scores(tables: Tables) -> pd.DataFrame:
 
 def _own_kappas(tables: Tables) -> pd.DataFrame:
     """Within modalities, as between readers."""
-    table = tables["repeats"].query("measure == 'quadratic kappa'")
+    table = tables["repeats"].query("measure in ['quadratic kappa', 'kappa']")
     return table[table["modality"] != ALL]
 
 
 def notes(tables: Tables) -> Iterator[Note]:
-    yield Note(
-        "scores_as_distances",
-        "Weighted kappa and limits of agreement treat scores as distances on one scale; "
-        "prediction probability and tau use only their order.",
-    )
+    if _is_ordered(tables):
+        yield Note(
+            "scores_as_distances",
+            "Weighted kappa and limits of agreement treat scores as distances on one scale; "
+            "prediction probability and tau use only their order.",
+        )
+    else:
+        yield Note(
+            "categories",
+            "The scores are words, and were taken as categories with no order. If they have one, "
+            "list them from lowest to highest in --scale.",
+        )
     if (tables["repeats"]["modality"] == ALL).any():
         yield Note(
             "pooled_repeats",
@@ -208,7 +232,12 @@ def section(tables: Tables, options: AgreementOptions) -> Section:
             ),
             in_summary=True,
         ),
-        TableView("Quadratic-weighted kappa.", _quadratic(tables), (*pair, *estimate)),
+        TableView(
+            f"{_kappa_name(tables).capitalize()}.",
+            _main_kappas(tables),
+            (*pair, *estimate),
+            in_summary=not _is_ordered(tables),
+        ),
         TableView("Kendall's tau-b.", tables["tau"], (*pair, *estimate)),
         TableView(
             "Each reader against their own repeats.",

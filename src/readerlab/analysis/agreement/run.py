@@ -32,7 +32,7 @@ def _analyse(study: AgreementStudy, options: AgreementOptions) -> Part:
         "repeats": tables.within_readers(study, level),
         **tables.limits(study, level_pairs(len(study.modalities), base), level),
     }
-    if predictor is not None and found["prediction"].empty:
+    if predictor is not None and found["kappa"].empty:
         raise AnalysisError(
             f"--predictor {quoted(options.predictor)} shares no two cases with another reader "
             "under one modality. Check its case and modality labels."
@@ -57,12 +57,21 @@ def _analyse(study: AgreementStudy, options: AgreementOptions) -> Part:
         conclusion=presentation.conclusion(found, options),
         tables=found,
         sections=[design.section(), presentation.section(found, options)],
-        methods=f"{design.description} Agreement between each two readers was measured, on the "
-        f"cases that both read, by the prediction probability {cite('smith')}, Kendall's tau-b "
-        f"and weighted kappa {cite('cohen')}, with large-sample standard errors{over}. Limits of "
-        "agreement were the mean difference plus and minus a normal multiple of the standard "
-        "deviation of one difference, estimated without bias over readers and cases.",
+        methods=f"{design.description} {_methods(study, over)}",
         notes=[*presentation.notes(found), *few],
         inferred={"design": design.settings()},
     )
     return Part(result)
+
+
+def _methods(study: AgreementStudy, over: str) -> str:
+    lead = "Agreement between each two readers was measured, on the cases that both read, by"
+    errors = f"{cite('cohen')}, with large-sample standard errors{over}."
+    if not study.is_ordered:
+        return f"{lead} unweighted kappa {errors}"
+    return (
+        f"{lead} the prediction probability {cite('smith')}, Kendall's tau-b and weighted kappa "
+        f"{errors} Limits of agreement were the mean difference plus and minus a normal multiple "
+        "of the standard deviation of one difference, estimated without bias over readers and "
+        "cases."
+    )

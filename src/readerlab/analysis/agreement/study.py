@@ -15,7 +15,7 @@ from readerlab.options import AgreementOptions
 from readerlab.phrases import listed, typed
 from readerlab.ratings.cautions import noting_unused_columns
 from readerlab.ratings.duplicates import repeat_numbers
-from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.table import Ratings
 
 MAX_CELLS = 20_000_000
@@ -35,6 +35,10 @@ class AgreementStudy:
     @property
     def modalities(self) -> list[str]:
         return list(self.modality.categories)
+
+    @property
+    def is_ordered(self) -> bool:
+        return self.ratings.scale is None or self.ratings.scale.is_ordered
 
     @property
     def readers(self) -> list[str]:
@@ -63,7 +67,7 @@ def arrange(ratings: Ratings, options: AgreementOptions) -> AgreementStudy:
     if n_later := int((repeat > 1).sum()):
         ratings = ratings.noting("repeats", f"Left out: {n_later:,} readings after a first repeat.")
     ranges = pd.Series(ratings.scores).groupby(reader.codes).agg(np.ptp)
-    if ranges.max() > _OTHER_SCALE * ranges[ranges > 0].min():
+    if not ratings.mapping.categories and ranges.max() > _OTHER_SCALE * ranges[ranges > 0].min():
         message = (
             "The readers seem not to share one scale. If so, kappa and the limits of agreement "
             "mean nothing, while the prediction probability and tau still hold."

@@ -51,11 +51,13 @@ def between_readers(
             if not (table := _cross_table(study, *by_reader[list(pair)])):
                 continue
             names = [study.readers[reader] for reader in pair]
-            for side in (side for side in (0, 1) if predictor in {None, pair[side]}):
-                found = _row(table, table.prediction_probability(side), level, 0)
-                prediction.append((modality, names[side], names[1 - side], *found))
-            tau.append((modality, *names, *_row(table, table.kendall_tau(), level)))
-            costs = {"quadratic": table.gap**2, "linear": table.gap, "none": np.sign(table.gap)}
+            costs = {"none": np.sign(table.gap)}
+            if study.is_ordered:
+                for side in (side for side in (0, 1) if predictor in {None, pair[side]}):
+                    found = _row(table, table.prediction_probability(side), level, 0)
+                    prediction.append((modality, names[side], names[1 - side], *found))
+                tau.append((modality, *names, *_row(table, table.kendall_tau(), level)))
+                costs = {"quadratic": table.gap**2, "linear": table.gap, **costs}
             kappa += [
                 (modality, *names, name, *_row(table, table.weighted_kappa(cost), level))
                 for name, cost in costs.items()
@@ -84,11 +86,14 @@ def within_readers(study: AgreementStudy, level: float) -> pd.DataFrame:
             parts |= {n: m for m, n in enumerate(study.modalities) if n_repeats[m] >= _MANY_REPEATS}
         for modality, part in parts.items():
             if table := _cross_table(study, first[part], second[part], fewest=1):
-                measures = {
-                    "same score": _row(table, table.same_score(), level, 0),
-                    "quadratic kappa": _row(table, table.weighted_kappa(table.gap**2), level),
-                    "Kendall's tau": _row(table, table.kendall_tau(), level),
-                }
+                measures = {"same score": _row(table, table.same_score(), level, 0)}
+                if study.is_ordered:
+                    measures |= {
+                        "quadratic kappa": _row(table, table.weighted_kappa(table.gap**2), level),
+                        "Kendall's tau": _row(table, table.kendall_tau(), level),
+                    }
+                else:
+                    measures["kappa"] = _row(table, table.weighted_kappa(np.sign(table.gap)), level)
                 rows += [(modality, reader, name, *found) for name, found in measures.items()]
     return pd.DataFrame(rows, columns=["modality", "reader", "measure", *_ESTIMATE])
 
@@ -168,7 +173,7 @@ def limits(
 ) -> dict[str, pd.DataFrame]:
     """MRMC limits of agreement, and the mean differences as comparisons."""
     z, rows, compared = critical_value(np.inf, level), [], []
-    for kind, a, b, variance, of_mean, mean in _spreads(study, pairs):
+    for kind, a, b, variance, of_mean, mean in _spreads(study, pairs) if study.is_ordered else ():
         names = study.modalities[a], study.modalities[b]
         if kind == "within reader":
             compared.append(

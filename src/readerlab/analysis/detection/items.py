@@ -182,7 +182,11 @@ def _refuse_unclear_modality(ratings: Ratings) -> None:
 def _checked(items: Items, used: list[str]) -> Items:
     require_whole_cases(cast(pd.Categorical, items.frame["case"].array), items.codes("unit"))
     ratings = items.ratings
-    used = [*used, *(name for role, name in ratings.roles.items() if role != "criterion")]
+    is_one_finding = len(ratings.role("criterion").categories) == 1
+    used = [
+        *used,
+        *(n for role, n in ratings.roles.items() if role != "criterion" or is_one_finding),
+    ]
     for role in (role for role in ("reader", "modality") if role not in ratings.roles):
         ratings = ratings.noting(
             f"no_{role}_column",

@@ -11,10 +11,11 @@ from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.gsdf import LEAST_LUMINANCE, MOST_LUMINANCE
 from readerlab.options import DisplayOptions, ReadOptions
 from readerlab.phrases import listed, quoted
+from readerlab.ratings.lists import open_list
 from readerlab.ratings.numbers import required_numbers
 from readerlab.ratings.roles import name_key
 from readerlab.ratings.sheet import Sheet
-from readerlab.ratings.sources import Source, open_sheet
+from readerlab.ratings.sources import Source
 
 # The unit's last sign is optional, as a superscript does not survive every encoding.
 _HEADINGS = {
@@ -33,7 +34,7 @@ class Readings:
 
 
 def read_luminances(source: Source, reading: ReadOptions, options: DisplayOptions) -> Readings:
-    sheet = open_sheet(source, reading.sheet, [*_HEADINGS, "ddl"])
+    sheet = open_list(source, [*_HEADINGS, "ddl"], reading)
     columns = {role: _column(sheet, role) for role in _HEADINGS}
     level, measured = (required_numbers(sheet, name, reading.decimal) for name in columns.values())
     top, luminance = 2**options.bits - 1, measured + options.ambient

@@ -113,6 +113,7 @@ def _candidates(ratings: Ratings, known: Sequence[str]) -> dict[str, IntArray]:
         if (
             name not in known
             and not is_bookkeeping(name)
+            and name not in ratings.mapping.unused
             and cells[name].nunique() <= 4 * MAX_LEVELS
         ):
             values = labels(cells[name])

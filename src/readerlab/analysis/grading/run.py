@@ -21,7 +21,7 @@ from readerlab.analysis.grading.study import GradingStudy, arrange
 from readerlab.errors import OptionError
 from readerlab.options import GradingOptions, split_names
 from readerlab.ratings.cautions import noting_unused_columns
-from readerlab.ratings.layouts import Layout, recognise_layout
+from readerlab.ratings.layouts.pairs import Layout, recognise_layout
 from readerlab.ratings.roles import matching
 from readerlab.ratings.table import Ratings
 from readerlab.result import Result

@@ -25,7 +25,7 @@ from readerlab.numerics.codes import combined_codes, is_constant_within
 from readerlab.options import GradingOptions, Names, split_names
 from readerlab.phrases import listed
 from readerlab.ratings.duplicates import first_readings
-from readerlab.ratings.layouts import Layout
+from readerlab.ratings.layouts.pairs import Layout
 
 Parts = tuple[Part, ...]
 

@@ -20,7 +20,7 @@ from readerlab.numerics.links import LINKS, Link
 from readerlab.numerics.rank import independent_columns
 from readerlab.options import Cutpoints, GradingOptions
 from readerlab.phrases import listed, when
-from readerlab.ratings.layouts import Layout
+from readerlab.ratings.layouts.pairs import Layout
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
 

@@ -11,7 +11,7 @@ from readerlab.errors import AnalysisError, OptionError
 from readerlab.phrases import quoted
 from readerlab.ratings.cells import cell_text, holds_numbers
 from readerlab.ratings.labels import checked_labels
-from readerlab.ratings.layouts import Layout
+from readerlab.ratings.layouts.pairs import Layout
 from readerlab.ratings.roles import find_column, matching, name_key
 
 

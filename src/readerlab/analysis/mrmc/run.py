@@ -10,13 +10,45 @@ from readerlab.analysis.mrmc.paragraph import paragraph
 from readerlab.analysis.mrmc.presentation import sections
 from readerlab.analysis.mrmc.selection import chosen_method, covariance_name
 from readerlab.analysis.mrmc.tables import mrmc_tables
+from readerlab.analysis.comparisons import MODALITY, Tables, interval_field
+from readerlab.analysis.criteria import Part, by_criterion
+from readerlab.numerics.codes import combined_codes, is_constant_within
+from readerlab.ratings.marks import READING
 from readerlab.options import MrmcOptions
 from readerlab.ratings.table import Ratings
-from readerlab.result import Result
+from readerlab.result import Field, Result, TableView
 
 
 def run_mrmc(ratings: Ratings, options: MrmcOptions) -> Result:
     ratings, options = by_patient(ratings, options)
+    if not _has_several_findings(ratings):
+        return _analyse(ratings, options)
+    return by_criterion(ratings, lambda part: Part(_analyse(part, options)), _of_findings)
+
+
+def _has_several_findings(ratings: Ratings) -> bool:
+    """A column of questions may also only say what was asked about each case."""
+    if "criterion" not in ratings.roles or ratings.sheet.lesions:
+        return False
+    reading = combined_codes([ratings.role(role).codes for role in READING], len(ratings))
+    return not is_constant_within(ratings.role("criterion").codes, reading)
+
+
+def _of_findings(parts: dict[str, Part], tables: Tables) -> tuple[str, TableView]:
+    said = " ".join(f"For {name} alone: {part.result.conclusion}" for name, part in parts.items())
+    level = next(iter(parts.values())).result.settings["level"]
+    fields = (
+        Field("criterion", "Finding", "text"),
+        MODALITY,
+        Field("estimate", "Estimate"),
+        interval_field(level),
+    )
+    return said, TableView(
+        "Each finding, averaged over readers.", tables["modalities"], fields, True
+    )
+
+
+def _analyse(ratings: Ratings, options: MrmcOptions) -> Result:
     study = open_study(ratings, options)
     method = chosen_method(Averages(study))
     tables, arising = mrmc_tables(method)

@@ -9,10 +9,10 @@ import pandas as pd
 from readerlab.conduct.protocol.common import Value
 from readerlab.conduct.protocol.rows import Row, read_rows
 from readerlab.phrases import quoted
-from readerlab.ratings.cells import natural_order
+from readerlab.ratings.cells import natural_order, plain_digits
 from readerlab.ratings.csv_text import csv_bytes
 from readerlab.ratings.hits import NO_LESION
-from readerlab.ratings.truth import NO, YES
+from readerlab.ratings.words import NO, YES
 from readerlab.writing import write_file
 
 CASES, LESIONS = "cases.csv", "lesions.csv"
@@ -56,7 +56,11 @@ def read_cases(folder: Path, problems: list[str]) -> dict[str, Case]:
     cases: dict[str, Case] = {}
     seen: set[str] = set()
     for row in read_rows(folder / CASES, _CASE_COLUMNS):
-        label, truth, kind = row["case"], row["truth"].casefold(), row["set"].casefold()
+        label, truth, kind = (
+            row["case"],
+            plain_digits(row["truth"]).casefold(),
+            row["set"].casefold(),
+        )
         if not label or label.casefold() in seen:
             problems.append(f"{row.place}: each case needs one row, with its own label.")
             continue

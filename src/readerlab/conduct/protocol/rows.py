@@ -10,8 +10,8 @@ from readerlab.errors import RatingsError
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text, number
 from readerlab.ratings.csv_text import unescaped
+from readerlab.ratings.lists import open_list
 from readerlab.ratings.roles import name_key, role_of
-from readerlab.ratings.sources import open_list
 
 MAX_ROWS = 200_000
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
@@ -42,7 +42,7 @@ class Row:
 
 
 def read_rows(path: Path, known: Collection[str], needed: Collection[str] = ("case",)) -> list[Row]:
-    sheet = open_list(path, known)
+    sheet = open_list(path, known, may_lack_cells=True)
     if len(sheet.cells) > MAX_ROWS:
         raise RatingsError(f"{sheet.name} has more than the limit of {MAX_ROWS:,} rows.")
     headings = {heading: name for name in known if (heading := sheet.column(name))}

@@ -14,7 +14,7 @@ from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.errors import RatingsError, StudyError
 from readerlab.options import Place
 from readerlab.phrases import listed, quoted
-from readerlab.ratings import files
+from readerlab.ratings.sources import files
 from readerlab.writing import write_file
 
 NAME = "protocol.toml"
@@ -44,7 +44,7 @@ def read_text(folder: Path) -> str:
     if (folder / NAME).stat().st_size > MAX_BYTES:
         raise StudyError(f"{NAME} is larger than the limit of {MAX_BYTES:,} bytes.")
     try:
-        return files.decode(*files.read_bytes(folder / NAME))
+        return files.decode(*files.read_bytes(folder / NAME))[0]
     except RatingsError as error:
         raise StudyError(f"{NAME} cannot be read as text. Save it as UTF-8.") from error
 

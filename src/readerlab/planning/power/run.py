@@ -39,9 +39,8 @@ def run_power(
     methods, references = number_citations(wording.paragraph(sizing, doubt))
     pilot: dict[str, Any] = {"source": "Stated assumptions"}
     if ratings is not None:
-        name = ratings.sheet.name if ratings.sheet.checksum else "a pandas DataFrame"
         lesions = ratings.sheet.lesions
-        pilot = {**vars(ratings.options), **ratings.roles, "source": name}
+        pilot = {**vars(ratings.options), **ratings.roles, "source": ratings.source_name}
         pilot |= {"sha256": ratings.checksum, "lesions": lesions.name if lesions else None}
     return Result(
         analysis="power",

@@ -31,7 +31,7 @@ from readerlab.options import GradingOptions, MrmcOptions, ReadOptions
 from readerlab.planning.models.detection_model import DetectionModel, Targets
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.plan import Plan
-from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
 _FAILURES = ReaderlabError, ArithmeticError, np.linalg.LinAlgError

@@ -24,7 +24,7 @@ from readerlab.planning.scenarios.scenario import TITLES, GradingScenario, Scena
 from readerlab.planning.scenarios.typical import TYPICAL
 from readerlab.planning_options import SimulateOptions
 from readerlab.ratings.cells import cell_text
-from readerlab.ratings.layouts import recognise_layout
+from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
 

@@ -25,6 +25,7 @@ from readerlab.planning.scenarios.pilot_levels import compared_level
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 from readerlab.planning.scenarios.typical import ASSUMPTIONS
 from readerlab.planning_options import SimulateOptions
+from readerlab.ratings.inquiry import Purpose
 from readerlab.ratings.roles import name_key
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
@@ -57,7 +58,10 @@ def open_scenario(
         names = [*_OF_DETECTION, *_OF_GRADING, "reference", "compare", "direction", "cluster"]
         refuse_given(options, names, "without a pilot's ratings; --outcome says what is measured")
         return stated_scenario(options), None
-    ratings = read_with(source, given)
+    purpose: Purpose = "detection" if options.metric else "any"
+    if options.outcome or options.formula or options.dose:
+        purpose = "detection" if options.outcome in _METRICS else "grading"
+    ratings = read_with(source, given, purpose)
     stated = {name for name in ASSUMPTIONS if getattr(options, name) is not None}
     if _is_detection(ratings, options):
         refuse_given(options, _OF_GRADING, "with a pilot of detection")

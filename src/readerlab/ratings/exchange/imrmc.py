@@ -2,14 +2,12 @@
 
 import csv
 import re
-from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 
 from readerlab.errors import RatingsError
 from readerlab.phrases import quoted
-from readerlab.ratings.cells import cell_text, distinct_texts
+from readerlab.ratings.cells import cell_text
 from readerlab.ratings.sheet import Sheet
 
 _COLUMNS = ["reader", "case", "modality", "score"]
@@ -35,31 +33,6 @@ def read(name: str, text: str) -> Sheet | None:
     if not rows:
         raise RatingsError(f"{name} has no readings after BEGIN DATA.")
     return Sheet(name, pd.DataFrame(list(rows.values()), list(rows), _COLUMNS, dtype=object))
-
-
-def with_truth_rows_folded(sheet: Sheet, roles: dict[str, str]) -> tuple[Sheet, dict[str, str]]:
-    """A truth row has the reader 'truth' or, in the older dialect, -1."""
-    if "truth" in roles or not {"reader", "case", "modality"} <= roles.keys():
-        return sheet, roles
-    codes, texts = distinct_texts(sheet.cells[roles["reader"]])
-    is_truth = np.array([text.casefold() in {"truth", "-1"} for text in texts])[codes]
-    if not is_truth.any():
-        return sheet, roles
-    case = sheet.cells[roles["case"]].map(cell_text)
-    truth = pd.Series(
-        sheet.cells[roles["score"]][is_truth].map(cell_text).to_numpy(), case[is_truth]
-    )
-    if (conflicts := truth.groupby(level=0).nunique() > 1).any():
-        rows = np.flatnonzero(is_truth & (case == conflicts.idxmax()))
-        raise RatingsError(
-            f"{sheet.place(*rows)}: case {conflicts.idxmax()} has two truths. Remove the wrong one."
-        )
-    if (lacking := np.flatnonzero(~case.isin(truth.index))).size:
-        raise RatingsError(
-            f"{sheet.place(lacking[0])}: case {case.iloc[lacking[0]]} has no truth row. Add one."
-        )
-    cells = sheet.cells.assign(truth=case.map(truth[~truth.index.duplicated()]))
-    return replace(sheet, cells=cells[~is_truth]), {**roles, "truth": "truth"}
 
 
 def write(table: pd.DataFrame) -> bytes:

@@ -1,7 +1,7 @@
 """The layouts of Smedby and Fredrikson's tables: image pairs, and conditions as dummy columns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 
@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 
 from readerlab.errors import RatingsError
+from readerlab.numerics.arrays import FloatArray
 from readerlab.phrases import listed, quoted, when
-from readerlab.ratings.cells import holds_numbers
+from readerlab.ratings.cells import cell_text, number
 from readerlab.ratings.numbers import column_numbers
 from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
+from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.table import Ratings
 
+_MOST_LEVELS = 50
 _SIDED = (
     re.compile(r"(?P<name>.*?)[ _.(-]*(?P<side>left|right)\)?", re.IGNORECASE),
     re.compile(r"(?P<side>left|right)[ _.-]*(?P<name>.+)", re.IGNORECASE),
@@ -65,26 +68,44 @@ def _shared_stem(names: Sequence[str]) -> str:
     return "".join(letters[0] for letters in shared).rstrip("0123456789 _.-") or "/".join(names)
 
 
-def _gather_dummies(ratings: Ratings) -> tuple[Ratings, dict[str, str]]:
-    """Neighbouring columns that sum to 1 in every row are one condition; to 0, one in a pair."""
-    sheet = ratings.sheet
-    coded = {
+def pair_columns(sheet: Sheet, names: Sequence[str], with_dummies: bool = True) -> list[str]:
+    """Those of these columns that describe the two images of a pair, or are dummies."""
+    sided = [column for columns in _sided_columns(names).values() for column in columns]
+    if sided or not with_dummies:
+        return sided
+    return [name for run in _dummy_runs(_coded(sheet, names)) for name in run]
+
+
+def _coded(sheet: Sheet, names: Sequence[str]) -> dict[str, FloatArray]:
+    return {
         name: values
-        for name in ratings.other_columns
-        if not is_bookkeeping(name) and holds_numbers(sheet.cells[name])
+        for name in names
+        if not is_bookkeeping(name)
+        and all(number(cell_text(cell)) in (-1, 0, 1) for cell in sheet.cells[name].head(10))
         if np.isin(values := column_numbers(sheet, name, "point"), (-1, 0, 1)).all()
         and values.any()
     }
-    names, cells = list(coded), sheet.cells
-    dummies: dict[str, str] = {}
+
+
+def _dummy_runs(coded: dict[str, FloatArray]) -> Iterator[list[str]]:
+    """Neighbouring columns that sum to 1 in every row are one condition; to 0, one in a pair."""
+    names = list(coded)
     while names:
-        totals = np.cumsum([coded[name] for name in names], axis=0)
+        totals = np.cumsum([coded[name] for name in names[:_MOST_LEVELS]], axis=0)
         ends = np.flatnonzero((totals[1:] == 1).all(axis=1) | (totals[1:] == 0).all(axis=1))
         length = int(ends[0]) + 2 if len(ends) else 1
         run, names = names[:length], names[length:]
         block = np.array([coded[name] for name in run])
-        if len(run) == 1 or np.abs(block).sum(axis=0).max() > 2 - block[:, 0].sum():
-            continue
+        if len(run) > 1 and np.abs(block).sum(axis=0).max() <= 2 - block[:, 0].sum():
+            yield run
+
+
+def _gather_dummies(ratings: Ratings) -> tuple[Ratings, dict[str, str]]:
+    sheet = ratings.sheet
+    coded, cells = _coded(sheet, ratings.other_columns), sheet.cells
+    dummies: dict[str, str] = {}
+    for run in _dummy_runs(coded):
+        block = np.array([coded[name] for name in run])
         factor = _shared_stem(run)
         levels = np.array(run, dtype=object)
         gathered = {factor: levels[block.argmax(axis=0)]}

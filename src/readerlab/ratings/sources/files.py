@@ -1,4 +1,4 @@
-"""From a file's bytes to grids of cells. Nothing here knows what the cells mean."""
+"""From one file's bytes to its cells."""
 
 import csv
 import io
@@ -7,16 +7,14 @@ import zipfile
 from importlib.resources import files
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import listed
+from readerlab.errors import OptionError, RatingsError
+from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text
-
-MAX_ROWS = 10_000_000
-MAX_COLUMNS = 2_000
-MAX_CELLS = 100_000_000
-MAX_BYTES = 1_000_000_000
+from readerlab.ratings.limits import MAX_BYTES, check_size, refuse_past
+from readerlab.ratings.vocabulary import is_remark
 
 EXAMPLES = {
     "example:roc": "simulated_roc.csv",
@@ -29,6 +27,7 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAVED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
                     "cp1250", "cp1251", "cp932", "gb18030", "cp949")  # fmt: skip
 _SAMPLE_LINES = 200
+_SPLIT_NUMBER = re.compile(r"(?=,(-?\d+,\d+),)")
 
 
 def read_bytes(source: str | Path) -> tuple[str, bytes]:
@@ -39,7 +38,7 @@ def read_bytes(source: str | Path) -> tuple[str, bytes]:
     path = Path(source).expanduser()
     name = cell_text(path.name)
     try:
-        _refuse_past(name, path.stat().st_size, MAX_BYTES, "bytes")
+        refuse_past(name, path.stat().st_size, MAX_BYTES, "bytes")
         with path.open("rb") as stream:
             data = stream.read(MAX_BYTES + 1)  # a pipe reports no size
     except OSError as error:
@@ -47,7 +46,7 @@ def read_bytes(source: str | Path) -> tuple[str, bytes]:
             f"Cannot open {cell_text(str(source))}: {error.strerror}. Give the path of a ratings "
             f"file, or try {listed(EXAMPLES, 'or')}."
         ) from error
-    _refuse_past(name, len(data), MAX_BYTES, "bytes")
+    refuse_past(name, len(data), MAX_BYTES, "bytes")
     return name, data
 
 
@@ -55,31 +54,43 @@ def is_workbook(data: bytes) -> bool:
     return data.startswith(_WORKBOOK_SIGNATURES)
 
 
-def check_size(name: str, rows: int, columns: int) -> None:
-    _refuse_past(name, rows, MAX_ROWS, "rows")
-    _refuse_past(name, columns, MAX_COLUMNS, "columns")
-    _refuse_past(name, rows * columns, MAX_CELLS, "cells")
-
-
-def _refuse_past(name: str, size: int, limit: int, unit: str) -> None:
-    if size > limit:
-        raise RatingsError(
-            f"{name} has {size:,} {unit}, and the limit is {limit:,}. "
-            "Remove what the analysis does not need, or split the study."
-        )
-
-
-def decode(name: str, data: bytes) -> str:
+def decode(name: str, data: bytes, encoding: str | None = None) -> tuple[str, str]:
+    """The text and, where its letters could be others in another encoding, a sentence on that."""
     import chardet
 
     check_size(name, max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
-    found = chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_SAVED_ENCODINGS)
-    text = data.decode(found["encoding"] or "utf-8", errors="replace")
-    if "\0" in text or found["encoding"] is None:
+    taken = (
+        encoding
+        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_SAVED_ENCODINGS)[
+            "encoding"
+        ]
+    )
+    try:
+        text = data.decode(taken or "utf-8", errors="strict" if encoding else "replace")
+    except UnicodeError as error:
+        raise RatingsError(
+            f"{name} is not in the encoding {encoding}. Name another, or leave out --encoding."
+        ) from error
+    except LookupError as error:
+        raise OptionError(
+            f"--encoding cannot be {quoted(encoding)}. Use a name such as utf-8 or cp1252."
+        ) from error
+    if (nul := text.find("\0")) >= 0:
+        raise RatingsError(
+            f"{name}, row {len(text[: nul + 1].splitlines())}: there is a NUL byte, so the file is "
+            "damaged, or is neither text nor a workbook. Save it again as CSV (UTF-8) or xlsx."
+        )
+    if taken is None:
         raise RatingsError(
             f"{name} is neither text nor a workbook. Save the ratings as CSV (UTF-8) or xlsx."
         )
-    return text
+    text = text.removeprefix("\ufeff")
+    if encoding or text.isascii() or taken.casefold().startswith("utf"):
+        return text, ""
+    first = re.search(r"[^\x00-\x7f]", text)
+    start = max(first.start() - 20, 0) if first else 0
+    word = next(w for w in re.split(r'[,;"|\t\r\n]', text[start : start + 40]) if not w.isascii())
+    return text, f"{name} was read in the encoding {taken}, which gives {quoted(cell_text(word))}."
 
 
 def _delimiter(sample: str) -> str:
@@ -119,7 +130,41 @@ def text_grid(name: str, text: str) -> pd.DataFrame:
     grid = _numbered(grid)
     if len(grid) < text.count("\n"):
         _refuse_swallowed_rows(name, grid, delimiter)
+    if delimiter == ",":
+        _refuse_split_numbers(name, text, grid)
     return grid
+
+
+def _refuse_split_numbers(name: str, text: str, grid: pd.DataFrame) -> None:
+    """An unquoted decimal comma pushes the rest of its row along. If the last column is mostly
+    empty, nothing falls off the end to show it."""
+    top = grid.head(_SAMPLE_LINES).to_numpy() != ""
+    if top.shape[1] < 3 or not top.any():
+        return
+    last = int(np.flatnonzero(top.any(axis=0))[-1])
+    is_filled = (grid[last] != "").to_numpy()
+    header = int(is_filled.argmax())
+    is_filled = is_filled & (np.arange(len(grid)) > header)
+    is_for_remarks = is_remark(grid[last].iloc[header])
+    if not is_filled.any() or (is_filled.mean() > 0.5 and not is_for_remarks):
+        return
+    records = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True)
+    widths = np.fromiter(map(len, records), dtype=int)
+    if len(widths) != len(grid) or last + 1 not in {widths[header], widths[header] - 1}:
+        return
+    is_blank = ~is_filled & (widths > 1) & (np.arange(len(grid)) > header)
+    usual = np.median(widths[is_blank]) if is_blank.any() else widths[header]
+    for row in np.flatnonzero(is_filled & (widths > usual)).tolist():
+        cells = grid.iloc[row, : last + 1].tolist()
+        # In a row that only has the header's own width, a remark made of digits is the sign.
+        is_long = widths[row] > widths[header]
+        found = _SPLIT_NUMBER.findall(f",{','.join(cells if is_long else cells[-2:])},")
+        if found and (is_long or is_for_remarks):
+            raise RatingsError(
+                f"{name}, row {row + 1}: {quoted(found[-1])} looks like one number that its "
+                "decimal comma has split over two columns. Write it with a point, or save the "
+                "file with semicolons."
+            )
 
 
 def _refuse_swallowed_rows(name: str, grid: pd.DataFrame, delimiter: str) -> None:
@@ -140,7 +185,7 @@ def workbook_grids(name: str, data: bytes) -> dict[str, pd.DataFrame]:
     try:
         if data.startswith(b"PK"):
             unpacked = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(data)).infolist())
-            _refuse_past(name, unpacked, MAX_BYTES, "bytes when unpacked")
+            refuse_past(name, unpacked, MAX_BYTES, "bytes when unpacked")
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for title in workbook.sheet_names:
             try:

@@ -1,0 +1,192 @@
+"""Read the files as a mapping says. Nothing here guesses."""
+
+import hashlib
+import re
+from dataclasses import dataclass, replace
+
+import pandas as pd
+
+from readerlab.doubts import UnclearError
+from readerlab.errors import RatingsError
+from readerlab.numerics.codes import combined_codes, one_row_each
+from readerlab.phrases import quoted
+from readerlab.ratings import account
+from readerlab.ratings.cells import distinct_texts
+from readerlab.ratings.layouts import choices, grades, image_names, keys, truth_rows, wide
+from readerlab.ratings.layouts.stacks import (
+    Placed,
+    locate,
+    require_equal_lengths,
+    stacked,
+    with_row_numbers,
+)
+from readerlab.ratings.mapping import ROW, Key, Mapping
+from readerlab.ratings.roles import find_column, is_patient, name_key
+from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sources.grids import Grids
+
+
+@dataclass(frozen=True)
+class Applied:
+    """One row per reading, with the cells still as they were written."""
+
+    sheet: Sheet
+    roles: dict[str, str]  # role -> heading
+    origins: dict[str, str]  # role -> where it was found, in words
+
+
+def apply(source: Grids, mapping: Mapping) -> Applied:
+    placed = locate(source, mapping.tables)
+    used = {name for own in mapping.roles.values() for name in own}
+    used |= {name for key in mapping.keys for name in key.on.values()}
+    name = placed[0][0].name if len(placed) == 1 else source.name
+    sheet = stacked(name, placed)
+    if by_row := ROW in used and ROW not in sheet.cells:
+        sheet = with_row_numbers(sheet, placed)
+    of_keys = [locate(source, key.tables) for key in mapping.keys]
+    if by_row and (
+        ROW in mapping.roles.get("case", ()) or any(ROW in key.on for key in mapping.keys)
+    ):
+        require_equal_lengths(
+            [
+                *placed,
+                *(
+                    p
+                    for key, own in zip(mapping.keys, of_keys, strict=True)
+                    if ROW in key.on
+                    for p in own
+                ),
+            ]
+        )
+    if mapping.scores:
+        sheet = wide.lengthened(sheet, mapping.scores)
+    scores = mapping.roles.get("correct") or mapping.roles.get("score") or ()
+    if len(scores) != 1:
+        raise RatingsError("The mapping needs one column for the role 'score' or 'correct'.")
+    score = _heading(sheet, scores[0])
+    for key, own in zip(mapping.keys, of_keys, strict=True):
+        sheet = _joined(sheet, key, own, score, mapping)
+    sheet = _with_truth_and_names(sheet, mapping, score)
+    made = {
+        *(part for _, t in placed for part in t.labels),
+        *(p for own in mapping.scores.values() for p in own),
+        *([ROW] if by_row else []),
+    }
+    made |= {part for labels in mapping.split.values() for own in labels.values() for part in own}
+    sheet, roles = _with_roles(sheet, mapping, made)
+    sheet, roles = _with_scores(sheet, roles, mapping, score)
+    read = [*placed, *(each for own in of_keys for each in own)]
+    notes = (*sheet.notes, *account.of_files(source, read, mapping))
+    sheet = replace(sheet, notes=notes, checksum=_checksum(read))
+    return Applied(sheet, roles, account.origins(mapping, placed, of_keys, made))
+
+
+def _heading(sheet: Sheet, name: str) -> str:
+    return find_column(sheet.name, name, list(sheet.cells.columns), "the mapping")
+
+
+def _joined(sheet: Sheet, key: Key, placed: list[Placed], score: str, mapping: Mapping) -> Sheet:
+    table = stacked(account.tables_in_words(placed), placed)
+    join = keys.join(sheet, with_row_numbers(table, placed) if ROW in key.on else table, key)
+    needed = [
+        *(n for own in mapping.roles.values() for n in own),
+        *mapping.conditions,
+        *mapping.truths.values(),
+    ]
+    join.require_one_value(needed)
+    is_scored = keys.is_scored(sheet, score)
+    is_unmatched = join.unmatched(needed)
+    lost = is_unmatched & is_scored
+    if lost.any() and key.unmatched == "stop":
+        raise UnclearError(sheet.name, [join.doubt(lost, needed)])
+    joined = replace(
+        join.joined, notes=(*sheet.notes, *account.of_join(join, placed, is_scored, lost, mapping))
+    )
+    return joined if key.unmatched == "keep" else joined.keeping(~is_unmatched)
+
+
+def _with_truth_and_names(sheet: Sheet, mapping: Mapping, score: str) -> Sheet:
+    def headings(*roles: str) -> list[str]:
+        names = [name for role, own in mapping.roles.items() if role in roles for name in own]
+        if not names:
+            raise RatingsError(f"The mapping needs a column for the role {quoted(roles[0])}.")
+        return [_heading(sheet, name) for name in names]
+
+    if mapping.truth_rows:
+        item = headings("case", "criterion")
+        sheet = truth_rows.with_truth_rows_folded(
+            sheet, mapping.truth_rows, headings("reader")[0], score, item
+        )
+    if mapping.truths:
+        sheet = truth_rows.with_truths_picked(sheet, headings("criterion")[0], mapping.truths)
+    for column, labels in mapping.split.items():
+        sheet = image_names.with_names_split(sheet, _heading(sheet, column), labels)
+    return sheet
+
+
+def _with_roles(sheet: Sheet, mapping: Mapping, made: set[str]) -> tuple[Sheet, dict[str, str]]:
+    """A label that we `made`, or that several columns make together, is headed by its role."""
+    cells, roles = sheet.cells, {}
+    found = {
+        role: [_heading(sheet, name) for name in own] for role, own in mapping.roles.items() if own
+    }
+    single = [n for role, own in found.items() for n in (own[:1] if role == "case" else own)]
+    if len(set(single)) < len(single):
+        raise RatingsError("The mapping gives one column two roles. Name different columns.")
+    spent = {name for name in mapping.unused if name in made} | ({ROW} & made)
+    added = {}
+    for role, names in found.items():
+        roles[role] = names[0]
+        if role in {"score", "correct"} or (
+            len(names) == 1 and names[0] not in made and not re.fullmatch(r"column\d+", names[0])
+        ):
+            continue
+        is_free = all(name_key(name) != role or name in names for name in cells.columns)
+        roles[role] = role if is_free else f"{role} ({' and '.join(names)})"
+        added[roles[role]] = (
+            cells[names[0]].array if len(names) == 1 else _joined_labels(cells, names)
+        )
+        spent |= set(names)
+        # The left and the right knee are two cases, of one patient.
+        if (
+            role == "case"
+            and len(names) > 1
+            and not made & set(names)
+            and not any(is_patient(n) for n in cells.columns if n not in names)
+        ):
+            added["patient"] = cells[next(filter(is_patient, names), names[0])].array
+    spent -= {name for name in roles.values() if name not in added}
+    if spent or added:
+        cells = cells.drop(columns=[name for name in spent if name in cells]).assign(**added)
+    return replace(sheet, cells=cells), roles
+
+
+def _joined_labels(cells: pd.DataFrame, names: list[str]) -> pd.Categorical:
+    coded = [distinct_texts(cells[name]) for name in names]
+    together = combined_codes([codes for codes, _ in coded], len(cells))
+    parts = [tuple(texts[codes[row]] for codes, texts in coded) for row in one_row_each(together)]
+    # '1 2' and '3' must not become the same as '1' and '2 3'.
+    mark = " " if len(set(map(" ".join, parts))) == len(set(parts)) else " | "
+    return pd.Categorical([mark.join(own) if all(own) else "" for own in parts])[together]
+
+
+def _with_scores(
+    sheet: Sheet, roles: dict[str, str], mapping: Mapping, score: str
+) -> tuple[Sheet, dict[str, str]]:
+    if mapping.grades:
+        sheet = grades.with_grades_as_numbers(sheet, score, mapping.grades)
+    if key := roles.pop("right_answer", None):
+        sheet = choices.with_choices_marked(sheet, score, key, mapping.missing)
+        score = "correct"
+    elif roles.pop("correct", None) and name_key(score) != "correct":
+        cells = sheet.cells.rename(columns={"correct": "correct (not used)", score: "correct"})
+        sheet, score = replace(sheet, cells=cells), "correct"
+    return sheet, roles | {"score": score}
+
+
+def _checksum(read: list[Placed]) -> str | None:
+    """Of one file, its SHA-256. Of several, that of the lines which `sha256sum` prints for them."""
+    sums = {grid.file: grid.checksum for grid, _ in read}
+    if len(sums) == 1 or None in sums.values():
+        return None if None in sums.values() else next(iter(sums.values()))
+    return hashlib.sha256("".join(f"{sums[n]}  {n}\n" for n in sorted(sums)).encode()).hexdigest()

@@ -1,0 +1,286 @@
+"""What a column's values show about it, whatever its heading."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import Literal
+
+import numpy as np
+import pandas as pd
+
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
+from readerlab.phrases import listed, quoted
+from readerlab.ratings import vocabulary
+from readerlab.ratings.cells import distinct_texts, natural_order, number
+from readerlab.ratings.scores import NO_SCORE
+from readerlab.ratings.words import CALLS, graded
+
+Origin = Literal["column", "key", "name", "heading", "row"]
+Kind = Literal["empty", "number", "call", "time", "date", "text"]
+
+_SAMPLE = 2_000
+_TIME = re.compile(r"\d{1,3}:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m)?", re.IGNORECASE)
+_DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{4}|\d\d))([ T,].*)?")
+
+
+def value_of(text: str) -> float:
+    """The number in '3', '3,5' or '3 - good', or NaN."""
+    if np.isnan(value := number(text)) and np.isnan(value := number(text, "comma")):
+        return found[0] if (found := graded(text)) else np.nan
+    return value
+
+
+def kind_of(text: str) -> Kind:
+    if text.casefold() in NO_SCORE:
+        return "empty"
+    if text.casefold() in CALLS:
+        return "call"
+    if _TIME.fullmatch(text) or _DATE.fullmatch(text):
+        return "time" if _TIME.fullmatch(text) else "date"
+    return "text" if np.isnan(value_of(text)) else "number"
+
+
+class Column:
+    """Each fact is worked out when it is first asked for, and most from a sample of the rows."""
+
+    def __init__(
+        self, name: str, cells: pd.Series, origin: Origin = "column", context: str = ""
+    ) -> None:
+        self.name, self.cells, self.origin = name, cells, origin
+        self.context = context  # the words around a part of a name, or the name of a key
+
+    def __str__(self) -> str:
+        shown = sorted(self.seen, key=natural_order)
+        return f"{quoted(self.name)}: {listed(map(quoted, shown), most=6) or 'empty'}"
+
+    @property
+    def is_part(self) -> bool:
+        return self.origin in {"name", "heading"}
+
+    @cached_property
+    def _sample(self) -> Counter[str]:
+        cells = self.cells
+        if len(cells) > _SAMPLE:
+            cells = cells.iloc[np.random.default_rng(0).integers(len(cells), size=_SAMPLE)]
+        codes, texts = distinct_texts(cells)
+        counts: Counter[str] = Counter()
+        for text, count in zip(texts, np.bincount(codes).tolist(), strict=True):
+            counts[text] += count
+        return counts
+
+    @cached_property
+    def seen(self) -> dict[str, int]:
+        """How often each text occurs in the sample, less the blanks and the likes of 'n/a'."""
+        return {text: n for text, n in self._sample.items() if text.casefold() not in NO_SCORE}
+
+    @cached_property
+    def texts(self) -> frozenset[str]:
+        return frozenset(text.casefold() for text in self.seen)
+
+    @property
+    def blank_share(self) -> float:
+        return self._sample[""] / self._sample.total()
+
+    @cached_property
+    def kind(self) -> Kind:
+        kinds: Counter[Kind] = Counter()
+        for text, count in list(self.seen.items())[:200]:
+            kinds[kind_of(text)] += count
+        kind, count = kinds.most_common(1)[0] if kinds else ("empty", 0)
+        return kind if count >= 0.7 * kinds.total() else "text"
+
+    @cached_property
+    def _values(self) -> FloatArray:
+        values = np.array([CALLS.get(text.casefold(), value_of(text)) for text in self.seen], float)
+        values = np.repeat(values, list(self.seen.values()))
+        return np.sort(values[~np.isnan(values)])
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """Less the rarest extremes, which may be typos or codes."""
+        cut = len(self._values) // 25
+        return float(self._values[cut]), float(self._values[-1 - cut])
+
+    @property
+    def extremes(self) -> tuple[float, float]:
+        return float(self._values[0]), float(self._values[-1])
+
+    @property
+    def median(self) -> float:
+        return float(self._values[len(self._values) // 2])
+
+    @cached_property
+    def scale(self) -> Literal["binary", "short", "long", "fine", "none"]:
+        """0 and 1; a few grades; many whole numbers; or fractions."""
+        if self.kind not in {"number", "call"}:
+            return "none"
+        if np.isin(self._values, (0, 1)).all():
+            return "binary"
+        is_short = self.span[0] >= -10 and self.span[1] <= 11
+        if np.mean(self._values % (0.5 if is_short else 1) > 0) > 0.05:
+            return "fine"
+        return "short" if is_short else "long"
+
+    @cached_property
+    def _coded(self) -> tuple[IntArray, list[str]]:
+        codes, texts = distinct_texts(self.cells)
+        merged = pd.factorize(np.array([text.casefold() for text in texts], dtype=object))[0]
+        return merged[codes], [texts[place] for place in one_row_each(merged).tolist()]
+
+    @property
+    def codes(self) -> IntArray:
+        """A blank has a code like any label."""
+        return self._coded[0]
+
+    @property
+    def all_texts(self) -> list[str]:
+        """One for each code."""
+        return self._coded[1]
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return [text for text in self._coded[1] if text]
+
+    @property
+    def n_levels(self) -> int:
+        return len(self.labels)
+
+    @cached_property
+    def numbers(self) -> FloatArray:
+        texts = self._coded[1]
+        return np.array([CALLS.get(t.casefold(), value_of(t)) for t in texts], float)[self.codes]
+
+    @cached_property
+    def evenness(self) -> float:
+        """1 where each label is as common as the next, as by design."""
+        counts = np.bincount(self.codes)
+        return float(np.quantile(counts, 0.1) / np.quantile(counts, 0.9))
+
+    @cached_property
+    def can_label(self) -> bool:
+        """Whether it could name readers, cases or conditions, and is no score or measurement."""
+        if self.origin in {"name", "heading", "row"}:
+            return True
+        if self.blank_share > 0.2 or self.kind in {"empty", "time", "date"}:
+            return False
+        if self.kind != "number":
+            return True
+        if self.scale == "fine":
+            return len(self.seen) <= 8 and self.evenness > 0.8
+        return self.evenness >= 0.5 and (self.n_levels <= 11 or self._is_numbering)
+
+    @property
+    def _is_numbering(self) -> bool:
+        values = self.numbers[np.sort(np.unique(self.codes, return_index=True)[1])]
+        values = values[~np.isnan(values)]
+        is_dense = np.ptp(values) < 1.5 * len(values)
+        return bool(is_dense or values.min() > 100 or (np.diff(values) > 0).all())
+
+    @cached_property
+    def suggests(self) -> str | None:
+        """The role that its heading or its labels speak for."""
+        by_name = vocabulary.heading_suggests(self.context if self.is_part else self.name)
+        if by_name in {"reader", "case", "truth", "score"} and not self.is_part:
+            return by_name
+        has_labels = self.is_part or (self.kind in {"text", "number"} and self.blank_share <= 0.2)
+        by_labels = vocabulary.labels_suggest(list(self.seen)) if has_labels else None
+        return by_labels or (by_name if by_name not in {"truth", "score"} else None)
+
+    def is_constant_within(self, *others: "Column") -> bool:
+        return is_constant_within(self.codes, together(others, len(self.cells)))
+
+    def mostly_follows(self, *others: "Column") -> bool:
+        """Whether it is constant within the others, but for the odd slip or blank."""
+        group = together(others, len(self.cells))
+        filled = np.array([text.casefold() not in NO_SCORE for text in self._coded[1]])[self.codes]
+        if not filled.any():
+            return True
+        group, codes = combined_codes([group[filled]], int(filled.sum())), self.codes[filled]
+        is_split = np.bincount(group, codes != codes[one_row_each(group)][group]) > 0
+        return bool(is_split.sum() <= max(0.1 * len(is_split), len(is_split) > 4))
+
+    def is_same_as(self, other: "Column") -> bool:
+        return self.is_constant_within(other) and other.is_constant_within(self)
+
+    def shares_scale_with(self, other: "Column") -> bool:
+        scales = {self.scale, other.scale}
+        if "none" in scales:
+            few = self.kind == other.kind == "text" and len(self.texts | other.texts) <= 30
+            return few and 2 * len(self.texts & other.texts) >= min(
+                map(len, (self.texts, other.texts))
+            )
+        if "call" in {self.kind, other.kind}:
+            return (
+                bool(self.texts & other.texts)
+                or self.kind == other.kind
+                and len(self.texts | other.texts) == 2
+            )
+        if scales == {"binary", "short"}:
+            return min(c.span[0] for c in (self, other) if c.scale == "short") <= 0
+        if scales & {"binary", "short"}:
+            return len(scales) == 1
+        (low, high), (other_low, other_high) = self.span, other.span
+        overlap = min(high, other_high) - max(low, other_low)
+        return overlap >= 0.25 * (max(high, other_high) - min(low, other_low))
+
+
+def pooled(columns: Sequence[Column]) -> Column:
+    """The values of several columns as one."""
+    some = columns[:: max(len(columns) // 50, 1)]
+    return Column("", pd.Series(np.concatenate([c.cells.head(200).to_numpy(object) for c in some])))
+
+
+def together(columns: Iterable[Column], length: int) -> IntArray:
+    return combined_codes([column.codes for column in columns], length)
+
+
+def share_told_apart(columns: Sequence[Column], length: int) -> float:
+    return (int(together(columns, length).max()) + 1) / length
+
+
+def telling_apart(known: Sequence[Column], candidates: Sequence[Column]) -> list[Column]:
+    """The fewest candidates that, with the known columns, tell the rows apart as a design does.
+
+    Scores part the rows too, but by chance: never all of them, or only in a very sparse grid.
+    """
+    if not candidates:
+        return []
+    length = len(candidates[0].cells)
+    base = together(known, length)
+
+    def share(chosen: Sequence[Column]) -> float:
+        return (int(combined_codes([base, *(c.codes for c in chosen)], length).max()) + 1) / length
+
+    if share([]) > 0.98:
+        return []
+    enough = share(candidates) - 0.05
+    needed = list(candidates)
+    for column in sorted(candidates, key=_dispensable, reverse=True):
+        fewer = [other for other in needed if other is not column]
+        needed = fewer if share(fewer) > enough else needed
+    size = (base.max() + 1) * np.prod([float(column.n_levels) for column in needed])
+    is_by_chance = share(needed) < 0.9 or (share(needed) < 1 and size > 5 * length)
+    if is_by_chance or (size > 5 * length and not known):
+        return [c for c in needed if c.is_part or (c.kind == "text" and share(needed) >= 0.9)]
+    return needed
+
+
+def _dispensable(column: Column) -> tuple[float, ...]:
+    """Sort key under which the columns least like a design's own come last."""
+    is_uneven = (
+        column.kind in {"number", "call"}
+        and not column.is_part
+        and not column.suggests
+        and column.n_levels <= 11
+    )
+    return (
+        vocabulary.is_counter_name(column.name)
+        and column.origin == "column"
+        and not column.suggests,
+        is_uneven and column.evenness < 0.95,
+        -column.evenness if is_uneven and column.evenness < 0.95 else 0,
+        column.n_levels,
+        (not column.suggests) + (column.kind == "number") / 2 + column.is_part / 4,
+    )

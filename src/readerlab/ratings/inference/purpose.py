@@ -1,0 +1,182 @@
+"""The analysis that the ratings call for. Each needs evidence of its own; none is the fallback."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from readerlab.doubts import Choice, Doubt, as_list
+from readerlab.phrases import listed, quoted
+from readerlab.ratings import vocabulary
+from readerlab.ratings.cells import natural_order
+from readerlab.ratings.evidence import Column
+from readerlab.ratings.inquiry import Request
+from readerlab.ratings.roles import role_of
+from readerlab.ratings.sources.folders import TABLE_SUFFIXES
+from readerlab.ratings.words import GRADES, NO, YES
+
+_AGREEMENT = Choice("Measure how well the readers agree", {}, "agreement")
+_GRADING = Choice("They are grades of image quality", {}, "vgr")
+
+
+@dataclass(frozen=True)
+class Answers:
+    score: Column
+    about: str  # the words that head the scores
+    truth: Column | None
+    is_marked: bool  # as right or wrong
+    is_categories: bool
+    has_conditions: bool
+    file: Path | None  # the only one that was given
+
+
+def called_for(answers: Answers, request: Request) -> tuple[str, str] | Doubt:
+    """The analysis and the reason for it."""
+    score, truth = answers.score, answers.truth
+    if answers.is_marked:
+        return "mrmc", "MRMC analysis (mrmc) was picked, because each answer is right or wrong."
+    if truth:
+        return _doubt_of_truth(answers, truth, request) or (
+            "mrmc",
+            f"ROC analysis (mrmc) was picked, because column {quoted(truth.name)} holds the truth.",
+        )
+    if answers.is_categories and (answers.has_conditions or len(score.texts & set(GRADES)) > 1):
+        return _doubt_of_order(score)
+    if doubt := None if answers.is_categories else _doubt_of_scores(answers):
+        return doubt
+    if answers.has_conditions:
+        return "vgr", (
+            "Visual grading regression (vgr) was picked, because the scores are grades under "
+            "several conditions, and there is no truth."
+        )
+    return "agreement", (
+        "Agreement (agreement) was picked, because there is one condition and no truth."
+    )
+
+
+def doubt_of_classes(truth: Column, request: Request) -> Doubt | None:
+    """Where it is not plain which values mean disease. A stray value is a slip, and no class."""
+    classes = sorted(
+        (text for text, n in truth.seen.items() if n > 0.02 * sum(truth.seen.values())),
+        key=natural_order,
+    )
+    if request.diseased or (all(text.casefold() in YES | NO for text in classes) and classes):
+        return None
+    rest = [text for text in classes if text.casefold() not in NO]
+    choices = [Choice(f"{quoted(t)} means disease", {"diseased": t}) for t in rest[::-1][:6]]
+    if 1 < len(rest) < len(classes):
+        choices = [
+            Choice(f"{listed(map(quoted, rest))} mean disease", {"diseased": ",".join(rest)}),
+            *choices[:2],
+        ]
+    if truth.scale == "fine" or len(truth.seen) > 12:
+        choices = []
+    question = (
+        f"Which values of {quoted(truth.name)} mean disease? An ROC analysis needs two classes."
+    )
+    more = [_AGREEMENT] if len(classes) != 2 and request.purpose == "any" else []
+    return Doubt("diseased", question, (str(truth),), (*choices, *more))
+
+
+def _doubt_of_truth(answers: Answers, truth: Column, request: Request) -> Doubt | None:
+    score, name = answers.score, as_list([truth.name])
+    if answers.is_categories:
+        return Doubt(
+            "analysis",
+            "The scores are words with no order, so they give no ROC curve. What is wanted?",
+            (str(score), str(truth)),
+            (
+                Choice("The share of answers that equal the truth", {"right_answer": name}),
+                _AGREEMENT,
+                _scale_choice(score),
+            ),
+        )
+    is_graded = vocabulary.is_quality(answers.about) and not vocabulary.is_suspicion(answers.about)
+    is_plain = (
+        role_of(truth.name) == "truth"
+        and role_of(score.name) == "score"
+        and score.origin != "heading"
+    )
+    if is_graded and not is_plain and not request.names_truth:
+        return Doubt(
+            "analysis",
+            f"The scores sound like image quality, but {quoted(truth.name)} looks like a truth. "
+            "What are they?",
+            (str(score), str(truth)),
+            (
+                Choice("Image quality", {"ignore": name}),
+                Choice("Suspicion of disease", {"truth": name}),
+            ),
+        )
+    return doubt_of_classes(truth, request)
+
+
+def _scale_choice(score: Column) -> Choice:
+    def place(text: str) -> int:
+        return GRADES.index(text.casefold()) if text.casefold() in GRADES else len(GRADES) // 2
+
+    order = ",".join(
+        sorted(
+            sorted(score.labels if len(score.labels) < 20 else score.seen, key=natural_order),
+            key=place,
+        )
+    )
+    return Choice(
+        "They are grades; put them in order, from lowest to highest",
+        {
+            "scale": ",".join(
+                w for w in order.split(",") if w in score.seen or w.casefold() in score.texts
+            )
+        },
+    )
+
+
+def _doubt_of_order(score: Column) -> Doubt:
+    return Doubt(
+        "scale",
+        "The scores are words, and words have no order of their own. Do these have one?",
+        (str(score),),
+        (_scale_choice(score), Choice("They are categories with no order", {}, "agreement")),
+    )
+
+
+def _doubt_of_scores(answers: Answers) -> Doubt | None:
+    """Where there is no truth, and the scores seem to need one."""
+    score, about = answers.score, answers.about
+    if vocabulary.is_quality(about) and score.scale != "fine":
+        return None
+    if score.scale in {"long", "fine"} and len(score.texts) > 11:
+        seen = (
+            f"run from {score.extremes[0]:g} to {score.extremes[1]:g}, like a confidence of disease"
+        )
+    elif vocabulary.is_suspicion(about) or vocabulary.is_choice(about):
+        seen = f"are headed {quoted(about.strip())}, like answers in a detection study"
+    elif (
+        answers.has_conditions
+        and len(score.texts) == 2
+        and score.span[1] <= 2
+        and score.span[0] >= 0
+    ):
+        seen = "have two values, like yes/no calls or forced choices"
+    elif beside := _truth_beside(answers.file):
+        seen = f"may belong with {quoted(beside)}, which lies beside this file"
+    else:
+        return None
+    return Doubt(
+        "analysis",
+        f"The scores {seen}, but there is no truth or answer key. What are they?",
+        (str(score),),
+        (
+            Choice("If the truth is in another file, give both files, or their folder", {}),
+            Choice("If it is in a column, name that with --truth or --right-answer", {}),
+            *[_GRADING] * answers.has_conditions,
+            _AGREEMENT,
+        ),
+    )
+
+
+def _truth_beside(file: Path | None) -> str | None:
+    try:
+        beside = [] if file is None else [path for path in file.parent.iterdir() if path != file]
+    except OSError:
+        return None
+    tables = (path for path in beside if path.suffix.lower() in TABLE_SUFFIXES)
+    return next((path.name for path in tables if vocabulary.ends_in_truth(path.stem)), None)

@@ -1,0 +1,314 @@
+"""Which columns hold scores, among the labels and the clutter."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from readerlab.errors import RatingsError
+from readerlab.options import Names, split_names
+from readerlab.phrases import listed, quoted
+from readerlab.ratings import vocabulary
+from readerlab.ratings.evidence import Column, pooled, share_told_apart, telling_apart
+from readerlab.ratings.inference.design import LABELS
+from readerlab.ratings.inference.odd_scores import ask_which_scores, without_odd_ones
+from readerlab.ratings.inquiry import Inquiry, named_in
+from readerlab.ratings.layouts.headings import shape
+from readerlab.ratings.roles import (
+    by_name,
+    find_column,
+    is_bookkeeping,
+    is_summary,
+    matching,
+    name_key,
+    role_of,
+)
+from readerlab.ratings.words import graded
+
+_MOST_CATEGORIES = 30
+_COMPARED = 50  # columns that each other one is compared with
+Group = list[Column]
+
+
+def find_score_columns(
+    source: str, columns: Sequence[Column], own_layout: Sequence[str], inquiry: Inquiry
+) -> Group:
+    """`own_layout` has the columns of pairs, marks and the like, which are never scores."""
+    headed = [column for column in columns if column.origin == "column"]
+    if given := _given(source, headed, inquiry):
+        return given
+    free = [
+        c
+        for c in headed
+        if not (inquiry.role_given_to(c.name) or inquiry.is_ignored(c.name) or c.name in own_layout)
+    ]
+    if not inquiry.options.wide and (named := _named(free, headed, inquiry)):
+        return named
+    free = [column for column in free if not inquiry.is_mentioned(column.name)]
+    series = (
+        []
+        if inquiry.options.wide
+        else _of_readers_or_cases(free) or _numbered(free) or _across(free)
+    )
+    rest = _unexplained([c for c in free if c not in series], series, columns, inquiry)
+    chosen = series or _most_like_scores(rest, headed, inquiry)
+    if not chosen:
+        raise _no_scores(source, headed, inquiry)
+    if len(chosen) > 1 and not inquiry.has_asked("scores"):
+        chosen = without_odd_ones(chosen, [c for c in rest if c not in chosen], headed, inquiry)
+    return [column for column in headed if column in chosen]
+
+
+def _no_scores(source: str, headed: Group, inquiry: Inquiry) -> RatingsError:
+    have = listed((quoted(column.name) for column in headed), most=30)
+    if inquiry.request.purpose == "trials":
+        return RatingsError(
+            f"{source} needs a column 'correct' (1 or 0), or 'n_correct' and 'n_trials', or 'truth' "
+            f"and 'score'; it has {have}. Rename a column, or name the one that holds the right "
+            "answers with --score."
+        )
+    return RatingsError(
+        f"{source} has no score column that readerlab recognises; it has {have}. Name it with "
+        "--score or, if there are several, with --wide-columns."
+    )
+
+
+def _given(source: str, headed: Group, inquiry: Inquiry) -> Group:
+    options, names = inquiry.options, [column.name for column in headed]
+    held = options.wide.split("_") if options.wide else []
+    for role in [*held, "score"] if held else ():
+        if taken := [n for n in names if inquiry.role_given_to(n) == role] or matching(role, names):
+            raise RatingsError(
+                f"{source} has a {role} column, {quoted(taken[0])}, so it has no column per "
+                f"{listed(held)}. Leave out --wide, or rename that column."
+            )
+    if options.wide_columns:
+        wanted = _with_ranges(source, options.wide_columns, names)
+    else:
+        typed = named_in(text, names) if (text := inquiry.given.get("score")) else []
+        wanted = [find_column(source, name, names, "--score") for name in typed]
+    return [headed[names.index(name)] for name in dict.fromkeys(wanted)]
+
+
+def _with_ranges(source: str, given: Names, names: list[str]) -> list[str]:
+    """'R1..R9' stands for those two and the columns between them."""
+    found: list[str] = []
+    for item in split_names(given):
+        ends = [item] if item in names or item.count("..") != 1 else item.split("..")
+        places = [names.index(find_column(source, end, names, "--wide-columns")) for end in ends]
+        found += names[min(places) : max(places) + 1]
+    return found
+
+
+def _named(free: Group, headed: Group, inquiry: Inquiry) -> Group:
+    """The one column whose heading leaves no doubt."""
+    names = [column.name for column in free]
+    scores = [c for c in free if c.name in by_name("score", names, inquiry.request.conditions)]
+    marked = [c for c in free if name_key(c.name) == "correct"]
+    marked += [c for c in free if vocabulary.is_correctness(c.name) and len(c.texts) <= 3]
+    marked += [c for c in free if name_key(c.name) == "ncorrect"]
+    has_truth = "truth" in inquiry.given or any(role_of(name) == "truth" for name in names)
+    is_for_trials = inquiry.request.purpose == "trials" and "truth" not in inquiry.given
+    if marked and (is_for_trials or not scores or (inquiry.seeks_truth and not has_truth)):
+        return marked[:1]
+    if len(scores) == 1 and name_key(scores[0].name) == "score":
+        return scores
+    series = _of_readers_or_cases(free)
+    if not scores or (series and all(role_of(c.name) != "reader" for c in free if c not in series)):
+        return []  # the likes of 'Grade' may describe the tumour
+    if len(scores) > 1:
+        if len({c.name.partition("(")[0].partition("[")[0] for c in scores}) == 1:
+            return []  # 'Score (FBP)' and 'Score (IR)'
+        ask_which_scores([[column] for column in scores], headed, inquiry, or_all=True)
+        return scores[:1]
+    criteria = (c for c in free if c not in scores and vocabulary.is_quality(c.name))
+    may_be_one_of_them = vocabulary.is_suspicion(scores[0].name) and not has_truth
+    return [] if may_be_one_of_them and any(map(scores[0].shares_scale_with, criteria)) else scores
+
+
+def _holds_answers(column: Column) -> bool:
+    if column.kind == "text":
+        return len(column.texts) <= _MOST_CATEGORIES
+    return column.kind in {"number", "call"}
+
+
+def _of_readers_or_cases(free: Group) -> Group:
+    """Those whose headings each name a reader, or each a case."""
+    for names_one in (vocabulary.names_a_reader, vocabulary.names_a_case):
+        found = [column for column in free if names_one(column.name) and _holds_answers(column)]
+        for is_aside in (vocabulary.is_clutter, vocabulary.is_descriptor):
+            found = [column for column in found if not is_aside(column.name)] or found
+        if len(found) > 1:
+            return found
+    return []
+
+
+def _numbered(free: Group) -> Group:
+    """A run of headings such as Q1 to Q30, unless it is of measurements or other scores stand by."""
+    found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
+    sizes = Counter(shape(column.name) for column in found)
+    run = [c for c in found if sizes[shape(c.name)] > 3 and "#" in shape(c.name)]
+    if not run or run[0].name.startswith(("column", "Unnamed")) or pooled(run).scale == "fine":
+        return []
+    return [] if any(vocabulary.is_answer(c.name) for c in found if c not in run) else run
+
+
+def _across(free: Group) -> Group:
+    """Where columns outnumber rows, one column's few values say little, so all are pooled."""
+    found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
+    found = [c for c in found if not (role_of(c.name) or _counts_rows(c) or c.scale == "fine")]
+    if len(found) <= max(len(free[0].cells) if free else 0, 7):
+        return []
+    whole = pooled(found)
+    if whole.kind == "text":
+        common = {text.casefold() for text, count in whole.seen.items() if count > 2}
+        return [column for column in found if column.texts <= common]
+    return [
+        c for c in found if c.kind == whole.kind and vocabulary.heading_suggests(c.name) != "reader"
+    ]
+
+
+def _is_aside(column: Column) -> bool:
+    """By its heading."""
+    name = column.name
+    if len(name_key(name)) == 2 and (is_summary(name) or name_key(name) not in {"id", "no", "nr"}):
+        return is_summary(name) and column.scale == "fine"  # 'SD' may be initials, or a dose
+    if (
+        vocabulary.is_clutter(name)
+        or is_bookkeeping(name)
+        or name_key(name) in {"min", "max", "std"}
+    ):
+        return True
+    is_about = vocabulary.is_identifier(name) or vocabulary.is_descriptor(name)
+    return is_about and not vocabulary.is_answer(name)
+
+
+def _unexplained(free: Group, series: Group, columns: Sequence[Column], inquiry: Inquiry) -> Group:
+    """Less the labels, the clutter, the truth, and what describes a case or a reader."""
+    found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
+    if series:
+        found = list(filter(pooled(series).shares_scale_with, found))
+    # Headings such as 'Low dose' and 'Junior reader' may also stand over scores.
+    twins = [column for column in found if _has_twin(column, found)]
+    named = [c for c in columns if c.suggests in LABELS and c not in series and c not in twins]
+    if not (found := [column for column in found if column not in named]):
+        return []
+    known = [
+        c
+        for c in columns
+        if c.is_part
+        or (c in named and c.can_label)
+        or inquiry.is_condition(c.name)
+        or inquiry.role_given_to(c.name) in LABELS
+    ]
+    rows = [column for column in columns if column.origin == "row"]
+    labels = [c for c in columns if c not in (*known, *series, *rows) and _may_label(c, twins)]
+    key = [*known, *telling_apart(known, labels)]
+    key += rows if share_told_apart(key, len(found[0].cells)) < 0.9 else []
+    found = [c for c in found if c not in key and not _counts_rows(c) and not _describes(c, key)]
+    return [c for c in found if not _is_for_the_truth(c)] or ([] if series else found)
+
+
+def _has_twin(column: Column, found: Group) -> bool:
+    """Whether another column has like values, and both seem to be answers."""
+    if vocabulary.names_a_reader(column.name):
+        return True
+    if role_of(column.name) in LABELS:
+        return False
+    others = (other for other in found[:_COMPARED] if other is not column)
+    others = (other for other in others if role_of(other.name) not in LABELS)
+    if column.kind == "number" and column.evenness > 0.95:  # as labels are
+        others = (other for other in others if other.suggests == column.suggests is not None)
+    return any(map(column.shares_scale_with, others))
+
+
+def _may_label(column: Column, twins: Group) -> bool:
+    name = column.name
+    if vocabulary.is_answer(name) or vocabulary.is_clutter(name) or role_of(name):
+        return False
+    is_graded = column.kind == "call" or _is_in_grades(column)
+    return column.can_label and not is_graded and not (column.kind == "text" and column in twins)
+
+
+def _is_in_grades(column: Column) -> bool:
+    return column.kind == "number" and all(map(graded, list(column.seen)[:5]))
+
+
+def _is_for_the_truth(column: Column) -> bool:
+    name = column.name
+    is_answer = vocabulary.is_choice(name) or vocabulary.names_a_reader(name)
+    is_key = vocabulary.is_truth_name(name) or vocabulary.is_position(name)
+    return (is_key or role_of(name) == "truth") and not is_answer and not _is_in_grades(column)
+
+
+def _counts_rows(column: Column) -> bool:
+    if (
+        len(column.cells) > 3
+        and column.scale != "none"
+        and (np.diff(column.numbers[:9]) == 1).all()
+    ):
+        return column.numbers[0] <= 1
+    is_many = column.scale in {"long", "none"} and column.n_levels > 11
+    return (
+        is_many
+        and column.can_label
+        and column.evenness > 0.7
+        and not vocabulary.is_answer(column.name)
+    )
+
+
+def _describes(column: Column, key: Group) -> bool:
+    """Whether it stays the same from one reader, condition or case to the next, as no score does."""
+    if len(key) < 2 or vocabulary.is_answer(column.name) or len(column.texts) < 2:
+        return False
+    length = len(column.cells)
+    # Readers may well agree throughout in a small study, or on a rare finding.
+    surprise = 1 - max(column.seen.values()) / sum(column.seen.values())
+    for left_out in key:
+        rest = [each for each in key if each is not left_out]
+        n_chances = length * (1 - share_told_apart(rest, length))
+        if n_chances * surprise > 6 and column.is_constant_within(*rest):
+            return True
+    return False
+
+
+def _most_like_scores(candidates: Group, headed: Group, inquiry: Inquiry) -> Group:
+    if inquiry.options.wide:
+        grades = {word.casefold() for word in split_names(inquiry.options.scale)}
+        worded = [c for c in candidates if c.kind == "text" and c.texts & grades]
+        if found := worded or [column for column in candidates if column.scale != "none"]:
+            return found
+    groups: list[Group] = []
+    for column in candidates:
+        if like := next((g for g in groups if any(map(column.shares_scale_with, g[:3]))), None):
+            like.append(column)
+        else:
+            groups.append([column])
+    for is_likelier in _SIGNS_OF_SCORES:
+        groups = [group for group in groups if is_likelier(group)] or groups
+    if any(group[0].scale == "short" for group in groups):
+        groups = [group for group in groups if group[0].kind != "text" or len(group) > 1]
+    if len(groups) > 1:
+        ask_which_scores(groups, headed, inquiry)
+    elif groups and (plain := [c for c in groups[0] if vocabulary.is_plain_answer(c.name)]):
+        if len(plain) > 1:
+            ask_which_scores([[column] for column in plain], headed, inquiry, or_all=True)
+        return plain[:1]
+    return groups[0] if groups else []
+
+
+def _is_filled_and_varies(group: Group) -> bool:
+    return len(group) > 1 or (len(group[0].texts) > 1 and group[0].blank_share < 0.5)
+
+
+def _is_named_or_many(group: Group) -> bool:
+    is_named = any(vocabulary.is_answer(c.name) or _is_in_grades(c) for c in group)
+    return is_named or (len(group) > 2 and group[0].scale != "fine")
+
+
+# The strongest first. Each narrows the groups of like columns down, if any group shows it.
+_SIGNS_OF_SCORES: tuple[Callable[[Group], bool], ...] = (
+    _is_filled_and_varies,
+    _is_named_or_many,
+    lambda group: len(group) > 1 and group[0].scale != "fine",
+)

@@ -1,0 +1,94 @@
+"""What the user has said about the files, and the doubts that arise while they are looked at."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from readerlab.doubts import Choice, Doubt
+from readerlab.options import ReadOptions, split_names
+from readerlab.ratings.mapping import Role
+from readerlab.ratings.roles import matching, name_key
+
+# 'any' leaves the choice of analysis to the files, and 'table' wants no analysis.
+Purpose = Literal["any", "table", "detection", "grading", "agreement", "trials"]
+OPTION_OF: dict[Role, str] = {
+    "reader": "reader",
+    "case": "case",
+    "modality": "modality",
+    "criterion": "criterion_column",
+    "repeat": "repeat_column",
+    "truth": "truth",
+    "score": "score",
+    "right_answer": "right_answer",
+}
+
+
+@dataclass(frozen=True)
+class Request:
+    """What the analysis and its options say of the columns."""
+
+    purpose: Purpose = "grading"
+    conditions: Collection[str] = ()  # those that a formula names
+    groups: Collection[str] = ()  # those that other options name, which hold no scores
+    diseased: Collection[str] = ()
+    has_formula: bool = False
+    names_truth: bool = False
+    level: str = "level"  # of a psychophysical stimulus
+    is_own: bool = False  # the table is a study's, whose headings need no second look
+
+
+@dataclass
+class Inquiry:
+    options: ReadOptions
+    request: Request
+    doubts: list[Doubt] = field(default_factory=list)
+
+    def ask(
+        self, code: str, question: str, candidates: Iterable[object], choices: Iterable[Choice]
+    ) -> None:
+        self.doubts.append(Doubt(code, question, tuple(map(str, candidates)), tuple(choices)))
+
+    def has_asked(self, *codes: str) -> bool:
+        return any(doubt.code in codes for doubt in self.doubts)
+
+    @property
+    def seeks_truth(self) -> bool:
+        return self.request.purpose in {"any", "table", "detection"}
+
+    @cached_property
+    def given(self) -> dict[Role, str]:
+        options = {role: getattr(self.options, option) for role, option in OPTION_OF.items()}
+        return {
+            role: ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+            for role, value in options.items()
+            if value not in (None, "")
+        }
+
+    @cached_property
+    def expected(self) -> set[str]:
+        """The names that the user has typed, which help to find the header."""
+        lists = (*self.given.values(), self.options.wide_columns)
+        names = [*self.given.values(), *(name for each in lists for name in split_names(each))]
+        return {name_key(name) for name in (*names, *self.request.conditions)}
+
+    def role_given_to(self, name: str) -> Role | None:
+        return next((role for role, text in self.given.items() if _is_among(name, text)), None)
+
+    def is_condition(self, name: str) -> bool:
+        return bool(matching(name, self.request.conditions))
+
+    def is_mentioned(self, name: str) -> bool:
+        return self.is_condition(name) or bool(matching(name, self.request.groups))
+
+    def is_ignored(self, name: str) -> bool:
+        return bool(matching(name, split_names(self.options.ignore)))
+
+
+def _is_among(name: str, text: str) -> bool:
+    return bool(matching(name, [text, *split_names(text)]))
+
+
+def named_in(text: str, names: Sequence[str]) -> list[str]:
+    """The names that an option's value holds: itself, if it is one, or else its items."""
+    return [text] if matching(text, names) else split_names(text) or [text]

@@ -1,0 +1,208 @@
+"""A file, sheet or folder for each reader, condition or session: like tables, stacked as one."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.phrases import listed, quoted
+from readerlab.ratings import limits
+from readerlab.ratings.evidence import Column, Origin
+from readerlab.ratings.layouts.headings import headings
+from readerlab.ratings.layouts.names import split_into_parts
+from readerlab.ratings.layouts.stray_rows import rows_to_read
+from readerlab.ratings.mapping import ROW, Table
+from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sheet import ORIGIN, Sheet, under_headings
+from readerlab.ratings.sources.grids import Grid, Grids
+
+_STAMP = re.compile(
+    r"(?<!\d)(20\d\d[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]?\d[-.][0-3]?\d[-.]20\d\d)"
+    r"([-_T ]\d\d[-_.h]?\d\d([-_.]?\d\d)?(\.\d+)?)?(?!\d)"
+)
+Placed = tuple[Grid, Table]
+
+
+def cut(grid: Grid, table: Table) -> Sheet:
+    """The table's cells under its own headings."""
+    if grid.ready:
+        return grid.ready
+    if (key := (table.header, tuple(table.skip.items()))) not in grid.cuts:
+        names, is_read = headings(grid, table.header), rows_to_read(grid, table.header, table.skip)
+        start = int(is_read.argmax())
+        rows = slice(start, None) if is_read[start:].all() else is_read
+        cells = pd.DataFrame(grid.cells[rows], grid.rows[rows], dtype=object, copy=False)
+        grid.cuts[key] = under_headings(grid.name, cells, names)
+    return grid.cuts[key]
+
+
+def locate(source: Grids, tables: Sequence[Table]) -> list[Placed]:
+    by_place = {(grid.file, grid.sheet): grid for grid in source.grids}
+    files = list(dict.fromkeys(grid.file for grid in source.grids))
+    found = []
+    for table in tables:
+        file = table.file or (files[0] if len(files) == 1 else "")
+        if (file, table.sheet) not in by_place:
+            wanted = ", sheet ".join(map(quoted, filter(None, (table.file, table.sheet))))
+            raise RatingsError(
+                f"The mapping reads {wanted or 'a single text file'}, and {source.name} has "
+                f"{listed(grid.name for grid in source.grids)}. Give the files that the mapping "
+                "was made for, or correct it."
+            )
+        found.append((by_place[file, table.sheet], table))
+    return found
+
+
+def stacked(name: str, placed: Sequence[Placed]) -> Sheet:
+    sheets = [cut(grid, table) for grid, table in placed]
+    frames = [
+        sheet.cells.rename(columns=table.rename) if table.rename else sheet.cells
+        for sheet, (_, table) in zip(sheets, placed, strict=True)
+    ]
+    sizes = [len(frame) for frame in frames]
+    if not all(frame.columns.is_unique for frame in frames):
+        raise RatingsError(f"{name}: the mapping renames a column to a heading that is taken.")
+    if len(frames) == 1:
+        whole = replace(sheets[0], cells=frames[0])
+    else:
+        limits.check_size(name, sum(sizes), len({c for frame in frames for c in frame.columns}))
+        cells = pd.concat(frames)
+        origins = _repeated([sheet.name for sheet in sheets], sizes)
+        cells.index = pd.MultiIndex.from_arrays([origins, cells.index], names=ORIGIN)
+        whole = Sheet(name, cells, notes=tuple(note for sheet in sheets for note in sheet.notes))
+    parts = dict.fromkeys(part for _, table in placed for part in table.labels)
+    added = {p: _repeated([table.labels.get(p, "") for _, table in placed], sizes) for p in parts}
+    return replace(whole, cells=whole.cells.assign(**added)) if added else whole
+
+
+def with_row_numbers(sheet: Sheet, placed: Sequence[Placed]) -> Sheet:
+    """Adds each row's place below its header to the stack of these tables."""
+    if ROW in sheet.cells:
+        return sheet
+    rows = np.concatenate([_places(*each) for each in placed])
+    return replace(sheet, cells=sheet.cells.assign(**{ROW: rows}))
+
+
+def _repeated(labels: list[str], sizes: list[int]) -> pd.Categorical:
+    codes, distinct = pd.factorize(np.array(labels, dtype=object))
+    return pd.Categorical.from_codes(np.repeat(codes, sizes), pd.Index(distinct, dtype=object))
+
+
+def _places(grid: Grid, table: Table) -> np.ndarray:
+    """An empty row counts, as it may be a case that the reader left out."""
+    rows = cut(grid, table).cells.index
+    return (
+        np.arange(1, len(rows) + 1)
+        if grid.ready
+        else rows.to_numpy() - max(table.header, default=0)
+    )
+
+
+def require_equal_lengths(placed: Sequence[Placed]) -> None:
+    """Of tables whose cases are matched by row alone."""
+    lengths = {int(_places(*each)[-1]): each[0].name for each in reversed(placed)}
+    if len(lengths) > 1:
+        said = listed(f"{name} has {length:,}" for length, name in reversed(lengths.items()))
+        raise RatingsError(
+            f"No column names the cases, so they are matched by row, and the numbers of rows "
+            f"differ: {said}. Name the column of cases with --case, or add one to each table."
+        )
+
+
+@dataclass
+class Stack:
+    """Tables with the same headings."""
+
+    placed: list[Placed]
+    name: str
+    contexts: dict[str, str]  # for each part of the tables' names, the words before it
+
+    @cached_property
+    def sheet(self) -> Sheet:
+        return stacked(self.name, self.placed)
+
+    @property
+    def tables(self) -> tuple[Table, ...]:
+        return tuple(table for _, table in self.placed)
+
+    @property
+    def title(self) -> str:
+        return (
+            self.placed[0][0].sheet
+            if self.placed[0][0].name != self.placed[0][0].file
+            else self.placed[0][0].title
+        )
+
+    @cached_property
+    def columns(self) -> list[Column]:
+        origins: dict[str, Origin] = dict.fromkeys(self.contexts, "name")
+        return [
+            Column(name, cells, origins.get(name, "column"), self.contexts.get(name, ""))
+            for name, cells in ((name, self.sheet.cells[name]) for name in self.sheet.cells.columns)
+        ]
+
+    def __str__(self) -> str:
+        shown = [name for name in self.sheet.cells.columns if name not in self.contexts]
+        return f"{self.name}: the columns {listed(map(quoted, shown), most=7)}"
+
+
+def stack_of(placed: Sequence[Placed]) -> Stack:
+    """With the labels in the tables' names, and with one heading for each column."""
+    grids = [grid for grid, _ in placed]
+    if len(placed) == 1:
+        return Stack(list(placed), grids[0].name, {})
+    usual: dict[str, str] = {}
+    renames = []
+    for each in placed:
+        keys = heading_keys(cut(*each).cells.columns)
+        renames.append({n: usual[k] for n, k in keys.items() if usual.setdefault(k, n) != n})
+    paths = [PurePosixPath(grid.file) for grid in grids]
+    names = {
+        "folder": [str(path.parent) for path in paths],
+        "file": [
+            grid.file if grid.ready and not grid.checksum else p.stem
+            for grid, p in zip(grids, paths, strict=True)
+        ],
+        "sheet": [grid.sheet if grid.name != grid.file else "" for grid in grids],
+    }
+    labels, contexts = {}, {}
+    for place, own in names.items():
+        # When a file was saved says nothing of whose it is.
+        parts = split_into_parts([_STAMP.sub("", name).strip("_- .") for name in own])
+        parts = parts or split_into_parts(own)
+        for name, part in zip(part_names(place, len(parts), usual.values()), parts, strict=True):
+            labels[name], contexts[name] = part.labels, part.before
+    tables = [
+        replace(table, rename=renames[at], labels={name: own[at] for name, own in labels.items()})
+        for at, (_, table) in enumerate(placed)
+    ]
+    return Stack(list(zip(grids, tables, strict=True)), names_of(grids), contexts)
+
+
+def part_names(place: str, count: int, taken: Collection[str]) -> list[str]:
+    """'file', or 'file1' and 'file2'."""
+    keys = {name_key(name) for name in taken}
+    names = [f"{place}{at + 1}" if count > 1 else place for at in range(count)]
+    return [f"{name}_part" if name in keys else name for name in names]
+
+
+def heading_keys(names: Collection[str]) -> dict[str, str]:
+    """Under which 'Case ID' in one file is 'case' in the next."""
+    roles = [role_of(name) for name in names]
+    keys = [name_key(name) for name in names]
+    return {
+        name: role if role and roles.count(role) == 1 else key if keys.count(key) == 1 else name
+        for name, role, key in zip(names, roles, keys, strict=True)
+    }
+
+
+def names_of(grids: Sequence[Grid]) -> str:
+    files = list(dict.fromkeys(grid.file for grid in grids))
+    if len(files) > 1 or len(grids) == 1:
+        return listed(files if len(grids) > 1 else [grids[0].name], most=3)
+    return f"{files[0]}, sheets {listed((quoted(grid.sheet) for grid in grids), most=5)}"

@@ -1,0 +1,55 @@
+"""A single table that holds no ratings: lesions, a study's cases, or a photometer's readings."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+from readerlab.errors import RatingsError
+from readerlab.options import ReadOptions
+from readerlab.phrases import listed, quoted
+from readerlab.ratings import account
+from readerlab.ratings.layouts.headings import headings
+from readerlab.ratings.layouts.stacks import cut
+from readerlab.ratings.layouts.tables import chosen_sheets, find_table
+from readerlab.ratings.mapping import Mapping
+from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sources import Source
+from readerlab.ratings.sources.grids import open_grids
+
+
+def open_list(
+    source: Source,
+    expected: Collection[str],
+    options: ReadOptions | None = None,
+    frame_name: str = "The DataFrame",
+    may_lack_cells: bool = False,
+) -> Sheet:
+    """`expected` holds headings that it should have. It has a header, whatever its rows are like."""
+    options, keys = options or ReadOptions(), {name_key(name) for name in expected}
+    found = open_grids(source, options, frame_name)
+    grids = found.grids if options.sheet is None else chosen_sheets(found, options.sheet)
+    if not grids:
+        raise RatingsError(f"{found.name} is empty. It needs a header row and some rows below it.")
+    placed = []
+    for grid in grids:
+        table = find_table(grid, keys, may_lack_cells=may_lack_cells)
+        if not table.header:
+            table = find_table(grid, keys, int(grid.rows[0]), may_lack_cells=may_lack_cells)
+        placed.append((grid, table))
+    if len(placed) > 1:
+        placed = [
+            (grid, table)
+            for grid, table in placed
+            if grid.ready
+            or sum(bool(role_of(n)) or name_key(n) in keys for n in headings(grid, table.header))
+            > 1
+        ] or placed
+    if len(placed) > 1:
+        raise RatingsError(
+            f"{found.name} has several tables that may be meant: "
+            f"{listed(quoted(grid.sheet or grid.file) for grid, _ in placed)}. Give one file, or "
+            "choose with --sheet."
+        )
+    sheet = cut(*placed[0])
+    notes = account.of_files(found, placed, Mapping((), {}))
+    return replace(sheet, checksum=placed[0][0].checksum, notes=(*sheet.notes, *notes))

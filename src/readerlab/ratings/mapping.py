@@ -1,0 +1,105 @@
+"""How a study's files become the ratings table. Plain data, which a person or a form can edit."""
+
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
+from typing import Any, ClassVar, Literal
+
+from readerlab.options import Decimal, ReadOptions, split_names
+
+Role = Literal[
+    "reader",
+    "case",
+    "modality",
+    "criterion",
+    "repeat",
+    "truth",
+    "score",
+    "correct",
+    "right_answer",
+    "seconds",
+]
+Roles = dict[Role, tuple[str, ...]]  # several columns together make one label
+ROW = "row"  # a column that every table has: a row's place below the header
+
+
+class _Strict:
+    __pydantic_config__: ClassVar[dict[str, Any]] = {
+        "extra": "forbid",
+        "coerce_numbers_to_str": True,
+    }
+
+
+@dataclass(frozen=True)
+class Table(_Strict):
+    """Where one table lies."""
+
+    file: str = ""  # below the folder that was given; empty for the only file
+    sheet: str = ""
+    header: tuple[int, ...] = (1,)  # the rows that hold the headings
+    skip: dict[str, str] = field(default_factory=dict)  # row number -> its first cell, as a check
+    labels: dict[str, str] = field(default_factory=dict)  # new columns, from its name
+    rename: dict[str, str] = field(default_factory=dict)  # to the other tables' headings
+
+
+@dataclass(frozen=True)
+class Key(_Strict):
+    """Tables that say more about the cases: the truth, a blinding key or an answer key."""
+
+    tables: tuple[Table, ...]
+    on: dict[str, str]  # its column -> the ratings' column with the same labels
+    take: dict[str, str]  # its column -> that column's name among the ratings
+    loosely: bool = False  # '7' matches 'Case 007'
+    unmatched: Literal["stop", "leave out", "keep"] = "stop"  # readings that it has no row for
+
+
+@dataclass(frozen=True)
+class Mapping(_Strict):
+    tables: tuple[Table, ...]
+    roles: Roles
+    conditions: tuple[str, ...] = ()  # besides the modality
+    unused: tuple[str, ...] = ()  # columns that no analysis may take for a condition
+    scores: dict[str, dict[str, str]] = field(default_factory=dict)  # heading -> the labels in it
+    keys: tuple[Key, ...] = ()
+    split: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)  # column -> likewise
+    truth_rows: tuple[str, ...] = ()  # the 'readers' whose scores are the truth
+    truths: dict[str, str] = field(default_factory=dict)  # criterion -> the column of its truth
+    grades: dict[str, str] = field(default_factory=dict)  # a score as written -> its number
+    categories: bool = False  # the scores are words with no order
+    scale: tuple[str, ...] = ()
+    missing: tuple[str, ...] = ()
+    recode: tuple[str, ...] = ()
+    decimal: Decimal | None = None
+    encoding: str | None = None
+    doubts: tuple[str, ...] = ()  # while there are any, this is a draft
+    format: Literal[1] = 1
+
+    @property
+    def files(self) -> set[str]:
+        return {table.file for own in (self, *self.keys) for table in own.tables}
+
+    def with_options(self, options: ReadOptions) -> "Mapping":
+        """With those that say how cells are read."""
+        return replace(
+            self,
+            scale=tuple(split_names(options.scale)),
+            missing=tuple(split_names(options.missing)),
+            recode=tuple(split_names(options.recode)),
+            decimal=options.decimal,
+            encoding=options.encoding,
+        )
+
+
+def as_plain(value: Any) -> Any:
+    """Dicts, lists, text and numbers, less whatever has its default."""
+    if is_dataclass(value):
+        return {
+            each.name: as_plain(own)
+            for each in fields(value)
+            if (own := getattr(value, each.name)) != each.default or each.name in _ALWAYS
+            if own != {} or each.default_factory is MISSING
+        }
+    if isinstance(value, dict):
+        return {key: as_plain(item) for key, item in value.items()}
+    return [as_plain(item) for item in value] if isinstance(value, tuple) else value
+
+
+_ALWAYS = {"format", "header"}

@@ -1,0 +1,74 @@
+"""A mapping as a TOML file."""
+
+import tomllib
+from os import PathLike, fspath
+from typing import Any
+
+from readerlab.errors import OptionError
+from readerlab.phrases import listed
+from readerlab.ratings.mapping import Mapping
+from readerlab.ratings.sources import files
+
+_PREFACE = """\
+# How readerlab reads these ratings. Give this file back with --mapping, and nothing is inferred.
+# docs/mappings.md explains each entry.
+"""
+
+
+def load_mapping(given: str | PathLike[str] | dict[str, Any]) -> Mapping:
+    from pydantic import TypeAdapter, ValidationError
+
+    name, content = "The mapping", given
+    if not isinstance(content, dict):
+        name, data = files.read_bytes(fspath(content))
+        try:
+            content = tomllib.loads(files.decode(name, data)[0])
+        except (tomllib.TOMLDecodeError, RecursionError) as error:
+            raise OptionError(
+                f"{name} is not a mapping: {error}. Write one with --save-mapping, and keep text "
+                "between straight double quotes."
+            ) from error
+    if isinstance(roles := content.get("roles"), dict):
+        content = content | {
+            "roles": {r: [c] if isinstance(c, str) else c for r, c in roles.items()}
+        }
+    try:
+        mapping = TypeAdapter(Mapping).validate_python(content)
+    except ValidationError as error:
+        problems = (
+            f"{'.'.join(map(str, each['loc']))} ({each['msg'].lower()})" for each in error.errors()
+        )
+        raise OptionError(f"{name} has a mistake in {listed(problems)}. Correct it.") from error
+    if mapping.doubts:
+        raise OptionError(
+            f"{name} is a draft. Settle what it lists under doubts, and then delete that list: "
+            + " ".join(mapping.doubts)
+        )
+    if not mapping.tables or not all(key.tables and key.on for key in mapping.keys):
+        raise OptionError(f"{name} needs a table of ratings, and 'tables' and 'on' for each key.")
+    return mapping
+
+
+def mapping_text(plain: dict[str, Any]) -> str:
+    import tomlkit
+
+    def inline(value: Any) -> Any:
+        if not isinstance(value, dict):
+            return value
+        table = tomlkit.inline_table()
+        table.update({key: inline(item) for key, item in value.items()})
+        return table
+
+    def lines(table: dict[str, Any], path: str) -> list[str]:
+        own, below = [], []
+        for key, value in table.items():
+            if isinstance(value, list) and value and isinstance(value[0], dict):
+                for each in value:
+                    below += [f"\n[[{path}{key}]]\n", *lines(each, f"{path}{key}.")]
+            elif isinstance(value, dict) and not path:
+                below += [f"\n[{key}]\n", *lines(value, f"{key}.")]
+            else:
+                own.append(tomlkit.dumps({key: inline(value)}))
+        return own + below
+
+    return "".join([_PREFACE, *lines(plain, "")])

@@ -1,0 +1,173 @@
+"""Every file and sheet of a source, as a grid of cells."""
+
+import hashlib
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from os import PathLike, fspath
+from pathlib import Path, PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.numerics.arrays import IntArray
+from readerlab.options import ReadOptions, split_names
+from readerlab.phrases import listed, quoted, typed
+from readerlab.ratings import limits
+from readerlab.ratings.cells import blank_rows, cell_text
+from readerlab.ratings.exchange import imrmc, jafroc, lrc
+from readerlab.ratings.roles import matching, name_key
+from readerlab.ratings.sheet import Sheet, from_frame
+from readerlab.ratings.sources import Source, files
+from readerlab.ratings.sources.folders import list_files
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """One text file or one sheet, less its empty rows."""
+
+    file: str
+    sheet: str
+    name: str  # for messages
+    checksum: str | None
+    cells: np.ndarray
+    rows: IntArray  # as a spreadsheet program numbers them
+    encoding_doubt: str = ""
+    ready: Sheet | None = None  # a DataFrame, or another program's file, has its headings already
+    cuts: dict[object, Sheet] = field(default_factory=dict)  # so that a table is cut out once
+
+    @property
+    def title(self) -> str:
+        """Its own name, which may say what it holds."""
+        return f"{PurePosixPath(self.file).with_suffix('')} {self.sheet}".strip()
+
+    def is_called(self, names: Collection[str]) -> bool:
+        own = {*_names_of(self.file), self.sheet, self.name}
+        return not {name_key(name) for name in names}.isdisjoint(filter(None, map(name_key, own)))
+
+
+@dataclass(frozen=True)
+class Grids:
+    name: str
+    grids: list[Grid]
+    unread: list[str]  # files that hold no table, or that were to be ignored
+    lone_file: Path | None = None
+    is_example: bool = False
+
+    def has(self, name: str) -> bool:
+        """Whether a file, folder or sheet is so called."""
+        unread = (each for file in self.unread for each in _names_of(file))
+        return any(grid.is_called([name]) for grid in self.grids) or bool(matching(name, unread))
+
+
+def open_grids(
+    source: Source,
+    options: ReadOptions,
+    frame_name: str = "The DataFrame",
+    only: Collection[str] = (),
+) -> Grids:
+    """Of several files, `only` names those to open; else all are."""
+    if isinstance(source, pd.DataFrame | Sheet):
+        grid = _of_frame(source, frame_name)
+        return Grids(grid.name, [grid], [])
+    if isinstance(source, str) and source in files.EXAMPLES:
+        name, data = files.read_bytes(source)
+        return Grids(name, list(_of_file(name, data, options)), [], is_example=True)
+    if isinstance(source, Mapping):
+        given = {cell_text(name): each for name, each in source.items()}
+    else:
+        several = (
+            source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
+        )
+        given = {f"DataFrame {place}": each for place, each in enumerate(several, 1)}
+    if len(given) == 1 and (first := next(iter(given.values()))) is not source:
+        return open_grids(first, options, frame_name, only)
+    frames = [_of_frame(v, k) for k, v in given.items() if isinstance(v, pd.DataFrame | Sheet)]
+    paths = [fspath(each) for each in given.values() if isinstance(each, str | PathLike)]
+    if not given or len(frames) + len(paths) < len(given):
+        raise RatingsError(
+            "Ratings come from the path of a file or folder, a pandas DataFrame, or a list of "
+            f"those, and not from this {type(source).__name__}."
+        )
+    if not paths:
+        return Grids(listed(given, most=3), frames, [])
+    found = _of_paths(paths, options, only)
+    found.grids.extend(frames)
+    return found
+
+
+def _of_paths(paths: list[str], options: ReadOptions, only: Collection[str]) -> Grids:
+    by_name, unread = list_files(paths)
+    is_folder = len(paths) == 1 and Path(paths[0]).expanduser().is_dir()
+    name = cell_text(Path(paths[0]).expanduser().resolve().name) if is_folder else ""
+    name = name or listed(by_name, most=3)
+    if len(by_name) == 1 and not is_folder:
+        path = by_name[name]
+        shown = path if path.exists() else paths[0]
+        return Grids(name, list(_of_file(name, files.read_bytes(shown)[1], options)), [], path)
+    ignored = {name_key(each) for each in split_names(options.ignore)}
+    lesions = options.lesions if isinstance(options.lesions, str | PathLike) else None
+    n_bytes = sum(path.stat().st_size for path in by_name.values() if path.exists())
+    limits.refuse_past(name, n_bytes, limits.MAX_BYTES, "bytes")
+    grids: list[Grid] = []
+    n_cells = 0
+    for file, path in by_name.items():
+        if lesions and path.resolve() == Path(lesions).expanduser().resolve():
+            continue
+        own = []
+        is_wanted = not any(only) or file in only
+        if is_wanted and ignored.isdisjoint(map(name_key, _names_of(file))):
+            try:
+                own = list(_of_file(file, files.read_bytes(path)[1], options))
+            except RatingsError as error:
+                if not _is_prose(file):
+                    remedy = f"To leave the file out, add --ignore {typed(file.replace(',', ''))}."
+                    raise RatingsError(f"{error} {remedy}") from error
+        grids += own
+        unread += [] if own else [file]
+        n_cells += sum(grid.cells.size for grid in own)
+        limits.refuse_past(name, len(grids), limits.MAX_TABLES, "or more files and sheets")
+        limits.refuse_past(name, n_cells, limits.MAX_CELLS, "or more cells")
+    return Grids(name, grids, unread)
+
+
+def _is_prose(file: str) -> bool:
+    stem = name_key(PurePosixPath(file).stem)
+    return stem.startswith(("readme", "licen", "note", "instruction"))
+
+
+def _names_of(file: str) -> list[str]:
+    """A user may name a file by its path, its name with or without the ending, or its folder."""
+    path = PurePosixPath(file)
+    return [file, path.name, path.stem, *map(str, path.parents)]
+
+
+def _of_frame(frame: pd.DataFrame | Sheet, name: str) -> Grid:
+    sheet = frame if isinstance(frame, Sheet) else from_frame(frame, name)
+    return _of_sheet(sheet.name, sheet, sheet.checksum)
+
+
+def _of_sheet(file: str, sheet: Sheet, checksum: str | None, doubt: str = "") -> Grid:
+    return Grid(file, "", file, checksum, np.empty((0, 0)), np.arange(0), doubt, sheet)
+
+
+def _of_file(file: str, data: bytes, options: ReadOptions) -> Iterator[Grid]:
+    checksum, doubt = hashlib.sha256(data).hexdigest(), ""
+    if files.is_workbook(data):
+        sheets = files.workbook_grids(file, data)
+        ready = jafroc.read(file, sheets) if options.sheet is None else None
+    else:
+        text, doubt = files.decode(file, data, options.encoding)
+        ready = lrc.read(file, text) if file.casefold().endswith(".lrc") else imrmc.read(file, text)
+        sheets = {} if ready else {"": files.text_grid(file, text)}
+    if ready:
+        yield _of_sheet(file, ready, checksum, doubt)
+        return
+    filled = {}
+    for title, grid in sheets.items():
+        cells = grid.to_numpy(dtype=object)
+        if not (is_blank := blank_rows(cells)).all():
+            filled[title] = cells[~is_blank] if is_blank.any() else cells, grid.index[~is_blank]
+    for title, (cells, rows) in filled.items():
+        name = f"{file}, sheet {quoted(title)}" if len(filled) > 1 else file
+        yield Grid(file, title, name, checksum, cells, rows.to_numpy(), doubt)

@@ -1,0 +1,68 @@
+"""Scores and truths that are written in words: 'yes', 'wrong' and '3 - good'."""
+
+import re
+
+from readerlab.ratings.cells import number
+
+CALLS = dict.fromkeys(
+    ["yes", "y", "true", "positive", "pos", "present", "abnormal", "malignant", "ja", "oui", "sí"],
+    1,
+) | dict.fromkeys(
+    ["no", "n", "false", "negative", "neg", "absent", "normal", "benign", "nein", "non", "nej"], 0
+)
+YES = {"1", "1.0", "1,0", "t", "diseased", "disease", "cancer", "signal", "signal-present"}
+YES |= {word for word, value in CALLS.items() if value}
+NO = {"0", "0.0", "0,0", "f", "non-diseased", "nondiseased", "healthy", "noise", "signal-absent"}
+NO |= {word for word, value in CALLS.items() if not value}
+RIGHT_OR_WRONG = dict.fromkeys(("yes", "y", "true", "correct", "right"), 1) | dict.fromkeys(
+    ("no", "n", "false", "incorrect", "wrong"), 0
+)
+# From worst to best. They show that words have an order, and suggest it; the user confirms it.
+GRADES = [
+    "non-diagnostic",
+    "nondiagnostic",
+    "unacceptable",
+    "none",
+    "very poor",
+    "very bad",
+    "very low",
+    "bad",
+    "poor",
+    "low",
+    "minimal",
+    "mild",
+    "suboptimal",
+    "limited",
+    "fair",
+    "moderate",
+    "medium",
+    "average",
+    "sufficient",
+    "acceptable",
+    "adequate",
+    "good",
+    "high",
+    "severe",
+    "very good",
+    "very high",
+    "excellent",
+    "perfect",
+    "best",
+]
+
+_NUMBER = r"(?P<number>[+−-]?\d{1,3}(?:[.,]\d)?)"
+_WORDS = r"(?P<words>[^\W\d_]{2}.*?)"
+_FORMS = (
+    re.compile(rf"\(?{_NUMBER}(?: ?[-–—:=.)] ?| \(?){_WORDS}\)?"),
+    re.compile(rf"{_WORDS} ?\({_NUMBER}\)"),
+    re.compile(rf"(?P<words>grade|score|(?:bi|pi|li|ti|o|lung)-? ?rads) ?{_NUMBER}", re.IGNORECASE),
+)
+_UNIT = re.compile(r"kvp?|kev|mas?|mgy|msv|mm|cm|ml|ms|min|sec|bit|mp|ppm", re.IGNORECASE)
+
+
+def graded(text: str) -> tuple[float, str] | None:
+    """The number and the words of '3 - good', 'good (3)' or 'PI-RADS 3', but not of '3 mm'."""
+    found = next(filter(None, (form.fullmatch(text) for form in _FORMS)), None)
+    if not found or _UNIT.fullmatch(found["words"]) or re.fullmatch(r"\w+ \d.?", found["words"]):
+        return None
+    return number(found["number"].replace(",", ".")), found["words"]
