@@ -1,16 +1,14 @@
 import json
 import os
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 from hypothesis import settings
+from support import REFERENCE
 
 from readerlab.planning.models.grading import simulate_grading
 from readerlab.planning.models.roe_metz import simulate_roc
-
-REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
 settings.load_profile("seeded")
@@ -58,5 +56,46 @@ def save(tmp_path):
         )
         (tmp_path / name).write_bytes(text.encode(encoding))
         return tmp_path / name
+
+    return write
+
+
+def _named(table):
+    return table.assign(
+        reader="R" + table["reader"].astype(str), case="P" + table["case"].astype(str).str.zfill(2)
+    )
+
+
+@pytest.fixture
+def roc():
+    """Simulated confidence from 0 to 100."""
+    table = _named(simulate_roc(np.random.default_rng(3), [0.8, 0.9], 3, 14, 12))
+    return table.assign(
+        score=(45 + 15 * table["score"]).clip(0, 100).round().astype(int),
+        modality=table["modality"].map({1: "FBP", 2: "IR"}),
+    )
+
+
+@pytest.fixture
+def grades():
+    conditions = {"modality": {"FBP": -0.6, "IR": 0.6}}
+    return _named(simulate_grading(np.random.default_rng(4), conditions, 3, 16))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """Writes tables, texts or workbooks (as dicts of sheets) under their names."""
+
+    def write(files):
+        for name, content in files.items():
+            (path := tmp_path / "study" / name).parent.mkdir(parents=True, exist_ok=True)
+            if isinstance(content, dict):
+                with pd.ExcelWriter(path) as book:
+                    for title, table in content.items():
+                        table.to_excel(book, sheet_name=title, index=False)
+            else:
+                text = content if isinstance(content, str) else content.to_csv(index=False)
+                path.write_text(text, "utf-8")
+        return tmp_path / "study"
 
     return write

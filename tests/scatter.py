@@ -53,7 +53,7 @@ def _labels(rng, role, count, is_strange):
             each[:count]
             for each in (
                 ["FBP", "IR", "DLIR"],
-                ["unaided", "aided", "second read"][::-1][1:] + ["baseline"],
+                ["aided", "unaided", "baseline"],
                 ["full dose", "half dose", "low dose"],
                 ["120 kV", "80 kV", "100 kV"],
                 ["Standard", *words(rng, 1), "Denoised"],

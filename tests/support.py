@@ -1,10 +1,14 @@
 """Comparisons that several test modules make."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from readerlab.planning.models.roe_metz import simulate_roc
+
+REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
 
 
 def near(expected, tolerance):

@@ -46,8 +46,8 @@ def changed(table, row, **cells):
         (lambda t: changed(t, 7, truth=""), {}, "row 9: the truth is missing"),
         (lambda t: t.assign(truth=t["truth"] + 1), {}, "the truth '2' is neither.*--diseased"),
         (lambda t: t.assign(truth=0), {}, "no reader read both"),
-        (lambda t: t.rename(columns={"modality": "kernel"}), {}, "duplicate.*--modality kernel"),
-        (lambda t: t.rename(columns={"score": "x"}), {}, "no score column.*--score.*--wide"),
+        (lambda t: t.drop(columns="modality"), {}, "duplicate reading of reader Åsa and case 001"),
+        (lambda t: t.drop(columns="score"), {}, "no score column.*--score.*--wide"),
         (
             lambda t: t.rename(columns={"score": "rating"}).assign(grade=1),
             {},
@@ -175,7 +175,7 @@ def test_unused_columns_that_may_matter(roc_table):
         readerlab.mrmc(shared.rename(columns={"patient": "exam"})), "shared_patient"
     )
     assert "--truth Cancer" in note(
-        readerlab.analyze(roc_table.rename(columns={"truth": "Cancer"}).round()), "possible_truth"
+        readerlab.vgr(roc_table.rename(columns={"truth": "Cancer"}).round()), "possible_truth"
     )
 
 

@@ -74,7 +74,8 @@ def test_workbooks_with_a_title_and_a_sheet_of_notes(roc_table, tmp_path, suffix
         roc_table.to_excel(book, sheet_name="Data", index=False, startrow=3, startcol=1)
     result = readerlab.mrmc(path)
     assert_same_tables(result, readerlab.mrmc(roc_table))
-    assert "'Data' was read" in note(result, "sheet")
+    assert "sheet 'Data'" in result.reading[0]
+    assert "1 sheet, 'Notes'" in note(result, "sheet")
 
 
 def test_old_excel_files(roc_table, tmp_path):
@@ -104,7 +105,7 @@ def test_two_sheets_of_ratings_need_a_choice(roc_table, tmp_path):
     with pd.ExcelWriter(path) as book:
         roc_table[:48].to_excel(book, sheet_name="Pilot", index=False)
         roc_table.to_excel(book, sheet_name="Main", index=False)
-    with pytest.raises(readerlab.RatingsError, match=r"'Pilot' and 'Main'.*--sheet"):
+    with pytest.raises(readerlab.RatingsError, match=r"(?s)--sheet Pilot.*--sheet Main"):
         readerlab.mrmc(path)
     assert_same_tables(readerlab.mrmc(path, sheet="main"), readerlab.mrmc(roc_table))
 
@@ -122,7 +123,7 @@ def test_a_stray_number_column_is_not_taken_for_a_reader(grading_table):
     wide = grading_table.pivot(index=["case", "modality"], columns="reader", values="score").assign(
         b1000=80
     )
-    with pytest.raises(readerlab.RatingsError, match=r"'b1000' runs from 80.*--wide-columns"):
+    with pytest.raises(readerlab.RatingsError, match=r"(?s)Does 'b1000' hold.*--ignore b1000"):
         readerlab.vgr(wide, wide="reader")
     assert_same_tables(
         readerlab.vgc(wide, wide="reader", wide_columns="1,2,3,4"), readerlab.vgc(grading_table)
@@ -171,13 +172,13 @@ def test_the_callers_dataframe_is_left_alone(roc_table):
 
 @pytest.mark.parametrize(
     "extra",
-    [{"Site": lambda t: t["R1"] % 2 + 1}, {"Panel": lambda t: t["R2"]}, {"SD": lambda t: t["R3"]}],
+    [{"Batch": lambda t: t["R1"] % 2 + 1}, {"Panel": lambda t: t["R2"]}, {"SD": lambda t: t["R3"]}],
 )
 def test_a_doubtful_wide_column_is_asked_about(grading_table, extra):
     wide = grading_table.pivot(
         index=["case", "modality"], columns="reader", values="score"
     ).add_prefix("R")
-    with pytest.raises(readerlab.RatingsError, match=f"'{next(iter(extra))}'.*--wide-columns"):
+    with pytest.raises(readerlab.RatingsError, match=f"(?s)'{next(iter(extra))}'.*--wide-columns"):
         readerlab.vgc(wide.assign(**extra), wide="reader")
 
 

@@ -63,7 +63,7 @@ def test_html_is_one_file_with_the_conclusion_first(roc_table, save, tmp_path):
 def test_word_has_real_tables_and_figures(grading_table, tmp_path):
     result = readerlab.analyze(grading_table, report=tmp_path / "report.docx")
     document = docx.Document(tmp_path / "report.docx")
-    assert document.paragraphs[2].text == result.conclusion
+    assert [each.text for each in document.paragraphs[2:4]] == [*result.reading, result.conclusion]
     assert len(document.inline_shapes) == len(result.charts) == 4
     odds_ratio = significant(result.tables["comparisons"]["odds_ratio"].item())
     assert [cell.text for cell in document.tables[0].rows[1].cells][:2] == [

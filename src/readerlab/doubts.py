@@ -6,7 +6,7 @@ from typing import Any
 
 from readerlab.errors import RatingsError
 from readerlab.options import flag
-from readerlab.phrases import typed, when
+from readerlab.phrases import typed
 
 
 @dataclass(frozen=True)
@@ -41,12 +41,13 @@ class UnclearError(RatingsError):
         self, name: str, doubts: Sequence[Doubt], mapping: dict[str, Any] | None = None
     ) -> None:
         self.name, self.doubts, self.mapping = name, tuple(doubts), mapping
-        count = "one thing is" if len(doubts) == 1 else f"{len(doubts)} things are"
-        said = (f"{place}. {doubt}" for place, doubt in enumerate(doubts, 1))
-        super().__init__(
-            f"{name}: {count} not clear, so nothing was analysed. Run the command again with the "
-            f"choice that is right{when(len(doubts) > 1, ' for each')}.\n\n" + "\n\n".join(said)
-        )
+        said = f"{doubts[0]}\nNothing was done. Run the command again with the right choice."
+        if len(doubts) > 1:
+            said = (
+                f"{len(doubts)} things are not clear, so nothing was done. Run the command again "
+                "with the right choice for each."
+            ) + "".join(f"\n\n{place}. {doubt}" for place, doubt in enumerate(doubts, 1))
+        super().__init__(f"{name}: {said}")
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.name, self.doubts, self.mapping)

@@ -75,10 +75,10 @@ def tidy_table(ratings: Ratings, options: MrmcOptions) -> tuple[pd.DataFrame, Ra
     return pd.DataFrame(table), noting_unused_columns(ratings, used)
 
 
-def _scores(ratings: Ratings) -> pd.Categorical:
+def _scores(ratings: Ratings) -> np.ndarray:
     codes, scores = pd.factorize(ratings.scores)
     scale = ratings.scale if ratings.scale and not ratings.scale.is_ordered else None
-    return pd.Categorical.from_codes(codes, pd.Index([grade_name(s, scale) for s in scores]))
+    return np.array([grade_name(score, scale) for score in scores], dtype=object)[codes]
 
 
 def _truths(

@@ -12,8 +12,10 @@ Command = TypeVar("Command", bound=Callable[..., Any])
 HELP = {
     "Input": {
         "source": "Ratings as CSV, TSV, xlsx, xls or ods: a file, several files or a folder (in "
-        "Python, a list, and also a DataFrame). Or a study's folder, or the simulated example:roc or example:grading.",
-        "target": "The file to write: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for JAFROC.",
+        "Python, several are a list, and may be DataFrames). Or a study's folder, or the simulated "
+        "example:roc or example:grading.",
+        "target": "The file to write: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for "
+        "JAFROC.",
     },
     "Analysis": {
         "formula": 'The conditions to study, as in "score ~ modality * recon + log(mAs)". Readers '

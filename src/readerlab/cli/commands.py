@@ -10,6 +10,7 @@ from readerlab import options, planning_options
 from readerlab.api.option_help import HELP, help_for
 from readerlab.api.planning_help import PLANNING_HELP
 from readerlab.errors import OptionError
+from readerlab.phrases import when
 
 if TYPE_CHECKING:
     from readerlab.report.saving import Report
@@ -36,19 +37,10 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
 
     def command(*paths: str, json: bool = False, **typed: Any) -> None:
         if "ignore" in typed:
-            typed["ignore"] = [name for each in typed["ignore"] for name in each.split(",")]
-        n_sources = len(paths) - ("target" in declared and "report" not in declared)
-        if "source" in declared and declared["source"].default is not None and n_sources < 1:
-            raise OptionError(
-                f"Give the {'ratings and the new file' if n_sources < len(paths) else 'ratings: a file, several files or a folder'}."
-            )
-        sources = [list(paths[:n_sources])] if n_sources > 1 else paths[:n_sources]
-        result = function(*sources, *paths[n_sources:], **typed)
+            typed["ignore"] = ",".join(typed["ignore"])
+        result = function(*_with_sources_gathered(paths, function), **typed)
         if isinstance(result, tuple):
-            from readerlab.result import other_notes, reading_lines
-
-            notes = (f"Note: {note.message}" for note in other_notes(result))
-            print(*reading_lines(result), *notes, f"Written: {paths[-1]}", sep="\n")
+            _show_notes(result, paths[-1])
         else:
             show(result, typed, json)
 
@@ -78,6 +70,26 @@ def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[.
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
     return command
+
+
+def _with_sources_gathered(paths: Sequence[str], function: Analysis) -> list[Any]:
+    """Several files are one source. A new file's name comes last."""
+    own = inspect.signature(function).parameters
+    if "source" not in own:
+        return list(paths)
+    is_written = "target" in own and own["target"].kind is not inspect.Parameter.KEYWORD_ONLY
+    sources, targets = (paths[:-1], paths[-1:]) if is_written else (paths, ())
+    if not sources and own["source"].default is not None:
+        then = when(is_written, ", and then the new file's name")
+        raise OptionError(f"Give the ratings as a file, several files or a folder{then}.")
+    return [*([list(sources)] if len(sources) > 1 else sources), *targets]
+
+
+def _show_notes(notes: "tuple[Note, ...]", written: str) -> None:
+    from readerlab.result import other_notes, reading_lines
+
+    said = (f"{'Caution' if n.caution else 'Note'}: {n.message}" for n in other_notes(notes))
+    print(*reading_lines(notes), *said, f"Written: {written}", sep="\n")
 
 
 def option_type(parameter: inspect.Parameter) -> Any:

@@ -61,15 +61,17 @@ def origins(
             return f"the names in column {quoted(split[name])}"
         if name in made:
             place = re.split(r"\d|_", name)[0]
-            return {ROW: "the order of the rows", "heading": "the headings"}.get(
-                place, f"the {place} names"
-            )
+            return {
+                ROW: "the order of the rows",
+                "heading": "the headings",
+                "block": "the titles of blocks of rows",
+            }.get(place, f"the {place} names")
         return (
             in_keys.get(name)
             or f"column {name[6:] if re.fullmatch(r'column[0-9]+', name) else quoted(name)}"
         )
 
-    roles = {**mapping.roles, "conditions": mapping.conditions}
+    roles = dict([*mapping.roles.items(), ("conditions", mapping.conditions)])
     found = {role: listed(dict.fromkeys(map(described, own))) for role, own in roles.items() if own}
     if len(headings := list(mapping.scores)) > 1:
         ends = (
@@ -165,7 +167,7 @@ def _of_rows(read: list[Placed]) -> Iterator[Note]:
     if bare := [grid.name for grid, table in texts if not table.header]:
         yield Note(
             "no_header",
-            f"There is no header in {listed(bare, most=3)}, so the first row was read like the rest.",
+            f"There is no header in {listed(bare, most=3)}, so the first row was read too.",
         )
     if titled := [
         (grid, table) for grid, table in texts if table.header and grid.rows[0] < min(table.header)
@@ -175,7 +177,12 @@ def _of_rows(read: list[Placed]) -> Iterator[Note]:
             "title_rows",
             f"The header starts in {listed(places, most=3)}; what is above it was skipped.",
         )
-    skipped = [(grid.name, row, text) for grid, table in texts for row, text in table.skip.items()]
+    skipped = [
+        (grid.name, row, text)
+        for grid, table in texts
+        for row, text in table.skip.items()
+        if row not in table.blocks
+    ]
     if skipped:
         several = len({name for name, _, _ in skipped}) > 1 or len(read) > 1
         rows = (

@@ -5,6 +5,7 @@ import re
 from dataclasses import dataclass, replace
 
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 
 from readerlab.doubts import UnclearError
 from readerlab.errors import RatingsError
@@ -20,7 +21,7 @@ from readerlab.ratings.layouts.stacks import (
     stacked,
     with_row_numbers,
 )
-from readerlab.ratings.mapping import ROW, Key, Mapping
+from readerlab.ratings.mapping import ROW, Key, Mapping, has_one_column_twice
 from readerlab.ratings.roles import find_column, is_patient, name_key
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.sources.grids import Grids
@@ -37,27 +38,12 @@ class Applied:
 
 def apply(source: Grids, mapping: Mapping) -> Applied:
     placed = locate(source, mapping.tables)
-    used = {name for own in mapping.roles.values() for name in own}
-    used |= {name for key in mapping.keys for name in key.on.values()}
-    name = placed[0][0].name if len(placed) == 1 else source.name
-    sheet = stacked(name, placed)
-    if by_row := ROW in used and ROW not in sheet.cells:
-        sheet = with_row_numbers(sheet, placed)
     of_keys = [locate(source, key.tables) for key in mapping.keys]
-    if by_row and (
-        ROW in mapping.roles.get("case", ()) or any(ROW in key.on for key in mapping.keys)
-    ):
-        require_equal_lengths(
-            [
-                *placed,
-                *(
-                    p
-                    for key, own in zip(mapping.keys, of_keys, strict=True)
-                    if ROW in key.on
-                    for p in own
-                ),
-            ]
-        )
+    sheet = stacked(placed[0][0].name if len(placed) == 1 else source.name, placed)
+    made = mapping.parts
+    if ROW in mapping.names and ROW not in sheet.cells:
+        sheet, made = with_row_numbers(sheet, placed), made | {ROW}
+        _require_matching_rows(mapping, placed, of_keys)
     if mapping.scores:
         sheet = wide.lengthened(sheet, mapping.scores)
     scores = mapping.roles.get("correct") or mapping.roles.get("score") or ()
@@ -67,18 +53,21 @@ def apply(source: Grids, mapping: Mapping) -> Applied:
     for key, own in zip(mapping.keys, of_keys, strict=True):
         sheet = _joined(sheet, key, own, score, mapping)
     sheet = _with_truth_and_names(sheet, mapping, score)
-    made = {
-        *(part for _, t in placed for part in t.labels),
-        *(p for own in mapping.scores.values() for p in own),
-        *([ROW] if by_row else []),
-    }
-    made |= {part for labels in mapping.split.values() for own in labels.values() for part in own}
     sheet, roles = _with_roles(sheet, mapping, made)
     sheet, roles = _with_scores(sheet, roles, mapping, score)
     read = [*placed, *(each for own in of_keys for each in own)]
     notes = (*sheet.notes, *account.of_files(source, read, mapping))
     sheet = replace(sheet, notes=notes, checksum=_checksum(read))
     return Applied(sheet, roles, account.origins(mapping, placed, of_keys, made))
+
+
+def _require_matching_rows(
+    mapping: Mapping, placed: list[Placed], of_keys: list[list[Placed]]
+) -> None:
+    own = zip(mapping.keys, of_keys, strict=True)
+    by_row = [each for key, tables in own if ROW in key.on for each in tables]
+    if by_row or mapping.roles.get("case") == (ROW,):
+        require_equal_lengths([*placed, *by_row])
 
 
 def _heading(sheet: Sheet, name: str) -> str:
@@ -88,11 +77,7 @@ def _heading(sheet: Sheet, name: str) -> str:
 def _joined(sheet: Sheet, key: Key, placed: list[Placed], score: str, mapping: Mapping) -> Sheet:
     table = stacked(account.tables_in_words(placed), placed)
     join = keys.join(sheet, with_row_numbers(table, placed) if ROW in key.on else table, key)
-    needed = [
-        *(n for own in mapping.roles.values() for n in own),
-        *mapping.conditions,
-        *mapping.truths.values(),
-    ]
+    needed = mapping.names
     join.require_one_value(needed)
     is_scored = keys.is_scored(sheet, score)
     is_unmatched = join.unmatched(needed)
@@ -126,42 +111,34 @@ def _with_truth_and_names(sheet: Sheet, mapping: Mapping, score: str) -> Sheet:
 
 def _with_roles(sheet: Sheet, mapping: Mapping, made: set[str]) -> tuple[Sheet, dict[str, str]]:
     """A label that we `made`, or that several columns make together, is headed by its role."""
-    cells, roles = sheet.cells, {}
-    found = {
-        role: [_heading(sheet, name) for name in own] for role, own in mapping.roles.items() if own
-    }
-    single = [n for role, own in found.items() for n in (own[:1] if role == "case" else own)]
-    if len(set(single)) < len(single):
+    cells, roles, added = sheet.cells, {}, {}
+    found = {r: [_heading(sheet, name) for name in own] for r, own in mapping.roles.items() if own}
+    if has_one_column_twice(found):
         raise RatingsError("The mapping gives one column two roles. Name different columns.")
-    spent = {name for name in mapping.unused if name in made} | ({ROW} & made)
-    added = {}
+    spent = made & {*mapping.unused, ROW}
     for role, names in found.items():
-        roles[role] = names[0]
-        if role in {"score", "correct"} or (
-            len(names) == 1 and names[0] not in made and not re.fullmatch(r"column\d+", names[0])
-        ):
-            continue
-        is_free = all(name_key(name) != role or name in names for name in cells.columns)
-        roles[role] = role if is_free else f"{role} ({' and '.join(names)})"
-        added[roles[role]] = (
-            cells[names[0]].array if len(names) == 1 else _joined_labels(cells, names)
-        )
-        spent |= set(names)
-        # The left and the right knee are two cases, of one patient.
-        if (
-            role == "case"
-            and len(names) > 1
-            and not made & set(names)
-            and not any(is_patient(n) for n in cells.columns if n not in names)
-        ):
-            added["patient"] = cells[next(filter(is_patient, names), names[0])].array
+        heading = names[0]
+        is_unheaded = heading in made or re.fullmatch(r"column\d+", heading)
+        if role not in {"score", "correct"} and (len(names) > 1 or is_unheaded):
+            is_free = all(name_key(name) != role or name in names for name in cells.columns)
+            heading = role if is_free else f"{role} ({' and '.join(names)})"
+            added[heading] = _joined_labels(cells, names)
+            spent |= set(names)
+        roles[str(role)] = heading
+    # The left and the right knee are two cases, of one patient.
+    case = found.get("case", [])
+    has_patient = any(is_patient(name) for name in cells.columns if name not in case)
+    if len(case) > 1 and made.isdisjoint(case) and not has_patient:
+        added["patient"] = cells[next(filter(is_patient, case), case[0])].array
     spent -= {name for name in roles.values() if name not in added}
     if spent or added:
         cells = cells.drop(columns=[name for name in spent if name in cells]).assign(**added)
     return replace(sheet, cells=cells), roles
 
 
-def _joined_labels(cells: pd.DataFrame, names: list[str]) -> pd.Categorical:
+def _joined_labels(cells: pd.DataFrame, names: list[str]) -> ExtensionArray:
+    if len(names) == 1:
+        return cells[names[0]].array
     coded = [distinct_texts(cells[name]) for name in names]
     together = combined_codes([codes for codes, _ in coded], len(cells))
     parts = [tuple(texts[codes[row]] for codes, texts in coded) for row in one_row_each(together)]

@@ -15,7 +15,7 @@ from readerlab.phrases import listed, quoted
 from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import distinct_texts, natural_order, number
 from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.words import CALLS, graded
+from readerlab.ratings.words import CALLS, denials, graded
 
 Origin = Literal["column", "key", "name", "heading", "row"]
 Kind = Literal["empty", "number", "call", "time", "date", "text"]
@@ -59,6 +59,15 @@ class Column:
     def is_part(self) -> bool:
         return self.origin in {"name", "heading"}
 
+    @property
+    def is_headed(self) -> bool:
+        """Whether it is a column of one of the tables, and nothing that we made."""
+        return self.origin in {"column", "key"}
+
+    @property
+    def has_own_heading(self) -> bool:
+        return self.is_headed and not re.fullmatch(r"column\d+|Unnamed: \d+", self.name)
+
     @cached_property
     def _sample(self) -> Counter[str]:
         cells = self.cells
@@ -84,7 +93,14 @@ class Column:
         return self._sample[""] / self._sample.total()
 
     @cached_property
+    def calls(self) -> dict[str, int]:
+        """The words that mean yes or no here."""
+        return denials(self.texts) or CALLS
+
+    @cached_property
     def kind(self) -> Kind:
+        if self.calls is not CALLS:
+            return "call"
         kinds: Counter[Kind] = Counter()
         for text, count in list(self.seen.items())[:200]:
             kinds[kind_of(text)] += count
@@ -93,7 +109,9 @@ class Column:
 
     @cached_property
     def _values(self) -> FloatArray:
-        values = np.array([CALLS.get(text.casefold(), value_of(text)) for text in self.seen], float)
+        values = np.array(
+            [self.calls.get(text.casefold(), value_of(text)) for text in self.seen], float
+        )
         values = np.repeat(values, list(self.seen.values()))
         return np.sort(values[~np.isnan(values)])
 
@@ -150,7 +168,9 @@ class Column:
     @cached_property
     def numbers(self) -> FloatArray:
         texts = self._coded[1]
-        return np.array([CALLS.get(t.casefold(), value_of(t)) for t in texts], float)[self.codes]
+        return np.array([self.calls.get(t.casefold(), value_of(t)) for t in texts], float)[
+            self.codes
+        ]
 
     @cached_property
     def evenness(self) -> float:
@@ -212,10 +232,8 @@ class Column:
                 map(len, (self.texts, other.texts))
             )
         if "call" in {self.kind, other.kind}:
-            return (
-                bool(self.texts & other.texts)
-                or self.kind == other.kind
-                and len(self.texts | other.texts) == 2
+            return bool(self.texts & other.texts) or (
+                self.kind == other.kind and len(self.texts | other.texts) == 2
             )
         if scales == {"binary", "short"}:
             return min(c.span[0] for c in (self, other) if c.scale == "short") <= 0

@@ -43,10 +43,13 @@ class Inquiry:
     options: ReadOptions
     request: Request
     doubts: list[Doubt] = field(default_factory=list)
+    has_aliases: bool = False  # --score names what different tables call their scores
 
     def ask(
         self, code: str, question: str, candidates: Iterable[object], choices: Iterable[Choice]
     ) -> None:
+        if self.has_asked("tables") and code != "tables":
+            question = f"If it is the first of those: {question}"
         self.doubts.append(Doubt(code, question, tuple(map(str, candidates)), tuple(choices)))
 
     def has_asked(self, *codes: str) -> bool:

@@ -8,8 +8,7 @@ from readerlab.options import ReadOptions
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import account
 from readerlab.ratings.layouts.headings import headings
-from readerlab.ratings.layouts.stacks import cut
-from readerlab.ratings.layouts.tables import chosen_sheets, find_table
+from readerlab.ratings.layouts.stacks import cut, find_table
 from readerlab.ratings.mapping import Mapping
 from readerlab.ratings.roles import name_key, role_of
 from readerlab.ratings.sheet import Sheet
@@ -24,10 +23,10 @@ def open_list(
     frame_name: str = "The DataFrame",
     may_lack_cells: bool = False,
 ) -> Sheet:
-    """`expected` holds headings that it should have. It has a header, whatever its rows are like."""
+    """`expected` holds its likely headings. It has a header, whatever its rows are like."""
     options, keys = options or ReadOptions(), {name_key(name) for name in expected}
     found = open_grids(source, options, frame_name)
-    grids = found.grids if options.sheet is None else chosen_sheets(found, options.sheet)
+    grids = found.sheets(options.sheet)
     if not grids:
         raise RatingsError(f"{found.name} is empty. It needs a header row and some rows below it.")
     placed = []

@@ -37,6 +37,7 @@ class Table(_Strict):
     header: tuple[int, ...] = (1,)  # the rows that hold the headings
     skip: dict[str, str] = field(default_factory=dict)  # row number -> its first cell, as a check
     labels: dict[str, str] = field(default_factory=dict)  # new columns, from its name
+    blocks: dict[str, dict[str, str]] = field(default_factory=dict)  # a title's row -> likewise
     rename: dict[str, str] = field(default_factory=dict)  # to the other tables' headings
 
 
@@ -73,8 +74,27 @@ class Mapping(_Strict):
     format: Literal[1] = 1
 
     @property
+    def all_tables(self) -> list[Table]:
+        return [*self.tables, *(table for key in self.keys for table in key.tables)]
+
+    @property
+    def names(self) -> list[str]:
+        """Of the columns that it uses."""
+        of_roles = [name for own in self.roles.values() for name in own]
+        joined_on = [name for key in self.keys for name in key.on.values()]
+        return [*of_roles, *self.conditions, *self.truths.values(), *joined_on]
+
+    @property
+    def parts(self) -> set[str]:
+        """The columns that it makes from names, titles and headings."""
+        labels = [*(table.labels for table in self.tables), *self.scores.values()]
+        labels += [own for table in self.tables for own in table.blocks.values()]
+        labels += [own for names in self.split.values() for own in names.values()]
+        return {part for own in labels for part in own}
+
+    @property
     def files(self) -> set[str]:
-        return {table.file for own in (self, *self.keys) for table in own.tables}
+        return {table.file for table in self.all_tables}
 
     def with_options(self, options: ReadOptions) -> "Mapping":
         """With those that say how cells are read."""
@@ -86,6 +106,12 @@ class Mapping(_Strict):
             decimal=options.decimal,
             encoding=options.encoding,
         )
+
+
+def has_one_column_twice(roles: dict[Role, list[Any]]) -> bool:
+    """Cases that are numbered anew under each condition may be named by that too."""
+    single = [each for role, own in roles.items() for each in (own[:1] if role == "case" else own)]
+    return len(set(single)) < len(single)
 
 
 def as_plain(value: Any) -> Any:

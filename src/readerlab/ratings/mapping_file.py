@@ -46,6 +46,9 @@ def load_mapping(given: str | PathLike[str] | dict[str, Any]) -> Mapping:
         )
     if not mapping.tables or not all(key.tables and key.on for key in mapping.keys):
         raise OptionError(f"{name} needs a table of ratings, and 'tables' and 'on' for each key.")
+    rows = (row for table in mapping.all_tables for row in (*table.skip, *table.blocks))
+    if not all(row.isdecimal() and len(row) < 10 for row in rows):
+        raise OptionError(f"{name} needs row numbers in 'skip' and 'blocks'. Correct it.")
     return mapping
 
 

@@ -10,7 +10,7 @@ from readerlab.ratings.cells import cell_text, distinct_texts
 from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.words import NO, YES
+from readerlab.ratings.words import NO, YES, denials
 
 
 def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> BoolArray:
@@ -29,7 +29,10 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
     # Beside --diseased, other values are the opposite, unless one is so rare that it is a typo.
     common = {key for key, count in zip(keys, np.bincount(codes), strict=True) if count > 1}
     negative = (rest if len(rest) == 1 else (rest & common) | NO) - positive if positive else NO
-    positive = positive or YES
+    if not positive:
+        worded = denials(rest)
+        positive = YES | {key for key in worded if worded[key]}
+        negative = NO | (worded.keys() - positive)
     for code, key in enumerate(keys):
         if key not in positive | negative:
             place = sheet.place(*np.flatnonzero(codes == code))

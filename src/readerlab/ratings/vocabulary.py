@@ -18,48 +18,63 @@ def _set(text: str) -> frozenset[str]:
     return frozenset(text.split())
 
 
-_READER = _set("""reader observer rater radiologist reviewer assessor grader annotator evaluator
-    expert doctor physician clinician radiographer sonographer resident student fellow consultant
-    surgeon dentist physicist examiner judge scorer labeler labeller user username participant
-    respondent initial specialist attending trainee junior senior novice human
-    leser befunder bewerter beobachter untersucher gutachter radiologe arzt lecteur observateur
-    radiologue evaluateur medecin lector observador evaluador radiologo lettore osservatore leitor
+_READER = _set("""
+    reader observer rater radiologist reviewer assessor grader annotator evaluator expert doctor
+    physician clinician radiographer sonographer resident student fellow consultant surgeon
+    dentist physicist examiner judge scorer labeler labeller user username participant
+    respondent initial specialist attending trainee junior senior novice human leser befunder
+    bewerter beobachter untersucher gutachter radiologe arzt lecteur observateur radiologue
+    evaluateur medecin lector observador evaluador radiologo lettore osservatore leitor
     avaliador lasare granskare observator bedomare radiolog beoordelaar lezer
-    读者 医生 医师 読影者 読影医 観察者 評価者 판독자""")
+    读者 医生 医师 読影者 読影医
+    観察者 評価者 판독자
+""")
 _READER_CODE = _set("r rd rdr rad obs ob o doc")
 _TITLE = _set("dr prof")
-_CASE = _set("""case patient subject image exam examination specimen slide scan study trial figure
-    accession item stimulus sample video picture photo pid mrn uid img pt pat sub subj fig
-    fall bild untersuchung proband cas examen caso paciente paziente imagen immagine bildnr casus
-    病例 患者 症例 画像 图像""")
-_CONDITION = _set("""modality treatment condition method technique protocol arm reconstruction recon
-    algorithm sequence acquisition scanner kernel filter dose kv kvp kev mas device setting mode
-    display acceleration acc processing pp thickness model vendor
-    modalitat methode verfahren rekonstruktion sequenz protokoll bedingung technik dosis modalite
-    protocole metodo tecnica protocolo metod""")
-_CONDITION_LABEL = _CONDITION | _set("""aided unaided assisted unassisted aid ai cad with without wo
-    baseline standard std conventional original control reference ref low full half reduced ultra
-    lowdose fulldose halfdose ld sd fd uld rd withai withoutai noai manual automatic auto denoised
-    synthetic accelerated fast enhanced corrected uncorrected native before after pre post proposed
-    soft sharp smooth fbp ir mbir hir dlir dlr dl asir asirv admire safire aidr aice idose imr veo
+_CASE = _set("""
+    case patient subject image exam examination specimen slide scan study trial figure accession
+    item stimulus sample video picture photo pid mrn uid img pt pat sub subj fig fall bild
+    untersuchung proband cas examen caso paciente paziente imagen immagine bildnr casus 病例 患者 症例
+    画像 图像
+""")
+_CONDITION = _set("""
+    modality treatment condition method technique protocol arm reconstruction recon algorithm
+    sequence acquisition scanner kernel filter dose kv kvp kev mas device setting mode display
+    acceleration acc processing pp thickness model vendor modalitat methode verfahren
+    rekonstruktion sequenz protokoll bedingung technik dosis modalite protocole metodo tecnica
+    protocolo metod
+""")
+_CONDITION_LABEL = _CONDITION | _set("""
+    aided unaided assisted unassisted aid ai cad with without wo baseline standard std
+    conventional original control reference ref low full half reduced ultra lowdose fulldose
+    halfdose ld sd fd uld rd withai withoutai noai manual automatic auto denoised synthetic
+    accelerated fast enhanced corrected uncorrected native before after pre post proposed soft
+    sharp smooth fbp ir mbir hir dlir dlr dl asir asirv admire safire aidr aice idose imr veo
     osem psf tof bsrem cs sense grappa unet cnn gan ct mr mri us ceus pet spect cbct pcct eid
     dect vmi cr dr xray cxr dm dbt ffdm sm cem mammography tomosynthesis ultrasound radiography
-    bpmri mpmri dwi adc flair tse microscope wsi digital film glass mit ohne avec sans""")
-_CRITERION = _set("""criterion criteria question finding noise contrast sharpness artefact artifact
-    overall quality iq resolution conspicuity visibility delineation texture detail blur blurring
+    bpmri mpmri dwi adc flair tse microscope wsi digital film glass mit ohne avec sans
+""")
+_CRITERION = _set("""
+    criterion criteria question finding noise contrast sharpness artefact artifact overall
+    quality iq resolution conspicuity visibility delineation texture detail blur blurring
     acceptability homogeneity clarity depiction visualization visualisation confidence realism
-    kriterium rauschen kontrast scharfe artefakte bildqualitat gesamt bruit nettete qualite ruido
-    nitidez calidad brus skarpa""")
+    kriterium rauschen kontrast scharfe artefakte bildqualitat gesamt bruit nettete qualite
+    ruido nitidez calidad brus skarpa
+""")
 _REPEAT = _set("repeat repetition replicate rep session sitting round read run pass attempt visit")
-_REPEAT |= _set("occasion timepoint retest first second third sitzung durchgang runde")
+_REPEAT |= _set(
+    "occasion timepoint retest first second third day week month sitzung durchgang runde"
+)
 _VERSION = _set(
     "final copy backup old new pilot main raw clean cleaned draft edited kopie v version"
 )
 _QUALITY = (_CRITERION - {"confidence", "question", "finding"}) | _set(
     "grade grading acceptable diagnostic vgc vga mos"
 )
-_SUSPICION = _set("""confidence suspicion likelihood probability malignancy pom los lom birads pirads
-    lirads rads certainty konfidenz confiance confianza""")
+_SUSPICION = _set("""
+    confidence suspicion likelihood probability malignancy pom los lom birads pirads lirads rads
+    certainty konfidenz confiance confianza
+""")
 _CHOICE = _set("choice chosen chose selected selection pick picked afc")
 _ANSWER = (
     _SUSPICION
@@ -69,17 +84,23 @@ _ANSWER = (
     assessment likert value result prediction count bewertung antwort wert punkte urteil reponse
     puntuacion respuesta punteggio betyg svar 评分 評価 スコア""")
 )
-_TRUTH = _set("""truth gt gold groundtruth goldstandard pathology histology histopathology biopsy
-    outcome followup disease diseased cancer malignant true actual wahrheit histologie referenz
-    verite facit""")
+_TRUTH = _set("""
+    truth gt gold groundtruth goldstandard pathology histology histopathology biopsy outcome
+    followup disease diseased cancer malignant true actual wahrheit histologie referenz verite
+    facit
+""")
 _POSITION = _set("position location side interval target key slot quadrant solution")
 _KEY = _set("key code blinding unblinding randomisation randomization lookup schlussel")
-_ABOUT = _set("""summary statistic stat analysis pivot overview chart plot instruction readme legend
-    info demographic metadata licence license""")
-_DESCRIPTOR = _set("""age sex gender bmi weight height psa ctdi ctdivol dlp ssde snr cnr hu suv psnr
-    ssim site centre center hospital institution experience year specialty speciality seniority
-    email screen monitor flag complete lastpage startlanguage language seed token ip ipaddr alter
-    geschlecht erfahrung""")
+_ABOUT = _set("""
+    summary statistic stat analysis pivot overview chart plot instruction readme legend template
+    info demographic metadata licence license
+""")
+_DESCRIPTOR = _set("""
+    age sex gender bmi weight height psa ctdi ctdivol dlp ssde snr cnr hu suv psnr ssim site
+    centre center hospital institution experience year specialty speciality seniority email
+    screen monitor flag complete lastpage startlanguage language seed token ip ipaddr alter
+    geschlecht erfahrung
+""")
 _REMARK = _set("comment note remark feedback kommentar bemerkung anmerkung commentaire comentario")
 _TIME = _set("time duration second sec rt elapsed latency zeit dauer temps duree tiempo tid")
 _DATE = _set("date timestamp datestamp submitdate startdate datum zeitstempel horodateur fecha")
@@ -88,6 +109,7 @@ _IDENTIFIER = _set("id no nr num number name code index label idx nummer")
 FILLER = _set("rating score result data grade reading response answer export file sheet table form")
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_ADDRESS = re.compile(r"\w@[\w-]+\.[^\W\d]{2}")
 _QUANTITY = re.compile(r"\d ?(kvp?|kev|mas?|mgy|msv|mm|%|t|x|bit|mp|pct)(?![a-z])", re.IGNORECASE)
 _PLURALS = _READER | _CASE | _CONDITION | _CRITERION | _ANSWER | _TRUTH | _KEY | _ABOUT | _TIME
 _PLURALS |= _DESCRIPTOR | _REMARK | FILLER
@@ -131,7 +153,7 @@ def _is_counter(word: str) -> bool:
 def names_a_reader(text: str) -> bool:
     """'R1_lowdose', 'noise (Rater B)' and 'Dr Adler' do. 'Reader confidence' does not."""
     own = words(text)
-    return any(
+    return bool(_ADDRESS.search(text)) or any(
         (_is_reader_word(word) and _is_counter(after))
         or (word in _READER_CODE and after.isdigit())
         or (word in _TITLE and not after.isdigit() and "DR" not in text)
@@ -149,7 +171,7 @@ def heading_suggests(heading: str) -> str | None:
     if role := role_of(heading):
         return role
     subject = _subject(heading)
-    if words(heading)[-1:] == ("by",):  # 'Read by'
+    if subject == "by":  # 'Read by'
         return "reader"
     if _is_reader_word(subject) and not names_a_reader(heading):
         return "reader"
@@ -169,7 +191,7 @@ def labels_suggest(labels: Sequence[str]) -> str | None:
         "case": sum(map(names_a_case, sample)),
         "modality": sum(map(names_a_condition, sample)),
         "criterion": sum(_has(x, _CRITERION) for x in sample) * (n_criteria > 1),
-        "repeat": sum(_has(x, _REPEAT | {"test"}) and len(words(x)) < 4 for x in sample),
+        "repeat": sum(names_a_session(x) and len(words(x)) < 4 for x in sample),
     }
     (most, role), (runner_up, _) = sorted(((n, role) for role, n in votes.items()), reverse=True)[
         :2
@@ -184,6 +206,10 @@ def labels_suggest(labels: Sequence[str]) -> str | None:
 def names_a_condition(text: str) -> bool:
     own = [w for w in words(text) if w not in {"dr", "rd"} or not names_a_reader(text)]
     return any(word in _CONDITION_LABEL for word in own) or has_a_unit(text)
+
+
+def names_a_session(text: str) -> bool:
+    return _has(text, _REPEAT) or text.casefold() == "test"
 
 
 def has_a_unit(text: str) -> bool:
@@ -209,7 +235,10 @@ def are_names(labels: Sequence[str]) -> bool:
 
 
 def are_versions(labels: Sequence[str]) -> bool:
-    return any(_has(label, _VERSION) or re.search(r"\(\d\)$", label) for label in labels)
+    return any(
+        _has(label, _VERSION | {"plain"}) or re.search(r"\(\d\)$|^without \d$", label)
+        for label in labels
+    )
 
 
 def is_truth_name(text: str) -> bool:
@@ -315,14 +344,27 @@ def is_plain_answer(heading: str) -> bool:
 
 def is_form_stamp(heading: str) -> bool:
     """Whether only a survey tool's export has such a column."""
-    return _has(heading, {"timestamp", "submitdate", "redcap", "zeitstempel", "horodateur"})
+    return _has(
+        heading, {"timestamp", "submitdate", "lastpage", "redcap", "zeitstempel", "horodateur"}
+    )
 
 
 def ends_in_truth(name: str) -> bool:
     """'Study_truth' does, and 'ratings_with_truth' is the ratings themselves."""
     own = words(name)
-    ends = {("truth",), ("gold", "standard"), ("reference", "standard"), ("answer", "key")}
+    ends = {
+        ("truth",),
+        ("groundtruth",),
+        ("gold", "standard"),
+        ("reference", "standard"),
+        ("answer", "key"),
+    }
     return bool({own[-1:], own[-2:]} & ends) and not {"with", "without", "no"} & set(own)
+
+
+def is_wholly_truth(name: str) -> bool:
+    own = set(words(name)) - FILLER - {"ground", "standard", "reference", "answer"}
+    return ends_in_truth(name) or (bool(own) and own <= _TRUTH | _KEY)
 
 
 def have_an_order(labels: Sequence[str]) -> bool:

@@ -1,6 +1,7 @@
 """Scores and truths that are written in words: 'yes', 'wrong' and '3 - good'."""
 
 import re
+from collections.abc import Collection
 
 from readerlab.ratings.cells import number
 
@@ -58,6 +59,14 @@ _FORMS = (
     re.compile(rf"(?P<words>grade|score|(?:bi|pi|li|ti|o|lung)-? ?rads) ?{_NUMBER}", re.IGNORECASE),
 )
 _UNIT = re.compile(r"kvp?|kev|mas?|mgy|msv|mm|cm|ml|ms|min|sec|bit|mp|ppm", re.IGNORECASE)
+
+
+def denials(texts: Collection[str]) -> dict[str, int]:
+    """'Fracture' beside 'no fracture' is a yes."""
+    if len(texts) != 2:
+        return {}
+    yes, no = sorted(texts, key=len)
+    return {no: 0, yes: 1} if re.fullmatch(rf"(no|not|non)[ _-]?{re.escape(yes)}", no) else {}
 
 
 def graded(text: str) -> tuple[float, str] | None:

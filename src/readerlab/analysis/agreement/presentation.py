@@ -96,7 +96,7 @@ def of_criteria(parts: dict[str, Part], tables: Tables) -> tuple[str, TableView]
     means = {name: table.groupby("criterion")["estimate"].mean() for name, table in figures.items()}
     rows = pd.DataFrame(means, list(parts)).dropna(axis=1, how="all")
     fields = (Field("criterion", "Criterion", "text"), *(Field(n, n, "two") for n in rows.columns))
-    caption = f"Means over readers. Kappa is the {_kappa_name(tables)}, within modalities."
+    caption = f"Means over readers, with the {_kappa_name(tables)} within modalities."
     said = " ".join(f"For {name}: {part.result.conclusion}" for name, part in parts.items())
     return said, TableView(caption, rows.assign(criterion=rows.index), fields, True)
 

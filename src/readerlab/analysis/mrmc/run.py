@@ -2,6 +2,8 @@
 
 from readerlab.analysis.assemble import assemble
 from readerlab.analysis.clusters import by_patient
+from readerlab.analysis.comparisons import MODALITY, Tables, interval_field
+from readerlab.analysis.criteria import Part, by_criterion
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.study import open_study
 from readerlab.analysis.mrmc.conclusion import conclusion
@@ -10,11 +12,9 @@ from readerlab.analysis.mrmc.paragraph import paragraph
 from readerlab.analysis.mrmc.presentation import sections
 from readerlab.analysis.mrmc.selection import chosen_method, covariance_name
 from readerlab.analysis.mrmc.tables import mrmc_tables
-from readerlab.analysis.comparisons import MODALITY, Tables, interval_field
-from readerlab.analysis.criteria import Part, by_criterion
 from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.ratings.marks import READING
 from readerlab.options import MrmcOptions
+from readerlab.ratings.marks import READING
 from readerlab.ratings.table import Ratings
 from readerlab.result import Field, Result, TableView
 

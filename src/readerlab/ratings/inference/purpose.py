@@ -11,7 +11,7 @@ from readerlab.ratings.evidence import Column
 from readerlab.ratings.inquiry import Request
 from readerlab.ratings.roles import role_of
 from readerlab.ratings.sources.folders import TABLE_SUFFIXES
-from readerlab.ratings.words import GRADES, NO, YES
+from readerlab.ratings.words import GRADES, NO, YES, denials
 
 _AGREEMENT = Choice("Measure how well the readers agree", {}, "agreement")
 _GRADING = Choice("They are grades of image quality", {}, "vgr")
@@ -58,7 +58,11 @@ def doubt_of_classes(truth: Column, request: Request) -> Doubt | None:
         (text for text, n in truth.seen.items() if n > 0.02 * sum(truth.seen.values())),
         key=natural_order,
     )
-    if request.diseased or (all(text.casefold() in YES | NO for text in classes) and classes):
+    if (
+        request.diseased
+        or denials(truth.texts)
+        or (all(text.casefold() in YES | NO for text in classes) and classes)
+    ):
         return None
     rest = [text for text in classes if text.casefold() not in NO]
     choices = [Choice(f"{quoted(t)} means disease", {"diseased": t}) for t in rest[::-1][:6]]

@@ -45,6 +45,9 @@ def find_score_columns(
     if not inquiry.options.wide and (named := _named(free, headed, inquiry)):
         return named
     free = [column for column in free if not inquiry.is_mentioned(column.name)]
+    if not inquiry.options.wide and (blocks := _in_blocks(free)):
+        ask_which_scores(blocks, headed, inquiry, or_all=True)
+        return blocks[0]
     series = (
         []
         if inquiry.options.wide
@@ -63,9 +66,9 @@ def _no_scores(source: str, headed: Group, inquiry: Inquiry) -> RatingsError:
     have = listed((quoted(column.name) for column in headed), most=30)
     if inquiry.request.purpose == "trials":
         return RatingsError(
-            f"{source} needs a column 'correct' (1 or 0), or 'n_correct' and 'n_trials', or 'truth' "
-            f"and 'score'; it has {have}. Rename a column, or name the one that holds the right "
-            "answers with --score."
+            f"{source} needs a column 'correct' (1 or 0), or 'n_correct' and 'n_trials', or "
+            f"'truth' and 'score'; it has {have}. Rename a column, or name the one that holds the "
+            "right answers with --score."
         )
     return RatingsError(
         f"{source} has no score column that readerlab recognises; it has {have}. Name it with "
@@ -86,6 +89,8 @@ def _given(source: str, headed: Group, inquiry: Inquiry) -> Group:
         wanted = _with_ranges(source, options.wide_columns, names)
     else:
         typed = named_in(text, names) if (text := inquiry.given.get("score")) else []
+        if sum(bool(matching(name, names)) for name in typed) == 1 and inquiry.has_aliases:
+            typed = [name for name in typed if matching(name, names)]
         wanted = [find_column(source, name, names, "--score") for name in typed]
     return [headed[names.index(name)] for name in dict.fromkeys(wanted)]
 
@@ -143,8 +148,22 @@ def _of_readers_or_cases(free: Group) -> Group:
     return []
 
 
+def _in_blocks(free: Group) -> list[Group]:
+    """Several answers, each in a run such as LIKERT, LIKERT2 and LIKERT3, on different scales."""
+    runs: dict[str, Group] = {}
+    for column in free:
+        if _holds_answers(column) and not (
+            _is_aside(column) or vocabulary.names_a_reader(column.name)
+        ):
+            runs.setdefault(name_key(column.name).rstrip("0123456789"), []).append(column)
+    found = [run for stem, run in runs.items() if stem and 1 < len(run) <= _MOST_CATEGORIES]
+    named = [run for run in found if vocabulary.is_answer(run[0].name)]
+    is_mixed = named and not all(pooled(named[0]).shares_scale_with(pooled(run)) for run in found)
+    return named if is_mixed and len(named) > 1 else []
+
+
 def _numbered(free: Group) -> Group:
-    """A run of headings such as Q1 to Q30, unless it is of measurements or other scores stand by."""
+    """A run of headings such as Q1 to Q30, unless it holds measurements or scores stand by."""
     found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
     sizes = Counter(shape(column.name) for column in found)
     run = [c for c in found if sizes[shape(c.name)] > 3 and "#" in shape(c.name)]
@@ -217,7 +236,7 @@ def _has_twin(column: Column, found: Group) -> bool:
         return False
     others = (other for other in found[:_COMPARED] if other is not column)
     others = (other for other in others if role_of(other.name) not in LABELS)
-    if column.kind == "number" and column.evenness > 0.95:  # as labels are
+    if column.kind == "number" and column.evenness > 0.95 and len(found) < 6:  # as labels are
         others = (other for other in others if other.suggests == column.suggests is not None)
     return any(map(column.shares_scale_with, others))
 
@@ -258,7 +277,7 @@ def _counts_rows(column: Column) -> bool:
 
 
 def _describes(column: Column, key: Group) -> bool:
-    """Whether it stays the same from one reader, condition or case to the next, as no score does."""
+    """Whether it is the same from one reader, condition or case to the next, as no score is."""
     if len(key) < 2 or vocabulary.is_answer(column.name) or len(column.texts) < 2:
         return False
     length = len(column.cells)

@@ -9,7 +9,7 @@ from readerlab.ratings.cells import cell_text, distinct_texts, is_number
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
-from readerlab.ratings.words import CALLS, RIGHT_OR_WRONG, graded
+from readerlab.ratings.words import RIGHT_OR_WRONG, graded
 
 _MOST_CATEGORIES = 100
 
@@ -20,7 +20,7 @@ def find_grades(score: Column, is_correctness: bool) -> dict[str, str]:
         return {}
     texts = [t for t in score.labels if not is_number(t) and t.casefold() not in NO_SCORE]
     if is_correctness or score.kind == "call":
-        known = RIGHT_OR_WRONG if is_correctness else CALLS
+        known = RIGHT_OR_WRONG if is_correctness else score.calls
         return {text: str(known[text.casefold()]) for text in texts if text.casefold() in known}
     if score.kind != "number":
         return {}
@@ -33,7 +33,8 @@ def find_grades(score: Column, is_correctness: bool) -> dict[str, str]:
 
 def are_categories(score: Column) -> bool:
     """A few words among numbers are slips, and a score such as 4A needs its scale."""
-    return len(score.texts) <= _MOST_CATEGORIES and not any(t[0].isdigit() for t in score.texts)
+    is_few = score.kind == "text" and len(score.texts) <= _MOST_CATEGORIES
+    return is_few and not any(text[0].isdigit() for text in score.texts)
 
 
 def with_grades_as_numbers(sheet: Sheet, column: str, grades: dict[str, str]) -> Sheet:

@@ -10,7 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from readerlab.errors import OptionError, RatingsError
-from readerlab.options import split_names
+from readerlab.options import Names, split_names
 from readerlab.phrases import listed
 from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import cell_text, is_number
@@ -29,8 +29,8 @@ def shape(text: str) -> str:
     return re.sub(r"\d+", "#", name_key(text))
 
 
-def given_header(option: object) -> tuple[int, ...]:
-    items = split_names(option)  # type: ignore[arg-type]
+def given_header(option: Names) -> tuple[int, ...]:
+    items = split_names(option)
     if [item.casefold() for item in items] in (["none"], ["0"]):
         return ()
     if not items or not all(item.isdecimal() and len(item) < 9 for item in items):
@@ -145,6 +145,8 @@ class _Top:
     def spans(self, upper: int, lower: int) -> bool:
         """Whether the upper row heads groups of the lower one's columns."""
         above, below = self.rows[upper], self.rows[lower]
+        if 2 * self.sizes[lower] < self.usual and self.sizes[upper] > 0.7 * self.usual:
+            return True  # pandas gives the names of the first columns a row of their own
         places = [
             c for c, text in enumerate(above) if text and below[c] and not _stands_alone(below[c])
         ]
@@ -162,9 +164,7 @@ class _Top:
         if self.sizes[first] < 2:
             return False
         if at > first + 1 and 2 * len(filled) < self.usual:
-            return (
-                misfits == filled
-            )  # pandas gives the names of the first columns a row of their own
+            return misfits == filled
         if not _has_repeats(above) and all(above[column] for column in filled if column):
             return misfits == filled and sum(map(self.holds_values, filled)) > 2
         start = next(column for column, text in enumerate(above) if text)

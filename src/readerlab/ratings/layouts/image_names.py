@@ -9,7 +9,7 @@ from readerlab.phrases import quoted
 from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import distinct_texts
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.layouts.names import split_into_parts
+from readerlab.ratings.layouts.names import Part, split_into_parts
 from readerlab.ratings.layouts.wide import Labels
 from readerlab.ratings.sheet import Sheet
 
@@ -17,34 +17,31 @@ _MOST_NAMES = 20_000
 
 
 def find_split(case: Column) -> Labels:
-    """Only where each case comes under several labels that sound like conditions."""
+    """Only where each case comes under several labels that sound like conditions or sessions."""
     if case.kind != "text" or case.is_part or not 8 <= case.n_levels <= _MOST_NAMES:
         return {}
-    if not any(map(vocabulary.names_a_condition, case.seen)):
+    if not any(vocabulary.names_a_condition(x) or vocabulary.names_a_session(x) for x in case.seen):
         return {}
     parts = split_into_parts(case.labels)
-    kinds = [vocabulary.labels_suggest(list(dict.fromkeys(part.labels))) for part in parts]
-    few = [
-        len(set(part.labels)) <= 12 and kind == "modality"
-        for part, kind in zip(parts, kinds, strict=True)
-    ]
-    if not any(few) or all(few):
-        return {}
-    labels = {
-        f"{role} in {case.name}": [
-            " ".join(row)
-            for row in zip(
-                *(p.labels for p, f in zip(parts, few, strict=True) if f == is_condition),
-                strict=True,
-            )
-        ]
-        for role, is_condition in (("case", False), ("modality", True))
-    }
-    if 1.5 * len(set(labels[f"case in {case.name}"])) > case.n_levels:
+    conditions = [part for part in parts if _holds_conditions(part)]
+    cases = [part for part in parts if part not in conditions]
+    if not cases or not conditions or 1.5 * len(set(_joined(cases))) > case.n_levels:
         return {}
     return {
-        name: {part: own[at] for part, own in labels.items()} for at, name in enumerate(case.labels)
+        name: {f"case in {case.name}": own_case, f"modality in {case.name}": modality}
+        for name, own_case, modality in zip(
+            case.labels, _joined(cases), _joined(conditions), strict=True
+        )
     }
+
+
+def _holds_conditions(part: Part) -> bool:
+    labels = list(dict.fromkeys(part.labels))
+    return len(labels) <= 12 and vocabulary.labels_suggest(labels) in {"modality", "repeat"}
+
+
+def _joined(parts: list[Part]) -> list[str]:
+    return [" ".join(labels) for labels in zip(*(part.labels for part in parts), strict=True)]
 
 
 def with_names_split(sheet: Sheet, column: str, labels: Labels) -> Sheet:

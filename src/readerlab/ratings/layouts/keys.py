@@ -12,13 +12,10 @@ from readerlab.errors import RatingsError
 from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.phrases import counted, listed, quoted
-from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import cell_text, distinct_texts, natural_order
-from readerlab.ratings.evidence import Column, share_told_apart
-from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.layouts.stacks import Stack
-from readerlab.ratings.mapping import ROW, Key
-from readerlab.ratings.roles import find_column, name_key, role_of
+from readerlab.ratings.evidence import Column
+from readerlab.ratings.mapping import Key
+from readerlab.ratings.roles import find_column
 from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
 
@@ -35,105 +32,13 @@ def _loose(labels: Sequence[str], partners: Sequence[str]) -> list[str]:
     return found
 
 
-def _overlap(ours: Column, theirs: Column, loosely: bool) -> float:
-    """The share of the ratings' labels that the key has."""
-    sides = [[label.casefold() for label in column.labels] for column in (ours, theirs)]
+def comparable(
+    ours: Sequence[str], theirs: Sequence[str], loosely: bool
+) -> tuple[list[str], list[str]]:
+    """Two lists of labels, each as it is compared with the other."""
     if loosely:
-        sides = [_loose(ours.labels, theirs.labels), _loose(theirs.labels, ours.labels)]
-    mine, other = map(set, sides)
-    is_faithful = len(mine) == ours.n_levels and len(other) == theirs.n_levels
-    return len(mine & other) / len(mine) if is_faithful and mine else 0.0
-
-
-def _may_join(column: Column) -> bool:
-    if column.is_part or column.suggests in {"case", "reader", "modality", "criterion"}:
-        return column.kind != "empty" and (column.scale != "fine" or column.can_label)
-    name = column.name
-    is_other = vocabulary.is_truth_name(name) or vocabulary.is_answer(name) or role_of(name)
-    is_other = is_other or vocabulary.is_descriptor(name) or vocabulary.is_clutter(name)
-    return not is_other and column.kind != "call" and column.scale != "binary" and column.can_label
-
-
-def _match(ours: Column, theirs: Column, inquiry: Inquiry) -> tuple[tuple[float, ...], bool] | None:
-    """How well two columns match, and whether only loosely."""
-    role = inquiry.role_given_to(ours.name) or ours.suggests
-    is_same_name = name_key(ours.name) == name_key(theirs.name) and ours.origin != "row"
-    is_same_role = role is not None and role == theirs.suggests
-    exact, loose = (_overlap(ours, theirs, loosely) for loosely in (False, True))
-    share, is_text = max(exact, loose), ours.kind == theirs.kind == "text"
-    if is_same_name or is_same_role or is_text:
-        is_enough = share >= 0.5 or (share > 0 and share * ours.n_levels >= 0.8 * theirs.n_levels)
-    else:  # any two columns of small numbers overlap
-        is_counter = any(vocabulary.is_counter_name(c.name) for c in (ours, theirs))
-        is_enough = share >= 0.8 and ours.n_levels > 5 and theirs.can_label and not is_counter
-    rank = (
-        is_same_name,
-        is_same_role,
-        exact >= loose,
-        role == "case",
-        theirs.suggests == "case",
-        ours.is_part,
-        share,
-    )
-    return (rank, loose > exact) if is_enough else None
-
-
-def find_key(
-    stack: Stack, columns: Sequence[Column], score: Column, inquiry: Inquiry
-) -> Key | None:
-    """None if no column of the table has the ratings' labels."""
-    own = [column for column in stack.columns if not inquiry.is_ignored(column.name)]
-    ours = [
-        c
-        for c in columns
-        if c.origin != "row"
-        and (_may_join(c) or inquiry.role_given_to(c.name) in {"case", "reader"})
-    ]
-    matches = [
-        (*found, mine, theirs)
-        for theirs in filter(_may_join, own)
-        for mine in ours
-        if mine.n_levels > 1 and (found := _match(mine, theirs, inquiry))
-    ]
-    matches.sort(
-        key=lambda m: (
-            not vocabulary.is_counter_name(m[2].name) or m[2].is_part,
-            m[2].n_levels > 5,
-            m[0],
-        ),
-        reverse=True,
-    )
-    on: dict[Column, Column] = {}
-    loosely = False
-    for rank, is_loose, mine, theirs in matches:
-        if (
-            theirs in on
-            or mine in on.values()
-            or (on and share_told_apart(list(on), len(theirs.cells)) == 1)
-        ):
-            continue
-        for other_rank, _, other_mine, other in matches:
-            is_rival = other_rank == rank and (other_mine is mine) != (other is theirs)
-            if is_rival and not (mine.is_same_as(other_mine) and theirs.is_same_as(other)):
-                return None
-        on[theirs], loosely = mine, loosely or is_loose
-    names = {theirs.name: mine.name for theirs, mine in on.items()}
-    if not any(
-        mine.suggests in {"case", None} or inquiry.role_given_to(mine.name) == "case"
-        for mine in on.values()
-    ):
-        is_by_row = any(column.origin == "row" for column in columns)
-        if not on and (not is_by_row or any(c.suggests == "case" and not c.can_label for c in own)):
-            return None
-        names |= {ROW: ROW} if is_by_row and not on else {}
-    taken = {name_key(column.name) for column in [*columns, score]}
-    take = {
-        c.name: f"{c.name} in {stack.title}" if name_key(c.name) in taken else c.name
-        for c in own
-        if c not in on and c.kind != "empty" and not c.is_part
-        if not on or c.mostly_follows(*on)
-    }
-    return Key(stack.tables, names, take, loosely, "keep") if take else None
+        return _loose(ours, theirs), _loose(theirs, ours)
+    return [label.casefold() for label in ours], [label.casefold() for label in theirs]
 
 
 @dataclass(frozen=True)
@@ -171,9 +76,10 @@ class Join:
             if len(clashes := np.flatnonzero((codes != codes[first]) & is_read)):
                 rows = sorted((int(clashes[0]), int(first[clashes[0]])))
                 values = listed(quoted(cell_text(self._cells(theirs).iloc[row])) for row in rows)
+                label = labels_of(self.table, list(self.key.on), rows[:1])[0]
                 raise RatingsError(
-                    f"{self.table.place(*rows)}: {labels_of(self.table, list(self.key.on), rows[:1])[0]} "
-                    f"has both {values} in column {quoted(theirs)}. Correct the wrong one."
+                    f"{self.table.place(*rows)}: {label} has both {values} in column "
+                    f"{quoted(theirs)}. Correct the wrong one."
                 )
 
     def never_read(self, is_scored: BoolArray) -> list[str]:
@@ -186,11 +92,12 @@ class Join:
     def doubt(self, rows: BoolArray, needed: Sequence[str]) -> Doubt:
         labels = self.unmatched_labels(rows)
         wanted = [theirs for theirs, name in self.key.take.items() if name in needed]
+        first = self.ratings.place(int(rows.argmax()))
         return Doubt(
             "unmatched",
             f"{self.table.name} gives no {listed(map(quoted, wanted), 'or', 3)} for "
-            f"{listed(labels, most=20)}, of which there {'is' if rows.sum() == 1 else 'are'} "
-            f"{counted(int(rows.sum()), 'reading')} ({self.ratings.place(*np.flatnonzero(rows)[:1])}).",
+            f"{listed(labels, most=20)}. That concerns {counted(int(rows.sum()), 'reading')}, the "
+            f"first in {first}.",
             choices=(
                 Choice("If a label is mistyped or a row is missing, correct the file", {}),
                 Choice("Leave those readings out", {"ignore": UNMATCHED}),
@@ -215,23 +122,16 @@ def _column(sheet: Sheet, name: str) -> pd.Series:
 
 def join(ratings: Sheet, table: Sheet, key: Key) -> Join:
     coded = []
-    for theirs, mine in key.on.items():
-        sides = [
-            distinct_texts(_column(sheet, name))
-            for sheet, name in ((ratings, mine), (table, theirs))
-        ]
-        ours, others = (texts for _, texts in sides)
-        keys = (
-            _loose(ours, others) + _loose(others, ours)
-            if key.loosely
-            else [t.casefold() for t in ours + others]
-        )
-        # A blank matches nothing.
-        keys = [text if text or at < len(ours) else " " for at, text in enumerate(keys)]
-        merged = pd.factorize(np.array(keys, dtype=object))[0]
-        coded.append(np.concatenate([merged[sides[0][0]], merged[len(ours) + sides[1][0]]]))
-    n = len(ratings.cells)
-    both = combined_codes(coded, n + len(table.cells))
+    for theirs, ours in key.on.items():
+        our_codes, our_texts = distinct_texts(_column(ratings, ours))
+        their_codes, their_texts = distinct_texts(_column(table, theirs))
+        mine, other = comparable(our_texts, their_texts, key.loosely)
+        texts = [*mine, *(text or " " for text in other)]  # a blank matches nothing
+        merged = pd.factorize(np.array(texts, dtype=object))[0]
+        coded.append(np.concatenate([merged[our_codes], merged[len(mine) + their_codes]]))
+    n_ratings, n_rows = len(ratings.cells), len(table.cells)
+    both = combined_codes(coded, n_ratings + n_rows)
     row = np.full(int(both.max()) + 1, -1)
-    row[both[n:]] = np.arange(len(table.cells))
-    return Join(key, table, ratings, row[both[:n]], combined_codes([both[n:]], len(table.cells)))
+    row[both[n_ratings:]] = np.arange(n_rows)
+    group = combined_codes([both[n_ratings:]], n_rows)
+    return Join(key, table, ratings, row[both[:n_ratings]], group)

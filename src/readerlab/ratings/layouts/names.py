@@ -40,9 +40,23 @@ def _parts(names: list[str]) -> list[Part]:
         (rank, cut) for weakness, cut in _cuts(names) if (rank := _rank(names, cut, weakness))
     ]
     if not ranked:
-        return [_trimmed(names)]
+        return _numbered_stems(names) or [_trimmed(names)]
     _, halves = max(ranked, key=lambda each: each[0])
     return [part for half in halves for part in split_into_parts(half)]
+
+
+def _numbered_stems(names: list[str]) -> list[Part]:
+    """'Noise', 'Noise2', 'Contrast' and 'Contrast2' are two stems, each with two numbers."""
+    stems = [name.rstrip("0123456789._ ") for name in names]
+    numbers = [name[len(stem) :].strip("._ ") for name, stem in zip(names, stems, strict=True)]
+    sizes = _count(stems), _count(numbers)
+    is_grid = min(sizes) > 1 and sizes[0] * sizes[1] == _count(names) and all(stems)
+    if not is_grid or any(
+        vocabulary.is_numbered_noun(vocabulary.words(s)[-1]) for s in stems if vocabulary.words(s)
+    ):
+        return []
+    first = "0" if "1" in numbers else "1"
+    return [Part(stems), Part([n or first for n in numbers])]
 
 
 def _cuts(names: list[str]) -> Iterator[tuple[int, Cut]]:

@@ -4,20 +4,21 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from pathlib import PurePosixPath
 
 import numpy as np
 import pandas as pd
 
 from readerlab.errors import RatingsError
+from readerlab.options import Names
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import limits
 from readerlab.ratings.evidence import Column, Origin
-from readerlab.ratings.layouts.headings import headings
+from readerlab.ratings.layouts.blocks import block_labels, find_titles
+from readerlab.ratings.layouts.headings import find_header, given_header, headings
 from readerlab.ratings.layouts.names import split_into_parts
-from readerlab.ratings.layouts.stray_rows import rows_to_read
+from readerlab.ratings.layouts.stray_rows import find_stray_rows, rows_to_read
 from readerlab.ratings.mapping import ROW, Table
-from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.roles import matching, name_key, role_of
 from readerlab.ratings.sheet import ORIGIN, Sheet, under_headings
 from readerlab.ratings.sources.grids import Grid, Grids
 
@@ -26,6 +27,21 @@ _STAMP = re.compile(
     r"([-_T ]\d\d[-_.h]?\d\d([-_.]?\d\d)?(\.\d+)?)?(?!\d)"
 )
 Placed = tuple[Grid, Table]
+
+
+def find_table(
+    grid: Grid,
+    expected: Collection[str],
+    header: Names | None = None,
+    is_only_file: bool = True,
+    may_lack_cells: bool = False,
+) -> Table:
+    """`expected` holds the keys of likely headings, and `header` the rows that the user named."""
+    file = "" if is_only_file else grid.file
+    if grid.ready:
+        return Table(file)
+    rows = find_header(grid, expected) if header is None else given_header(header)
+    return Table(file, grid.sheet, rows, find_stray_rows(grid, rows, may_lack_cells))
 
 
 def cut(grid: Grid, table: Table) -> Sheet:
@@ -77,6 +93,10 @@ def stacked(name: str, placed: Sequence[Placed]) -> Sheet:
         whole = Sheet(name, cells, notes=tuple(note for sheet in sheets for note in sheet.notes))
     parts = dict.fromkeys(part for _, table in placed for part in table.labels)
     added = {p: _repeated([table.labels.get(p, "") for _, table in placed], sizes) for p in parts}
+    for part in dict.fromkeys(p for _, t in placed for own in t.blocks.values() for p in own):
+        own = zip(placed, frames, strict=True)
+        texts = [block_labels(table, part, frame.index.to_numpy()) for (_, table), frame in own]
+        added[part] = pd.Categorical(np.concatenate(texts))
     return replace(whole, cells=whole.cells.assign(**added)) if added else whole
 
 
@@ -96,6 +116,10 @@ def _repeated(labels: list[str], sizes: list[int]) -> pd.Categorical:
 def _places(grid: Grid, table: Table) -> np.ndarray:
     """An empty row counts, as it may be a case that the reader left out."""
     rows = cut(grid, table).cells.index
+    if table.blocks:
+        starts = np.array(sorted(map(int, table.blocks)))
+        block = np.searchsorted(starts, rows.to_numpy())
+        return rows.to_numpy() - pd.Series(rows).groupby(block).transform("min").to_numpy() + 1
     return (
         np.arange(1, len(rows) + 1)
         if grid.ready
@@ -105,9 +129,11 @@ def _places(grid: Grid, table: Table) -> np.ndarray:
 
 def require_equal_lengths(placed: Sequence[Placed]) -> None:
     """Of tables whose cases are matched by row alone."""
-    lengths = {int(_places(*each)[-1]): each[0].name for each in reversed(placed)}
+    lengths: dict[int, str] = {}
+    for grid, table in placed:
+        lengths.setdefault(int(_places(grid, table).max()), grid.name)
     if len(lengths) > 1:
-        said = listed(f"{name} has {length:,}" for length, name in reversed(lengths.items()))
+        said = listed(f"{name} has {length:,}" for length, name in lengths.items())
         raise RatingsError(
             f"No column names the cases, so they are matched by row, and the numbers of rows "
             f"differ: {said}. Name the column of cases with --case, or add one to each table."
@@ -132,11 +158,7 @@ class Stack:
 
     @property
     def title(self) -> str:
-        return (
-            self.placed[0][0].sheet
-            if self.placed[0][0].name != self.placed[0][0].file
-            else self.placed[0][0].title
-        )
+        return self.placed[0][0].title
 
     @cached_property
     def columns(self) -> list[Column]:
@@ -151,37 +173,54 @@ class Stack:
         return f"{self.name}: the columns {listed(map(quoted, shown), most=7)}"
 
 
-def stack_of(placed: Sequence[Placed]) -> Stack:
-    """With the labels in the tables' names, and with one heading for each column."""
+def stack_of(placed: Sequence[Placed], aliases: Sequence[str] = ()) -> Stack:
+    """With the labels in the tables' names, and with one heading for each column.
+
+    `aliases` are what different tables call the scores.
+    """
     grids = [grid for grid, _ in placed]
-    if len(placed) == 1:
-        return Stack(list(placed), grids[0].name, {})
     usual: dict[str, str] = {}
     renames = []
     for each in placed:
         keys = heading_keys(cut(*each).cells.columns)
+        keys |= {name: aliases[0] for name in keys if matching(name, aliases)}
         renames.append({n: usual[k] for n, k in keys.items() if usual.setdefault(k, n) != n})
-    paths = [PurePosixPath(grid.file) for grid in grids]
-    names = {
-        "folder": [str(path.parent) for path in paths],
-        "file": [
-            grid.file if grid.ready and not grid.checksum else p.stem
-            for grid, p in zip(grids, paths, strict=True)
-        ],
-        "sheet": [grid.sheet if grid.name != grid.file else "" for grid in grids],
-    }
     labels, contexts = {}, {}
-    for place, own in names.items():
+    for place, names in _names(grids).items() if len(grids) > 1 else ():
         # When a file was saved says nothing of whose it is.
-        parts = split_into_parts([_STAMP.sub("", name).strip("_- .") for name in own])
-        parts = parts or split_into_parts(own)
+        undated = [_STAMP.sub("", name).strip("_- .") for name in names]
+        parts = split_into_parts(undated) or split_into_parts(names)
         for name, part in zip(part_names(place, len(parts), usual.values()), parts, strict=True):
             labels[name], contexts[name] = part.labels, part.before
+    titles = [find_titles(*each) for each in placed]
+    parts = (
+        split_into_parts([text for own in titles for text in own.values()]) if all(titles) else []
+    )
+    in_titles = dict(zip(part_names("block", len(parts), usual.values()), parts, strict=True))
+    contexts |= {name: part.before for name, part in in_titles.items()}
+    of_titles = iter(zip(*(part.labels for part in parts), strict=True))
     tables = [
-        replace(table, rename=renames[at], labels={name: own[at] for name, own in labels.items()})
+        replace(
+            table,
+            rename=renames[at],
+            labels={name: own[at] for name, own in labels.items()},
+            blocks={
+                row: dict(zip(in_titles, next(of_titles), strict=True))
+                for row in titles[at]
+                if parts
+            },
+        )
         for at, (_, table) in enumerate(placed)
     ]
     return Stack(list(zip(grids, tables, strict=True)), names_of(grids), contexts)
+
+
+def _names(grids: Sequence[Grid]) -> dict[str, list[str]]:
+    return {
+        "folder": [grid.file.rpartition("/")[0] for grid in grids],
+        "file": [grid.stem for grid in grids],
+        "sheet": [grid.sheet if grid.name != grid.file else "" for grid in grids],
+    }
 
 
 def part_names(place: str, count: int, taken: Collection[str]) -> list[str]:

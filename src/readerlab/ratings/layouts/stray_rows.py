@@ -87,7 +87,7 @@ def _first_cell(row: np.ndarray) -> str:
 def rows_to_read(grid: Grid, header: Sequence[int], skip: dict[str, str]) -> BoolArray:
     is_read = grid.rows > max(header, default=0)
     for row, text in skip.items():
-        at = int(np.searchsorted(grid.rows, int(row))) if row.isdecimal() else len(grid.rows)
+        at = int(np.searchsorted(grid.rows, float(row)))
         if at == len(grid.rows) or str(grid.rows[at]) != row or _first_cell(grid.cells[at]) != text:
             raise RatingsError(
                 f"{grid.name}: the mapping skips row {row}, which should start with {quoted(text)} "

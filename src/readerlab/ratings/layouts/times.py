@@ -28,7 +28,7 @@ _PARTS = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 
 
 def find_times(columns: Sequence[Column]) -> Column | None:
-    """The one column of durations. Times of day mostly rise from row to row, and durations do not."""
+    """The one column of durations. Unlike times of day, they do not rise from row to row."""
     found = []
     for column in columns:
         if _CLOCK & set(vocabulary.words(column.name)) or vocabulary.is_date(column.name):

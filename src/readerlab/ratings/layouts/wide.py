@@ -1,4 +1,4 @@
-"""A column of scores for each reader, condition, criterion or case, with the labels in its heading."""
+"""A column of scores for each reader, condition, criterion or case, as its heading says."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace

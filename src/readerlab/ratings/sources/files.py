@@ -7,14 +7,13 @@ import zipfile
 from importlib.resources import files
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from readerlab.errors import OptionError, RatingsError
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text
 from readerlab.ratings.limits import MAX_BYTES, check_size, refuse_past
-from readerlab.ratings.vocabulary import is_remark
+from readerlab.ratings.sources.split_numbers import refuse_split_numbers
 
 EXAMPLES = {
     "example:roc": "simulated_roc.csv",
@@ -27,7 +26,6 @@ _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAVED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
                     "cp1250", "cp1251", "cp932", "gb18030", "cp949")  # fmt: skip
 _SAMPLE_LINES = 200
-_SPLIT_NUMBER = re.compile(r"(?=,(-?\d+,\d+),)")
 
 
 def read_bytes(source: str | Path) -> tuple[str, bytes]:
@@ -131,40 +129,8 @@ def text_grid(name: str, text: str) -> pd.DataFrame:
     if len(grid) < text.count("\n"):
         _refuse_swallowed_rows(name, grid, delimiter)
     if delimiter == ",":
-        _refuse_split_numbers(name, text, grid)
+        refuse_split_numbers(name, text, grid)
     return grid
-
-
-def _refuse_split_numbers(name: str, text: str, grid: pd.DataFrame) -> None:
-    """An unquoted decimal comma pushes the rest of its row along. If the last column is mostly
-    empty, nothing falls off the end to show it."""
-    top = grid.head(_SAMPLE_LINES).to_numpy() != ""
-    if top.shape[1] < 3 or not top.any():
-        return
-    last = int(np.flatnonzero(top.any(axis=0))[-1])
-    is_filled = (grid[last] != "").to_numpy()
-    header = int(is_filled.argmax())
-    is_filled = is_filled & (np.arange(len(grid)) > header)
-    is_for_remarks = is_remark(grid[last].iloc[header])
-    if not is_filled.any() or (is_filled.mean() > 0.5 and not is_for_remarks):
-        return
-    records = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True)
-    widths = np.fromiter(map(len, records), dtype=int)
-    if len(widths) != len(grid) or last + 1 not in {widths[header], widths[header] - 1}:
-        return
-    is_blank = ~is_filled & (widths > 1) & (np.arange(len(grid)) > header)
-    usual = np.median(widths[is_blank]) if is_blank.any() else widths[header]
-    for row in np.flatnonzero(is_filled & (widths > usual)).tolist():
-        cells = grid.iloc[row, : last + 1].tolist()
-        # In a row that only has the header's own width, a remark made of digits is the sign.
-        is_long = widths[row] > widths[header]
-        found = _SPLIT_NUMBER.findall(f",{','.join(cells if is_long else cells[-2:])},")
-        if found and (is_long or is_for_remarks):
-            raise RatingsError(
-                f"{name}, row {row + 1}: {quoted(found[-1])} looks like one number that its "
-                "decimal comma has split over two columns. Write it with a point, or save the "
-                "file with semicolons."
-            )
 
 
 def _refuse_swallowed_rows(name: str, grid: pd.DataFrame, delimiter: str) -> None:

@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from os import PathLike, fspath
 from pathlib import Path, PurePosixPath
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from readerlab.errors import RatingsError
 from readerlab.numerics.arrays import IntArray
-from readerlab.options import ReadOptions, split_names
+from readerlab.options import Names, ReadOptions, split_names
 from readerlab.phrases import listed, quoted, typed
 from readerlab.ratings import limits
 from readerlab.ratings.cells import blank_rows, cell_text
@@ -39,7 +40,12 @@ class Grid:
     @property
     def title(self) -> str:
         """Its own name, which may say what it holds."""
-        return f"{PurePosixPath(self.file).with_suffix('')} {self.sheet}".strip()
+        return self.sheet if self.name != self.file else self.stem
+
+    @property
+    def stem(self) -> str:
+        """A DataFrame's name has no ending."""
+        return PurePosixPath(self.file).stem if self.checksum else self.file
 
     def is_called(self, names: Collection[str]) -> bool:
         own = {*_names_of(self.file), self.sheet, self.name}
@@ -52,7 +58,27 @@ class Grids:
     grids: list[Grid]
     unread: list[str]  # files that hold no table, or that were to be ignored
     lone_file: Path | None = None
+    folder: Path | None = None  # the only one that was given
     is_example: bool = False
+
+    @cached_property
+    def is_one_file(self) -> bool:
+        return len({grid.file for grid in self.grids}) == 1
+
+    def sheets(self, wanted: Names | None) -> list[Grid]:
+        """Those that --sheet names; else all."""
+        if wanted is None:
+            return self.grids
+        titles, found = list(dict.fromkeys(grid.sheet for grid in self.grids)), []
+        is_one = isinstance(wanted, str) and matching(wanted, titles)
+        for name in [str(wanted)] if is_one else split_names(wanted):
+            if len(own := matching(name, titles)) != 1:
+                have = (
+                    f"Its sheets are {listed(map(quoted, titles))}" if any(titles) else "It is text"
+                )
+                raise RatingsError(f"{self.name} has no sheet {quoted(name)} with data. {have}.")
+            found += own
+        return [grid for grid in self.grids if grid.sheet in found]
 
     def has(self, name: str) -> bool:
         """Whether a file, folder or sheet is so called."""
@@ -73,15 +99,15 @@ def open_grids(
     if isinstance(source, str) and source in files.EXAMPLES:
         name, data = files.read_bytes(source)
         return Grids(name, list(_of_file(name, data, options)), [], is_example=True)
+    if isinstance(source, str | PathLike):
+        return _of_paths([fspath(source)], options, only)
+    given: dict[str, object] = {}
     if isinstance(source, Mapping):
         given = {cell_text(name): each for name, each in source.items()}
-    else:
-        several = (
-            source if isinstance(source, Sequence) and not isinstance(source, str) else [source]
-        )
-        given = {f"DataFrame {place}": each for place, each in enumerate(several, 1)}
-    if len(given) == 1 and (first := next(iter(given.values()))) is not source:
-        return open_grids(first, options, frame_name, only)
+    elif isinstance(source, Sequence):
+        if len(source) == 1 and isinstance(source[0], str | PathLike | pd.DataFrame):
+            return open_grids(source[0], options, frame_name, only)
+        given = {f"DataFrame {place}": each for place, each in enumerate(source, 1)}
     frames = [_of_frame(v, k) for k, v in given.items() if isinstance(v, pd.DataFrame | Sheet)]
     paths = [fspath(each) for each in given.values() if isinstance(each, str | PathLike)]
     if not given or len(frames) + len(paths) < len(given):
@@ -128,7 +154,7 @@ def _of_paths(paths: list[str], options: ReadOptions, only: Collection[str]) -> 
         n_cells += sum(grid.cells.size for grid in own)
         limits.refuse_past(name, len(grids), limits.MAX_TABLES, "or more files and sheets")
         limits.refuse_past(name, n_cells, limits.MAX_CELLS, "or more cells")
-    return Grids(name, grids, unread)
+    return Grids(name, grids, unread, folder=Path(paths[0]) if is_folder else None)
 
 
 def _is_prose(file: str) -> bool:

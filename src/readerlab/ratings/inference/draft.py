@@ -1,0 +1,111 @@
+"""The ratings as one long table, while `propose` works out how to get there."""
+
+from dataclasses import replace
+
+from readerlab.ratings import vocabulary
+from readerlab.ratings.evidence import Column
+from readerlab.ratings.inference.design import Design, named_roles
+from readerlab.ratings.inference.factors import find_factors
+from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.layouts.pairs import pair_columns
+from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
+from readerlab.ratings.mapping import ROW, Mapping
+from readerlab.ratings.roles import matching, name_key, role_of
+from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sources.grids import Grids
+
+# Columns that the analyses know by name.
+_OF_REGIONS = {"region", "roi", "lesion", "lesionid", "segment", "localized", "localised"}
+_OF_MARKS = {"x", "y", "z", "slice", "view"}
+_OF_TRIALS = {"ntrials", "staircase", "order", "trial", "trialnumber", "alternatives"}
+
+
+class Draft:
+    def __init__(self, source: Grids, stack: Stack, inquiry: Inquiry) -> None:
+        self.source, self.stack, self.inquiry = source, stack, inquiry
+        self.sheet, self.columns = stack.sheet, list(stack.columns)
+        self.mapping = Mapping(stack.tables, {})  # its layouts; the roles are in `design`
+        self.design = Design([])
+        self.score_name = ""
+        self.about = ""  # the words that head the scores
+        self.is_marks = inquiry.options.lesions is not None or self.sheet.lesions is not None
+        if inquiry.request.purpose in {"any", "table"} and self._holds_trials():
+            inquiry.request = replace(inquiry.request, purpose="trials")
+        self.is_trials = inquiry.request.purpose == "trials"
+
+    def _holds_trials(self) -> bool:
+        names = [column.name for column in self.columns]
+        if matching("n_correct", names):
+            return True
+        tests = (vocabulary.is_correctness, vocabulary.is_choice, lambda n: role_of(n) == "truth")
+        has_answers = "truth" in self.inquiry.given or any(t(n) for t in tests for n in names)
+        levels = map(self.column, matching(self.inquiry.request.level, names))
+        return has_answers and any(c.kind == "number" and len(c.texts) > 1 for c in levels)
+
+    def column(self, name: str) -> Column:
+        return next(column for column in self.columns if column.name == name)
+
+    @property
+    def score(self) -> Column:
+        return self.column(self.score_name)
+
+    @property
+    def labels(self) -> list[Column]:
+        """Every column but the scores."""
+        return [column for column in self.columns if column.name != self.score_name]
+
+    @property
+    def is_marked(self) -> bool:
+        """Whether the scores say that an answer was right or wrong."""
+        if not self.is_trials or self.design.of("truth", "right_answer"):
+            return vocabulary.is_correctness(self.score_name)
+        is_worded = len(self.score.texts) <= 2 and self.score.kind != "number"
+        return vocabulary.is_correctness(self.score_name) or is_worded
+
+    @property
+    def has_answers(self) -> bool:
+        """Whether anything says what the readers should have found."""
+        return bool(self.design.of("truth", "right_answer")) or self.is_marked
+
+    @property
+    def own_layout(self) -> list[str]:
+        """The columns of pairs, regions, marks and trials."""
+        has_truth = "truth" in self.inquiry.given or any(
+            vocabulary.is_truth_name(f"{c.name} {c.context}") or role_of(c.name) == "truth"
+            for c in self.columns
+        )
+        known = set(_OF_REGIONS) if has_truth and self.inquiry.seeks_truth else set()
+        known |= _OF_REGIONS | _OF_MARKS if self.is_marks else set()
+        known |= {*_OF_TRIALS, name_key(self.inquiry.request.level)} if self.is_trials else set()
+        names = [c.name for c in self.columns if c.is_headed and not role_of(c.name)]
+        unscored = [
+            n for n in names if not (vocabulary.names_a_reader(n) or vocabulary.is_answer(n))
+        ]
+        # The yes/no scores of a few readers may add up like dummies.
+        is_long = "score" in self.inquiry.given or any(
+            role_of(c.name) == "score" for c in self.columns
+        )
+        pairs = pair_columns(self.sheet, unscored, is_long and not self.mapping.scores)
+        return [*(name for name in names if name_key(name) in known), *pairs]
+
+    def become(self, sheet: Sheet, *new: Column, has_same_rows: bool = True) -> None:
+        """With the same rows, the other columns keep what has been found out about them."""
+        old = {column.name: column for column in (*self.columns, *new)}
+        self.sheet, self.columns = sheet, []
+        for name in sheet.cells.columns:
+            column = old.get(name) or Column(name, sheet.cells[name])
+            if not has_same_rows:
+                column = Column(name, sheet.cells[name], column.origin, column.context)
+            self.columns.append(column)
+
+    def number_rows(self) -> None:
+        if ROW not in self.sheet.cells:
+            sheet = with_row_numbers(self.sheet, self.stack.placed)
+            self.become(sheet, Column(ROW, sheet.cells[ROW], "row"))
+
+    def find_design(self, inquiry: Inquiry, are_all_joined: bool = True) -> Design:
+        design = named_roles(self.sheet.name, self.labels, self.own_layout, inquiry, are_all_joined)
+        if inquiry.request.is_own:
+            design.move(design.fixed, *(c for c in design.free if role_of(c.name) != "truth"))
+        find_factors(design, inquiry, not (self.is_marks or self.is_trials))
+        return design

@@ -1,0 +1,136 @@
+"""Questions about roles, with the options for each likely answer."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import product
+
+from readerlab.doubts import Choice, as_list, ignoring
+from readerlab.phrases import listed, quoted
+from readerlab.ratings import vocabulary
+from readerlab.ratings.evidence import Column
+from readerlab.ratings.inference.design import Design
+from readerlab.ratings.inquiry import OPTION_OF, Inquiry
+from readerlab.ratings.mapping import Role
+
+_MOST_CHOICES = 12
+_MOST_COLUMNS = 5
+_NOUNS: dict[Role, str] = {
+    "reader": "the reader",
+    "case": "the case",
+    "modality": "a modality",
+    "criterion": "the criterion or finding",
+    "repeat": "a repeat of the same reading",
+}
+# How unusual each role is for a further column.
+_COSTS: dict[Role, float] = {"modality": 1, "criterion": 1, "repeat": 2, "case": 2}
+Casting = list[tuple[Column, Role]]
+
+
+def _names(columns: Sequence[Column]) -> str:
+    return as_list(column.name for column in columns)
+
+
+def ask_which_has(role: Role, found: Sequence[Column], inquiry: Inquiry) -> None:
+    option, found = OPTION_OF[role], found[:_MOST_COLUMNS]
+    choices = [Choice(quoted(column.name), {option: _names([column])}) for column in found]
+    if len(found) == 2:
+        choices.append(Choice("Both together", {option: _names(found)}))
+    question = f"{listed(quoted(c.name) for c in found)} could each be the {role}. Which is it?"
+    inquiry.ask(role, question, found, choices)
+
+
+def ask_if_conditions(found: Sequence[Column], inquiry: Inquiry) -> None:
+    choices = [Choice(f"Yes, {quoted(c.name)}", {"modality": _names([c])}) for c in found]
+    inquiry.ask(
+        "modality",
+        f"Does {listed(map(_described, found), 'or')} hold imaging conditions to compare?",
+        found,
+        [*choices, ignoring((column.name for column in found), "No")],
+    )
+
+
+def ask_about_unplaced(design: Design, inquiry: Inquiry, may_be_idle: bool = False) -> None:
+    unplaced = design.unplaced[:_MOST_COLUMNS]
+    lacking: list[Role] = [role for role in ("reader", "case") if role not in design.roles]
+    has_conditions = design.has_conditions or bool(inquiry.request.conditions)
+    ranked = sorted(_castings(design, unplaced, lacking, has_conditions), key=lambda each: each[0])
+    most = ranked[0][0] + (2 if len(unplaced) == 1 else 0.5 if lacking else 1)
+    likely = [casting for cost, casting in ranked if cost <= most][:_MOST_CHOICES]
+    choices = [_choice(design, casting, lacking) for casting in likely]
+    if may_be_idle:
+        choices = [*choices[:2], ignoring((c.name for c in unplaced), "It stands for nothing")]
+    else:
+        choices += _further_choices(design, unplaced)
+    sought = [*lacking, *([] if has_conditions and len(unplaced) <= len(lacking) else ["modality"])]
+    names = listed(map(_described, unplaced))
+    question = f"What {'does' if len(unplaced) == 1 else 'do'} {names} stand for?"
+    if 1 < len(sought) <= len(unplaced):
+        question = f"Of {names}, {listed(f'which is the {role}' for role in sought)}?"
+    inquiry.ask("roles", question, unplaced, choices)
+    design.move(design.fixed, *design.unplaced)
+
+
+def _described(column: Column) -> str:
+    if column.is_part:
+        place, number = re.split(r"(\d*)(?:_part)?$", column.name)[:2]
+        names = "headings" if place == "heading" else f"{place} names"
+        return f"part {number} of the {names}" if number else f"the label in the {names}"
+    if column.origin == "row":
+        return "the row"
+    return f"column {quoted(column.name)}" if column.has_own_heading else quoted(column.name)
+
+
+def _castings(
+    design: Design, unplaced: list[Column], lacking: list[Role], has_conditions: bool
+) -> Iterator[tuple[float, Casting]]:
+    """Each way to give the columns roles, with how unusual it is."""
+    open_roles = [r for r in _COSTS if r in {"modality", "case"} or r not in design.roles]
+    most = max(column.n_levels for column in unplaced)
+    for roles in product(dict.fromkeys([*lacking, *open_roles]), repeat=len(unplaced)):
+        casting = list(zip(unplaced, roles, strict=True))
+        if any(roles.count(role) > 1 for role in ("reader", "criterion", "repeat")):
+            continue
+        if any(role == "repeat" and not vocabulary.have_an_order(c.labels) for c, role in casting):
+            continue
+        cost = sum(0 if role in lacking else _COSTS[role] for role in roles)
+        cost += 2 * (len(unplaced) > 1) * sum(role not in roles for role in lacking)
+        cost += sum(role == "case" and role in lacking and c.n_levels < most for c, role in casting)
+        cost -= sum(role == column.suggests for column, role in casting)
+        yield cost - (not has_conditions and "modality" in roles), casting
+
+
+def _choice(design: Design, casting: Casting, lacking: list[Role]) -> Choice:
+    options = {}
+    for role in dict.fromkeys(role for _, role in casting):
+        had = [*design.of(role), *(design.conditions if role == "modality" else ())]
+        options[OPTION_OF[role]] = _names([*had, *(c for c, its in casting if its == role)])
+    nouns = _NOUNS if "case" in lacking else {**_NOUNS, "case": "a part of the case's name"}
+    if len(casting) == 1:
+        return Choice(nouns[casting[0][1]].capitalize(), options)
+    return Choice(listed(f"{quoted(c.name)} is {nouns[role]}" for c, role in casting), options)
+
+
+def _further_choices(design: Design, unplaced: list[Column]) -> Iterator[Choice]:
+    first, case, reader = unplaced[0], design.of("case"), design.of("reader")
+    conditions = [*design.of("modality"), *design.conditions]
+    if len(unplaced) > 1:
+        yield Choice("For anything else, there are also --criterion-column and --repeat-column", {})
+    elif first.name == "sheet" and first.n_levels <= 4:
+        for label in first.labels:
+            yield Choice(f"Only {quoted(label)} counts", {"sheet": as_list([label])})
+    elif first.origin == "name" and first.n_levels <= 4:
+        yield Choice("If only some of the files count, give those alone", {})
+    elif first.origin == "heading" and design.known == case and case and not case[0].suggests:
+        options = {"case": first.name, "reader": _names(case)}
+        yield Choice("The case, and each row is a reader", options)
+    # Case numbers may start again in each file.
+    are_numbered = case and case[0].kind == "number" and all(c.origin == "name" for c in unplaced)
+    if are_numbered and reader and any(column.origin == "name" for column in conditions):
+        yield Choice(
+            "Every table has cases of its own, although their numbers recur",
+            {
+                "case": _names([*case, *unplaced, *conditions, *reader]),
+                "reader": _names(reader),
+                "modality": _names(conditions),
+            },
+        )

@@ -1,0 +1,167 @@
+"""The tables beside the ratings: those that are joined, and those that perhaps should be."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from readerlab.doubts import Choice
+from readerlab.ratings import vocabulary
+from readerlab.ratings.evidence import Column
+from readerlab.ratings.inference.cases import FEWEST_CASES
+from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.inference.matches import find_key
+from readerlab.ratings.inference.tables import is_apart, leaving_out, ways_to_stack
+from readerlab.ratings.layouts import keys
+from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
+from readerlab.ratings.mapping import ROW, Key
+from readerlab.ratings.roles import is_patient, role_of
+from readerlab.ratings.words import NO, YES
+
+Joins = list[tuple[Stack, keys.Join]]
+
+
+def ask_about_lesions(draft: Draft, stacks: list[Stack]) -> None:
+    """Marks have their truth in a file of lesions, which is not joined."""
+    if draft.is_marks or not draft.inquiry.seeks_truth or not draft.source.folder:
+        return
+    for stack in stacks if draft.sheet.column("lesion", "lesion id", "x") else ():
+        grid, has_truth = stack.placed[0][0], any(map(_is_a_truth, stack.columns))
+        if stack.sheet.column("lesion", "lesion id") and not has_truth and grid.name == grid.file:
+            choices = [Choice("Yes", {"lesions": str(draft.source.folder / grid.file)})]
+            question = f"Are the ratings marks, and does {stack.name} list each case's lesions?"
+            draft.inquiry.ask("truth", question, [stack], [*choices, leaving_out([stack], "No")])
+            draft.is_marks = True
+            return
+
+
+def _is_a_truth(column: Column) -> bool:
+    return vocabulary.is_truth_name(column.name) or role_of(column.name) == "truth"
+
+
+def join_all(draft: Draft, stacks: list[Stack]) -> Joins:
+    """For a start, each that can be. One may name what the next is joined on."""
+    joins: Joins = []
+    waiting = [] if draft.is_marks else stacks
+    for _ in range(2):
+        tried = [(stack, _join(draft, stack)) for stack in waiting]
+        joins += [(stack, join) for stack, join in tried if join]
+        waiting = [stack for stack, join in tried if not join and joins]
+    return joins
+
+
+def _join(draft: Draft, stack: Stack) -> keys.Join | None:
+    key = find_key(stack, draft.labels, draft.score, draft.inquiry)
+    if not key or (ROW in key.on and not _are_cases_rows(draft)):
+        return None
+    table = with_row_numbers(stack.sheet, stack.placed) if ROW in key.on else stack.sheet
+    join = keys.join(draft.sheet, table, key)
+    sheet = join.joined
+    draft.become(sheet, *(Column(n, sheet.cells[n], "key", stack.title) for n in key.take.values()))
+    if len(key.on) == 1 and (on := draft.column(*key.on.values())).n_levels >= FEWEST_CASES:
+        on.suggests = on.suggests or "case"  # what a truth is given for, whatever its heading
+    return join
+
+
+def _are_cases_rows(draft: Draft) -> bool:
+    """A column that only counts the rows names no cases."""
+    design = draft.find_design(replace(draft.inquiry, doubts=[]), are_all_joined=False)
+    return any(np.array_equal(c.numbers, draft.column(ROW).numbers) for c in design.of("case"))
+
+
+def settle(draft: Draft, stacks: list[Stack], joins: Joins) -> None:
+    """Keep the keys that are of use, and ask about the tables that may have been missed."""
+    design, inquiry = draft.design, draft.inquiry
+    needed = [column.name for column in [*design.of(*design.roles), *design.conditions]]
+    needed += draft.mapping.truths.values()
+    kept: list[Key] = []
+    for stack, join in reversed(joins):
+        names = list(join.key.take.values())
+        if own := [name for name in names if name in needed]:
+            kept.insert(0, _with_unmatched_settled(draft, join, own))
+        elif any(_is_wanted(draft, name) for name in names):
+            kept.insert(0, join.key)
+        else:
+            design.take(*(column for column in design.free if column.name in names))
+            _ask_if_ratings(draft, stack)
+            continue
+        needed += join.key.on.values()
+    draft.mapping = replace(draft.mapping, keys=tuple(kept))
+    for stack in stacks:
+        is_joined = any(stack is other for other, _ in joins)
+        if not (is_joined or draft.is_marks or inquiry.has_asked("tables")):
+            _ask_about_unjoined(draft, stack)
+
+
+def _is_wanted(draft: Draft, name: str) -> bool:
+    is_known = any(column.name == name for column in draft.design.fixed)
+    return is_known or draft.inquiry.is_mentioned(name) or is_patient(name)
+
+
+def _with_unmatched_settled(draft: Draft, join: keys.Join, needed: list[str]) -> Key:
+    if draft.inquiry.is_ignored(keys.UNMATCHED):
+        return replace(join.key, unmatched="leave out")
+    rows = join.unmatched(needed) & keys.is_scored(join.ratings, draft.score_name)
+    if rows.any():
+        draft.inquiry.doubts.append(join.doubt(rows, needed))
+    return replace(join.key, unmatched="stop")
+
+
+def _ask_about_unjoined(draft: Draft, stack: Stack) -> None:
+    design, inquiry = draft.design, draft.inquiry
+    is_missed = not draft.has_answers and (inquiry.seeks_truth or not design.has_conditions)
+    if not (is_missed and _may_be_a_key(stack)):
+        _ask_if_ratings(draft, stack)
+        return
+    choices = [Choice("If it should, head the two columns alike, and spell the labels alike", {})]
+    if _mean_length(stack) == _mean_length(draft.stack) and "case" not in inquiry.given:
+        choices.append(Choice("Its rows are in the order of the ratings", {"case": ROW}))
+    inquiry.ask(
+        "join",
+        f"{stack.name} seems to hold the truth or a key, but none of its columns clearly has the "
+        "same labels as a column of the ratings.",
+        [*stack.columns[:4], *(f"In the ratings, {column}" for column in design.of("case"))],
+        [*choices, leaving_out([stack], "It is not needed")],
+    )
+
+
+def _may_be_a_key(stack: Stack) -> bool:
+    if vocabulary.is_key_name(stack.title):
+        return True
+    if vocabulary.is_about_the_study(stack.title) or len(stack.sheet.cells) < FEWEST_CASES:
+        return False
+    return any(
+        _is_a_truth(column) or (len(column.texts) == 2 and column.texts <= YES | NO)
+        for column in stack.columns
+    )
+
+
+def _ask_if_ratings(draft: Draft, stack: Stack) -> None:
+    """One reader's file may have other headings than the rest."""
+    if is_apart(stack.placed[0][0]) or draft.inquiry.options.sheet is not None:
+        return
+    cases = draft.design.of("case")
+    has_cases = any(column.texts & case.texts for column in stack.columns for case in cases)
+    is_alike = has_cases or 0.8 < _mean_length(stack) / _mean_length(draft.stack) < 1.25
+    has_scores = any(_may_hold_scores(column, draft.score) for column in stack.columns)
+    is_larger = stack.sheet.cells.size > draft.stack.sheet.cells.size
+    if (is_alike and has_scores) or (is_larger and not draft.design.of("reader")):
+        draft.inquiry.ask(
+            "tables",
+            f"Does {stack.name} hold ratings too? It has scores like the others, under other "
+            "headings.",
+            [stack, draft.stack],
+            [*ways_to_stack(draft.stack, stack), leaving_out([stack], "No")],
+        )
+
+
+def _may_hold_scores(column: Column, score: Column) -> bool:
+    if column.is_part or column.suggests in {"case", "reader", "modality"}:
+        return False
+    if vocabulary.is_descriptor(column.name) or vocabulary.is_clutter(column.name):
+        return False
+    is_numbering = column.n_levels > 11 and column.can_label
+    return len(column.texts) > 1 and column.shares_scale_with(score) and not is_numbering
+
+
+def _mean_length(stack: Stack) -> float:
+    return len(stack.sheet.cells) / len(stack.placed)

@@ -1,0 +1,49 @@
+"""An unquoted decimal comma pushes the rest of its row along.
+
+If the last column is mostly empty, nothing falls off the end to show it.
+"""
+
+import csv
+import io
+import re
+
+import numpy as np
+import pandas as pd
+
+from readerlab.errors import RatingsError
+from readerlab.phrases import quoted
+from readerlab.ratings.roles import role_of
+from readerlab.ratings.vocabulary import is_remark
+
+_SPLIT_NUMBER = re.compile(r"(?=,(-?\d+,\d+),)")
+
+
+def refuse_split_numbers(name: str, text: str, grid: pd.DataFrame) -> None:
+    """Of a file with commas between its cells."""
+    used = np.flatnonzero((grid.head(200).to_numpy() != "").any(axis=0))
+    if len(used) < 2:
+        return
+    last = int(used[-1])
+    is_filled = grid[last].to_numpy() != ""
+    header = int(is_filled.argmax())
+    is_filled[header] = False
+    before, heading = grid.iloc[header, last - 1 : last + 1]
+    may_be_empty = is_remark(heading) or (role_of(before) == "score" and not role_of(heading))
+    if not is_filled.any() or (is_filled.mean() > 0.5 and not may_be_empty):
+        return
+    records = csv.reader(io.StringIO(text, newline=None), skipinitialspace=True)
+    widths = np.fromiter(map(len, records), dtype=int)
+    if len(widths) != len(grid):
+        return
+    is_blank = ~is_filled & (widths > 1) & (np.arange(len(grid)) > header)
+    usual = np.median(widths[is_blank]) if is_blank.any() else widths[header]
+    for row in np.flatnonzero(is_filled & (widths > usual)).tolist():
+        cells, is_long = grid.iloc[row, : last + 1].tolist(), widths[row] > widths[header]
+        # Where the other rows leave out their empty end, a remark made of digits is the sign.
+        suspects = cells if is_long else cells[-2:] if is_remark(heading) else []
+        if found := _SPLIT_NUMBER.findall(f",{','.join(suspects)},"):
+            raise RatingsError(
+                f"{name}, row {row + 1}: {quoted(found[-1])} looks like one number that its "
+                "decimal comma has split over two columns. Write it with a point, or save the "
+                "file with semicolons."
+            )

@@ -1,0 +1,255 @@
+"""Each layout gives the tidy table's result, and says how it was read."""
+
+import datetime
+
+import numpy as np
+import pandas as pd
+import pytest
+from scatter import converted
+from support import assert_same_tables, near, note
+
+import readerlab
+from readerlab import RatingsError
+from readerlab.ratings.layouts.names import split_into_parts
+
+
+def assert_same_comparisons(source, tidy, **options):
+    result, expected = readerlab.analyze(source, **options), readerlab.analyze(tidy)
+    assert result.analysis == expected.analysis
+    for column in ("estimate", "se", "p"):
+        ours, theirs = (each.tables["comparisons"][column].abs() for each in (result, expected))
+        assert len(theirs) > 0
+        assert ours.tolist() == near(theirs.tolist(), 1e-7)
+    return result
+
+
+def across(table, *roles, joint="_"):
+    index = [name for name in table if name not in (*roles, "score")]
+    wide = table.pivot(index=index, columns=list(roles), values="score")
+    return wide.set_axis(
+        wide.columns.map(joint.join) if roles[1:] else wide.columns, axis=1
+    ).reset_index()
+
+
+@pytest.mark.parametrize(
+    ("names", "labels"),
+    [
+        (["ratings_R1", "ratings_R2"], [["R1", "R2"]]),
+        (["Reader 1", "Reader 2"], [["Reader 1", "Reader 2"]]),
+        (["R1FBP", "R1IR", "R2FBP", "R2IR"], [["R1", "R2"], ["FBP", "IR"]]),
+        (["R1", "R1 + AI", "R2", "R2 + AI"], [["R1", "R2"], ["without AI", "AI"]]),
+        (["R1_low_dose", "R1_std", "R2-low_dose", "R2-Std"], [["R1", "R2"], ["low_dose", "std"]]),
+        (["a 80 kV", "a 120 kV", "b 80 kV", "b 120 kV"], [["a", "b"], ["80 kV", "120 kV"]]),
+        (
+            ["junior_1", "junior_2", "senior_1", "senior_2"],
+            [["junior_1", "junior_2", "senior_1", "senior_2"]],
+        ),
+        (["R1_FBP", "R2_FBP", "R3_IR", "R4_IR"], [["R1", "R2", "R3", "R4"], ["FBP", "IR"]]),
+        (["AI+", "AI-"], [["AI+", "AI-"]]),
+        (["Noise", "Noise2", "Blur", "Blur2"], [["Noise", "Blur"], ["1", "2"]]),
+    ],
+)
+def test_names_are_split(names, labels):
+    assert [list(dict.fromkeys(part.labels)) for part in split_into_parts(names)] == labels
+
+
+def test_dates_in_file_names_make_no_readers(grades, folder):
+    files = {
+        f"{reader}_2026-03-{day:02}.csv": own.drop(columns="reader")
+        for day, ((reader, _), own) in enumerate(grades.groupby(["reader", "modality"]), 1)
+    }
+    assert "3 readers (R1, R2 and R3)" in assert_same_comparisons(folder(files), grades).reading[0]
+
+
+def test_folders_of_groups_make_no_readers(grades, folder):
+    names = {"R1": "residents/Ana.csv", "R2": "residents/Bo.csv", "R3": "consultants/Cy.csv"}
+    files = {names[reader]: own.drop(columns="reader") for reader, own in grades.groupby("reader")}
+    assert_same_comparisons(folder(files), grades)
+
+
+def test_readers_may_head_their_columns_differently(grades, folder):
+    own = {reader: table.drop(columns="reader") for reader, table in grades.groupby("reader")}
+    own["R2"] = own["R2"].rename(columns={"score": "Rating (1-5)", "case": "Patient ID"})
+    own["R3"] = own["R3"].assign(Comments="").iloc[:, ::-1]
+    assert_same_comparisons(folder({f"{name}.csv": t for name, t in own.items()}), grades)
+
+
+def test_a_summary_sheet_is_no_reader(grades, folder):
+    sheets = {reader: own.drop(columns="reader") for reader, own in grades.groupby("reader")}
+    result = assert_same_comparisons(
+        folder({"a.xlsx": sheets | {"Consensus": sheets["R1"]}}), grades
+    )
+    assert "1 sheet, 'Consensus'" in result.reading[-1]
+
+
+def test_a_condition_may_be_called_reference(grades, folder):
+    tables = [own.drop(columns="modality") for _, own in grades.groupby("modality")]
+    assert_same_comparisons(folder({"reference.csv": tables[0], "low dose.csv": tables[1]}), grades)
+
+
+@pytest.mark.parametrize("repeats_header", [True, False])
+def test_blocks_under_titles(grades, save, repeats_header):
+    header = "case,modality,score\n"
+    blocks = (
+        f"Reader {name[1]}\n{header * repeats_header}{own[['case', 'modality', 'score']].to_csv(index=False, header=False)}\n"
+        for name, own in grades.groupby("reader")
+    )
+    assert_same_comparisons(save(header * (not repeats_header) + "".join(blocks)), grades)
+
+
+def test_headings_of_several_rows_as_pandas_writes_them(roc, tmp_path):
+    wide = roc.pivot(index=["case", "truth"], columns=["reader", "modality"], values="score")
+    wide.to_csv(tmp_path / "wide.csv")
+    wide.to_excel(tmp_path / "wide.xlsx")
+    for source in (wide, tmp_path / "wide.csv", tmp_path / "wide.xlsx"):
+        assert_same_comparisons(source, roc)
+
+
+@pytest.mark.parametrize(
+    ("first", "heading"),
+    [
+        ({"id": [7, 8, 9], "submitdate": "2026-01-05 10:00:00", "lastpage": 3}, "G01Q{}[{}]"),
+        (
+            {"record_id": [1, 2, 3], "redcap_survey_identifier": "", "rating_complete": 2},
+            "case{}_{}",
+        ),
+        (
+            {"Timestamp": ["1/5/2026 9:00:01", "1/5/2026 9:30:00", "1/6/2026 8:00:00"]},
+            "Image {} [{}]",
+        ),
+    ],
+)
+def test_survey_exports(grades, save, first, heading):
+    wide = grades.pivot(index="reader", columns=["case", "modality"], values="score")
+    wide.columns = [heading.format(case[1:], modality) for case, modality in wide.columns]
+    table = pd.concat([pd.DataFrame(first), wide.reset_index(drop=True)], axis=1)
+    assert_same_comparisons(save(table), grades)
+
+
+def test_the_case_and_condition_in_an_images_name(grades, save):
+    table = grades.assign(image=grades["case"] + "_" + grades["modality"] + ".png")
+    assert_same_comparisons(save(table[["reader", "image", "score"]]), grades)
+
+
+def test_summary_rows_and_what_only_looks_like_them(grades, save):
+    wide = across(grades.replace({"modality": {"FBP": "Max", "IR": "Mean"}}), "reader")
+    foot = "\nMean,Max,2.71,2.80,2.5\nMean,Mean,3.1,3.4,3.3\nSD,,1,1,1\nkappa,,0.4,,\n"
+    result = assert_same_comparisons(save(wide.to_csv(index=False) + foot), grades)
+    assert "Skipped 4 rows" in result.reading[-1]
+    assert_same_comparisons(save(wide.iloc[:, [1, 0, 2, 3, 4]]), grades)
+
+
+def test_a_reader_may_have_the_initials_sd(grades, save):
+    wide = across(
+        grades.replace({"reader": {"R1": "AB", "R2": "KL", "R3": "SD"}}), "case", "modality"
+    )
+    assert "3 readers" in assert_same_comparisons(save(wide), grades).reading[0]
+
+
+def test_grades_with_words(grades, save, tmp_path):
+    words = grades["score"].map({1: "1 - poor", 2: "2 (fair)", 3: "3: OK", 4: "4", 5: "5. top"})
+    path = save(grades.assign(score=words.mask(grades.index == 5, "0 - not assessable")))
+    assert "'3: OK' as 3" in note(assert_same_comparisons(path, grades.drop(index=5)), "grades")
+    with pytest.raises(RatingsError, match="'3 or 4'"):
+        readerlab.vgr(save(grades.assign(score=words.mask(grades.index == 5, "3 or 4"))))
+
+
+@pytest.mark.parametrize(
+    ("heading", "written"),
+    [
+        ("Time", lambda s: f"{s // 60:02}:{s % 60:02}"),
+        ("Dauer", lambda s: datetime.time(0, s // 60, s % 60)),
+        ("Time (mm:ss)", lambda s: datetime.time(s // 60, s % 60)),  # as a spreadsheet takes 02:35
+        ("RT (ms)", lambda s: 1000 * s),
+    ],
+)
+def test_times_are_no_conditions(grades, folder, tmp_path, heading, written):
+    seconds = np.random.default_rng(0).integers(20, 200, len(grades)).tolist()
+    table = grades.rename(columns={"modality": "Xyz"}).assign(
+        **{heading: list(map(written, seconds))}
+    )
+    source = folder({"a.xlsx": {"Sheet1": table}})
+    assert_same_comparisons(source, grades)
+    assert converted(source, tmp_path)["seconds"].astype(int).tolist() == seconds
+
+
+def test_labels_of_a_key_may_be_spelt_otherwise(roc, folder):
+    truth = roc[["case", "truth"]].drop_duplicates()
+    truth = truth.assign(case=truth["case"].str[1:].astype(int)).sample(frac=1, random_state=1)
+    source = folder({"ratings.csv": roc.drop(columns="truth"), "truth.csv": truth})
+    assert "whatever the labels' prefixes" in assert_same_comparisons(source, roc).reading[1]
+
+
+def test_readings_with_no_truth_are_named(roc, folder):
+    truth = roc[["case", "truth"]].drop_duplicates().astype(str).set_index("case")
+    truth.loc["P05"], truth.loc["P99"] = "", "1"
+    source = folder(
+        {"ratings.csv": roc.drop(columns="truth"), "truth.csv": truth.drop("P03").reset_index()}
+    )
+    with pytest.raises(
+        readerlab.UnclearError, match=r"(?s)P03 and P05.*12 readings.*--ignore unmatched"
+    ):
+        readerlab.analyze(source)
+    result = assert_same_comparisons(
+        source, roc[~roc["case"].isin(["P03", "P05"])], ignore="unmatched"
+    )
+    assert "1 case there was never read (P99)" in result.reading[1]
+    assert "P03 and P05" in result.notes[0].message
+
+
+def test_a_key_that_contradicts_itself(roc, folder):
+    truth = roc[["case", "truth"]].drop_duplicates()
+    truth = pd.concat([truth, truth[:1].assign(truth=1)])
+    with pytest.raises(RatingsError, match=r"truth\.csv, rows 2 and 28: P01 has both '0' and '1'"):
+        readerlab.analyze(folder({"ratings.csv": roc.drop(columns="truth"), "truth.csv": truth}))
+
+
+def test_each_reader_may_have_codes_of_their_own(grades, folder):
+    coded = grades.sample(frac=1, random_state=0)
+    coded["code"] = coded.groupby("reader").cumcount() + 101
+    sheets = {name: own[["code", "score"]] for name, own in coded.groupby("reader")}
+    assert_same_comparisons(
+        folder({"a.xlsx": sheets | {"Key": coded.drop(columns="score")}}), grades
+    )
+
+
+def test_rows_are_matched_only_if_they_are_as_many(grades, folder):
+    wide = across(grades, "modality")
+    files = {f"{name}.csv": own[["FBP", "IR"]] for name, own in wide.groupby("reader")}
+    assert "order of the rows" in assert_same_comparisons(folder(files), grades).reading[0]
+    with pytest.raises(RatingsError, match=r"R1\.csv has 16 and R2\.csv has 15"):
+        readerlab.analyze(folder({"R2.csv": files["R2.csv"][1:]}))
+
+
+def test_the_truth_as_a_row_of_a_form(roc, save):
+    one = roc[roc["modality"] == "FBP"]
+    truth = one.drop_duplicates("case").assign(reader="Ground truth", score=lambda t: t["truth"])
+    wide = across(pd.concat([one, truth])[["reader", "case", "score"]], "case")
+    assert_same_tables(readerlab.analyze(save(wide)), readerlab.mrmc(one.drop(columns="modality")))
+
+
+def test_categories_get_an_unweighted_kappa(save):
+    # Cohen's definition, by hand: 6 of 8 agree, and 21 of 64 would by chance.
+    first, second = "aaabbbcc", "aabbbccc"
+    names = {"a": "cyst", "b": "adenoma", "c": "FNH"}
+    table = pd.DataFrame({"Rater 1": map(names.get, first), "Rater 2": map(names.get, second)})
+    result = readerlab.analyze(save(table))
+    by_chance = (3 * 2 + 3 * 3 + 2 * 3) / 64
+    assert result.tables["kappa"]["estimate"].tolist() == near(
+        [(0.75 - by_chance) / (1 - by_chance)], 1e-12
+    )
+    assert result.conclusion.startswith("Unweighted kappa")
+    assert result.tables["limits"].empty
+
+
+def test_a_tidy_table_keeps_what_the_analysis_uses(tmp_path):
+    readerlab.convert("example:grading", tmp_path / "tidy.csv")
+    result = assert_same_comparisons(tmp_path / "tidy.csv", "example:grading")
+    assert "simulated" in note(result, "simulated")
+    readerlab.convert("example:staircase", tmp_path / "trials.csv")
+    assert_same_comparisons(tmp_path / "trials.csv", "example:staircase")
+
+
+def test_a_tidy_tables_labels_stay_text(grades, tmp_path):
+    table = converted(grades.replace({"reader": {"R1": "=1+1"}}), tmp_path)
+    assert "'=1+1" in set(table["reader"])
