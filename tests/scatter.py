@@ -1,5 +1,6 @@
 """A simulated tidy table, scattered over files as people do it, under invented names."""
 
+import csv
 import itertools
 import random
 from collections import Counter
@@ -323,8 +324,8 @@ class Scatterer:
                         sheet.append([int(c) if str(c).isdigit() else c or None for c in row])
                 book.save(f"{path}.xlsx")
             else:
-                rows = pd.DataFrame(sheets["Sheet1"], dtype=object)
-                rows.to_csv(f"{path}.csv", sep=self.dialect, header=False, index=False)
+                with path.with_name(f"{path.name}.csv").open("w", newline="") as file:
+                    csv.writer(file, delimiter=self.dialect).writerows(sheets["Sheet1"])
 
 
 def fingerprint(table):

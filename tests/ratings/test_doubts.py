@@ -36,8 +36,13 @@ def offers(source, **options):
 )
 def test_detection_scores_with_no_truth_are_never_graded_unasked(roc, spoil):
     table = spoil(roc.drop(columns="truth"))
-    assert "no truth" in doubts(table)[0].question
+    assert "no truth or answer key" in doubts(table)[0].question
     assert readerlab.vgc(table).analysis == "vgc"
+
+
+def test_a_pilot_with_no_truth_is_not_planned_as_grading(roc):
+    with pytest.raises(UnclearError, match="--outcome grading"):
+        readerlab.power(roc.drop(columns="truth"), effect=2, n_readers=5)
 
 
 def test_a_truth_file_that_was_left_behind(roc, folder):

@@ -90,9 +90,10 @@ def test_a_condition_may_be_called_reference(grades, folder):
 @pytest.mark.parametrize("repeats_header", [True, False])
 def test_blocks_under_titles(grades, save, repeats_header):
     header = "case,modality,score\n"
+    rows = grades.set_index("reader")[["case", "modality", "score"]]
     blocks = (
-        f"Reader {name[1]}\n{header * repeats_header}{own[['case', 'modality', 'score']].to_csv(index=False, header=False)}\n"
-        for name, own in grades.groupby("reader")
+        f"Reader {name[1]}\n{own.to_csv(index=False, header=repeats_header)}\n"
+        for name, own in rows.groupby("reader")
     )
     assert_same_comparisons(save(header * (not repeats_header) + "".join(blocks)), grades)
 
@@ -137,6 +138,14 @@ def test_summary_rows_and_what_only_looks_like_them(grades, save):
     result = assert_same_comparisons(save(wide.to_csv(index=False) + foot), grades)
     assert "Skipped 4 rows" in result.reading[-1]
     assert_same_comparisons(save(wide.iloc[:, [1, 0, 2, 3, 4]]), grades)
+    backwards = wide.iloc[:, ::-1].assign(notes=[""] * (len(wide) - 1) + ["average"])
+    assert_same_comparisons(save(backwards.to_csv(index=False) + "2.7,3.1,3,,Mean,\n"), grades)
+
+
+def test_calls_point_to_sensitivity_and_specificity(roc):
+    calls = roc.assign(score=np.where(roc["score"] > 52, "Fracture", "No fracture"))
+    result = assert_same_comparisons(calls, roc.assign(score=(roc["score"] > 52) * 1))
+    assert "--metric sensitivity" in note(result, "calls")
 
 
 def test_a_reader_may_have_the_initials_sd(grades, save):
@@ -253,3 +262,9 @@ def test_a_tidy_table_keeps_what_the_analysis_uses(tmp_path):
 def test_a_tidy_tables_labels_stay_text(grades, tmp_path):
     table = converted(grades.replace({"reader": {"R1": "=1+1"}}), tmp_path)
     assert "'=1+1" in set(table["reader"])
+
+
+def test_criteria_may_have_scales_of_their_own(grades):
+    noise = np.random.default_rng(0).integers(1, 15, len(grades))
+    table = grades.rename(columns={"score": "Contrast"}).assign(Noise=noise)
+    assert readerlab.vgc(table).settings["criteria"] == ["Contrast", "Noise"]

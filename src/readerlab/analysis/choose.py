@@ -116,6 +116,7 @@ def _request(given: Mapping[str, Any], purpose: Purpose) -> Request:
         conditions=split_names(given.get("dose")),
         groups=[name for names in groups for name in names],
         diseased=split_names(given.get("diseased")),
+        is_pilot="outcome" in given,
         names_truth=bool(given.get("truth") or given.get("mapping")),
         level=given.get("level_column") or "level",
     )
@@ -149,11 +150,13 @@ def pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
             "Psychometric analysis (psychometric) was picked, because the answers have a "
             "stimulus level. For an ROC analysis, run mrmc."
         )
-    cells, roles, mapping = ratings.sheet.cells, ratings.roles, ratings.mapping
+    roles, mapping = ratings.roles, ratings.mapping
+    columns = {role: Column(name, ratings.sheet.cells[name]) for role, name in roles.items()}
     answers = Answers(
-        Column(roles["score"], cells[roles["score"]], "heading" if mapping.scores else "column"),
+        columns["score"],
         words_of(mapping.scores) if mapping.scores else roles["score"],
-        Column(roles["truth"], cells[roles["truth"]]) if "truth" in roles else None,
+        columns.get("truth"),
+        columns.get("case"),
         is_marked=name_key(roles["score"]) == "correct",
         is_categories=ratings.scale is not None and not ratings.scale.is_ordered,
         has_conditions=len(ratings.role("modality").categories) > 1

@@ -149,6 +149,10 @@ _OWN_HELP = {
         "source": "Photometer readings with the columns level and luminance, or the simulated "
         "example:display.",
     },
+    "convert": {
+        "source": "The ratings, as a file, several files or a folder. In the terminal, the file to "
+        "write comes last: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for JAFROC.",
+    },
     "patterns": {"target": "The .html file to write."},
     "vgc": {
         "fit": "Take the area under the points' trapezoids, or under a fitted binormal curve.",

@@ -99,6 +99,8 @@ class Column:
 
     @cached_property
     def kind(self) -> Kind:
+        if pd.api.types.is_any_real_numeric_dtype(self.cells):
+            return "number" if self.cells.notna().any() else "empty"
         if self.calls is not CALLS:
             return "call"
         kinds: Counter[Kind] = Counter()

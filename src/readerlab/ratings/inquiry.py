@@ -33,6 +33,7 @@ class Request:
     groups: Collection[str] = ()  # those that other options name, which hold no scores
     diseased: Collection[str] = ()
     has_formula: bool = False
+    is_pilot: bool = False
     names_truth: bool = False
     level: str = "level"  # of a psychophysical stimulus
     is_own: bool = False  # the table is a study's, whose headings need no second look

@@ -165,6 +165,7 @@ def _add_doubt_of_analysis(draft: Draft) -> None:
             draft.score,
             draft.about,
             truth,
+            next(iter(design.of("case")), None),
             is_marked=draft.is_marked or "right_answer" in design.roles,
             is_categories=draft.mapping.categories,
             has_conditions=design.has_conditions or bool(design.fixed),

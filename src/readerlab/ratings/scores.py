@@ -126,7 +126,9 @@ def _explain_wrong_scores(
 ) -> str:
     rows = np.flatnonzero(wrong)
     _, texts = distinct_texts(sheet.cells[column].iloc[rows])
-    found = f"{sheet.place(rows[0])}: the score {quoted(texts[0])} in column {quoted(column)}"
+    place = sheet.place(rows[0])  # of a wide sheet, it has the column already
+    found = f"{place}: the score {quoted(texts[0])}"
+    found += when(", column " not in place, f" in column {quoted(column)}")
     more = f" The same goes for {sheet.place(*rows[1:])}." if len(rows) > 1 else ""
     if_none = f"if it means that there is no score, add --missing {typed(texts[0])}"
     if scale:

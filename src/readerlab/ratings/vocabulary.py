@@ -25,7 +25,8 @@ _READER = _set("""
     respondent initial specialist attending trainee junior senior novice human leser befunder
     bewerter beobachter untersucher gutachter radiologe arzt lecteur observateur radiologue
     evaluateur medecin lector observador evaluador radiologo lettore osservatore leitor
-    avaliador lasare granskare observator bedomare radiolog beoordelaar lezer
+    avaliador lasare granskare observator bedomare
+    radiolog beoordelaar lezer
     读者 医生 医师 読影者 読影医
     観察者 評価者 판독자
 """)
@@ -34,7 +35,8 @@ _TITLE = _set("dr prof")
 _CASE = _set("""
     case patient subject image exam examination specimen slide scan study trial figure accession
     item stimulus sample video picture photo pid mrn uid img pt pat sub subj fig fall bild
-    untersuchung proband cas examen caso paciente paziente imagen immagine bildnr casus 病例 患者 症例
+    untersuchung proband cas examen caso paciente paziente imagen immagine bildnr casus
+    病例 患者 症例
     画像 图像
 """)
 _CONDITION = _set("""

@@ -16,6 +16,7 @@ from readerlab.analysis.detection.cautions import (
 from readerlab.analysis.mrmc.conclusion import fallback_title
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.curves import has_inner_point, operating_points
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import listed, p_statement, significant
@@ -78,12 +79,23 @@ def _sample_notes(method: Method, tables: Tables) -> Iterator[Note]:
         )
 
 
+def _are_calls(scores: FloatArray) -> bool:
+    return bool(((scores == scores.min()) | (scores == scores.max())).all())
+
+
 def _metric_notes(method: Method) -> Iterator[Note]:
     metric, options, readings = method.study.metric, method.options, method.study.readings
     if options.metric is None and metric.name != "auc":
         yield Note(
             "metric_picked",
             f"The {metric.title} was picked to suit the data. Choose another with --metric.",
+        )
+    if options.metric is None and metric.name == "auc" and _are_calls(readings.score):
+        yield Note(
+            "calls",
+            "The scores are yes/no calls, so this AUC is only the mean of sensitivity and "
+            "specificity. Report those, from --metric sensitivity and --metric specificity.",
+            caution=True,
         )
     if metric.name == "pooled":
         yield Note(

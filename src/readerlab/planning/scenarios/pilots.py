@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.choose import options_of, read_with
+from readerlab.analysis.choose import options_of, pick, read_with
 from readerlab.analysis.clusters import by_patient, few_cluster_notes
 from readerlab.analysis.comparisons import choose_references, spoken
 from readerlab.analysis.detection.study import open_study
@@ -27,6 +27,7 @@ from readerlab.planning.scenarios.typical import ASSUMPTIONS
 from readerlab.planning_options import SimulateOptions
 from readerlab.ratings.inquiry import Purpose
 from readerlab.ratings.roles import name_key
+from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
 
@@ -62,6 +63,8 @@ def open_scenario(
     if options.outcome or options.formula or options.dose:
         purpose = "detection" if options.outcome in _METRICS else "grading"
     ratings = read_with(source, given, purpose)
+    if purpose == "any" and not isinstance(source, Sheet):
+        pick(ratings, given)  # asks, if it is not clear whether these are grades
     stated = {name for name in ASSUMPTIONS if getattr(options, name) is not None}
     if _is_detection(ratings, options):
         refuse_given(options, _OF_GRADING, "with a pilot of detection")

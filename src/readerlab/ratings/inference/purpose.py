@@ -1,15 +1,19 @@
 """The analysis that the ratings call for. Each needs evidence of its own; none is the fallback."""
 
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from readerlab.doubts import Choice, Doubt, as_list
+from readerlab.errors import RatingsError
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import natural_order
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inquiry import Request
+from readerlab.ratings.lists import open_list
 from readerlab.ratings.roles import role_of
+from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sources.folders import TABLE_SUFFIXES
 from readerlab.ratings.words import GRADES, NO, YES, denials
 
@@ -22,6 +26,7 @@ class Answers:
     score: Column
     about: str  # the words that head the scores
     truth: Column | None
+    case: Column | None
     is_marked: bool  # as right or wrong
     is_categories: bool
     has_conditions: bool
@@ -30,6 +35,16 @@ class Answers:
 
 def called_for(answers: Answers, request: Request) -> tuple[str, str] | Doubt:
     """The analysis and the reason for it."""
+    found = _called_for(answers, request)
+    if not (isinstance(found, Doubt) and request.is_pilot):
+        return found
+    # A pilot is told what it measured by an option, and no other command would help.
+    as_grades = Choice(_GRADING.meaning, {"outcome": "grading"})
+    choices = (as_grades if choice is _GRADING else choice for choice in found.choices)
+    return replace(found, choices=tuple(choice for choice in choices if not choice.command))
+
+
+def _called_for(answers: Answers, request: Request) -> tuple[str, str] | Doubt:
     score, truth = answers.score, answers.truth
     if answers.is_marked:
         return "mrmc", "MRMC analysis (mrmc) was picked, because each answer is right or wrong."
@@ -94,11 +109,7 @@ def _doubt_of_truth(answers: Answers, truth: Column, request: Request) -> Doubt 
             ),
         )
     is_graded = vocabulary.is_quality(answers.about) and not vocabulary.is_suspicion(answers.about)
-    is_plain = (
-        role_of(truth.name) == "truth"
-        and role_of(score.name) == "score"
-        and score.origin != "heading"
-    )
+    is_plain = role_of(truth.name) == "truth" and role_of(answers.about) == "score"
     if is_graded and not is_plain and not request.names_truth:
         return Doubt(
             "analysis",
@@ -117,20 +128,9 @@ def _scale_choice(score: Column) -> Choice:
     def place(text: str) -> int:
         return GRADES.index(text.casefold()) if text.casefold() in GRADES else len(GRADES) // 2
 
-    order = ",".join(
-        sorted(
-            sorted(score.labels if len(score.labels) < 20 else score.seen, key=natural_order),
-            key=place,
-        )
-    )
-    return Choice(
-        "They are grades; put them in order, from lowest to highest",
-        {
-            "scale": ",".join(
-                w for w in order.split(",") if w in score.seen or w.casefold() in score.texts
-            )
-        },
-    )
+    words = [label for label in score.labels if label.casefold() not in NO_SCORE]
+    order = ",".join(sorted(sorted(words, key=natural_order), key=place))
+    return Choice("They are grades; put them in order, from lowest to highest", {"scale": order})
 
 
 def _doubt_of_order(score: Column) -> Doubt:
@@ -160,13 +160,13 @@ def _doubt_of_scores(answers: Answers) -> Doubt | None:
         and score.span[0] >= 0
     ):
         seen = "have two values, like yes/no calls or forced choices"
-    elif beside := _truth_beside(answers.file):
-        seen = f"may belong with {quoted(beside)}, which lies beside this file"
+    elif beside := _truth_beside(answers):
+        seen = f"may belong with {quoted(beside)}, which lies beside this file and was not given"
     else:
         return None
     return Doubt(
         "analysis",
-        f"The scores {seen}, but there is no truth or answer key. What are they?",
+        f"The scores {seen}, but no truth or answer key was read. What are they?",
         (str(score),),
         (
             Choice("If the truth is in another file, give both files, or their folder", {}),
@@ -177,10 +177,17 @@ def _doubt_of_scores(answers: Answers) -> Doubt | None:
     )
 
 
-def _truth_beside(file: Path | None) -> str | None:
-    try:
-        beside = [] if file is None else [path for path in file.parent.iterdir() if path != file]
-    except OSError:
+def _truth_beside(answers: Answers) -> str | None:
+    """A file in the same folder that is named as a truth, and lists these cases."""
+    if answers.file is None or answers.case is None:
         return None
-    tables = (path for path in beside if path.suffix.lower() in TABLE_SUFFIXES)
-    return next((path.name for path in tables if vocabulary.ends_in_truth(path.stem)), None)
+    cases = {label.casefold() for label in answers.case.labels}
+    for path in answers.file.parent.glob("*"):
+        is_table = path != answers.file and path.suffix.lower() in TABLE_SUFFIXES
+        if is_table and vocabulary.ends_in_truth(path.stem):
+            with suppress(RatingsError):
+                for name, cells in open_list(path, ["case"]).cells.items():
+                    listed_there = {label.casefold() for label in Column(str(name), cells).labels}
+                    if len(cases & listed_there) > 0.6 * len(cases | listed_there):
+                        return path.name
+    return None

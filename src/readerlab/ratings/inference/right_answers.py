@@ -31,6 +31,8 @@ def find_right_answer(design: Design, score: Column, inquiry: Inquiry) -> Column
     if is_settled or not is_wanted or vocabulary.is_correctness(score.name):
         return score
     others = [column for column in design.free if column.is_headed]
+    if not any(vocabulary.is_choice(column.name) for column in [score, *others]):
+        others = [c for c in others if not (role_of(c.name) == "truth" and c.scale == "binary")]
     is_certain = "score" in inquiry.given or name_key(score.name) == "score"
     answers = [score, *([] if is_certain else filter(_may_be_an_answer, others))]
     if not (found := _pairings(answers, others)):

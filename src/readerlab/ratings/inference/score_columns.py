@@ -303,6 +303,10 @@ def _most_like_scores(candidates: Group, headed: Group, inquiry: Inquiry) -> Gro
             like.append(column)
         else:
             groups.append([column])
+    # Each criterion may have a scale of its own.
+    criteria = [g for g in groups if g[0].scale != "fine" and any(map(_is_a_criterion, g))]
+    groups = [group for group in groups if group not in criteria]
+    groups += [[column for group in criteria for column in group]] if criteria else []
     for is_likelier in _SIGNS_OF_SCORES:
         groups = [group for group in groups if is_likelier(group)] or groups
     if any(group[0].scale == "short" for group in groups):
@@ -314,6 +318,10 @@ def _most_like_scores(candidates: Group, headed: Group, inquiry: Inquiry) -> Gro
             ask_which_scores([[column] for column in plain], headed, inquiry, or_all=True)
         return plain[:1]
     return groups[0] if groups else []
+
+
+def _is_a_criterion(column: Column) -> bool:
+    return column.kind == "number" and vocabulary.is_quality(column.name)
 
 
 def _is_filled_and_varies(group: Group) -> bool:

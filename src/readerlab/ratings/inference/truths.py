@@ -33,10 +33,12 @@ def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> N
             design.give("truth", *(column for column in columns if column.name in named))
         return
     item = [*design.of("case"), *(c for c in design.fixed if not inquiry.is_condition(c.name))]
-    classes = [c for c in columns if c not in design.unplaced and _classes_the_cases(c, item)]
+    definitive = _definitive(columns)
+    unnamed = [] if definitive else [c for c in columns if c not in design.unplaced]
+    classes = [column for column in unnamed if _classes_the_cases(column, item)]
     may_be_roc = not vocabulary.is_quality(about) or inquiry.request.purpose == "detection"
     found = (
-        _definitive(columns)
+        definitive
         or [c for c in columns if (c in classes or len(c.texts) < 2) and _is_a_truth(c)]
         or [c for c in classes if _is_yes_or_no(c) and _is_in_truth_table(c)]
         or (_shown_by_the_scores(classes, score, item) if may_be_roc else [])

@@ -19,6 +19,7 @@ _SUMS |= {"moyenne", "media", "medel", "gemiddelde", "promedio", "平均", "合�
 # These may also be a reader's name or initials.
 _SPREADS = {"sd", "std", "stdev", "se", "sem", "min", "max", "iqr", "deviation", "variance"}
 _LONGEST_FOOT = 30
+_MOST_SUMMARIES = 5_000
 
 
 def find_stray_rows(grid: Grid, header: Sequence[int], may_lack_cells: bool) -> dict[str, str]:
@@ -35,43 +36,56 @@ def find_stray_rows(grid: Grid, header: Sequence[int], may_lack_cells: bool) -> 
         for at in np.flatnonzero(np.array([t.casefold() == wanted[first] for t in texts])[codes]):
             is_stray[at] |= [cell_text(cell).casefold() for cell in body[at]] == wanted
     if not may_lack_cells:
-        usual = {
-            s for s, n in Counter(shape(cell_text(c)) for c in body[:60, first]).items() if n > 2
-        }
+        usual = _usual_shapes(body, first)
         is_alone = blank_rows(body[:, first + 1 :])
         if is_alone.mean() < 0.5:
             for at in np.flatnonzero(is_alone):
                 is_stray[at] |= shape(texts[codes[at]]) not in usual
-        is_stray |= _summaries(body, codes, texts, usual, first)
+        is_stray |= _summaries(body, first) if len(body) > 3 else False
     rows = grid.rows[start:][is_stray].tolist()
     return {str(row): _first_cell(cells) for row, cells in zip(rows, body[is_stray], strict=True)}
 
 
-def _summaries(
-    body: np.ndarray, codes: np.ndarray, texts: list[str], usual: set[str], first: int
-) -> BoolArray:
-    found, counts = np.zeros(len(body), dtype=bool), np.bincount(codes)
-    # A condition may be called Mean, and then has as many rows as the others.
-    is_label = (counts > 1) & (counts >= 0.5 * counts.max()) & (len(counts) <= 6)
-    for at in range(len(body) - 1, max(len(body) - _LONGEST_FOOT, 1), -1):
-        text = _first_cell(body[at])
-        own = set(words(text)) if len(text) < 40 else set()
-        is_known = texts[codes[at]] and (
-            is_label[codes[at]] or (shape(text) in usual and not own & _SUMS)
-        )
-        if (is_known and kind_of(text) != "number") or (is_known and texts[codes[at]].isdecimal()):
-            break
-        if own & _SUMS or (own & _SPREADS and _has_fractions(body, at)):
-            found[at:] = True
-    # Elsewhere, a summary shows itself by leaving a label blank or by its fractions.
-    is_sum = (
-        np.array([not t[-1:].isdigit() and bool(_SUMS & set(words(t))) for t in texts]) & ~is_label
-    )
-    for at in np.flatnonzero(is_sum[codes] & ~found)[:5_000]:
-        is_filled = (body[:20, first + 1 :] != "").mean(axis=0) > 0.8
-        lacks_label = (is_filled & (body[at, first + 1 :] == "")).any()
-        found[at] = lacks_label or _has_fractions(body, at)
+def _summaries(body: np.ndarray, first: int) -> BoolArray:
+    """Their word mostly stands in the `first` column, and else in that of the cases."""
+    found = np.zeros(len(body), dtype=bool)
+    foot = [[cell_text(cell).casefold() for cell in row] for row in body[-_LONGEST_FOOT:].tolist()]
+    worded = [at for at, own in enumerate(zip(*foot, strict=True)) if not _SUMS.isdisjoint(own)]
+    for column in dict.fromkeys([first, *worded]):
+        codes, texts = distinct_texts(body[:, column])
+        counts = np.bincount(codes)
+        # A condition may be called Mean, and then has as many rows as the others.
+        is_label = (counts > 1) & (counts >= 0.5 * counts.max()) & (len(counts) <= 6)
+        is_sum = np.array([_says(text, _SUMS) for text in texts]) & ~is_label
+        rows = np.flatnonzero(is_sum[codes])[:_MOST_SUMMARIES].tolist()
+        shown = [at for at in rows if _lacks_a_label(body, at) or _has_fractions(body, at)]
+        found[shown] = True
+        if column != first and not shown:
+            continue
+        usual = _usual_shapes(body, column)
+        for at in range(len(body) - 1, max(len(body) - _LONGEST_FOOT, 1), -1):
+            code, text = codes[at], texts[codes[at]]
+            if text and not is_sum[code] and (is_label[code] or shape(text) in usual):
+                break
+            if is_sum[code] or (_says(text, _SPREADS) and _has_fractions(body, at)):
+                found[at:] = True  # with the likes of kappa and p below it
     return found
+
+
+def _says(text: str, known: set[str]) -> bool:
+    return len(text) < 40 and not text[-1:].isdigit() and not known.isdisjoint(words(text))
+
+
+def _usual_shapes(body: np.ndarray, column: int) -> set[str]:
+    counts = Counter(shape(cell_text(cell)) for cell in body[:60, column])
+    return {each for each, count in counts.items() if count > 2}
+
+
+def _lacks_a_label(body: np.ndarray, at: int) -> bool:
+    """Where the other rows have a text."""
+    *first, own = ([cell_text(cell) for cell in body[row]] for row in (0, 1, 2, at))
+    columns = zip(own, *first, strict=True)
+    return any(not text and {*map(kind_of, above)} == {"text"} for text, *above in columns)
 
 
 def _has_fractions(body: np.ndarray, at: int) -> bool:

@@ -104,7 +104,7 @@ def _delimiter(sample: str) -> str:
 def text_grid(name: str, text: str) -> pd.DataFrame:
     try:
         sample = text[:1_000_000].splitlines(keepends=True)[:_SAMPLE_LINES]
-        delimiter = _delimiter("".join(sample)[:20_000])
+        delimiter = _delimiter("".join(sample[:10] + sample[10:][-15:])[:20_000])
         width = max(map(len, csv.reader(sample, delimiter=delimiter)), default=0)
         check_size(name, max(text.count("\n"), text.count("\r")) - 1, width)
         if not text.strip():
