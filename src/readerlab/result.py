@@ -22,7 +22,7 @@ class Note:
 _READING = (
     ("columns", "no_header", "encoding"),
     ("joined",),
-    ("unused_columns", "sheet", "unused_files", "skipped_rows"),
+    ("unused_columns", "left_out", "sheet", "unused_files", "skipped_rows"),
 )
 
 

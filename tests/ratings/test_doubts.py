@@ -56,7 +56,9 @@ def test_a_truth_file_that_was_left_behind(roc, folder):
 def test_a_leftover_that_may_be_the_truth(roc, classes):
     table = roc.assign(score=roc["score"] // 21 + 1, truth=np.take(classes, roc["truth"]))
     table = table.rename(columns={"truth": "Zork"})
-    assert offers(table) == [{"truth": "Zork"}, {"ignore": "Zork"}]
+    *as_truth, no = offers(table)
+    assert no == {"ignore": "Zork"}
+    assert readerlab.analyze(table, **as_truth[-1]).tables["modalities"]["estimate"].min() > 0.6
     assert readerlab.analyze(table, ignore="Zork").analysis == "vgr"
 
 

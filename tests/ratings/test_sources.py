@@ -80,7 +80,7 @@ def test_a_readers_broken_file_stops_the_run(per_reader, folder, roc, content):
     with pytest.raises(RatingsError, match=r"R4\.csv.*--ignore"):
         readerlab.analyze(per_reader)
     assert_same_tables(readerlab.analyze(per_reader, ignore="R4.csv"), readerlab.mrmc(roc))
-    with pytest.raises(RatingsError, match="no column, sheet or file named 'R5'"):
+    with pytest.raises(RatingsError, match="no column, sheet, file or label named 'R5'"):
         readerlab.analyze(per_reader, ignore="R4,R5")
 
 

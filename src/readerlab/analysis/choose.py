@@ -162,7 +162,7 @@ def pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
         has_conditions=len(ratings.role("modality").categories) > 1
         or bool(mapping.conditions or given.get("dose") or "case" not in roles)
         or bool(pair_columns(ratings.sheet, ratings.other_columns)),
-        file=ratings.file,
+        paths=ratings.paths,
     )
     if isinstance(found := called_for(answers, _request(given, "any")), Doubt):
         raise UnclearError(ratings.source, [found], ratings.plain_mapping)

@@ -53,7 +53,9 @@ def tidy_table(ratings: Ratings, options: MrmcOptions) -> tuple[pd.DataFrame, Ra
         for role in ("reader", "case", "modality", "criterion")
         if role in roles
     }
-    table |= {name: labels(cells[name]) for name in further if name}
+    taken = {*table, "repeat", "truth", "score", "correct", "seconds"}
+    for name in filter(None, further):
+        table[f"{name} (further)" if name_key(name) in taken else name] = labels(cells[name])
     if "repeat" in roles:
         table["repeat"] = labels(cells[roles["repeat"]])
     if "truth" in roles:

@@ -8,6 +8,7 @@ from readerlab.phrases import counted, listed, quoted, when
 from readerlab.ratings.layouts.keys import Join
 from readerlab.ratings.layouts.stacks import Placed, names_of
 from readerlab.ratings.mapping import ROW, Mapping
+from readerlab.ratings.roles import name_key
 from readerlab.ratings.sources.grids import Grids
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
@@ -29,15 +30,20 @@ _OTHERS = {
 }
 
 
-def tables_in_words(placed: Sequence[Placed], is_second: bool = False) -> str:
-    """The only file is not named again with a table that `is_second`."""
+def tables_in_words(placed: Sequence[Placed], beside: str = "") -> str:
+    """The file of the ratings that they stand `beside` is not named again."""
     files = {grid.file for grid, _ in placed}
-    if is_second and not placed[0][1].file:
+    if files == {beside}:
         sheets = [quoted(grid.sheet) for grid, _ in placed]
         return f"{'sheet' if len(sheets) == 1 else 'sheets'} {listed(sheets, most=5)}"
+    noun = "files" if placed[0][0].checksum else "DataFrames"
     if len(files) < 3:
         return names_of([grid for grid, _ in placed])
-    return when(len(placed) > len(files), f"{len(placed):,} sheets in ") + f"{len(files):,} files"
+    return when(len(placed) > len(files), f"{len(placed):,} sheets in ") + f"{len(files):,} {noun}"
+
+
+def _only_file(placed: Sequence[Placed]) -> str:
+    return placed[0][0].file if len({grid.file for grid, _ in placed}) == 1 else ""
 
 
 def origins(
@@ -45,7 +51,7 @@ def origins(
 ) -> dict[str, str]:
     """Where each role was found. '' has the tables of ratings."""
     in_keys = {
-        name: f"column {quoted(theirs)} of {tables_in_words(own, is_second=True)}"
+        name: f"column {quoted(theirs)} of {tables_in_words(own, _only_file(placed))}"
         for key, own in zip(mapping.keys, of_keys, strict=True)
         for theirs, name in key.take.items()
     }
@@ -80,14 +86,13 @@ def origins(
         found["score" if "score" in found else "correct"] = f"{len(headings):,} columns, {ends}"
     if mapping.truth_rows:
         found["truth"] = f"the rows of {listed(map(quoted, mapping.truth_rows))}"
-    if mapping.truths:
-        found["truth"] = (
-            f"{described(next(iter(mapping.truths.values())))} and its like, one for each criterion"
-        )
+    if (pick := mapping.pick) and pick.into in found:
+        found[pick.into] = f"{described(next(iter(pick.columns.values())))} and its like"
     return found | {"": tables_in_words(placed)}
 
 
-def of_roles(ratings: Ratings, found: dict[str, str]) -> Note:
+def of_roles(ratings: Ratings, found: dict[str, str], with_truth: bool) -> Note:
+    found = {role: place for role, place in found.items() if with_truth or role != "truth"}
     said = []
     for role, nouns in _COUNTED.items():
         if role in found:
@@ -102,7 +107,12 @@ def of_roles(ratings: Ratings, found: dict[str, str]) -> Note:
 
 
 def of_join(
-    join: Join, placed: Sequence[Placed], is_scored: BoolArray, lost: BoolArray, mapping: Mapping
+    join: Join,
+    placed: Sequence[Placed],
+    of_ratings: Sequence[Placed],
+    is_scored: BoolArray,
+    lost: BoolArray,
+    mapping: Mapping,
 ) -> Iterator[Note]:
     roles = {name: role for role, own in mapping.roles.items() for name in own}
     by = listed(
@@ -110,7 +120,10 @@ def of_join(
             "row" if name == ROW else roles.get(name, quoted(name)) for name in join.key.on.values()
         )
     )
-    message = f"Joined {tables_in_words(placed, is_second=True)} by {by}"
+    message = f"Joined {tables_in_words(placed, _only_file(of_ratings))} by {by}"
+    if unlike := [(a, b) for a, b in join.key.on.items() if name_key(a) != name_key(b)]:
+        pairs = (f"its {quoted(a)} is the ratings' {quoted(b)}" for a, b in unlike)
+        message += f" ({listed(pairs)})"
     message += when(join.key.loosely, ", whatever the labels' prefixes, endings and leading zeros")
     if unread := join.never_read(is_scored):
         noun = (
@@ -148,7 +161,7 @@ def of_files(source: Grids, read: list[Placed], mapping: Mapping) -> Iterator[No
             len(doubts) > 2,
             f" {counted(len(doubts) - 2, 'more file is', 'more files are')} not UTF-8 either.",
         )
-        remedy = "If letters are wrong, add --encoding cp1252 for Western Europe, or another."
+        remedy = "If that is misspelt, name the right one, as in --encoding cp1252."
         yield Note("encoding", f"{' '.join(doubts[:2])}{more} {remedy}")
     yield from _of_rows(read)
     if len(mapping.scores) > 1:

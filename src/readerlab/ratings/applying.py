@@ -4,16 +4,26 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 
+import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
 from readerlab.doubts import UnclearError
 from readerlab.errors import RatingsError
 from readerlab.numerics.codes import combined_codes, one_row_each
-from readerlab.phrases import quoted
+from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings import account
 from readerlab.ratings.cells import distinct_texts
-from readerlab.ratings.layouts import choices, grades, image_names, keys, truth_rows, wide
+from readerlab.ratings.layouts import (
+    choices,
+    fill_down,
+    grades,
+    image_names,
+    keys,
+    picks,
+    truth_rows,
+    wide,
+)
 from readerlab.ratings.layouts.stacks import (
     Placed,
     locate,
@@ -22,7 +32,7 @@ from readerlab.ratings.layouts.stacks import (
     with_row_numbers,
 )
 from readerlab.ratings.mapping import ROW, Key, Mapping, has_one_column_twice
-from readerlab.ratings.roles import find_column, is_patient, name_key
+from readerlab.ratings.roles import find_column, name_key
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.sources.grids import Grids
 
@@ -41,18 +51,21 @@ def apply(source: Grids, mapping: Mapping) -> Applied:
     of_keys = [locate(source, key.tables) for key in mapping.keys]
     sheet = stacked(placed[0][0].name if len(placed) == 1 else source.name, placed)
     made = mapping.parts
+    if mapping.fill_down:
+        sheet = fill_down.filled_down(sheet, mapping.fill_down)
     if ROW in mapping.names and ROW not in sheet.cells:
         sheet, made = with_row_numbers(sheet, placed), made | {ROW}
         _require_matching_rows(mapping, placed, of_keys)
     if mapping.scores:
         sheet = wide.lengthened(sheet, mapping.scores)
-    scores = mapping.roles.get("correct") or mapping.roles.get("score") or ()
+    scores = [*mapping.roles.get("correct", ()), *mapping.roles.get("score", ())]
     if len(scores) != 1:
         raise RatingsError("The mapping needs one column for the role 'score' or 'correct'.")
     score = _heading(sheet, scores[0])
     for key, own in zip(mapping.keys, of_keys, strict=True):
-        sheet = _joined(sheet, key, own, score, mapping)
+        sheet = _joined(sheet, key, own, placed, score, mapping)
     sheet = _with_truth_and_names(sheet, mapping, score)
+    sheet = _less_what_is_left_out(sheet, mapping)
     sheet, roles = _with_roles(sheet, mapping, made)
     sheet, roles = _with_scores(sheet, roles, mapping, score)
     read = [*placed, *(each for own in of_keys for each in own)]
@@ -74,7 +87,14 @@ def _heading(sheet: Sheet, name: str) -> str:
     return find_column(sheet.name, name, list(sheet.cells.columns), "the mapping")
 
 
-def _joined(sheet: Sheet, key: Key, placed: list[Placed], score: str, mapping: Mapping) -> Sheet:
+def _joined(
+    sheet: Sheet,
+    key: Key,
+    placed: list[Placed],
+    of_ratings: list[Placed],
+    score: str,
+    mapping: Mapping,
+) -> Sheet:
     table = stacked(account.tables_in_words(placed), placed)
     join = keys.join(sheet, with_row_numbers(table, placed) if ROW in key.on else table, key)
     needed = mapping.names
@@ -85,7 +105,8 @@ def _joined(sheet: Sheet, key: Key, placed: list[Placed], score: str, mapping: M
     if lost.any() and key.unmatched == "stop":
         raise UnclearError(sheet.name, [join.doubt(lost, needed)])
     joined = replace(
-        join.joined, notes=(*sheet.notes, *account.of_join(join, placed, is_scored, lost, mapping))
+        join.joined,
+        notes=(*sheet.notes, *account.of_join(join, placed, of_ratings, is_scored, lost, mapping)),
     )
     return joined if key.unmatched == "keep" else joined.keeping(~is_unmatched)
 
@@ -102,16 +123,35 @@ def _with_truth_and_names(sheet: Sheet, mapping: Mapping, score: str) -> Sheet:
         sheet = truth_rows.with_truth_rows_folded(
             sheet, mapping.truth_rows, headings("reader")[0], score, item
         )
-    if mapping.truths:
-        sheet = truth_rows.with_truths_picked(sheet, headings("criterion")[0], mapping.truths)
+    if mapping.pick:
+        sheet = picks.with_picked(sheet, mapping.pick)
     for column, labels in mapping.split.items():
         sheet = image_names.with_names_split(sheet, _heading(sheet, column), labels)
     return sheet
 
 
+def _less_what_is_left_out(sheet: Sheet, mapping: Mapping) -> Sheet:
+    for name in mapping.conditions:
+        _heading(sheet, name)
+    for name, labels in mapping.leave_out.items():
+        codes, texts = distinct_texts(sheet.cells[_heading(sheet, name)])
+        unwanted = {label.casefold() for label in labels}
+        is_kept = np.array([text.casefold() not in unwanted for text in texts])[codes]
+        if not is_kept.any():
+            raise RatingsError(f"{sheet.name}: without {listed(labels)}, no readings are left.")
+        said = f"{counted(int((~is_kept).sum()), 'reading')} of {listed(map(quoted, labels))}"
+        sheet = sheet.keeping(is_kept).noting("left_out", f"Not used: {said}.")
+    if ignored := [name for name in mapping.ignored if name in sheet.cells]:
+        sheet = replace(sheet, cells=sheet.cells.drop(columns=ignored))
+        if own := [quoted(name) for name in ignored if name not in mapping.parts]:
+            sheet = sheet.noting("left_out", f"Not used: {listed(own)}, as asked.")
+    return sheet
+
+
 def _with_roles(sheet: Sheet, mapping: Mapping, made: set[str]) -> tuple[Sheet, dict[str, str]]:
     """A label that we `made`, or that several columns make together, is headed by its role."""
-    cells, roles, added = sheet.cells, {}, {}
+    cells, roles = sheet.cells, {}
+    added: dict[str, ExtensionArray] = {}
     found = {r: [_heading(sheet, name) for name in own] for r, own in mapping.roles.items() if own}
     if has_one_column_twice(found):
         raise RatingsError("The mapping gives one column two roles. Name different columns.")
@@ -119,21 +159,20 @@ def _with_roles(sheet: Sheet, mapping: Mapping, made: set[str]) -> tuple[Sheet, 
     for role, names in found.items():
         heading = names[0]
         is_unheaded = heading in made or re.fullmatch(r"column\d+", heading)
+        if role == "patient":  # the analyses know it by that heading
+            added[role] = _joined_labels(cells, names)
+            continue
         if role not in {"score", "correct"} and (len(names) > 1 or is_unheaded):
             is_free = all(name_key(name) != role or name in names for name in cells.columns)
             heading = role if is_free else f"{role} ({' and '.join(names)})"
             added[heading] = _joined_labels(cells, names)
             spent |= set(names)
         roles[str(role)] = heading
-    # The left and the right knee are two cases, of one patient.
-    case = found.get("case", [])
-    has_patient = any(is_patient(name) for name in cells.columns if name not in case)
-    if len(case) > 1 and made.isdisjoint(case) and not has_patient:
-        added["patient"] = cells[next(filter(is_patient, case), case[0])].array
     spent -= {name for name in roles.values() if name not in added}
     if spent or added:
-        cells = cells.drop(columns=[name for name in spent if name in cells]).assign(**added)
-    return replace(sheet, cells=cells), roles
+        sheet = replace(sheet, cells=cells.drop(columns=[name for name in spent if name in cells]))
+        sheet = sheet.having(added)
+    return sheet, roles
 
 
 def _joined_labels(cells: pd.DataFrame, names: list[str]) -> ExtensionArray:

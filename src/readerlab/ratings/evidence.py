@@ -1,5 +1,6 @@
 """What a column's values show about it, whatever its heading."""
 
+import hashlib
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -21,6 +22,7 @@ Origin = Literal["column", "key", "name", "heading", "row"]
 Kind = Literal["empty", "number", "call", "time", "date", "text"]
 
 _SAMPLE = 2_000
+_MOST_BY_LABELS = 12
 _TIME = re.compile(r"\d{1,3}:\d\d(:\d\d)?([.,]\d+)?( ?[ap]m)?", re.IGNORECASE)
 _DATE = re.compile(r"(\d{4}([-/.])\d\d?\2\d\d?|\d\d?([-/.])\d\d?\3(\d{4}|\d\d))([ T,].*)?")
 
@@ -207,7 +209,10 @@ class Column:
         if by_name in {"reader", "case", "truth", "score"} and not self.is_part:
             return by_name
         has_labels = self.is_part or (self.kind in {"text", "number"} and self.blank_share <= 0.2)
+        has_labels &= self.is_part or not vocabulary.is_answer(self.name)
         by_labels = vocabulary.labels_suggest(list(self.seen)) if has_labels else None
+        if by_labels == "modality" and len(self.seen) > _MOST_BY_LABELS:
+            by_labels = None  # the likes of cxr01 and P01_FBP name images
         return by_labels or (by_name if by_name not in {"truth", "score"} else None)
 
     def is_constant_within(self, *others: "Column") -> bool:
@@ -223,8 +228,13 @@ class Column:
         is_split = np.bincount(group, codes != codes[one_row_each(group)][group]) > 0
         return bool(is_split.sum() <= max(0.1 * len(is_split), len(is_split) > 4))
 
+    @cached_property
+    def partition(self) -> bytes:
+        """Equal for two columns that group the rows alike."""
+        return hashlib.sha256(pd.factorize(self.codes)[0].tobytes()).digest()
+
     def is_same_as(self, other: "Column") -> bool:
-        return self.is_constant_within(other) and other.is_constant_within(self)
+        return self.partition == other.partition
 
     def shares_scale_with(self, other: "Column") -> bool:
         scales = {self.scale, other.scale}

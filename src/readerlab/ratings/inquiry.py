@@ -85,8 +85,12 @@ class Inquiry:
     def is_mentioned(self, name: str) -> bool:
         return self.is_condition(name) or bool(matching(name, self.request.groups))
 
+    @cached_property
+    def ignored(self) -> list[str]:
+        return split_names(self.options.ignore)
+
     def is_ignored(self, name: str) -> bool:
-        return bool(matching(name, split_names(self.options.ignore)))
+        return bool(matching(name, self.ignored))
 
 
 def _is_among(name: str, text: str) -> bool:

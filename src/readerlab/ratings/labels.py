@@ -9,11 +9,14 @@ import pandas as pd
 from readerlab.errors import RatingsError
 from readerlab.phrases import quoted
 from readerlab.ratings import cells
+from readerlab.ratings.csv_text import unescaped
 from readerlab.ratings.sheet import Sheet
 
 
 def checked_labels(sheet: Sheet, column: str) -> pd.Categorical:
     found = cells.labels(sheet.cells[column])
+    if any(label.startswith("'") for label in found.categories.tolist()):  # as we write '+AI'
+        found = cells.labels(pd.Series(found).map(unescaped, na_action="ignore").astype(object))
     blank = np.flatnonzero(found.codes < 0)
     if len(blank):
         raise RatingsError(

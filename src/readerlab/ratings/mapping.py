@@ -16,6 +16,7 @@ Role = Literal[
     "correct",
     "right_answer",
     "seconds",
+    "patient",
 ]
 Roles = dict[Role, tuple[str, ...]]  # several columns together make one label
 ROW = "row"  # a column that every table has: a row's place below the header
@@ -53,16 +54,28 @@ class Key(_Strict):
 
 
 @dataclass(frozen=True)
+class Pick(_Strict):
+    """Each reading takes its value from the column that its label stands for."""
+
+    by: str  # the column of those labels
+    into: str  # the new column
+    columns: dict[str, str]
+
+
+@dataclass(frozen=True)
 class Mapping(_Strict):
     tables: tuple[Table, ...]
     roles: Roles
     conditions: tuple[str, ...] = ()  # besides the modality
     unused: tuple[str, ...] = ()  # columns that no analysis may take for a condition
+    ignored: tuple[str, ...] = ()  # columns that no analysis sees
+    fill_down: tuple[str, ...] = ()  # columns in which a blank repeats the label above it
     scores: dict[str, dict[str, str]] = field(default_factory=dict)  # heading -> the labels in it
     keys: tuple[Key, ...] = ()
     split: dict[str, dict[str, dict[str, str]]] = field(default_factory=dict)  # column -> likewise
     truth_rows: tuple[str, ...] = ()  # the 'readers' whose scores are the truth
-    truths: dict[str, str] = field(default_factory=dict)  # criterion -> the column of its truth
+    pick: Pick | None = None
+    leave_out: dict[str, tuple[str, ...]] = field(default_factory=dict)  # column -> labels
     grades: dict[str, str] = field(default_factory=dict)  # a score as written -> its number
     categories: bool = False  # the scores are words with no order
     scale: tuple[str, ...] = ()
@@ -82,7 +95,12 @@ class Mapping(_Strict):
         """Of the columns that it uses."""
         of_roles = [name for own in self.roles.values() for name in own]
         joined_on = [name for key in self.keys for name in key.on.values()]
-        return [*of_roles, *self.conditions, *self.truths.values(), *joined_on]
+        return [
+            *of_roles,
+            *self.conditions,
+            *(self.pick.columns.values() if self.pick else ()),
+            *joined_on,
+        ]
 
     @property
     def parts(self) -> set[str]:
@@ -110,7 +128,8 @@ class Mapping(_Strict):
 
 def has_one_column_twice(roles: dict[Role, list[Any]]) -> bool:
     """Cases that are numbered anew under each condition may be named by that too."""
-    single = [each for role, own in roles.items() for each in (own[:1] if role == "case" else own)]
+    kept = {role: own[:1] if role == "case" else own for role, own in roles.items()}
+    single = [each for role, own in kept.items() if role != "patient" for each in own]
     return len(set(single)) < len(single)
 
 

@@ -36,7 +36,8 @@ def load_mapping(given: str | PathLike[str] | dict[str, Any]) -> Mapping:
         mapping = TypeAdapter(Mapping).validate_python(content)
     except ValidationError as error:
         problems = (
-            f"{'.'.join(map(str, each['loc']))} ({each['msg'].lower()})" for each in error.errors()
+            f"{'.'.join(map(str, each['loc'])).removesuffix('.[key]')} ({each['msg'].lower()})"
+            for each in error.errors()
         )
         raise OptionError(f"{name} has a mistake in {listed(problems)}. Correct it.") from error
     if mapping.doubts:

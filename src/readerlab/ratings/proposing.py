@@ -2,24 +2,34 @@
 
 from dataclasses import dataclass, replace
 
-from readerlab.doubts import Doubt
+from readerlab.doubts import Choice, Doubt, as_list
 from readerlab.errors import RatingsError
 from readerlab.options import ReadOptions, split_names
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import vocabulary
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.inference import purpose, side_tables, truths
+from readerlab.ratings.inference import purpose, side_tables, strays, truths
+from readerlab.ratings.inference.design import Design
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.inference.factors import place_factors
 from readerlab.ratings.inference.right_answers import find_right_answer
 from readerlab.ratings.inference.score_columns import find_score_columns
 from readerlab.ratings.inference.tables import find_tables
 from readerlab.ratings.inquiry import Inquiry, Request
-from readerlab.ratings.layouts import grades, image_names, keys, times, truth_rows, wide
+from readerlab.ratings.layouts import (
+    fill_down,
+    grades,
+    image_names,
+    keys,
+    picks,
+    times,
+    truth_rows,
+    wide,
+)
 from readerlab.ratings.layouts.names import split_into_parts
 from readerlab.ratings.layouts.stacks import Stack
-from readerlab.ratings.mapping import ROW, Mapping, Roles
-from readerlab.ratings.roles import is_patient, matching
+from readerlab.ratings.mapping import ROW, Mapping, Role, Roles
+from readerlab.ratings.roles import is_patient, matching, role_of
 from readerlab.ratings.sources.grids import Grids
 
 
@@ -49,17 +59,17 @@ def _work_out(draft: Draft, others: list[Stack]) -> None:
     side_tables.ask_about_lesions(draft, others)
     _gather_scores(draft)
     joins = side_tables.join_all(draft, others)
-    draft.design = draft.find_design(inquiry)
     _fold_truth_rows(draft)
-    _pick_truths(draft)
-    design = draft.design
+    design = draft.design = draft.find_design(inquiry)
+    _pick(draft)
     if not draft.is_marks:
         draft.score_name = find_right_answer(design, draft.score, inquiry).name
         truths.find_truth(design, draft.score, draft.about, inquiry)
+    _split_image_names(draft)
     is_detection = draft.is_marks or draft.is_trials or inquiry.request.purpose == "detection"
     is_detection |= inquiry.seeks_truth and draft.has_answers
     place_factors(design, draft.score, inquiry, is_detection)
-    _split_image_names(draft)
+    strays.ask_about_strays(draft)
     if inquiry.seeks_truth:
         truths.ask_about_calls(design, draft.score, inquiry)
     if time := times.find_times(design.free):
@@ -72,6 +82,9 @@ def _work_out(draft: Draft, others: list[Stack]) -> None:
 
 def _gather_scores(draft: Draft) -> None:
     inquiry, stack = draft.inquiry, draft.stack
+    if once := fill_down.find_fill_down(draft.columns):
+        draft.become(fill_down.filled_down(draft.sheet, once), has_same_rows=False)
+        draft.mapping = replace(draft.mapping, fill_down=once)
     if stack.contexts or len(stack.placed) > 1 or inquiry.role_given_to(ROW):
         draft.number_rows()
     scored = find_score_columns(stack.name, draft.columns, draft.own_layout, inquiry)
@@ -105,44 +118,77 @@ def _refuse_half_of_wide(draft: Draft, names: list[str]) -> None:
 
 
 def _fold_truth_rows(draft: Draft) -> None:
-    design, reader = draft.design, draft.design.of("reader")
-    if design.of("truth") or draft.sheet.column("truth") or len(reader) != 1:
+    """Before the design is settled, as --truth may name such a row."""
+    inquiry, wanted = draft.inquiry, draft.inquiry.given.get("truth")
+    if draft.sheet.column("truth", *split_names(wanted)) or draft.is_marks:
         return
-    labels = truth_rows.find_truth_rows(reader[0], "modality" in design.roles)
-    if labels and design.of("case"):
+    design = draft.find_design(replace(inquiry, doubts=[]), are_all_joined=False)
+    if len(reader := design.of("reader")) != 1 or not design.of("case"):
+        return
+    if labels := _truth_rows(draft, design, reader[0]):
         item = [column.name for column in design.of("case", "criterion")]
         sheet = truth_rows.with_truth_rows_folded(
             draft.sheet, labels, reader[0].name, draft.score_name, item
         )
         draft.become(sheet, has_same_rows=False)
         draft.mapping = replace(draft.mapping, truth_rows=labels)
-        draft.design = draft.find_design(draft.inquiry)
+        inquiry.given["truth"] = "truth"
 
 
-def _pick_truths(draft: Draft) -> None:
+def _truth_rows(draft: Draft, design: Design, reader: Column) -> tuple[str, ...]:
+    inquiry = draft.inquiry
+    if wanted := inquiry.given.get("truth"):
+        return tuple(matching(wanted, reader.labels))
+    found = truth_rows.find_truth_rows(reader, "modality" in design.roles)
+    has_truth = any(c.origin == "key" or role_of(c.name) == "truth" for c in design.free)
+    if found or has_truth or not inquiry.seeks_truth or "reader" in inquiry.given:
+        return found
+    found = tuple(truth_rows.yes_or_no_readers(reader, draft.score))
+    if found and not (vocabulary.is_key_name(found[0]) or inquiry.is_ignored(found[0])):
+        inquiry.ask(
+            "truth",
+            f"Is {quoted(found[0])} the truth? It has only yes and no, and the others have scores.",
+            [reader],
+            [
+                Choice("Yes", {"truth": as_list(found)}),
+                Choice("No, it is a reader", {"reader": as_list([reader.name])}),
+            ],
+        )
+    return () if found and inquiry.is_ignored(found[0]) else found
+
+
+def _pick(draft: Draft) -> None:
     design = draft.design
-    if design.of("truth") or "truth" in draft.sheet.cells:
-        return
-    for column in design.of("criterion") or list(design.unplaced):
-        if found := truth_rows.find_truths(column, design.free):
-            design.take(column, *map(draft.column, found.values()))
-            draft.become(truth_rows.with_truths_picked(draft.sheet, column.name, found))
-            design.roles |= {"criterion": [column], "truth": [draft.column("truth")]}
-            draft.mapping = replace(draft.mapping, truths=found)
+    for by in [] if design.of("truth") else design.of("criterion") or list(design.unplaced):
+        if (pick := picks.find_pick(by, design.free)) and pick.into not in draft.sheet.cells:
+            design.take(by, *map(draft.column, pick.columns.values()))
+            draft.become(picks.with_picked(draft.sheet, pick))
+            draft.mapping = replace(draft.mapping, pick=pick)
+            if pick.into == "truth":
+                design.roles |= {"criterion": [by], "truth": [draft.column("truth")]}
+            else:
+                design.give("modality", draft.column(pick.into))
+                design.spent.append(by)
             return
 
 
 def _split_image_names(draft: Draft) -> None:
     design, inquiry, case = draft.design, draft.inquiry, draft.design.of("case")
-    is_wanted = inquiry.request.purpose in {"any", "table", "grading", "agreement"}
-    is_settled = design.of("modality") or design.conditions or design.fixed
-    if not is_wanted or is_settled or inquiry.request.is_own or "case" in inquiry.given:
+    if len(case) != 1 or inquiry.request.is_own or draft.is_trials or "case" in inquiry.given:
         return
-    if len(case) == 1 and (labels := image_names.find_split(case[0])):
+    has_conditions = design.of("modality") or design.fixed
+    labels: wide.Labels = {}
+    role: Role = "modality"
+    if not has_conditions and all(column.suggests != "modality" for column in design.unplaced):
+        labels = {} if inquiry.request.purpose == "detection" else image_names.find_split(case[0])
+    if not labels and inquiry.seeks_truth and not draft.has_answers and not draft.is_marks:
+        is_graded = vocabulary.is_quality(draft.about)
+        labels, role = {} if is_graded else image_names.find_truth_in_names(case[0]), "truth"
+    if labels:
         draft.become(image_names.with_names_split(draft.sheet, case[0].name, labels))
         draft.mapping = replace(draft.mapping, split={case[0].name: labels})
-        own_case, modality = map(draft.column, next(iter(labels.values())))
-        design.roles |= {"case": [own_case], "modality": [modality]}
+        own_case, other = map(draft.column, next(iter(labels.values())))
+        design.roles |= {"case": [own_case], role: [other]}
 
 
 def _read_words(draft: Draft) -> None:
@@ -169,7 +215,7 @@ def _add_doubt_of_analysis(draft: Draft) -> None:
             is_marked=draft.is_marked or "right_answer" in design.roles,
             is_categories=draft.mapping.categories,
             has_conditions=design.has_conditions or bool(design.fixed),
-            file=draft.source.lone_file,
+            paths=draft.source.paths,
         )
         found = purpose.called_for(answers, request)
     elif request.purpose == "detection" and truth:
@@ -183,13 +229,19 @@ def _mapping(draft: Draft) -> Mapping:
     roles: Roles = {role: tuple(c.name for c in own) for role, own in design.roles.items() if own}
     if draft.score_name in draft.sheet.cells:
         roles["correct" if draft.is_marked else "score"] = (draft.score_name,)
-    unused = [c for c in draft.columns if inquiry.is_ignored(c.name) or c in design.spent]
-    unused += [column for column in design.free if _is_idle(column, draft)]
+    # The left and the right knee are two cases, of one patient.
+    case = design.of("case")
+    has_patient = any(is_patient(c.name) for c in draft.columns if c not in case)
+    if len(case) > 1 and all(column.is_headed for column in case) and not has_patient:
+        roles["patient"] = (next((c for c in case if is_patient(c.name)), case[0]).name,)
+    unused = [*design.spent, *(column for column in design.free if _is_idle(column, draft))]
     return replace(
         draft.mapping.with_options(inquiry.options),
         roles=roles,
         conditions=tuple(column.name for column in design.conditions),
         unused=tuple(column.name for column in unused if column.origin != "row"),
+        ignored=tuple(c.name for c in draft.columns if inquiry.is_ignored(c.name)),
+        leave_out=strays.labels_to_leave_out(draft),
         doubts=tuple(doubt.question for doubt in inquiry.doubts),
     )
 
@@ -211,8 +263,9 @@ def _check_ignored(draft: Draft) -> None:
         sheets = (s for grid in source.grids for s in (grid.ready, *grid.cuts.values()) if s)
         headings = list(dict.fromkeys(each for sheet in sheets for each in sheet.cells.columns))
         known = [keys.UNMATCHED, *headings, *draft.sheet.cells.columns]
+        known += [label for own in strays.labels_to_leave_out(draft).values() for label in own]
         if not (matching(name, known) or source.has(name)):
             raise RatingsError(
-                f"{source.name} has no column, sheet or file named {quoted(name)}, which --ignore "
-                f"asks for. Its columns are {listed(map(quoted, headings), most=30)}."
+                f"{source.name} has no column, sheet, file or label named {quoted(name)}, which "
+                f"--ignore asks for. Its columns are {listed(map(quoted, headings), most=30)}."
             )

@@ -46,7 +46,9 @@ def read_ratings(source: Source, options: ReadOptions, request: Request | None =
     applied = apply(grids, mapping)
     ratings = _checked(applied, grids, mapping, options, request)
     if not request.is_own:
-        said = account.of_roles(ratings, applied.origins)
+        said = account.of_roles(
+            ratings, applied.origins, request.purpose not in {"grading", "agreement"}
+        )
         ratings = replace(ratings, sheet=replace(ratings.sheet, notes=(said, *ratings.sheet.notes)))
     return ratings
 
@@ -84,9 +86,7 @@ def _checked(
     if "case" in labelled:
         _refuse_summary_rows(sheet, labelled["case"])
     frame = pd.DataFrame({**labelled, "score": values})
-    ratings = Ratings(
-        frame, sheet, roles, scale, options, whole, mapping, grids.name, grids.lone_file
-    )
+    ratings = Ratings(frame, sheet, roles, scale, options, whole, mapping, grids.name, grids.paths)
     return cautions.noting_lookalikes(cautions.noting_missing_scores(ratings, absent))
 
 

@@ -1,8 +1,9 @@
 """Raw cells under their headings."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -51,6 +52,14 @@ class Sheet:
     def noting(self, code: str, message: str, caution: bool = False) -> "Sheet":
         return replace(self, notes=(*self.notes, Note(code, message, caution)))
 
+    def having(self, columns: Mapping[str, Any]) -> "Sheet":
+        """With these columns added or replaced, row for row."""
+        old = {str(name): cells.array for name, cells in self.cells.items()}
+        typed = {
+            n: pd.Series(own, dtype=own.dtype, copy=False) for n, own in (old | {**columns}).items()
+        }
+        return replace(self, cells=pd.DataFrame(typed, copy=False).set_axis(self.cells.index))
+
     def keeping(self, rows: np.ndarray) -> "Sheet":
         return self if rows.all() else replace(self, cells=self.cells[rows])
 
@@ -63,8 +72,17 @@ def from_frame(frame: pd.DataFrame, name: str) -> Sheet:
         LEVEL_MARK.join(filter(None, map(cell_text, each if isinstance(each, tuple) else [each])))
         for each in frame.columns
     ]
+    for at in np.flatnonzero(frame.dtypes == np.dtype(object)).tolist():
+        if pd.api.types.infer_dtype(frame.iloc[:, at]).startswith("mixed"):
+            frame = frame.copy(deep=False)
+            frame.isetitem(at, frame.iloc[:, at].map(_hashable).array)
     is_blank = blank_rows(frame)
     return under_headings(name, frame[~is_blank] if is_blank.any() else frame, headings)
+
+
+def _hashable(cell: object) -> object:
+    """A DataFrame's cell may hold a list or an array."""
+    return cell if pd.api.types.is_hashable(cell) else str(cell)
 
 
 def under_headings(name: str, cells: pd.DataFrame, headings: Sequence[str]) -> Sheet:

@@ -41,7 +41,7 @@ class Ratings:
     with_blanks: Sheet  # as read, with the rows that have no score
     mapping: mappings.Mapping = _UNMAPPED  # how it was read
     source: str = ""  # the name of the file, or of the files
-    file: Path | None = None  # if only one was given
+    paths: tuple[Path, ...] = ()  # of the files that were given by themselves
     exclusions: str = ""  # those rows in a sentence, for the methods paragraph
 
     def __len__(self) -> int:

@@ -18,7 +18,8 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
     sheet, column = ratings.sheet, ratings.roles["truth"]
     codes, texts = distinct_texts(sheet.cells[column])
     keys = [text.casefold() for text in texts]
-    positive = {cell_text(name).casefold() for name in split_names(diseased)}
+    names = [diseased] if isinstance(diseased, str) and diseased in texts else split_names(diseased)
+    positive = {cell_text(name).casefold() for name in names}
     have = listed(map(quoted, sorted(set(texts) - {""})))
     if not positive <= set(keys):
         raise RatingsError(
@@ -29,6 +30,8 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
     # Beside --diseased, other values are the opposite, unless one is so rare that it is a typo.
     common = {key for key, count in zip(keys, np.bincount(codes), strict=True) if count > 1}
     negative = (rest if len(rest) == 1 else (rest & common) | NO) - positive if positive else NO
+    if positive and not rest:  # only the diseased are marked
+        negative = set(NO_SCORE)
     if not positive:
         worded = denials(rest)
         positive = YES | {key for key in worded if worded[key]}

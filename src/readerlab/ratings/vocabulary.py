@@ -1,7 +1,7 @@
 """What the words in a heading, a label or a file's name suggest.
 
-A word is only ever a part of the evidence. One that is missing here costs the user a question, and
-never a wrong table, so add a word only if it has one meaning in a reader study.
+A word that is missing here costs the user a question. One that is here and has two meanings can
+cost a wrong table, unless the values are checked too, so add words with care.
 """
 
 import re
@@ -34,8 +34,8 @@ _READER_CODE = _set("r rd rdr rad obs ob o doc")
 _TITLE = _set("dr prof")
 _CASE = _set("""
     case patient subject image exam examination specimen slide scan study trial figure accession
-    item stimulus sample video picture photo pid mrn uid img pt pat sub subj fig fall bild
-    untersuchung proband cas examen caso paciente paziente imagen immagine bildnr casus
+    lesion nodule item stimulus sample video picture photo pid mrn uid img pt pat sub subj fig
+    fall bild untersuchung proband cas examen caso paciente paziente imagen immagine bildnr casus
     病例 患者 症例
     画像 图像
 """)
@@ -67,9 +67,10 @@ _REPEAT = _set("repeat repetition replicate rep session sitting round read run p
 _REPEAT |= _set(
     "occasion timepoint retest first second third day week month sitzung durchgang runde"
 )
-_VERSION = _set(
-    "final copy backup old new pilot main raw clean cleaned draft edited kopie v version"
-)
+_VERSION = _set("""
+    final copy backup old new pilot main raw clean cleaned draft edited kopie v version training
+    practice excluded example
+""")
 _QUALITY = (_CRITERION - {"confidence", "question", "finding"}) | _set(
     "grade grading acceptable diagnostic vgc vga mos"
 )
@@ -88,8 +89,8 @@ _ANSWER = (
 )
 _TRUTH = _set("""
     truth gt gold groundtruth goldstandard pathology histology histopathology biopsy outcome
-    followup disease diseased cancer malignant true actual wahrheit histologie referenz verite
-    facit
+    followup disease diseased cancer malignant true actual surgery arthroscopy autopsy
+    wahrheit histologie referenz verite facit biopsia pathologie 金标准 正解
 """)
 _POSITION = _set("position location side interval target key slot quadrant solution")
 _KEY = _set("key code blinding unblinding randomisation randomization lookup schlussel")
@@ -112,7 +113,9 @@ FILLER = _set("rating score result data grade reading response answer export fil
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
 _ADDRESS = re.compile(r"\w@[\w-]+\.[^\W\d]{2}")
-_QUANTITY = re.compile(r"\d ?(kvp?|kev|mas?|mgy|msv|mm|%|t|x|bit|mp|pct)(?![a-z])", re.IGNORECASE)
+_QUANTITY = re.compile(
+    r"\d ?(kvp?|kev|mas?|mgy|msv|mm|%|t|x|bit|mp|pct|min|s)(?![a-z])", re.IGNORECASE
+)
 _PLURALS = _READER | _CASE | _CONDITION | _CRITERION | _ANSWER | _TRUTH | _KEY | _ABOUT | _TIME
 _PLURALS |= _DESCRIPTOR | _REMARK | FILLER
 
@@ -138,6 +141,8 @@ def _has(text: str, known: Collection[str]) -> bool:
 def _subject(heading: str) -> str:
     """What a heading is about: 'Patient age' is an age, and 'Reader ID (blinded)' a reader."""
     own = [w for w in words(re.split(r"(?<=.)[(\[]", heading)[0]) if not w.isdigit()]
+    if own[1:2] in (["of"], ["for"], ["per"]) and own[0] in _ANSWER | {"number"}:
+        return own[0]  # 'Likelihood of nodule' and 'Number of lesions'
     return next((word for word in reversed(own) if word not in _IDENTIFIER), "")
 
 
@@ -199,7 +204,7 @@ def labels_suggest(labels: Sequence[str]) -> str | None:
         :2
     ]
     # Initials are easily taken for the likes of MR and CT.
-    needed = len(sample) / 2 + 0.1 * (role != "modality" or are_initials(sample))
+    needed = len(sample) / 2 + 0.1 * (role != "modality" or are_initials(sample) or n_criteria > 0)
     if most == runner_up == votes["reader"] and all(map(_starts_with_title, sample)):
         return "reader"
     return role if most >= needed and most > runner_up else None
@@ -308,6 +313,20 @@ def is_descriptor(heading: str) -> bool:
     return _has(heading, _DESCRIPTOR)
 
 
+def is_of_a_person(heading: str) -> bool:
+    return _has(heading, {"age", "sex", "gender", "alter", "geschlecht", "birth", "dob"})
+
+
+def is_consensus(name: str) -> bool:
+    return _has(name, {"consensus", "majority", "konsens", "konsensus", "consenso", "adjudicated"})
+
+
+def is_wholly_about(name: str) -> bool:
+    """'Summary' and 'Mean scores' are, and 'Mean filter' may be a condition."""
+    own = [word for word in words(name) if word not in FILLER and not word.isdigit()]
+    return bool(own) and all(is_about_the_study(word) or is_derived(word) for word in own)
+
+
 def is_clutter(heading: str) -> bool:
     """Whether a column so headed is neither a score nor a label that an analysis needs."""
     return is_remark(heading) or is_time(heading) or is_date(heading) or is_derived(heading)
@@ -316,7 +335,7 @@ def is_clutter(heading: str) -> bool:
 def is_derived(heading: str) -> bool:
     """In 'R1_SD' and 'R1_max', the second part is more likely a condition."""
     own = [w for w in words(heading) if w not in {"sd", "std", "min", "max", "mode"}]
-    return is_summary(" ".join(own))
+    return is_summary(" ".join(own)) or is_consensus(heading)
 
 
 def is_identifier(heading: str) -> bool:
@@ -351,22 +370,11 @@ def is_form_stamp(heading: str) -> bool:
     )
 
 
-def ends_in_truth(name: str) -> bool:
-    """'Study_truth' does, and 'ratings_with_truth' is the ratings themselves."""
-    own = words(name)
-    ends = {
-        ("truth",),
-        ("groundtruth",),
-        ("gold", "standard"),
-        ("reference", "standard"),
-        ("answer", "key"),
-    }
-    return bool({own[-1:], own[-2:]} & ends) and not {"with", "without", "no"} & set(own)
-
-
 def is_wholly_truth(name: str) -> bool:
-    own = set(words(name)) - FILLER - {"ground", "standard", "reference", "answer"}
-    return ends_in_truth(name) or (bool(own) and own <= _TRUTH | _KEY)
+    """'Study_truth' is, and 'ratings_with_truth' is the ratings themselves."""
+    own = words(name)
+    ends = {("truth",), ("groundtruth",), ("gold", "standard"), ("reference", "standard")}
+    return bool({own[-1:], own[-2:]} & ends) and not {"with", "without", "no"} & set(own)
 
 
 def have_an_order(labels: Sequence[str]) -> bool:

@@ -5,12 +5,11 @@ from collections.abc import Collection
 
 from readerlab.ratings.cells import number
 
-CALLS = dict.fromkeys(
-    ["yes", "y", "true", "positive", "pos", "present", "abnormal", "malignant", "ja", "oui", "sí"],
-    1,
-) | dict.fromkeys(
-    ["no", "n", "false", "negative", "neg", "absent", "normal", "benign", "nein", "non", "nej"], 0
-)
+_PRESENT = ["yes", "y", "true", "positive", "pos", "present", "abnormal", "malignant", "ja", "oui"]
+_PRESENT += ["sí", "positiv", "positivo", "positif", "maligne", "maligno", "阳性", "陽性"]
+_ABSENT = ["no", "n", "false", "negative", "neg", "absent", "normal", "benign", "nein", "non"]
+_ABSENT += ["nej", "negativ", "negativo", "négatif", "benigne", "benigno", "bénin", "阴性", "陰性"]
+CALLS = dict.fromkeys(_PRESENT, 1) | dict.fromkeys(_ABSENT, 0)
 YES = {"1", "1.0", "1,0", "t", "diseased", "disease", "cancer", "signal", "signal-present"}
 YES |= {word for word, value in CALLS.items() if value}
 NO = {"0", "0.0", "0,0", "f", "non-diseased", "nondiseased", "healthy", "noise", "signal-absent"}

@@ -25,7 +25,7 @@ class Design:
     unplaced: list[Column] = field(default_factory=list)  # they tell readings apart, but as what?
     fixed: list[Column] = field(default_factory=list)  # the analysis knows them: pairs, regions
     patients: list[Column] = field(default_factory=list)  # where one has several cases
-    spent: list[Column] = field(default_factory=list)  # image codes that a key has opened
+    spent: list[Column] = field(default_factory=list)  # blinding codes that a key has opened
 
     def give(self, role: Role, *columns: Column) -> None:
         self.roles.setdefault(role, []).extend(columns)
@@ -63,8 +63,10 @@ class Design:
 
 def _is_a_label(column: Column) -> bool:
     name = column.name
-    if vocabulary.is_clutter(name) or column.kind in {"time", "date", "empty"}:
+    if column.kind in {"time", "date", "empty"}:
         return False
+    if vocabulary.is_clutter(name):  # but 'Time per bed' may be a condition
+        return vocabulary.is_time(name) and 1 < len(column.texts) <= 8 and column.evenness > 0.9
     if column.suggests in LABELS:
         return column.blank_share <= 0.2 and (column.scale != "fine" or column.can_label)
     if vocabulary.is_answer(name) or vocabulary.is_truth_name(name) or role_of(name):

@@ -26,6 +26,7 @@ class Draft:
         self.sheet, self.columns = stack.sheet, list(stack.columns)
         self.mapping = Mapping(stack.tables, {})  # its layouts; the roles are in `design`
         self.design = Design([])
+        self.decoded: set[str] = set()  # columns of blinding codes that a key has opened
         self.score_name = ""
         self.about = ""  # the words that head the scores
         self.is_marks = inquiry.options.lesions is not None or self.sheet.lesions is not None
@@ -34,7 +35,7 @@ class Draft:
         self.is_trials = inquiry.request.purpose == "trials"
 
     def _holds_trials(self) -> bool:
-        names = [column.name for column in self.columns]
+        names = [c.name for c in self.columns if not self.inquiry.is_ignored(c.name)]
         if matching("n_correct", names):
             return True
         tests = (vocabulary.is_correctness, vocabulary.is_choice, lambda n: role_of(n) == "truth")
@@ -74,7 +75,9 @@ class Draft:
             vocabulary.is_truth_name(f"{c.name} {c.context}") or role_of(c.name) == "truth"
             for c in self.columns
         )
-        known = set(_OF_REGIONS) if has_truth and self.inquiry.seeks_truth else set()
+        has_cases = any(role_of(column.name) == "case" for column in self.columns)
+        has_cases |= bool(self.inquiry.given.get("case"))
+        known = set(_OF_REGIONS) if has_truth and has_cases and self.inquiry.seeks_truth else set()
         known |= _OF_REGIONS | _OF_MARKS if self.is_marks else set()
         known |= {*_OF_TRIALS, name_key(self.inquiry.request.level)} if self.is_trials else set()
         names = [c.name for c in self.columns if c.is_headed and not role_of(c.name)]
@@ -104,7 +107,12 @@ class Draft:
             self.become(sheet, Column(ROW, sheet.cells[ROW], "row"))
 
     def find_design(self, inquiry: Inquiry, are_all_joined: bool = True) -> Design:
-        design = named_roles(self.sheet.name, self.labels, self.own_layout, inquiry, are_all_joined)
+        codes = [
+            c for c in self.labels if c.name in self.decoded and not inquiry.role_given_to(c.name)
+        ]
+        labels = [column for column in self.labels if column not in codes]
+        design = named_roles(self.sheet.name, labels, self.own_layout, inquiry, are_all_joined)
+        design.spent += codes
         if inquiry.request.is_own:
             design.move(design.fixed, *(c for c in design.free if role_of(c.name) != "truth"))
         find_factors(design, inquiry, not (self.is_marks or self.is_trials))

@@ -147,7 +147,7 @@ def _spare_labels(design: Design, inquiry: Inquiry) -> list[Column]:
         if not any(map(c.is_constant_within, others))
     ]
     spare.sort(key=lambda column: column.suggests is None)
-    return [c for at, c in enumerate(spare) if not any(map(c.is_same_as, spare[:at]))]
+    return list({column.partition: column for column in reversed(spare)}.values())[::-1]
 
 
 def _image_labels(design: Design) -> list[Column]:

@@ -9,7 +9,7 @@ from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.layouts.keys import comparable
 from readerlab.ratings.layouts.stacks import Stack
 from readerlab.ratings.mapping import ROW, Key
-from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.roles import is_patient, name_key, role_of
 
 _FEW = 5  # labels, which any two columns of small numbers share
 
@@ -21,6 +21,15 @@ class _Match:
     is_loose: bool
     rank: tuple[float, ...]
 
+    @property
+    def may_be_a_code(self) -> bool:
+        """Image 12 need not be patient 12."""
+        is_by_number = self.is_loose or self.ours.kind == "number"
+        is_coded = {"image", "img", "code", "blinded", "blind"} & set(
+            vocabulary.words(self.ours.name)
+        )
+        return is_by_number and bool(is_coded) and is_patient(self.theirs.name)
+
     def rivals(self, other: "_Match") -> bool:
         """Whether the other is as good, and pairs one of these columns with something else."""
         shares_one = (other.ours is self.ours) != (other.theirs is self.theirs)
@@ -29,9 +38,16 @@ class _Match:
         return not (self.ours.is_same_as(other.ours) and self.theirs.is_same_as(other.theirs))
 
 
+@dataclass(frozen=True)
+class Offer:
+    key: Key
+    rank: tuple[float, ...]  # how sure the match is
+    unlike: tuple[Column, Column] | None  # ours and theirs, if only their numbers match
+
+
 def find_key(
     stack: Stack, columns: Sequence[Column], score: Column, inquiry: Inquiry
-) -> Key | None:
+) -> Offer | None:
     """On the fewest columns that tell its rows apart or, if it has no labels, by row."""
     own = [column for column in stack.columns if not inquiry.is_ignored(column.name)]
     matches = _matches(columns, own, inquiry)
@@ -50,11 +66,18 @@ def find_key(
     take = {
         c.name: f"{c.name} in {stack.title}" if name_key(c.name) in taken else c.name
         for c in own
-        if c not in on and c.kind != "empty" and not c.is_part and (not on or c.mostly_follows(*on))
+        if c not in on and c.kind != "empty" and not c.is_part and _is_of_the_key(c, on)
     }
     names = {each.theirs.name: each.ours.name for each in chosen} or {ROW: ROW}
     is_loose = any(each.is_loose for each in chosen)
-    return Key(stack.tables, names, take, is_loose, "keep") if take else None
+    unlike = next(((m.ours, m.theirs) for m in chosen if m.may_be_a_code), None)
+    key = Key(stack.tables, names, take, is_loose, "keep")
+    return Offer(key, chosen[0].rank if chosen else (), unlike) if take else None
+
+
+def _is_of_the_key(column: Column, on: list[Column]) -> bool:
+    """A truth that contradicts itself is taken too, so that the rows can be named."""
+    return not on or role_of(column.name) == "truth" or column.mostly_follows(*on)
 
 
 def _matches(ours: Sequence[Column], theirs: Sequence[Column], inquiry: Inquiry) -> list[_Match]:

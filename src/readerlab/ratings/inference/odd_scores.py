@@ -52,11 +52,13 @@ def without_odd_ones(chosen: Group, rest: Group, headed: Group, inquiry: Inquiry
     if measures := _by_measure(chosen, parts):
         ask_which_scores(measures, headed, inquiry, or_all=True)
         return measures[0]
-    odd = set(_oddly_named(chosen))
+    odd = set(_oddly_named(chosen)) if len(chosen) > 1 else set()
     # Each criterion is analysed by itself, and so may have a scale of its own.
     kinds = {vocabulary.labels_suggest(list(dict.fromkeys(part.labels))) for part in parts}
     if "criterion" not in ({inquiry.options.wide} if inquiry.options.wide else kinds):
         odd |= set(_oddly_scored(chosen))
+    elif not inquiry.options.wide and any(column.scale == "short" for column in chosen):
+        odd |= {column for column in chosen if column.scale == "long"}  # noise in HU, perhaps
     usual = [column for column in chosen if column not in odd] or chosen[:1]
     odd |= {c for c in rest if len(c.texts) > 1 and c.shares_scale_with(pooled(usual))}
     if asked := [column for column in headed if column in odd and column not in usual]:

@@ -4,6 +4,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+import pandas as pd
+
 from readerlab.doubts import Choice, Doubt, as_list
 from readerlab.errors import RatingsError
 from readerlab.phrases import listed, quoted
@@ -30,7 +32,7 @@ class Answers:
     is_marked: bool  # as right or wrong
     is_categories: bool
     has_conditions: bool
-    file: Path | None  # the only one that was given
+    paths: tuple[Path, ...]  # of the files that were given by themselves
 
 
 def called_for(answers: Answers, request: Request) -> tuple[str, str] | Doubt:
@@ -88,10 +90,14 @@ def doubt_of_classes(truth: Column, request: Request) -> Doubt | None:
         ]
     if truth.scale == "fine" or len(truth.seen) > 12:
         choices = []
+    elif len(rest) > 2:
+        choices.append(Choice("If several do, list them in --diseased, separated by commas", {}))
     question = (
         f"Which values of {quoted(truth.name)} mean disease? An ROC analysis needs two classes."
     )
     more = [_AGREEMENT] if len(classes) != 2 and request.purpose == "any" else []
+    if more and truth.scale == "short":
+        more.append(Choice("If it holds scores like the others, name all with --wide-columns", {}))
     return Doubt("diseased", question, (str(truth),), (*choices, *more))
 
 
@@ -148,9 +154,8 @@ def _doubt_of_scores(answers: Answers) -> Doubt | None:
     if vocabulary.is_quality(about) and score.scale != "fine":
         return None
     if score.scale in {"long", "fine"} and len(score.texts) > 11:
-        seen = (
-            f"run from {score.extremes[0]:g} to {score.extremes[1]:g}, like a confidence of disease"
-        )
+        low, high = score.extremes
+        seen = f"run from {low:g} to {high:g}, like a confidence of disease or a measurement"
     elif vocabulary.is_suspicion(about) or vocabulary.is_choice(about):
         seen = f"are headed {quoted(about.strip())}, like answers in a detection study"
     elif (
@@ -161,7 +166,7 @@ def _doubt_of_scores(answers: Answers) -> Doubt | None:
     ):
         seen = "have two values, like yes/no calls or forced choices"
     elif beside := _truth_beside(answers):
-        seen = f"may belong with {quoted(beside)}, which lies beside this file and was not given"
+        seen = f"may belong with {quoted(beside)}, which lies beside the ratings and was not given"
     else:
         return None
     return Doubt(
@@ -178,16 +183,22 @@ def _doubt_of_scores(answers: Answers) -> Doubt | None:
 
 
 def _truth_beside(answers: Answers) -> str | None:
-    """A file in the same folder that is named as a truth, and lists these cases."""
-    if answers.file is None or answers.case is None:
+    """A file in the same folder that is named as a truth, and has a row for each of these cases."""
+    if answers.case is None:
         return None
-    cases = {label.casefold() for label in answers.case.labels}
-    for path in answers.file.parent.glob("*"):
-        is_table = path != answers.file and path.suffix.lower() in TABLE_SUFFIXES
-        if is_table and vocabulary.ends_in_truth(path.stem):
-            with suppress(RatingsError):
-                for name, cells in open_list(path, ["case"]).cells.items():
-                    listed_there = {label.casefold() for label in Column(str(name), cells).labels}
-                    if len(cases & listed_there) > 0.6 * len(cases | listed_there):
+    for folder in dict.fromkeys(path.parent for path in answers.paths):
+        for path in sorted(set(folder.glob("*")) - set(answers.paths)):
+            if path.suffix.lower() in TABLE_SUFFIXES and vocabulary.is_truth_name(path.stem):
+                with suppress(RatingsError):
+                    if _lists(open_list(path, ["case"]).cells, answers.case):
                         return path.name
     return None
+
+
+def _lists(table: pd.DataFrame, case: Column) -> bool:
+    cases, table = {label.casefold() for label in case.labels}, table.drop_duplicates()
+    for name, cells in table.items():
+        there = {label.casefold() for label in Column(str(name), cells).labels}
+        if len(there) == len(table) and len(cases & there) > 0.6 * len(cases | there):
+            return True
+    return False

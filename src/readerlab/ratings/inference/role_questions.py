@@ -54,7 +54,7 @@ def ask_about_unplaced(design: Design, inquiry: Inquiry, may_be_idle: bool = Fal
     lacking: list[Role] = [role for role in ("reader", "case") if role not in design.roles]
     has_conditions = design.has_conditions or bool(inquiry.request.conditions)
     ranked = sorted(_castings(design, unplaced, lacking, has_conditions), key=lambda each: each[0])
-    most = ranked[0][0] + (2 if len(unplaced) == 1 else 0.5 if lacking else 1)
+    most = ranked[0][0] + (2 if len(unplaced) == 1 else 1 if len(unplaced) == 2 else 0.5)
     likely = [casting for cost, casting in ranked if cost <= most][:_MOST_CHOICES]
     choices = [_choice(design, casting, lacking) for casting in likely]
     if may_be_idle:
@@ -95,6 +95,7 @@ def _castings(
         cost = sum(0 if role in lacking else _COSTS[role] for role in roles)
         cost += 2 * (len(unplaced) > 1) * sum(role not in roles for role in lacking)
         cost += sum(role == "case" and role in lacking and c.n_levels < most for c, role in casting)
+        cost += sum(role == "modality" and c.suggests == "case" for c, role in casting)
         cost -= sum(role == column.suggests for column, role in casting)
         yield cost - (not has_conditions and "modality" in roles), casting
 
@@ -123,6 +124,10 @@ def _further_choices(design: Design, unplaced: list[Column]) -> Iterator[Choice]
     elif first.origin == "heading" and design.known == case and case and not case[0].suggests:
         options = {"case": first.name, "reader": _names(case)}
         yield Choice("The case, and each row is a reader", options)
+    extra = [label for label in first.labels if vocabulary.are_versions([label])]
+    if len(unplaced) == 1 and not reader and first.is_part and 0 < len(extra) < first.n_levels - 1:
+        options = {"reader": first.name, "ignore": as_list(extra)}
+        yield Choice(f"The reader, less {listed(map(quoted, extra))}", options)
     # Case numbers may start again in each file.
     are_numbered = case and case[0].kind == "number" and all(c.origin == "name" for c in unplaced)
     if are_numbered and reader and any(column.origin == "name" for column in conditions):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
+import pandas as pd
 
 from readerlab.errors import RatingsError
 from readerlab.options import Names, split_names
@@ -57,8 +58,10 @@ def find_score_columns(
     chosen = series or _most_like_scores(rest, headed, inquiry)
     if not chosen:
         raise _no_scores(source, headed, inquiry)
-    if len(chosen) > 1 and not inquiry.has_asked("scores"):
-        chosen = without_odd_ones(chosen, [c for c in rest if c not in chosen], headed, inquiry)
+    if not inquiry.has_asked("scores"):
+        rest = [c for c in rest if c not in chosen and len(chosen) > 1]
+        rest += _aside_but_alike([c for c in free if c not in chosen], chosen, columns)
+        chosen = without_odd_ones(chosen, rest, headed, inquiry)
     return [column for column in headed if column in chosen]
 
 
@@ -202,6 +205,36 @@ def _is_aside(column: Column) -> bool:
     return is_about and not vocabulary.is_answer(name)
 
 
+def _aside_but_alike(free: Group, chosen: Group, columns: Sequence[Column]) -> Group:
+    """'Perceived SNR' may be a criterion, 'Average' a condition and 'Max' a reader."""
+    whole = pooled(chosen)
+    if whole.scale != "short" or len(chosen[0].cells) < 8:
+        return []
+    key = [c for c in columns if c.is_part or role_of(c.name) in LABELS]
+    low, high = whole.extremes
+    return [
+        c
+        for c in free
+        if _is_aside(c) and c.scale == "short" and len(c.texts) > 2 and c.kind == whole.kind
+        if low - 2 <= c.extremes[0] and c.extremes[1] <= high + 2
+        if not (vocabulary.is_consensus(c.name) or vocabulary.is_identifier(c.name))
+        if not (
+            vocabulary.is_counter_name(c.name) or _describes(c, key) or _is_made_from(c, chosen)
+        )
+    ]
+
+
+def _is_made_from(column: Column, chosen: Group) -> bool:
+    """Whether it is the row's rounded mean, median, least or greatest score, over some readers."""
+    table = pd.DataFrame({each.name: each.numbers for each in chosen})
+    own = set(vocabulary.words(column.name))
+    some = table[[name for name in table if own & set(vocabulary.words(str(name)))] or list(table)]
+    figures = (some.agg(kind, axis=1) for kind in ("mean", "median", "min", "max"))
+    return len(some.columns) > 1 and any(
+        (~((f - column.numbers).abs() > 0.5)).all() for f in figures
+    )
+
+
 def _unexplained(free: Group, series: Group, columns: Sequence[Column], inquiry: Inquiry) -> Group:
     """Less the labels, the clutter, the truth, and what describes a case or a reader."""
     found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
@@ -232,7 +265,7 @@ def _has_twin(column: Column, found: Group) -> bool:
     """Whether another column has like values, and both seem to be answers."""
     if vocabulary.names_a_reader(column.name):
         return True
-    if role_of(column.name) in LABELS:
+    if role_of(column.name) in LABELS or column.suggests == "case":
         return False
     others = (other for other in found[:_COMPARED] if other is not column)
     others = (other for other in others if role_of(other.name) not in LABELS)
@@ -278,7 +311,7 @@ def _counts_rows(column: Column) -> bool:
 
 def _describes(column: Column, key: Group) -> bool:
     """Whether it is the same from one reader, condition or case to the next, as no score is."""
-    if len(key) < 2 or vocabulary.is_answer(column.name) or len(column.texts) < 2:
+    if len(key) < 2 or vocabulary.is_plain_answer(column.name) or len(column.texts) < 2:
         return False
     length = len(column.cells)
     # Readers may well agree throughout in a small study, or on a rare finding.

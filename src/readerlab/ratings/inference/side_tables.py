@@ -4,12 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from readerlab.doubts import Choice
+from readerlab.doubts import Choice, as_list
+from readerlab.phrases import quoted
 from readerlab.ratings import vocabulary
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
-from readerlab.ratings.inference.matches import find_key
+from readerlab.ratings.inference.matches import Offer, find_key
 from readerlab.ratings.inference.tables import is_apart, leaving_out, ways_to_stack
 from readerlab.ratings.layouts import keys
 from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
@@ -17,6 +18,7 @@ from readerlab.ratings.mapping import ROW, Key
 from readerlab.ratings.roles import is_patient, role_of
 from readerlab.ratings.words import NO, YES
 
+_MOST_KEYS = 20  # kinds of side table that are tried
 Joins = list[tuple[Stack, keys.Join]]
 
 
@@ -39,27 +41,74 @@ def _is_a_truth(column: Column) -> bool:
 
 
 def join_all(draft: Draft, stacks: list[Stack]) -> Joins:
-    """For a start, each that can be. One may name what the next is joined on."""
+    """For a start, each that can be. The surest goes first, as it may name what the next is on."""
     joins: Joins = []
-    waiting = [] if draft.is_marks else stacks
-    for _ in range(2):
-        tried = [(stack, _join(draft, stack)) for stack in waiting]
-        joins += [(stack, join) for stack, join in tried if join]
-        waiting = [stack for stack, join in tried if not join and joins]
+    waiting = [] if draft.is_marks else list(stacks[:_MOST_KEYS])
+    while offers := [(stack, offer) for stack in waiting if (offer := _offer(draft, stack))]:
+        stack, offer = max(offers, key=lambda each: each[1].rank)
+        waiting = [other for other in waiting if other is not stack]
+        if offer.unlike and "case" not in draft.inquiry.given:
+            _ask_if_the_same(draft, stack, *offer.unlike)
+        joins.append((stack, _join(draft, stack, offer.key)))
     return joins
 
 
-def _join(draft: Draft, stack: Stack) -> keys.Join | None:
-    key = find_key(stack, draft.labels, draft.score, draft.inquiry)
-    if not key or (ROW in key.on and not _are_cases_rows(draft)):
-        return None
+def _offer(draft: Draft, stack: Stack) -> Offer | None:
+    offer = find_key(stack, draft.labels, draft.score, draft.inquiry)
+    return None if offer and ROW in offer.key.on and not _are_cases_rows(draft) else offer
+
+
+def _ask_if_the_same(draft: Draft, stack: Stack, ours: Column, theirs: Column) -> None:
+    if _may_be_a_key(stack):
+        draft.inquiry.ask(
+            "join",
+            f"Is {quoted(theirs.name)} in {stack.name} the same as {quoted(ours.name)} in the "
+            "ratings? Their numbers match, as a blinding code's would too.",
+            [ours, theirs],
+            [
+                Choice("Yes", {"case": as_list([ours.name])}),
+                Choice("If not, give the blinding key too", {}),
+            ],
+        )
+
+
+def _join(draft: Draft, stack: Stack, key: Key) -> keys.Join:
     table = with_row_numbers(stack.sheet, stack.placed) if ROW in key.on else stack.sheet
     join = keys.join(draft.sheet, table, key)
     sheet = join.joined
     draft.become(sheet, *(Column(n, sheet.cells[n], "key", stack.title) for n in key.take.values()))
     if len(key.on) == 1 and (on := draft.column(*key.on.values())).n_levels >= FEWEST_CASES:
         on.suggests = on.suggests or "case"  # what a truth is given for, whatever its heading
+    draft.decoded |= _decoded(stack, key)
     return join
+
+
+def _decoded(stack: Stack, key: Key) -> set[str]:
+    """Of patient and series, the series, if the key says which reconstruction each one was."""
+    on = [column for column in stack.columns if column.name in key.on]
+    labels = [
+        c for c in stack.columns if c.name in key.take and c.can_label and c.scale != "binary"
+    ]
+    labels = [
+        c
+        for c in labels
+        if c.suggests in {"case", "modality"}
+        or (
+            c.kind == "text"
+            and not c.suggests
+            and not _is_a_truth(c)
+            and not vocabulary.is_position(c.name)
+        )
+    ]
+    found = set()
+    for code in on if len(on) > 1 else ():
+        rest = [column for column in on if column is not code]
+        if code.suggests != "reader" and any(
+            label.n_levels == code.n_levels and code.is_constant_within(label, *rest)
+            for label in labels
+        ):
+            found.add(key.on[code.name])
+    return found
 
 
 def _are_cases_rows(draft: Draft) -> bool:
@@ -72,13 +121,13 @@ def settle(draft: Draft, stacks: list[Stack], joins: Joins) -> None:
     """Keep the keys that are of use, and ask about the tables that may have been missed."""
     design, inquiry = draft.design, draft.inquiry
     needed = [column.name for column in [*design.of(*design.roles), *design.conditions]]
-    needed += draft.mapping.truths.values()
+    needed += draft.mapping.pick.columns.values() if draft.mapping.pick else ()
     kept: list[Key] = []
     for stack, join in reversed(joins):
         names = list(join.key.take.values())
         if own := [name for name in names if name in needed]:
             kept.insert(0, _with_unmatched_settled(draft, join, own))
-        elif any(_is_wanted(draft, name) for name in names):
+        elif inquiry.has_asked("truth") or any(_is_wanted(draft, name) for name in names):
             kept.insert(0, join.key)
         else:
             design.take(*(column for column in design.free if column.name in names))
@@ -100,6 +149,12 @@ def _is_wanted(draft: Draft, name: str) -> bool:
 def _with_unmatched_settled(draft: Draft, join: keys.Join, needed: list[str]) -> Key:
     if draft.inquiry.is_ignored(keys.UNMATCHED):
         return replace(join.key, unmatched="leave out")
+    truth, diseased = (
+        draft.design.of("truth"),
+        {d.casefold() for d in draft.inquiry.request.diseased},
+    )
+    if truth and needed == [truth[0].name] and truth[0].texts <= diseased:
+        return join.key  # it lists the diseased alone
     rows = join.unmatched(needed) & keys.is_scored(join.ratings, draft.score_name)
     if rows.any():
         draft.inquiry.doubts.append(join.doubt(rows, needed))
@@ -150,7 +205,11 @@ def _ask_if_ratings(draft: Draft, stack: Stack) -> None:
             f"Does {stack.name} hold ratings too? It has scores like the others, under other "
             "headings.",
             [stack, draft.stack],
-            [*ways_to_stack(draft.stack, stack), leaving_out([stack], "No")],
+            [
+                *ways_to_stack(draft.stack, stack),
+                leaving_out([stack], "No"),
+                leaving_out([draft.stack], "It alone does"),
+            ],
         )
 
 

@@ -15,8 +15,12 @@ from readerlab.ratings.layouts.headings import headings, shape
 from readerlab.ratings.layouts.stacks import Placed, Stack, cut, find_table, heading_keys, stack_of
 from readerlab.ratings.roles import answer_columns, is_bookkeeping, matching, name_key, role_of
 from readerlab.ratings.sources.grids import Grid, Grids
+from readerlab.ratings.words import NO, YES
 
 _SHOWN = 6
+_COPY = re.compile(
+    r"( ?\(\d\)|[ _-]+(copy|kopie|copie|copia|backup)( ?\(?\d\)?)?)(?=\.\w+$)", re.IGNORECASE
+)
 Broken = list[tuple[Placed, RatingsError]]
 
 
@@ -27,8 +31,8 @@ class Tables:
 
 
 def find_tables(source: Grids, inquiry: Inquiry) -> Tables:
-    ignored = split_names(inquiry.options.ignore)
-    grids = [grid for grid in source.grids if len(source.grids) == 1 or not grid.is_called(ignored)]
+    grids = source.grids if len(source.grids) == 1 else source.less(inquiry.ignored)
+    grids = _less_copies(grids, inquiry)
     chosen = set(source.sheets(inquiry.options.sheet)).intersection(grids)
     if not chosen:
         raise RatingsError(f"{source.name} is empty. It needs a header row and some readings.")
@@ -47,6 +51,26 @@ def find_tables(source: Grids, inquiry: Inquiry) -> Tables:
     return Tables(ratings, others + [each for each in passed_over if _evidence(each, inquiry) < 2])
 
 
+def _less_copies(grids: list[Grid], inquiry: Inquiry) -> list[Grid]:
+    """As a second download or a backup leaves them."""
+    by_name = {
+        _COPY.sub("", grid.file) + grid.sheet: grid for grid in grids if not _COPY.search(grid.file)
+    }
+    copies = {
+        grid.file: by_name[key].file
+        for grid in grids
+        if _COPY.search(grid.file)
+        if (key := _COPY.sub("", grid.file) + grid.sheet) in by_name
+    }
+    for copy, original in copies.items():
+        choices = [
+            ignoring([other], f"Use {name}") for name, other in ((original, copy), (copy, original))
+        ]
+        choices.append(Choice("If both count, rename one to say what it is", {}))
+        inquiry.ask("copy", f"{copy} seems to be a copy of {original}. Which counts?", [], choices)
+    return [grid for grid in grids if grid.file not in copies]
+
+
 def _cut_all(
     source: Grids, grids: list[Grid], chosen: set[Grid], inquiry: Inquiry
 ) -> tuple[list[Placed], Broken]:
@@ -55,7 +79,10 @@ def _cut_all(
     for grid in grids:
         is_meant = grid in chosen and (len(grids) == 1 or not is_apart(grid))
         header = inquiry.options.header if is_meant else None
-        own = grid, find_table(grid, inquiry.expected, header, source.is_one_file)
+        own = (
+            grid,
+            find_table(grid, inquiry.expected, header, source.is_one_file and not source.folder),
+        )
         try:
             cut(*own)
             placed.append(own)
@@ -80,7 +107,7 @@ def is_apart(grid: Grid) -> bool:
     """Whether its name says that it is no reader's."""
     name = grid.title
     tests = (vocabulary.is_key_name, vocabulary.is_about_the_study, vocabulary.is_derived)
-    is_named = any(test(name) for test in tests)
+    is_named = any(test(name) for test in tests) and name.casefold() not in YES | NO
     return is_named and not (vocabulary.names_a_reader(name) or vocabulary.names_a_case(name))
 
 
@@ -128,16 +155,16 @@ def _aliases(placed: Sequence[Placed], inquiry: Inquiry) -> list[str]:
 
 
 def _apart_from(family: list[Placed]) -> set[Grid]:
-    """The truth, or a summary, may be in a table just like the readers'."""
-    named = [own for own in family if is_apart(own[0])]
-    certain = {grid for grid, _ in named if vocabulary.is_wholly_truth(grid.title)}
-    # A word in most names says nothing, and 'Reference' may be a condition.
-    likely = {
-        own[0]
-        for own in (named if 2 * len(named) <= len(family) else ())
-        if not vocabulary.is_key_name(own[0].title) or _is_two_valued(own)
-    }
-    return certain | likely if len(certain) < len(family) else set()
+    """The truth, or a summary, may be in a table just like the readers'.
+
+    A word is not enough: 'Reference' and 'Mean filter' may be conditions, and GT a reader.
+    """
+    tests = (vocabulary.is_wholly_truth, vocabulary.is_wholly_about)
+    found = {grid for grid, _ in family if any(test(grid.title) for test in tests)}
+    named = [own for own in family if is_apart(own[0]) or vocabulary.may_name_classes(own[0].title)]
+    if 2 * len(named) <= len(family):  # a word in most names says nothing
+        found |= {own[0] for own in named if _is_two_valued(own)}
+    return found if len(found) < len(family) else set()
 
 
 def _is_two_valued(own: Placed) -> bool:
@@ -208,7 +235,13 @@ def ways_to_stack(one: Stack, other: Stack) -> Iterator[Choice]:
         for a, b in ((one, other), (other, one))
     ]
     own = [
-        [c for c in each if len(c.texts) > 1 and not vocabulary.is_clutter(c.name)] for each in own
+        [
+            c
+            for c in each
+            if (len(c.texts) > 1 and not (c.suggests or vocabulary.is_clutter(c.name)))
+            or role_of(c.name) == "score"
+        ]
+        for each in own
     ]
     pairs = [(a.name, b.name) for a in own[0] for b in own[1] if a.shares_scale_with(b)]
     for pair in pairs if len(pairs) <= 3 else ():

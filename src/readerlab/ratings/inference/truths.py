@@ -1,5 +1,7 @@
 """Which column is the truth. A truth is constant within a case."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -7,10 +9,12 @@ from readerlab.doubts import Choice, as_list, ignoring
 from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings import vocabulary
+from readerlab.ratings.cells import natural_order
 from readerlab.ratings.evidence import Column, together
-from readerlab.ratings.inference.design import Design
+from readerlab.ratings.inference.design import LABELS, Design
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.roles import by_name, name_key, role_of
+from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.words import NO, YES
 
 _DEFINITIVE = ({"truth"}, {"groundtruth", "goldstandard", "referencestandard", "gt"})
@@ -23,7 +27,7 @@ Columns = list[Column]
 
 def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> None:
     """`about` holds the words that head the scores."""
-    columns = [column for column in design.free if column.is_headed]
+    columns = [c for c in design.free if c.is_headed or (c.is_part and _names_classes(c))]
     if design.of("truth", "right_answer") or not columns:
         return
     is_marked = vocabulary.is_correctness(score.name) or name_key(score.name) == "ncorrect"
@@ -33,7 +37,12 @@ def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> N
             design.give("truth", *(column for column in columns if column.name in named))
         return
     item = [*design.of("case"), *(c for c in design.fixed if not inquiry.is_condition(c.name))]
-    definitive = _definitive(columns)
+    item += [
+        c
+        for c in design.unplaced
+        if c.suggests == "case" or vocabulary.are_body_parts(c.name, c.labels)
+    ]
+    definitive = _definitive(columns) or [column for column in columns if column.is_part]
     unnamed = [] if definitive else [c for c in columns if c not in design.unplaced]
     classes = [column for column in unnamed if _classes_the_cases(column, item)]
     may_be_roc = not vocabulary.is_quality(about) or inquiry.request.purpose == "detection"
@@ -50,7 +59,14 @@ def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> N
         if differing := [c for c in found[1:] if _n_differing(c, found[0], item) != 0]:
             _ask_which([found[0], *differing][:_SHOWN], item, inquiry)
     elif may_be_roc:
-        _ask_about_leftovers(design, classes, score, item, inquiry)
+        _ask_about_leftovers(
+            design, [*classes, *_marking_some(unnamed, classes, item)], score, item, inquiry
+        )
+
+
+def _names_classes(part: Column) -> bool:
+    """As the sheets 'Benign' and 'Malignant' do."""
+    return part.texts <= YES | NO and part.kind == "call" and bool(part.texts & _FINDING)
 
 
 def _classes_the_cases(column: Column, item: Columns) -> bool:
@@ -59,6 +75,24 @@ def _classes_the_cases(column: Column, item: Columns) -> bool:
     is_few = 1 < len(column.texts) <= _MOST_CLASSES and column.scale != "fine"
     is_few &= column.blank_share < 0.3 or column.origin == "key" or _is_a_truth(column)
     return is_few and (not item or column.mostly_follows(*item))
+
+
+def _marking_some(columns: Columns, classes: Columns, item: Columns) -> Columns:
+    """Those that are filled in for some cases only, as with an x for each tear."""
+    found = [c for c in columns if c not in classes and 0 < len(c.texts) <= 2 * _MOST_CLASSES]
+    found = [c for c in found if not vocabulary.is_clutter(c.name) and _is_filled(c).mean() < 0.9]
+    return [column for column in found if item and column.is_constant_within(*item)]
+
+
+def _is_filled(column: Column) -> BoolArray:
+    return np.array([text.casefold() not in NO_SCORE for text in column.all_texts])[column.codes]
+
+
+def _split_in_two(column: Column) -> IntArray:
+    """The filled against the blank; else the commonest class against the others."""
+    if not (is_filled := _is_filled(column)).all() and is_filled.mean() < 0.9:
+        return is_filled.astype(int)
+    return (column.codes != np.bincount(column.codes).argmax()).astype(int)
 
 
 def _definitive(columns: Columns) -> Columns:
@@ -140,9 +174,13 @@ def _ask_about_leftovers(
 ) -> None:
     is_needed = inquiry.request.purpose == "detection"
     leads = {
-        c: abs(_lead(c.codes, score, item))
+        c: abs(_lead(_split_in_two(c), score, item))
         for c in classes
-        if not (vocabulary.is_descriptor(c.name) or inquiry.is_mentioned(c.name) or c.suggests)
+        if not (
+            vocabulary.is_descriptor(c.name)
+            or inquiry.is_mentioned(c.name)
+            or (c.suggests in LABELS and _is_filled(c).all())
+        )
     }
     found = [
         c
@@ -151,10 +189,11 @@ def _ask_about_leftovers(
         or vocabulary.is_truth_name(c.name)
         or _is_yes_or_no(c)
         or (len(c.texts) == 2 and (is_needed or c.origin == "key" or leads[c] > 2))
+        or leads[c] > 3
     ]
     if not found:
         return
-    choices = _choices(found[: 2 * _SHOWN], "Yes, ")
+    choices = [choice for column in found[: 2 * _SHOWN] for choice in _ways_to_take(column)]
     choices += [] if is_needed else [ignoring((column.name for column in found), "No")]
     inquiry.ask(
         "truth",
@@ -164,6 +203,26 @@ def _ask_about_leftovers(
         choices,
     )
     design.take(*(column for column in found if column.kind == "text"))  # one question is enough
+
+
+def _ways_to_take(column: Column) -> Iterator[Choice]:
+    """With which values mean disease, unless that is plain."""
+    truth, name = {"truth": as_list([column.name])}, quoted(column.name)
+    values = sorted(column.seen, key=natural_order)
+    if _is_yes_or_no(column) and len(values) > 1:
+        yield Choice(f"Yes, {name}", truth)
+    elif _is_filled(column).mean() < 0.9:
+        yield Choice(
+            f"Yes, a case is diseased where {name} is filled in",
+            truth | {"diseased": ",".join(values)},
+        )
+    elif len(values) == 2:
+        for value in values:
+            yield Choice(
+                f"Yes, {name}, where {quoted(value)} means disease", truth | {"diseased": value}
+            )
+    else:
+        yield Choice(f"Yes, {name}; list the values that mean disease in --diseased too", truth)
 
 
 def ask_about_calls(design: Design, score: Column, inquiry: Inquiry) -> None:

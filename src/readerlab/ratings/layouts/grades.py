@@ -1,7 +1,5 @@
 """Scores in words: those that stand for a number, and categories, which do not."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
@@ -41,5 +39,4 @@ def with_grades_as_numbers(sheet: Sheet, column: str, grades: dict[str, str]) ->
     known = {text.casefold(): value for text, value in grades.items()}
     codes, texts = distinct_texts(sheet.cells[column])
     numbers = np.array([known.get(text.casefold(), text) for text in texts], dtype=object)[codes]
-    cells = pd.Series(numbers, sheet.cells.index, dtype=object)
-    return replace(sheet, cells=sheet.cells.assign(**{column: cells}))
+    return sheet.having({column: numbers})

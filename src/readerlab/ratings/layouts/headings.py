@@ -206,6 +206,12 @@ def _stands_alone(heading: str) -> bool:
     )
 
 
+def _used(uppers: list[list[str]], lowest: list[str]) -> list[list[str]]:
+    """The rows, less the columns that are empty in all."""
+    columns = [column for column in zip(*uppers, lowest, strict=True) if any(column)]
+    return [list(row) for row in zip(*columns, strict=True)]
+
+
 def headings(grid: Grid, header: Sequence[int]) -> list[str]:
     """One for each column. A heading in an upper row holds until the next one."""
     if not header:
@@ -216,8 +222,13 @@ def headings(grid: Grid, header: Sequence[int]) -> list[str]:
         raise RatingsError(
             f"{grid.name} has nothing in row {listed(header, 'or')}, where the header should be."
         )
-    *uppers, lowest = ([cell_text(cell) for cell in grid.cells[at]] for at in places)
-    if not uppers:
+    rows = [[cell_text(cell) for cell in grid.cells[at]] for at in places]
+    # Qualtrics has a row of codes, one of questions, and one of JSON.
+    *uppers, lowest = [row for row in rows if not row[0].startswith('{"')] or rows
+    is_coded = uppers and all(
+        all(map(bool, row)) and not _has_repeats(row) for row in _used(uppers, lowest)
+    )
+    if not uppers or is_coded:
         return lowest
     counts = Counter(lowest)
     held, found = [""] * len(uppers), []

@@ -1,5 +1,6 @@
-"""The case and the condition together in an image's name, as in P01_FBP.png."""
+"""The condition or the truth within an image's name, as in P01_FBP.png."""
 
+import re
 from dataclasses import replace
 
 import pandas as pd
@@ -12,8 +13,11 @@ from readerlab.ratings.evidence import Column
 from readerlab.ratings.layouts.names import Part, split_into_parts
 from readerlab.ratings.layouts.wide import Labels
 from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.words import NO, YES
 
 _MOST_NAMES = 20_000
+_FILE_TYPE = re.compile(r"\.(png|jpe?g|tiff?|bmp|dcm|nii|nrrd|mh[ad]|npy)(\.gz)?$", re.IGNORECASE)
+_CLASSES = {word for word in YES | NO if len(word) > 2 and word.isalpha()} - {"non"}
 
 
 def find_split(case: Column) -> Labels:
@@ -22,7 +26,7 @@ def find_split(case: Column) -> Labels:
         return {}
     if not any(vocabulary.names_a_condition(x) or vocabulary.names_a_session(x) for x in case.seen):
         return {}
-    parts = split_into_parts(case.labels)
+    parts = split_into_parts([_FILE_TYPE.sub("", name) for name in case.labels])
     conditions = [part for part in parts if _holds_conditions(part)]
     cases = [part for part in parts if part not in conditions]
     if not cases or not conditions or 1.5 * len(set(_joined(cases))) > case.n_levels:
@@ -33,6 +37,20 @@ def find_split(case: Column) -> Labels:
             case.labels, _joined(cases), _joined(conditions), strict=True
         )
     }
+
+
+def find_truth_in_names(case: Column) -> Labels:
+    """As in present_001.png and absent_002.png."""
+    if case.kind != "text" or case.is_part or case.n_levels > _MOST_NAMES:
+        return {}
+    found = {}
+    for name in case.labels:
+        classes = [word for word in vocabulary.words(name) if word in _CLASSES]
+        if len(classes) != 1:
+            return {}
+        found[name] = {f"case in {case.name}": name, f"truth in {case.name}": classes[0]}
+    said = {own[f"truth in {case.name}"] for own in found.values()}
+    return found if said & YES and said & NO else {}
 
 
 def _holds_conditions(part: Part) -> bool:
@@ -60,4 +78,4 @@ def with_names_split(sheet: Sheet, column: str, labels: Labels) -> Sheet:
         ]
         for part in parts
     }
-    return replace(sheet, cells=sheet.cells.drop(columns=column).assign(**added))
+    return replace(sheet, cells=sheet.cells.drop(columns=column)).having(added)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -51,11 +51,12 @@ class Join:
 
     @property
     def joined(self) -> Sheet:
-        added = {}
-        for theirs, name in self.key.take.items():
-            cells = np.append(self._cells(theirs).to_numpy(dtype=object), "")
-            added[name] = pd.Series(cells[self.row], self.ratings.cells.index, dtype=object)
-        return replace(self.ratings, cells=self.ratings.cells.assign(**added))
+        return self.ratings.having(
+            {
+                name: np.append(self._cells(theirs).to_numpy(dtype=object), "")[self.row]
+                for theirs, name in self.key.take.items()
+            }
+        )
 
     def _cells(self, name: str) -> pd.Series:
         return _column(self.table, name)

@@ -101,8 +101,9 @@ def _rank(names: list[str], cut: Cut, weakness: int) -> tuple[float, ...] | None
         bare = {
             name.casefold() for name, a, b in zip(names, left, right, strict=True) if not a or not b
         }
+        is_meant = density == 1 or all(map(vocabulary.names_a_reader, full))
         longer = {text.casefold() for text, a, b in zip(full, left, right, strict=True) if a and b}
-        return (max(sizes) < n, density, -weakness, 0) if longer <= bare else None
+        return (max(sizes) < n, density, -weakness, 0) if longer <= bare and is_meant else None
     is_grid = max(sizes) < n and density >= 0.5
     if not is_grid and not any(map(_is_a_label, (left, right), (right, left))):
         return None
@@ -181,4 +182,6 @@ def _belongs(word: str, gap: str, is_before_a_number: bool) -> bool:
         "#",
     }:
         return False
-    return is_before_a_number or (gap in {" ", ". "} and vocabulary.has_meaning(word))
+    return is_before_a_number or (
+        gap in {" ", ". "} and (vocabulary.has_meaning(word) or word[-1].isdigit())
+    )

@@ -1,4 +1,4 @@
-"""A file, sheet or folder for each reader, condition or session: like tables, stacked as one."""
+"""Tables cut from their grids, and stacked where each reader or condition has one."""
 
 import re
 from collections.abc import Collection, Sequence
@@ -11,7 +11,7 @@ import pandas as pd
 from readerlab.errors import RatingsError
 from readerlab.options import Names
 from readerlab.phrases import listed, quoted
-from readerlab.ratings import limits
+from readerlab.ratings import limits, vocabulary
 from readerlab.ratings.evidence import Column, Origin
 from readerlab.ratings.layouts.blocks import block_labels, find_titles
 from readerlab.ratings.layouts.headings import find_header, given_header, headings
@@ -27,6 +27,7 @@ _STAMP = re.compile(
     r"([-_T ]\d\d[-_.h]?\d\d([-_.]?\d\d)?(\.\d+)?)?(?!\d)"
 )
 Placed = tuple[Grid, Table]
+ABSENT = type("Absent", (str,), {})()  # a blank, in a column that one of the tables lacks
 
 
 def find_table(
@@ -58,17 +59,18 @@ def cut(grid: Grid, table: Table) -> Sheet:
 
 
 def locate(source: Grids, tables: Sequence[Table]) -> list[Placed]:
-    by_place = {(grid.file, grid.sheet): grid for grid in source.grids}
     files = list(dict.fromkeys(grid.file for grid in source.grids))
+    by_place = {(grid.file, grid.sheet): grid for grid in source.grids}
+    by_place |= {(grid.file, ""): grid for grid in source.grids if grid.name == grid.file}
     found = []
     for table in tables:
         file = table.file or (files[0] if len(files) == 1 else "")
         if (file, table.sheet) not in by_place:
             wanted = ", sheet ".join(map(quoted, filter(None, (table.file, table.sheet))))
             raise RatingsError(
-                f"The mapping reads {wanted or 'a single text file'}, and {source.name} has "
-                f"{listed(grid.name for grid in source.grids)}. Give the files that the mapping "
-                "was made for, or correct it."
+                f"The mapping reads {wanted or 'a single table'}, and {source.name} has "
+                f"{listed([*(grid.name for grid in source.grids), *source.unread])}. Give the "
+                "files that the mapping was made for, or correct it."
             )
         found.append((by_place[file, table.sheet], table))
     return found
@@ -87,7 +89,8 @@ def stacked(name: str, placed: Sequence[Placed]) -> Sheet:
         whole = replace(sheets[0], cells=frames[0])
     else:
         limits.check_size(name, sum(sizes), len({c for frame in frames for c in frame.columns}))
-        cells = pd.concat(frames)
+        names = list(dict.fromkeys(name for frame in frames for name in frame.columns))
+        cells = pd.concat([_with_all_columns(frame, names) for frame in frames])
         origins = _repeated([sheet.name for sheet in sheets], sizes)
         cells.index = pd.MultiIndex.from_arrays([origins, cells.index], names=ORIGIN)
         whole = Sheet(name, cells, notes=tuple(note for sheet in sheets for note in sheet.notes))
@@ -97,7 +100,15 @@ def stacked(name: str, placed: Sequence[Placed]) -> Sheet:
         own = zip(placed, frames, strict=True)
         texts = [block_labels(table, part, frame.index.to_numpy()) for (_, table), frame in own]
         added[part] = pd.Categorical(np.concatenate(texts))
-    return replace(whole, cells=whole.cells.assign(**added)) if added else whole
+    return whole.having(added) if added else whole
+
+
+def _with_all_columns(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:
+    if frame.shape[1] == len(names):
+        return frame
+    cells = np.full((len(frame), len(names)), ABSENT, dtype=object)
+    cells[:, pd.Index(names).get_indexer(frame.columns)] = frame.to_numpy(dtype=object)
+    return pd.DataFrame(cells, frame.index, names, dtype=object)
 
 
 def with_row_numbers(sheet: Sheet, placed: Sequence[Placed]) -> Sheet:
@@ -232,12 +243,17 @@ def part_names(place: str, count: int, taken: Collection[str]) -> list[str]:
 
 def heading_keys(names: Collection[str]) -> dict[str, str]:
     """Under which 'Case ID' in one file is 'case' in the next."""
-    roles = [role_of(name) for name in names]
+    roles = [role_of(name) or _label_role(name) for name in names]
     keys = [name_key(name) for name in names]
     return {
         name: role if role and roles.count(role) == 1 else key if keys.count(key) == 1 else name
         for name, role, key in zip(names, roles, keys, strict=True)
     }
+
+
+def _label_role(name: str) -> str | None:
+    role = vocabulary.heading_suggests(name)
+    return role if role in {"reader", "case"} and not vocabulary.names_a_case(name) else None
 
 
 def names_of(grids: Sequence[Grid]) -> str:

@@ -1,7 +1,7 @@
 """Rows that hold no readings: a repeated header, a footnote, and the Mean and SD at the foot."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
@@ -15,10 +15,14 @@ from readerlab.ratings.sources.grids import Grid
 from readerlab.ratings.vocabulary import words
 
 _SUMS = {"mean", "average", "avg", "median", "total", "sum", "subtotal", "mittelwert", "summe"}
-_SUMS |= {"moyenne", "media", "medel", "gemiddelde", "promedio", "平均", "合计", "合計"}
+_SUMS |= {"moyenne", "media", "mediana", "moda", "mediane", "medel", "gemiddelde", "promedio"}
+_SUMS |= {"平均", "合计", "合計"}
 # These may also be a reader's name or initials.
 _SPREADS = {"sd", "std", "stdev", "se", "sem", "min", "max", "iqr", "deviation", "variance"}
+_BESIDE = {"score", "rating", "grade", "value", "reader"}
+_BESIDE |= {"all", "of", "grand", "overall", "standard"}
 _LONGEST_FOOT = 30
+_SAMPLE = 100
 _MOST_SUMMARIES = 5_000
 
 
@@ -36,8 +40,8 @@ def find_stray_rows(grid: Grid, header: Sequence[int], may_lack_cells: bool) -> 
         for at in np.flatnonzero(np.array([t.casefold() == wanted[first] for t in texts])[codes]):
             is_stray[at] |= [cell_text(cell).casefold() for cell in body[at]] == wanted
     if not may_lack_cells:
-        usual = _usual_shapes(body, first)
         is_alone = blank_rows(body[:, first + 1 :])
+        usual = _usual_shapes(body[np.flatnonzero(~is_alone)[:_SAMPLE]], first)
         if is_alone.mean() < 0.5:
             for at in np.flatnonzero(is_alone):
                 is_stray[at] |= shape(texts[codes[at]]) not in usual
@@ -47,51 +51,60 @@ def find_stray_rows(grid: Grid, header: Sequence[int], may_lack_cells: bool) -> 
 
 
 def _summaries(body: np.ndarray, first: int) -> BoolArray:
-    """Their word mostly stands in the `first` column, and else in that of the cases."""
+    """Their word mostly stands in the `first` column, and else in that of the cases.
+
+    A reader, a condition or a grade may be called Mean too, so the row must be unlike a reading.
+    """
     found = np.zeros(len(body), dtype=bool)
     foot = [[cell_text(cell).casefold() for cell in row] for row in body[-_LONGEST_FOOT:].tolist()]
     worded = [at for at, own in enumerate(zip(*foot, strict=True)) if not _SUMS.isdisjoint(own)]
     for column in dict.fromkeys([first, *worded]):
         codes, texts = distinct_texts(body[:, column])
-        counts = np.bincount(codes)
-        # A condition may be called Mean, and then has as many rows as the others.
-        is_label = (counts > 1) & (counts >= 0.5 * counts.max()) & (len(counts) <= 6)
-        is_sum = np.array([_says(text, _SUMS) for text in texts]) & ~is_label
-        rows = np.flatnonzero(is_sum[codes])[:_MOST_SUMMARIES].tolist()
-        shown = [at for at in rows if _lacks_a_label(body, at) or _has_fractions(body, at)]
-        found[shown] = True
-        if column != first and not shown:
+        is_sum = np.array([_says(text, _SUMS) for text in texts])[codes]
+        is_spread = np.array([_says(text, _SPREADS) for text in texts])[codes]
+        if not (is_sum | is_spread).any():
             continue
-        usual = _usual_shapes(body, column)
+        is_unlike = _unlike_readings(body[~is_sum & ~is_spread][:_SAMPLE])
+        rows = np.flatnonzero(is_sum | is_spread)[:_MOST_SUMMARIES].tolist()
+        shown = {at for at in rows if is_unlike(body[at])}
+        found[[at for at in shown if is_sum[at]]] = True
+        is_single, usual = np.bincount(codes) == 1, _usual_shapes(body, column)
         for at in range(len(body) - 1, max(len(body) - _LONGEST_FOOT, 1), -1):
-            code, text = codes[at], texts[codes[at]]
-            if text and not is_sum[code] and (is_label[code] or shape(text) in usual):
-                break
-            if is_sum[code] or (_says(text, _SPREADS) and _has_fractions(body, at)):
+            text = texts[codes[at]]
+            if at in shown or (is_sum[at] and column == first and is_single[codes[at]]):
                 found[at:] = True  # with the likes of kappa and p below it
+            elif shape(text) in usual and (text or column != first):
+                break
     return found
 
 
 def _says(text: str, known: set[str]) -> bool:
-    return len(text) < 40 and not text[-1:].isdigit() and not known.isdisjoint(words(text))
+    """'Mean score' says mean, and 'Mean filter' does not."""
+    own = set(words(text)) if len(text) < 40 else set()
+    return not known.isdisjoint(own) and own <= _SUMS | _SPREADS | _BESIDE
 
 
 def _usual_shapes(body: np.ndarray, column: int) -> set[str]:
-    counts = Counter(shape(cell_text(cell)) for cell in body[:60, column])
+    counts = Counter(shape(cell_text(cell)) for cell in body[:_SAMPLE, column])
     return {each for each, count in counts.items() if count > 2}
 
 
-def _lacks_a_label(body: np.ndarray, at: int) -> bool:
-    """Where the other rows have a text."""
-    *first, own = ([cell_text(cell) for cell in body[row]] for row in (0, 1, 2, at))
-    columns = zip(own, *first, strict=True)
-    return any(not text and {*map(kind_of, above)} == {"text"} for text, *above in columns)
+def _unlike_readings(readings: np.ndarray) -> Callable[[np.ndarray], bool]:
+    """A test for a row with a blank where all have a label, or a fraction where none has one."""
+    columns = [[cell_text(cell) for cell in column] for column in readings.T]
+    labels = [at for at, own in enumerate(columns) if {*map(kind_of, own)} == {"text"}]
+    whole = [at for at, own in enumerate(columns) if _are_whole([text for text in own if text])]
+
+    def is_unlike(row: np.ndarray) -> bool:
+        lacks_label = not all(cell_text(row[at]) for at in labels)
+        return lacks_label or any(value_of(cell_text(row[at])) % 1 > 0 for at in whole)
+
+    return is_unlike
 
 
-def _has_fractions(body: np.ndarray, at: int) -> bool:
-    """In a column of whole numbers."""
-    values = np.array([[value_of(cell_text(c)) for c in body[row]] for row in (0, 1, 2, at)]) % 1
-    return bool(((values[:3] == 0).all(axis=0) & (values[3] > 0)).any())
+def _are_whole(texts: list[str]) -> bool:
+    values = [value for text in texts if not np.isnan(value := value_of(text))]
+    return bool(values) and not any(value % 1 for value in values)
 
 
 def _first_cell(row: np.ndarray) -> str:

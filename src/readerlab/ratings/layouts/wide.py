@@ -10,7 +10,7 @@ from readerlab.errors import RatingsError
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import limits, vocabulary
 from readerlab.ratings.layouts.names import Part, split_into_parts
-from readerlab.ratings.layouts.stacks import part_names
+from readerlab.ratings.layouts.stacks import ABSENT, part_names
 from readerlab.ratings.roles import find_column
 from readerlab.ratings.sheet import ORIGIN, Sheet
 
@@ -80,7 +80,9 @@ def lengthened(sheet: Sheet, labels: Labels) -> Sheet:
     if cells.index.names == ORIGIN:
         origin, distinct = pd.factorize(cells.index.get_level_values(0))
         origins, rows = list(distinct), cells.index.get_level_values(1)
-        is_there = ~pd.isna(scores)  # a stacked table may lack some of the columns
+        is_there = np.array(
+            [score is not ABSENT for score in scores.tolist()]
+        )  # a stacked table may lack some of the columns
         row, column, scores = row[is_there], column[is_there], scores[is_there]
     added = {}
     for part in dict.fromkeys(part for own in labels.values() for part in own):
@@ -92,5 +94,4 @@ def lengthened(sheet: Sheet, labels: Labels) -> Sheet:
     ]
     index = [np.array(places, dtype=object)[place], rows.to_flat_index()[row]]
     long = rest.iloc[row].set_axis(pd.MultiIndex.from_arrays(index, names=ORIGIN))
-    gathered = pd.Series(scores, long.index, dtype=scores.dtype)
-    return replace(sheet, cells=long.assign(**added, **{score_name(sheet, labels): gathered}))
+    return replace(sheet, cells=long).having({**added, score_name(sheet, labels): scores})

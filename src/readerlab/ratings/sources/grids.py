@@ -47,9 +47,10 @@ class Grid:
         """A DataFrame's name has no ending."""
         return PurePosixPath(self.file).stem if self.checksum else self.file
 
-    def is_called(self, names: Collection[str]) -> bool:
-        own = {*_names_of(self.file), self.sheet, self.name}
-        return not {name_key(name) for name in names}.isdisjoint(filter(None, map(name_key, own)))
+    @property
+    def names(self) -> list[str]:
+        """What a user may call it."""
+        return [*_names_of(self.file), self.sheet, self.name]
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,7 @@ class Grids:
     name: str
     grids: list[Grid]
     unread: list[str]  # files that hold no table, or that were to be ignored
-    lone_file: Path | None = None
+    paths: tuple[Path, ...] = ()  # of the files that were given by themselves
     folder: Path | None = None  # the only one that was given
     is_example: bool = False
 
@@ -82,8 +83,15 @@ class Grids:
 
     def has(self, name: str) -> bool:
         """Whether a file, folder or sheet is so called."""
-        unread = (each for file in self.unread for each in _names_of(file))
-        return any(grid.is_called([name]) for grid in self.grids) or bool(matching(name, unread))
+        unread = [each for file in self.unread for each in _names_of(file)]
+        return bool(matching(name, [*unread, *(n for grid in self.grids for n in grid.names)]))
+
+    def less(self, ignored: Names | None) -> list[Grid]:
+        """The grids that --ignore does not name."""
+        unwanted = _meant(
+            ignored, [name for grid in self.grids for name in grid.names], self.unread
+        )
+        return [grid for grid in self.grids if unwanted.isdisjoint(grid.names)]
 
 
 def open_grids(
@@ -130,8 +138,8 @@ def _of_paths(paths: list[str], options: ReadOptions, only: Collection[str]) -> 
     if len(by_name) == 1 and not is_folder:
         path = by_name[name]
         shown = path if path.exists() else paths[0]
-        return Grids(name, list(_of_file(name, files.read_bytes(shown)[1], options)), [], path)
-    ignored = {name_key(each) for each in split_names(options.ignore)}
+        return Grids(name, list(_of_file(name, files.read_bytes(shown)[1], options)), [], (path,))
+    ignored = _meant(options.ignore, [], by_name)
     lesions = options.lesions if isinstance(options.lesions, str | PathLike) else None
     n_bytes = sum(path.stat().st_size for path in by_name.values() if path.exists())
     limits.refuse_past(name, n_bytes, limits.MAX_BYTES, "bytes")
@@ -142,7 +150,7 @@ def _of_paths(paths: list[str], options: ReadOptions, only: Collection[str]) -> 
             continue
         own = []
         is_wanted = not any(only) or file in only
-        if is_wanted and ignored.isdisjoint(map(name_key, _names_of(file))):
+        if is_wanted and ignored.isdisjoint(_names_of(file)):
             try:
                 own = list(_of_file(file, files.read_bytes(path)[1], options))
             except RatingsError as error:
@@ -154,12 +162,26 @@ def _of_paths(paths: list[str], options: ReadOptions, only: Collection[str]) -> 
         n_cells += sum(grid.cells.size for grid in own)
         limits.refuse_past(name, len(grids), limits.MAX_TABLES, "or more files and sheets")
         limits.refuse_past(name, n_cells, limits.MAX_CELLS, "or more cells")
-    return Grids(name, grids, unread, folder=Path(paths[0]) if is_folder else None)
+    if is_folder:
+        return Grids(name, grids, unread, folder=Path(paths[0]))
+    return Grids(name, grids, unread, tuple(by_name.values()))
+
+
+def _meant(ignored: Names | None, names: list[str], files: Collection[str]) -> set[str]:
+    """An exact name wins, so that '1.5 mGy' leaves '15 mGy' alone."""
+    wanted = split_names(ignored)
+    known = {*names, *(name for file in files for name in _names_of(file))} if wanted else set()
+    return {found for name in wanted for found in matching(name, known)}
 
 
 def _is_prose(file: str) -> bool:
-    stem = name_key(PurePosixPath(file).stem)
-    return stem.startswith(("readme", "licen", "note", "instruction"))
+    return name_key(PurePosixPath(file).name).removesuffix("txt") in {
+        "readme",
+        "license",
+        "licence",
+        "notes",
+        "instructions",
+    }
 
 
 def _names_of(file: str) -> list[str]:

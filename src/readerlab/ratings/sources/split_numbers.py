@@ -39,8 +39,9 @@ def refuse_split_numbers(name: str, text: str, grid: pd.DataFrame) -> None:
     usual = np.median(widths[is_blank]) if is_blank.any() else widths[header]
     for row in np.flatnonzero(is_filled & (widths > usual)).tolist():
         cells, is_long = grid.iloc[row, : last + 1].tolist(), widths[row] > widths[header]
-        # Where the other rows leave out their empty end, a remark made of digits is the sign.
-        suspects = cells if is_long else cells[-2:] if is_remark(heading) else []
+        # Where the other rows leave out their empty end, digits after the score are the sign.
+        suspects = cells if is_long else cells[-2:] if role_of(before) == "score" else []
+        suspects = suspects if is_long or is_remark(heading) else []
         if found := _SPLIT_NUMBER.findall(f",{','.join(suspects)},"):
             raise RatingsError(
                 f"{name}, row {row + 1}: {quoted(found[-1])} looks like one number that its "

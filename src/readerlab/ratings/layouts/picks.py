@@ -1,0 +1,61 @@
+"""A key with a column for each finding or blinded series, from which each reading picks its own."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from readerlab.ratings import vocabulary
+from readerlab.ratings.cells import distinct_texts
+from readerlab.ratings.evidence import Column, pooled
+from readerlab.ratings.mapping import Pick
+from readerlab.ratings.roles import find_column
+from readerlab.ratings.sheet import Sheet
+
+_MOST_LABELS = 200
+
+
+def find_pick(by: Column, columns: Sequence[Column]) -> Pick | None:
+    """If each label has one column that is named for it, and is a key's or named as a truth."""
+    keys = [c for c in columns if c.origin == "key" or vocabulary.is_key_name(c.name)]
+    if not 1 < by.n_levels <= min(len(keys), _MOST_LABELS):
+        return None
+    found: dict[str, Column] = {}
+    for label in by.labels:
+        wanted = set(vocabulary.words(label))
+        own = [column for column in keys if wanted <= set(vocabulary.words(column.name))]
+        shortest = min((len(vocabulary.words(column.name)) for column in own), default=0)
+        own = [column for column in own if len(vocabulary.words(column.name)) == shortest]
+        if len(own) != 1 or own[0] in found.values():
+            return None
+        found[label] = own[0]
+    names, whole = {label: c.name for label, c in found.items()}, pooled(list(found.values()))
+    if whole.kind == "text" and _is_a_shuffle(list(found.values())):
+        return Pick(by.name, "modality", names)
+    is_named = any(vocabulary.is_key_name(f"{c.name} {c.context}") for c in found.values())
+    return Pick(by.name, "truth", names) if is_named or whole.scale == "binary" else None
+
+
+def _is_a_shuffle(columns: list[Column]) -> bool:
+    """Whether each row has each of the same few labels once, in an order of its own."""
+    rows = zip(*(np.array(c.all_texts, dtype=object)[c.codes][:500] for c in columns), strict=True)
+    sets = {frozenset(row) for row in rows if all(row)}
+
+    return len(sets) == 1 and len(sets.pop()) == len(columns)
+
+
+def with_picked(sheet: Sheet, pick: Pick) -> Sheet:
+    """The new column takes the place of those that it is picked from."""
+    cells, headings = sheet.cells, list(sheet.cells.columns)
+    codes, texts = distinct_texts(cells[find_column(sheet.name, pick.by, headings, "the mapping")])
+    names = {
+        label.casefold(): find_column(sheet.name, name, headings, "the mapping")
+        for label, name in pick.columns.items()
+    }
+    picked = np.full(len(cells), "", dtype=object)
+    for code, text in enumerate(texts):
+        if name := names.get(text.casefold()):
+            picked[codes == code] = cells[name].to_numpy()[codes == code]
+    return replace(sheet, cells=cells.drop(columns=list(names.values()))).having(
+        {pick.into: picked}
+    )
