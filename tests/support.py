@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import readerlab
 from readerlab.planning.models.roe_metz import simulate_roc
 
 REFERENCE = Path(__file__).parents[2] / "shared" / "reference"
@@ -35,6 +36,26 @@ def assert_same_tables(first, second, tolerance=1e-12, names=None):
         pd.testing.assert_frame_equal(
             first.tables[name], second.tables[name], atol=tolerance, rtol=tolerance
         )
+
+
+def assert_same_comparisons(source, tidy, **options):
+    result, expected = readerlab.analyze(source, **options), readerlab.analyze(tidy)
+    assert result.analysis == expected.analysis
+    for column in ("estimate", "se", "p"):
+        ours, theirs = (each.tables["comparisons"][column].abs() for each in (result, expected))
+        assert len(theirs) > 0
+        assert ours.tolist() == near(theirs.tolist(), 1e-7)
+    return result
+
+
+def doubts(source, **options):
+    with pytest.raises(readerlab.UnclearError) as refusal:
+        readerlab.analyze(source, **options)
+    return refusal.value.doubts
+
+
+def offers(source, **options):
+    return [dict(choice.options) for doubt in doubts(source, **options) for choice in doubt.choices]
 
 
 def assert_matches_ordinal(result, fit, tolerance, se_tolerance=None, names=None):

@@ -6,21 +6,11 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
-from support import as_marks, assert_same_tables
+from support import as_marks, assert_same_tables, doubts, offers
 
 import readerlab
 from readerlab import OptionError, RatingsError, UnclearError
 from readerlab.cli import main
-
-
-def doubts(source, **options):
-    with pytest.raises(UnclearError) as refusal:
-        readerlab.analyze(source, **options)
-    return refusal.value.doubts
-
-
-def offers(source, **options):
-    return [dict(choice.options) for doubt in doubts(source, **options) for choice in doubt.choices]
 
 
 @pytest.mark.parametrize(

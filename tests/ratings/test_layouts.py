@@ -6,21 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from scatter import converted
-from support import assert_same_tables, near, note
+from support import assert_same_comparisons, assert_same_tables, near, note, offers
 
 import readerlab
 from readerlab import RatingsError
 from readerlab.ratings.layouts.names import split_into_parts
-
-
-def assert_same_comparisons(source, tidy, **options):
-    result, expected = readerlab.analyze(source, **options), readerlab.analyze(tidy)
-    assert result.analysis == expected.analysis
-    for column in ("estimate", "se", "p"):
-        ours, theirs = (each.tables["comparisons"][column].abs() for each in (result, expected))
-        assert len(theirs) > 0
-        assert ours.tolist() == near(theirs.tolist(), 1e-7)
-    return result
 
 
 def across(table, *roles, joint="_"):
@@ -268,3 +258,46 @@ def test_criteria_may_have_scales_of_their_own(grades):
     noise = np.random.default_rng(0).integers(1, 15, len(grades))
     table = grades.rename(columns={"score": "Contrast"}).assign(Noise=noise)
     assert readerlab.vgc(table).settings["criteria"] == ["Contrast", "Noise"]
+
+
+def test_a_label_that_is_written_once_for_its_rows(grades, save):
+    table = grades.sort_values(["case", "modality", "reader"])
+    sparse = table.assign(case=table["case"].mask(table["case"].duplicated(), ""))
+    assert_same_comparisons(save(sparse[["case", "modality", "reader", "score"]]), grades)
+
+
+@pytest.mark.parametrize("names", [("Benign", "Malignant"), ("controls", "cancer")])
+def test_the_truth_in_the_sheet_names(roc, folder, names):
+    sheets = {names[truth]: own.drop(columns="truth") for truth, own in roc.groupby("truth")}
+    assert_same_comparisons(folder({"a.xlsx": sheets}), roc)
+
+
+def test_the_truth_in_the_case_names(roc):
+    names = np.take(["absent_", "present_"], roc["truth"]) + roc["case"] + ".png"
+    assert_same_comparisons(roc.assign(case=names).drop(columns="truth"), roc)
+
+
+def test_a_truth_that_is_only_ticked(roc):
+    table = roc.assign(Tear=np.take(["", "x"], roc["truth"])).drop(columns="truth")
+    assert_same_comparisons(table, roc, **offers(table)[0])
+
+
+def test_a_key_with_a_column_for_each_blinded_series(grades, folder):
+    cases = grades["case"].unique()
+    first = pd.Series(np.random.default_rng(0).choice(["FBP", "IR"], len(cases)), cases)
+    key = {"case": cases, "Series A": first, "Series B": first.map({"FBP": "IR", "IR": "FBP"})}
+    series = np.where(grades["modality"] == grades["case"].map(first), "Series A", "Series B")
+    blinded = across(grades.assign(modality=series), "modality")
+    assert_same_comparisons(folder({"scores.csv": blinded, "key.csv": pd.DataFrame(key)}), grades)
+
+
+@pytest.mark.parametrize("heading", ["Likelihood of nodule", "Confidence for lesion"])
+def test_a_scores_heading_may_end_like_a_cases(roc, heading):
+    assert_same_comparisons(roc.rename(columns={"score": heading}), roc)
+
+
+def test_a_file_type_is_no_part_of_a_label(grades):
+    conditions = grades["modality"].map({"FBP": "original", "IR": "denoised_gan"})
+    names = grades["case"] + "_" + conditions + ".nii.gz"
+    table = grades.assign(image=names).drop(columns=["case", "modality"])
+    assert "(denoised_gan and original)" in assert_same_comparisons(table, grades).reading[0]

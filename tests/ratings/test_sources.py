@@ -156,3 +156,10 @@ def test_a_list_of_cases_is_read_like_ratings(tmp_path):
     (folder / "cases.csv").write_text("\n".join(lines), "utf-8")
     problems = []
     assert (read_cases(folder, problems), problems) == (clean, [])
+
+
+def test_the_encoding_of_a_list_of_cases_is_said(tmp_path):
+    study.new(folder := tmp_path / "s", template="roc", seed=0)
+    cases = pd.read_csv(folder / "cases.csv", dtype=str).assign(feedback="Lésion très nette")
+    cases.to_csv(folder / "cases.csv", index=False, encoding="cp1252")
+    assert "cases.csv was read in the encoding" in note(study.check(folder), "encoding")

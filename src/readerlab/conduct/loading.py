@@ -13,6 +13,7 @@ from readerlab.conduct.protocol import toml_file
 from readerlab.conduct.protocol.aid import AID, read_aid
 from readerlab.conduct.protocol.cases import CASES, LESIONS, read_cases, read_lesions
 from readerlab.conduct.protocol.image_study import ImageProtocol
+from readerlab.conduct.protocol.rows import encoding_cautions
 from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.conduct.trials.apparatus import Apparatus, checksums
 from readerlab.conduct.trials.plan import TrialPlan
@@ -98,7 +99,12 @@ def last_edits(folder: Path) -> list[int | None]:
 
 
 def cautions_on(folder: Path, plan: Plan) -> Iterator[Note]:
-    return cautions(plan) if isinstance(plan, ImagePlan) else Apparatus(folder, plan).notes()
+    if not isinstance(plan, ImagePlan):
+        yield from Apparatus(folder, plan).notes()
+        return
+    for name in (CASES, LESIONS, AID):
+        yield from encoding_cautions(folder / name)
+    yield from cautions(plan)
 
 
 def redraw_contact_sheet(folder: Path) -> Path:

@@ -13,6 +13,7 @@ CALLS = dict.fromkeys(_PRESENT, 1) | dict.fromkeys(_ABSENT, 0)
 YES = {"1", "1.0", "1,0", "t", "diseased", "disease", "cancer", "signal", "signal-present"}
 YES |= {word for word, value in CALLS.items() if value}
 NO = {"0", "0.0", "0,0", "f", "non-diseased", "nondiseased", "healthy", "noise", "signal-absent"}
+NO |= {"control", "controls"}
 NO |= {word for word, value in CALLS.items() if not value}
 RIGHT_OR_WRONG = dict.fromkeys(("yes", "y", "true", "correct", "right"), 1) | dict.fromkeys(
     ("no", "n", "false", "incorrect", "wrong"), 0

@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -12,6 +13,8 @@ from readerlab.ratings.cells import cell_text, number
 from readerlab.ratings.csv_text import unescaped
 from readerlab.ratings.lists import open_list
 from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sources.files import decode, read_bytes
+from readerlab.result import Note
 
 MAX_ROWS = 200_000
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")
@@ -61,3 +64,9 @@ def read_rows(path: Path, known: Collection[str], needed: Collection[str] = ("ca
         cells = {name: texts.pop(heading) for heading, name in headings.items()}
         rows.append(Row(f"{sheet.name}, row {index}", cells, texts))
     return rows
+
+
+def encoding_cautions(path: Path) -> Iterator[Note]:
+    with suppress(RatingsError):  # reading its rows says what is wrong with a file
+        if doubt := decode(*read_bytes(path))[1]:
+            yield Note("encoding", f"{doubt} If that is misspelt, save it as CSV UTF-8.", True)

@@ -58,7 +58,8 @@ def without_odd_ones(chosen: Group, rest: Group, headed: Group, inquiry: Inquiry
     if "criterion" not in ({inquiry.options.wide} if inquiry.options.wide else kinds):
         odd |= set(_oddly_scored(chosen))
     elif not inquiry.options.wide and any(column.scale == "short" for column in chosen):
-        odd |= {column for column in chosen if column.scale == "long"}  # noise in HU, perhaps
+        # Unlike a measurement such as noise in HU, a scale starts at 0 or 1.
+        odd |= {column for column in chosen if column.scale == "long" and column.extremes[0] > 1}
     usual = [column for column in chosen if column not in odd] or chosen[:1]
     odd |= {c for c in rest if len(c.texts) > 1 and c.shares_scale_with(pooled(usual))}
     if asked := [column for column in headed if column in odd and column not in usual]:

@@ -16,12 +16,15 @@ def labels_to_leave_out(draft: Draft) -> dict[str, tuple[str, ...]]:
     """The readers, cases and conditions that --ignore names."""
     design, found = draft.design, {}
     names = [
-        name for name in draft.inquiry.ignored if not matching(name, draft.sheet.cells.columns)
+        name.casefold()
+        for name in draft.inquiry.ignored
+        if not matching(name, draft.sheet.cells.columns)
     ]
     parts = [column for column in draft.columns if column.origin == "name"]
     labelled = [*design.of("reader", "case", "modality", "criterion"), *design.conditions, *parts]
     for column in dict.fromkeys(labelled) if names else ():
-        if own := [label for name in names for label in matching(name, column.labels)]:
+        # Punctuation counts, or '1.5 mGy' would take '15 mGy' with it.
+        if own := [label for label in column.labels if label.casefold() in names]:
             found[column.name] = tuple(own)
     return found
 

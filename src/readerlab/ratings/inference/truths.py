@@ -66,7 +66,8 @@ def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> N
 
 def _names_classes(part: Column) -> bool:
     """As the sheets 'Benign' and 'Malignant' do."""
-    return part.texts <= YES | NO and part.kind == "call" and bool(part.texts & _FINDING)
+    is_worded = all(len(text) > 2 for text in part.texts) and bool(part.texts & _FINDING)
+    return is_worded and part.texts <= YES | NO and not (part.texts <= YES or part.texts <= NO)
 
 
 def _classes_the_cases(column: Column, item: Columns) -> bool:
@@ -188,6 +189,7 @@ def _ask_about_leftovers(
         if _is_in_truth_table(c)
         or vocabulary.is_truth_name(c.name)
         or _is_yes_or_no(c)
+        or len(c.texts) == 1  # a tick
         or (len(c.texts) == 2 and (is_needed or c.origin == "key" or leads[c] > 2))
         or leads[c] > 3
     ]

@@ -116,7 +116,7 @@ def with_row_numbers(sheet: Sheet, placed: Sequence[Placed]) -> Sheet:
     if ROW in sheet.cells:
         return sheet
     rows = np.concatenate([_places(*each) for each in placed])
-    return replace(sheet, cells=sheet.cells.assign(**{ROW: rows}))
+    return sheet.having({ROW: rows})
 
 
 def _repeated(labels: list[str], sizes: list[int]) -> pd.Categorical:

@@ -1,0 +1,95 @@
+"""What lies among the ratings is never pooled, joined or dropped on a guess."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from support import assert_same_comparisons, assert_same_tables, doubts, offers
+
+import readerlab
+
+
+def by_reader(table, name="{}.csv"):
+    return {name.format(r): own.drop(columns="reader") for r, own in table.groupby("reader")}
+
+
+def test_a_copy_is_no_further_reader(grades, folder):
+    files = by_reader(grades.replace({"reader": {"R1": "Khan", "R2": "Lee", "R3": "Evans"}}))
+    source = folder({**files, "Khan (1).csv": files["Khan.csv"]})
+    assert {"ignore": "Khan (1).csv"} in offers(source)
+    assert_same_comparisons(source, grades, ignore="Khan (1).csv")
+
+
+def test_a_sheet_of_practice_is_not_pooled(grades, folder):
+    practice = grades.assign(case="T" + grades["case"], score=grades["score"].iloc[::-1].array)
+    source = folder({"a.xlsx": {"Training": practice, "Main study": grades}})
+    assert {"ignore": "Training"} in offers(source)
+    assert_same_comparisons(source, grades, ignore="Training")
+
+
+def test_an_example_row_is_no_case(grades, folder):
+    files = by_reader(grades)
+    example = pd.DataFrame({"case": ["Example"], "modality": ["FBP"], "score": [3]})
+    source = folder({name: pd.concat([example, own]) for name, own in files.items()})
+    assert {"ignore": "Example"} in offers(source)
+    result = assert_same_comparisons(source, grades, ignore="Example")
+    assert "3 readings of 'Example'" in " ".join(result.reading)
+
+
+def test_patients_numbered_anew_are_not_paired(grades, folder):
+    number = grades["case"].str[1:].astype(int)
+    table = grades.assign(Age=30 + number * np.where(grades["modality"] == "IR", 3, 2))
+    files = {f"{name}.csv": own.drop(columns="modality") for name, own in table.groupby("modality")}
+    assert "same patient" in doubts(folder(files))[0].question
+
+
+def test_a_blinding_code_is_not_taken_for_a_patients_number(roc, folder):
+    truth = roc.drop_duplicates("case")
+    codes = np.random.default_rng(0).permutation(len(truth)) + 1
+    images = dict(zip(truth["case"], (f"IMG_{code:03}" for code in codes), strict=True))
+    patients = truth["case"].str[1:].astype(int)
+    source = folder(
+        {
+            "ratings.csv": roc.assign(image=roc["case"].map(images)).drop(
+                columns=["case", "truth"]
+            ),
+            "truth.csv": pd.DataFrame({"patient": patients, "truth": truth["truth"]}),
+        }
+    )
+    assert "blinding code" in doubts(source)[0].question
+    folder(
+        {"unblinding.csv": pd.DataFrame({"image": truth["case"].map(images), "patient": patients})}
+    )
+    assert_same_comparisons(source, roc)
+
+
+@pytest.mark.parametrize("name", ["Average", "MinIP", "Perceived SNR", "Max"])
+def test_scores_under_a_heading_that_sounds_like_clutter(grades, name):
+    wide = grades.pivot(index=["reader", "case"], columns="modality", values="score").reset_index()
+    wide[name] = np.random.default_rng(0).integers(2, 6, len(wide))
+    assert {"ignore": name} in offers(wide)
+
+
+def test_a_measurement_is_no_criterion(grades):
+    table = grades.rename(columns={"score": "Sharpness"})
+    noise = np.random.default_rng(0).integers(8, 16, len(table))
+    assert {"ignore": "Noise"} in offers(table.assign(Contrast=table["Sharpness"], Noise=noise))
+
+
+@pytest.mark.parametrize("name", ["Average IP", "Median filter", "Mean", "Total variation"])
+def test_a_condition_may_sound_like_a_sum(grades, save, name):
+    table = grades.replace({"modality": {"IR": name}}).sort_values("modality")
+    assert_same_comparisons(save(table), grades)
+
+
+def test_what_is_ignored_reaches_no_analysis(grades):
+    table = grades.assign(patient=grades["case"].str[1:].astype(int) // 2)
+    result = readerlab.vgr(table, ignore="patient")
+    assert_same_tables(result, readerlab.vgr(grades))
+    assert_same_tables(readerlab.vgr(table, mapping=result.mapping), result)
+
+
+def test_ignore_takes_nothing_that_is_spelt_alike(grades, folder):
+    doses = grades.replace({"modality": {"FBP": "15 mGy", "IR": "3 mGy"}})
+    files = {f"{name}.csv": own.drop(columns="modality") for name, own in doses.groupby("modality")}
+    source = folder({**files, "1.5 mGy.csv": files["3 mGy.csv"].iloc[::-1].assign(score=1)})
+    assert_same_comparisons(source, grades, ignore="1.5 mGy")
