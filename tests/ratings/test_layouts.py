@@ -301,3 +301,9 @@ def test_a_file_type_is_no_part_of_a_label(grades):
     names = grades["case"] + "_" + conditions + ".nii.gz"
     table = grades.assign(image=names).drop(columns=["case", "modality"])
     assert "(denoised_gan and original)" in assert_same_comparisons(table, grades).reading[0]
+
+
+def test_a_finding_may_be_called_lesion(roc):
+    calls = roc.assign(score=(roc["score"] > 50) + 0).rename(columns={"case": "Study"})
+    findings = calls.rename(columns={"score": "Lung lesion"})
+    assert_same_comparisons(findings, calls)

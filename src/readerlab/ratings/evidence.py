@@ -15,6 +15,7 @@ from readerlab.numerics.codes import combined_codes, is_constant_within, one_row
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import distinct_texts, natural_order, number
+from readerlab.ratings.roles import role_of
 from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.words import CALLS, denials, graded
 
@@ -206,6 +207,13 @@ class Column:
     def suggests(self) -> str | None:
         """The role that its heading or its labels speak for."""
         by_name = vocabulary.heading_suggests(self.context if self.is_part else self.name)
+        if (
+            by_name == "case"
+            and self.is_headed
+            and self.scale == "binary"
+            and not role_of(self.name)
+        ):
+            return None  # a finding, such as 'Lung lesion'
         if by_name in {"reader", "case", "truth", "score"} and not self.is_part:
             return by_name
         has_labels = self.is_part or (self.kind in {"text", "number"} and self.blank_share <= 0.2)

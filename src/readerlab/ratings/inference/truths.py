@@ -1,5 +1,6 @@
 """Which column is the truth. A truth is constant within a case."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
@@ -183,9 +184,12 @@ def _ask_about_leftovers(
             or (c.suggests in LABELS and _is_filled(c).all())
         )
     }
+    # A truth stands alone, while each reader's findings are numbered.
+    stems = {column: column.name.rstrip("0123456789") for column in leads}
+    n_alike = Counter(stems.values())
     found = [
         c
-        for c in sorted(leads, key=lambda column: -leads[column])
+        for c in sorted(leads, key=lambda column: (n_alike[stems[column]] > 1, -leads[column]))
         if _is_in_truth_table(c)
         or vocabulary.is_truth_name(c.name)
         or _is_yes_or_no(c)
@@ -196,6 +200,8 @@ def _ask_about_leftovers(
     if not found:
         return
     choices = [choice for column in found[: 2 * _SHOWN] for choice in _ways_to_take(column)]
+    if len(found) > 2 * _SHOWN:
+        choices.append(Choice("If it is another column, name that with --truth", {}))
     choices += [] if is_needed else [ignoring((column.name for column in found), "No")]
     inquiry.ask(
         "truth",
