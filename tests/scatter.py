@@ -29,7 +29,10 @@ def word(rng):
 
 
 def words(rng, count, style=str.capitalize):
-    return [style(word(rng)) for _ in range(count)]
+    found = {}
+    while len(found) < count:  # two cases of one name would be one
+        found[style(word(rng))] = None
+    return list(found)
 
 
 def _labels(rng, role, count, is_strange):

@@ -93,3 +93,29 @@ def test_ignore_takes_nothing_that_is_spelt_alike(grades, folder):
     files = {f"{name}.csv": own.drop(columns="modality") for name, own in doses.groupby("modality")}
     source = folder({**files, "1.5 mGy.csv": files["3 mGy.csv"].iloc[::-1].assign(score=1)})
     assert_same_comparisons(source, grades, ignore="1.5 mGy")
+
+
+@pytest.mark.parametrize("names", [("JW", "KZ", "NQ"), ("Khan", "Lee", "Evans")])
+def test_a_reader_who_never_changes_their_mind_is_not_dropped(grades, folder, names):
+    table = grades.replace({"reader": dict(zip(("R1", "R2", "R3"), names, strict=True))})
+    wide = table.pivot(index=["modality", "case"], columns="reader", values="score")
+    wide[names[0]] = wide.groupby("case")[names[0]].transform("first")
+    source = folder({f"{name}.csv": wide.loc[name].reset_index() for name in ("FBP", "IR")})
+    assert {"ignore": names[0]} in offers(source)
+
+
+def test_scores_that_happen_to_count_the_rows():
+    scores = np.random.default_rng(0).integers(1, 6, (4, 12))
+    scores[:, 5] = (1, 2, 3, 4)
+    form = pd.DataFrame(scores, columns=[letter * 3 for letter in "abcdefghijkl"])
+    form.insert(0, "reader", ["R1", "R2", "R3", "R4"])
+    assert "48 scores" in readerlab.analyze(form).reading[0]
+    assert {"ignore": "zork"} in offers(form.assign(zork=[1, 2, 3, 4]))
+
+
+def test_a_running_number_is_no_case(grades):
+    one = grades[grades["modality"] == "IR"].sort_values("reader").iloc[:-3]
+    table = pd.DataFrame({"Zork": one["reader"].str[1].astype(int), "Blip": "z" + one["case"]})
+    table = table.assign(score=one["score"], No=np.arange(len(one)) + 1)
+    assert "16 cases from column 'Blip'" in readerlab.analyze(table, reader="Zork").reading[0]
+    assert {"reader": "Zork"} in offers(table)

@@ -295,7 +295,13 @@ def telling_apart(known: Sequence[Column], candidates: Sequence[Column]) -> list
         return []
     enough = share(candidates) - 0.05
     needed = list(candidates)
-    for column in sorted(candidates, key=_dispensable, reverse=True):
+    ranked = sorted(candidates, key=_dispensable, reverse=True)
+    if any(
+        c.kind == "text" and 8 <= c.n_levels <= length / 2 and c.evenness >= 0.5 for c in ranked
+    ):
+        # Beside names that recur as cases do, a label for each row is a mere running number.
+        ranked.sort(key=lambda c: c.n_levels < length or bool(c.suggests))
+    for column in ranked:
         fewer = [other for other in needed if other is not column]
         needed = fewer if share(fewer) > enough else needed
     size = (base.max() + 1) * np.prod([float(column.n_levels) for column in needed])

@@ -53,6 +53,9 @@ def without_odd_ones(chosen: Group, rest: Group, headed: Group, inquiry: Inquiry
         ask_which_scores(measures, headed, inquiry, or_all=True)
         return measures[0]
     odd = set(_oddly_named(chosen)) if len(chosen) > 1 else set()
+    odd |= {
+        c for c in (chosen[0], chosen[-1]) if len(chosen) > _SHOWN and _may_count_rows(c, chosen)
+    }
     # Each criterion is analysed by itself, and so may have a scale of its own.
     kinds = {vocabulary.labels_suggest(list(dict.fromkeys(part.labels))) for part in parts}
     if "criterion" not in ({inquiry.options.wide} if inquiry.options.wide else kinds):
@@ -118,6 +121,14 @@ def _oddly_named(chosen: Group) -> Iterator[Column]:
     others = [column.name for column in chosen if column not in loners]
     if loners and len(others) > 3 and len(split_into_parts(others)) > 1:
         yield from loners
+
+
+def _may_count_rows(column: Column, chosen: Group) -> bool:
+    is_alone = sum(shape(each.name) == shape(column.name) for each in chosen) == 1
+    if not is_alone or column.kind != "number" or len(column.texts) < 2:
+        return False
+    is_next = np.diff(column.numbers, prepend=0) == 1
+    return bool((is_next | (column.numbers == 1)).all())  # each table starts again
 
 
 def _goes_with(column: Column, chosen: Group) -> bool:

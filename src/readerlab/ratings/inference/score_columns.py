@@ -54,13 +54,14 @@ def find_score_columns(
         if inquiry.options.wide
         else _of_readers_or_cases(free) or _numbered(free) or _across(free)
     )
-    rest = _unexplained([c for c in free if c not in series], series, columns, inquiry)
+    rest, steady = _unexplained([c for c in free if c not in series], series, columns, inquiry)
     chosen = series or _most_like_scores(rest, headed, inquiry)
     if not chosen:
         raise _no_scores(source, headed, inquiry)
     if not inquiry.has_asked("scores"):
         rest = [c for c in rest if c not in chosen and len(chosen) > 1]
         rest += _aside_but_alike([c for c in free if c not in chosen], chosen, columns)
+        rest += _steady_but_alike(steady, chosen)
         chosen = without_odd_ones(chosen, rest, headed, inquiry)
     return [column for column in headed if column in chosen]
 
@@ -178,7 +179,9 @@ def _numbered(free: Group) -> Group:
 def _across(free: Group) -> Group:
     """Where columns outnumber rows, one column's few values say little, so all are pooled."""
     found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
-    found = [c for c in found if not (role_of(c.name) or _counts_rows(c) or c.scale == "fine")]
+    found = [c for c in found if not (role_of(c.name) or c.scale == "fine")]
+    # Four readers may happen to give a case 1, 2, 3 and 4.
+    found = [c for c in found if not (len(c.cells) > 5 and _counts_rows(c))]
     if len(found) <= max(len(free[0].cells) if free else 0, 7):
         return []
     whole = pooled(found)
@@ -224,6 +227,25 @@ def _aside_but_alike(free: Group, chosen: Group, columns: Sequence[Column]) -> G
     ]
 
 
+def _steady_but_alike(steady: Group, chosen: Group) -> Group:
+    """A reader who answers the same under every condition seems to describe the cases."""
+    if any(vocabulary.is_answer(column.name) for column in chosen):
+        return []
+    answers = pooled(chosen).texts
+    return [
+        c
+        for c in steady
+        if c.texts <= answers and len(c.texts) >= min(3, len(answers)) and c.blank_share < 0.5
+        if not (_is_for_the_truth(c) or vocabulary.may_name_classes(c.name))
+        if _is_headed_like(c, chosen)
+    ]
+
+
+def _is_headed_like(column: Column, chosen: Group) -> bool:
+    names = [column.name, *(each.name for each in chosen)]
+    return vocabulary.are_names(names) or len(set(map(shape, names))) == 1
+
+
 def _is_made_from(column: Column, chosen: Group) -> bool:
     """Whether it is the row's rounded mean, median, least or greatest score, over some readers."""
     table = pd.DataFrame({each.name: each.numbers for each in chosen})
@@ -235,8 +257,10 @@ def _is_made_from(column: Column, chosen: Group) -> bool:
     )
 
 
-def _unexplained(free: Group, series: Group, columns: Sequence[Column], inquiry: Inquiry) -> Group:
-    """Less the labels, the clutter, the truth, and what describes a case or a reader."""
+def _unexplained(
+    free: Group, series: Group, columns: Sequence[Column], inquiry: Inquiry
+) -> tuple[Group, Group]:
+    """Less the labels, clutter and truth; and, apart, those that describe a case or a reader."""
     found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
     if series:
         found = list(filter(pooled(series).shares_scale_with, found))
@@ -244,7 +268,7 @@ def _unexplained(free: Group, series: Group, columns: Sequence[Column], inquiry:
     twins = [column for column in found if _has_twin(column, found)]
     named = [c for c in columns if c.suggests in LABELS and c not in series and c not in twins]
     if not (found := [column for column in found if column not in named]):
-        return []
+        return [], []
     known = [
         c
         for c in columns
@@ -257,8 +281,10 @@ def _unexplained(free: Group, series: Group, columns: Sequence[Column], inquiry:
     labels = [c for c in columns if c not in (*known, *series, *rows) and _may_label(c, twins)]
     key = [*known, *telling_apart(known, labels)]
     key += rows if share_told_apart(key, len(found[0].cells)) < 0.9 else []
-    found = [c for c in found if c not in key and not _counts_rows(c) and not _describes(c, key)]
-    return [c for c in found if not _is_for_the_truth(c)] or ([] if series else found)
+    found = [c for c in found if c not in key and not _counts_rows(c)]
+    steady = [column for column in found if _describes(column, key)]
+    found = [column for column in found if column not in steady]
+    return [c for c in found if not _is_for_the_truth(c)] or ([] if series else found), steady
 
 
 def _has_twin(column: Column, found: Group) -> bool:
