@@ -307,3 +307,9 @@ def test_a_finding_may_be_called_lesion(roc):
     calls = roc.assign(score=(roc["score"] > 50) + 0).rename(columns={"case": "Study"})
     findings = calls.rename(columns={"score": "Lung lesion"})
     assert_same_comparisons(findings, calls)
+
+
+def test_numbers_under_the_same_numbers_stay_two_labels(save):
+    path = save("reader,1,,2,\n,1,2,1,2\nR1,3,4,2,5\nR2,1,2,2,3\n")
+    with pytest.raises(RatingsError, match="'heading1'"):
+        readerlab.analyze(path, header="1,2")

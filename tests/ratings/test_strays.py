@@ -119,3 +119,10 @@ def test_a_running_number_is_no_case(grades):
     table = table.assign(score=one["score"], No=np.arange(len(one)) + 1)
     assert "16 cases from column 'Blip'" in readerlab.analyze(table, reader="Zork").reading[0]
     assert {"reader": "Zork"} in offers(table)
+
+
+def test_a_truth_among_columns_of_calls_is_no_condition(roc):
+    calls = roc[roc["reader"] != "R3"].assign(score=lambda table: (table["score"] > 50) + 0)
+    wide = calls.pivot(index=["reader", "case", "truth"], columns="modality", values="score")
+    wide = wide.reset_index().rename(columns={"truth": "zork"}).groupby("reader").head(10)
+    assert {"truth": "zork"} in offers(wide.assign(zork=[0, 1] * 10))

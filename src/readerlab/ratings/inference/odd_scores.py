@@ -115,6 +115,9 @@ def _oddly_named(chosen: Group) -> Iterator[Column]:
         map(vocabulary.is_answer, (c.name for c in chosen))
     ):
         yield from (c for c in unknown if c.scale == "long" and not _goes_with(c, chosen))
+        # Among two-way answers, so does the truth or the answer key.
+        if len(pooled(chosen).texts) == 2 and len(unknown) == 1 and len(chosen) > 2:
+            yield from unknown
     # A heading may stand outside the grid that the others make.
     counts = Counter(word for column in chosen for word in set(vocabulary.words(column.name)))
     loners = {c for c in chosen if all(counts[word] == 1 for word in vocabulary.words(c.name))}

@@ -245,5 +245,7 @@ def headings(grid: Grid, header: Sequence[int]) -> list[str]:
             and (_stands_alone(own) or (len(uppers) > 1 and counts[""] > 1))
         ):
             names = [own]
-        found.append(LEVEL_MARK.join(dict.fromkeys(filter(None, names))))
+        # 'Case' under 'Case' is one heading, but 1 under 1 is two labels.
+        levels = names if own.isdigit() else dict.fromkeys(names)
+        found.append(LEVEL_MARK.join(filter(None, levels)))
     return found
