@@ -126,3 +126,10 @@ def test_a_truth_among_columns_of_calls_is_no_condition(roc):
     wide = calls.pivot(index=["reader", "case", "truth"], columns="modality", values="score")
     wide = wide.reset_index().rename(columns={"truth": "zork"}).groupby("reader").head(10)
     assert {"truth": "zork"} in offers(wide.assign(zork=[0, 1] * 10))
+
+
+def test_a_key_does_not_stand_in_for_unreadable_ratings(roc, folder):
+    rows = roc[["reader", "case", "score", "score"]].to_csv(index=False, header=False)
+    key = roc.drop_duplicates("case")[["case", "truth"]].set_axis(["zork", "blip"], axis=1)
+    with pytest.raises(readerlab.RatingsError, match="more than one column headed 'c'"):
+        readerlab.analyze(folder({"x.csv": "a,b,c,c\n" + rows, "y.csv": key}))

@@ -259,4 +259,5 @@ def _may_matter(own: Placed, ratings: Stack) -> bool:
     names = [name for name in headings(grid, table.header) if name]
     theirs = set(map(name_key, ratings.sheet.cells.columns))
     n_known = sum(bool(role_of(name)) or name_key(name) in theirs for name in names)
-    return n_known > 1 or (n_known > 0 and is_apart(grid))
+    is_larger = grid.cells.size > ratings.sheet.cells.size and not is_apart(grid)
+    return is_larger or n_known > 1 or (n_known > 0 and is_apart(grid))
