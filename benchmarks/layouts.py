@@ -15,7 +15,7 @@ from readerlab.planning.models.roe_metz import simulate_roc
 sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
 from scatter import outcome
 
-SEEDS = range(200_000, 202_000)
+SEEDS = range(300_000, 302_000)
 OUTCOMES = {
     "right": "Right with no option",
     "settled": "Asked, and settled",

@@ -313,3 +313,13 @@ def test_numbers_under_the_same_numbers_stay_two_labels(save):
     path = save("reader,1,,2,\n,1,2,1,2\nR1,3,4,2,5\nR2,1,2,2,3\n")
     with pytest.raises(RatingsError, match="'heading1'"):
         readerlab.analyze(path, header="1,2")
+
+
+def test_sheet_names_that_excel_cut_short(grades, folder):
+    table = grades.replace({"modality": {"IR": "iterative reconstruction"}})
+    table = table.replace({"reader": {"R1": "Dr Li", "R2": "Dr Okafor", "R3": "Dr Lindqvist"}})
+    sheets = {
+        f"{reader} - {modality}"[:31]: own[["case", "score"]]
+        for (reader, modality), own in table.groupby(["reader", "modality"])
+    }
+    assert_same_comparisons(folder({"a.xlsx": sheets}), grades)

@@ -62,6 +62,7 @@ def find_score_columns(
         rest = [c for c in rest if c not in chosen and len(chosen) > 1]
         rest += _aside_but_alike([c for c in free if c not in chosen], chosen, columns)
         rest += _steady_but_alike(steady, chosen)
+        rest += _filling_the_grid([c for c in free if c not in chosen], chosen)
         chosen = without_odd_ones(chosen, rest, headed, inquiry)
     return [column for column in headed if column in chosen]
 
@@ -239,6 +240,13 @@ def _steady_but_alike(steady: Group, chosen: Group) -> Group:
         if not (_is_for_the_truth(c) or vocabulary.may_name_classes(c.name))
         if _is_headed_like(c, chosen)
     ]
+
+
+def _filling_the_grid(free: Group, chosen: Group) -> Group:
+    """Beside 'BH unaided' and 'JW aided', 'BH aided' holds scores, whatever its values are like."""
+    known = {word for column in chosen for word in vocabulary.words(column.name)}
+    own = {column: set(vocabulary.words(column.name)) for column in free if _holds_answers(column)}
+    return [c for c, words in own.items() if len(chosen) > 2 and len(words) > 1 and words <= known]
 
 
 def _is_headed_like(column: Column, chosen: Group) -> bool:

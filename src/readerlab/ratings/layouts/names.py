@@ -31,6 +31,18 @@ def split_into_parts(names: Sequence[str]) -> list[Part]:
     return [Part([p.labels[place[name]] for name in names], p.before) for p in parts]
 
 
+def completed(part: Part, is_cut: Sequence[bool]) -> Part:
+    """A label that was cut short becomes the longer one that it starts, if there is only one."""
+    labels, distinct = list(part.labels), set(part.labels)
+    for at in (at for at, cut in enumerate(is_cut) if cut and labels[at]):
+        longer = [label for label in distinct if label.startswith(labels[at])]
+        whole = max(longer, key=len)
+        # 'R1' is no short form of 'R10'.
+        if all(map(whole.startswith, longer)) and not labels[at][-1].isdigit():
+            labels[at] = whole
+    return Part(labels, part.before)
+
+
 def _count(labels: Sequence[str]) -> int:
     return len({label.casefold() for label in labels})
 

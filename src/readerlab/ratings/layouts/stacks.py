@@ -15,13 +15,14 @@ from readerlab.ratings import limits, vocabulary
 from readerlab.ratings.evidence import Column, Origin
 from readerlab.ratings.layouts.blocks import block_labels, find_titles
 from readerlab.ratings.layouts.headings import find_header, given_header, headings
-from readerlab.ratings.layouts.names import split_into_parts
+from readerlab.ratings.layouts.names import completed, split_into_parts
 from readerlab.ratings.layouts.stray_rows import find_stray_rows, rows_to_read
 from readerlab.ratings.mapping import ROW, Table
 from readerlab.ratings.roles import matching, name_key, role_of
 from readerlab.ratings.sheet import ORIGIN, Sheet, under_headings
 from readerlab.ratings.sources.grids import Grid, Grids
 
+_CUT_LENGTHS = (30, 31)  # Excel allows a sheet 31 characters, and the last may be a space
 _STAMP = re.compile(
     r"(?<!\d)(20\d\d[-_.]?[01]\d[-_.]?[0-3]\d|[0-3]?\d[-.][0-3]?\d[-.]20\d\d)"
     r"([-_T ]\d\d[-_.h]?\d\d([-_.]?\d\d)?(\.\d+)?)?(?!\d)"
@@ -201,6 +202,8 @@ def stack_of(placed: Sequence[Placed], aliases: Sequence[str] = ()) -> Stack:
         # When a file was saved says nothing of whose it is.
         undated = [_STAMP.sub("", name).strip("_- .") for name in names]
         parts = split_into_parts(undated) or split_into_parts(names)
+        if place == "sheet" and parts:
+            parts[-1] = completed(parts[-1], [len(name) in _CUT_LENGTHS for name in names])
         for name, part in zip(part_names(place, len(parts), usual.values()), parts, strict=True):
             labels[name], contexts[name] = part.labels, part.before
     titles = [find_titles(*each) for each in placed]
