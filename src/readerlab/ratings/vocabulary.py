@@ -178,7 +178,7 @@ def heading_suggests(heading: str) -> str | None:
     if role := role_of(heading):
         return role
     subject = _subject(heading)
-    if subject == "by":  # 'Read by'
+    if subject == "by" and len(words(heading)) > 1:  # 'Read by', but not the initials BY
         return "reader"
     if _is_reader_word(subject) and not names_a_reader(heading):
         return "reader"
