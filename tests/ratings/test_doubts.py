@@ -212,3 +212,32 @@ def test_scores_that_vary_are_not_said_not_to(grades):
     extra = grades[grades["modality"] == "FBP"].query("case == 'P01'")
     table = pd.concat([apart[apart["modality"] == "FBP"], extra]).drop(columns="modality")
     assert "no two readers scored the same two cases" in readerlab.agreement(table).conclusion
+
+
+@pytest.mark.parametrize(
+    "classes",
+    [
+        ("no fracture", "fracture"),
+        ("not malignant", "malignant"),
+        ("normal", "not normal"),
+        ("benign", "non-benign"),
+    ],
+)
+@pytest.mark.parametrize("column", ["truth", "score"])
+def test_a_denial_is_read_the_right_way_round(roc, classes, column):
+    calls = roc.assign(score=(roc["score"] > 50) + 0)
+    worded = calls.assign(**{column: np.take(classes, calls[column])})
+    assert_same_tables(readerlab.analyze(worded), readerlab.mrmc(calls))
+
+
+def test_a_denial_of_an_unknown_word_is_asked_about(roc):
+    table = roc.assign(truth=np.take(["intact", "not intact"], roc["truth"]))
+    assert {"diseased": "not intact"} in offers(table)
+
+
+def test_a_truth_that_marks_the_healthy_is_not_reversed(roc, folder):
+    truth = roc.assign(Benign=1 - roc["truth"])[["case", "Benign"]].drop_duplicates()
+    source = folder({"a.csv": roc.drop(columns="truth"), "truth.csv": truth})
+    with pytest.raises(RatingsError, match=r"headed 'Benign'.*--diseased"):
+        readerlab.analyze(source)
+    assert_same_tables(readerlab.analyze(source, diseased=0), readerlab.mrmc(roc))

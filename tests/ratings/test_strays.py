@@ -133,3 +133,47 @@ def test_a_key_does_not_stand_in_for_unreadable_ratings(roc, folder):
     key = roc.drop_duplicates("case")[["case", "truth"]].set_axis(["zork", "blip"], axis=1)
     with pytest.raises(readerlab.RatingsError, match="more than one column headed 'c'"):
         readerlab.analyze(folder({"x.csv": "a,b,c,c\n" + rows, "y.csv": key}))
+
+
+def test_a_subtotal_takes_no_readings_with_it(save):
+    rng = np.random.default_rng(0)
+    names = ["Adler", "Berg", "Costa", "Diaz", "Evans", "Fox", "Gupta", "Hale"]
+    index = pd.MultiIndex.from_product([names, [f"c{n}" for n in range(10)], ["FBP", "IR"]])
+    table = index.to_frame(index=False, name=["reader", "case", "modality"])
+    table["score"] = rng.integers(1, 6, len(table))
+    blocks = (own.to_csv(index=False, header=False) for _, own in table.groupby("reader"))
+    text = "reader,case,modality,score\n" + "".join(f"{each}Mean,,,3.15\n" for each in blocks)
+    assert_same_comparisons(save(text), table)
+    organs = "case,R1,R2\nliver,1,2\nlung,3,3\naorta,4,5\nMean,2.7,3.3\nheart,2,1\nbrain,5,4\n"
+    assert "Read 10 scores" in readerlab.agreement(save(organs, "organs.csv")).reading[0]
+
+
+def test_a_reader_named_key_is_not_dropped(grades):
+    table = grades.replace({"reader": {"R3": "Key"}})
+    assert_same_comparisons(table, grades, reader="reader")
+    assert {"reader": "reader"} in offers(table)
+    assert "3 readers" in readerlab.agreement(table).reading[0]
+
+
+def test_a_label_with_a_comma_can_be_ignored_as_offered(grades, folder):
+    example = pd.DataFrame({"case": ["Example, unscored"], "modality": ["FBP"], "score": [3]})
+    source = folder({name: pd.concat([example, own]) for name, own in by_reader(grades).items()})
+    assert_same_comparisons(source, grades, **offers(source)[-1])
+
+
+@pytest.mark.parametrize(
+    "foot", ["Median,3.5,4\nQ1,3,3\nQ3,4,4", "Mittelwert,3.1,3.4\nStreuung,0.8,1"]
+)
+def test_statistics_below_a_summary_need_no_known_name(save, foot):
+    rows = "".join(f"{n},{n % 5 + 1},{n % 3 + 2}\n" for n in range(1, 11))
+    assert "Read 20 scores" in readerlab.agreement(save(f"case,R1,R2\n{rows}{foot}\n")).reading[0]
+
+
+def test_cases_after_a_subtotal_may_be_named_otherwise(save):
+    normal, diseased = (
+        "".join(f"{letter}{n},{n % 5 + 1},{n % 3 + 2}\n" for n in range(count)) + "Mean,3.1,3.4\n"
+        for letter, count in (("N", 110), ("D", 20))
+    )
+    assert (
+        "Read 260 scores" in readerlab.agreement(save(f"case,R1,R2\n{normal}{diseased}")).reading[0]
+    )

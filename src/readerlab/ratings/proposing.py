@@ -144,10 +144,13 @@ def _truth_rows(draft: Draft, design: Design, reader: Column) -> tuple[str, ...]
     if found or has_truth or not inquiry.seeks_truth or "reader" in inquiry.given:
         return found
     found = tuple(truth_rows.yes_or_no_readers(reader, draft.score))
-    if found and not (vocabulary.is_key_name(found[0]) or inquiry.is_ignored(found[0])):
+    is_plain = bool(found) and vocabulary.is_key_name(found[0])
+    why = "It has only yes and no, and the others have scores" if found else "It may be a surname"
+    found = found or tuple(matching("key", reader.labels))
+    if found and not (is_plain or inquiry.is_ignored(found[0])):
         inquiry.ask(
             "truth",
-            f"Is {quoted(found[0])} the truth? It has only yes and no, and the others have scores.",
+            f"Is {quoted(found[0])} the truth? {why}.",
             [reader],
             [
                 Choice("Yes", {"truth": as_list(found)}),

@@ -7,10 +7,13 @@ from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.options import Names, split_names
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text, distinct_texts
+from readerlab.ratings.roles import name_key
 from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.table import Ratings
 from readerlab.ratings.words import NO, YES, denials
+
+_WITHOUT_DISEASE = {name_key(word) for word in NO if len(word) > 4}
 
 
 def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> BoolArray:
@@ -32,6 +35,11 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
     negative = (rest if len(rest) == 1 else (rest & common) | NO) - positive if positive else NO
     if positive and not rest:  # only the diseased are marked
         negative = set(NO_SCORE)
+    if not positive and name_key(column) in _WITHOUT_DISEASE - rest:
+        raise RatingsError(
+            f"{sheet.name}: the truth is headed {quoted(column)}, so a yes may mean no disease. "
+            f"Name the value that means disease with --diseased; the column has {have}."
+        )
     if not positive:
         worded = denials(rest)
         positive = YES | {key for key in worded if worded[key]}

@@ -62,11 +62,14 @@ _UNIT = re.compile(r"kvp?|kev|mas?|mgy|msv|mm|cm|ml|ms|min|sec|bit|mp|ppm", re.I
 
 
 def denials(texts: Collection[str]) -> dict[str, int]:
-    """'Fracture' beside 'no fracture' is a yes."""
+    """'Fracture' beside 'no fracture' is a yes, and so is 'not normal'. 'Not intact' is unknown."""
     if len(texts) != 2:
         return {}
-    yes, no = sorted(texts, key=len)
-    return {no: 0, yes: 1} if re.fullmatch(rf"(no|not|non)[ _-]?{re.escape(yes)}", no) else {}
+    word, denial = sorted(texts, key=len)
+    found = re.fullmatch(rf"(no|not|non)[ _-]?{re.escape(word)}", denial)
+    if found and (found[1] == "no" or word in YES):
+        return {denial: 0, word: 1}
+    return {word: 0, denial: 1} if found and word in NO else {}
 
 
 def graded(text: str) -> tuple[float, str] | None:

@@ -23,10 +23,16 @@ def labels_to_leave_out(draft: Draft) -> dict[str, tuple[str, ...]]:
     parts = [column for column in draft.columns if column.origin == "name"]
     labelled = [*design.of("reader", "case", "modality", "criterion"), *design.conditions, *parts]
     for column in dict.fromkeys(labelled) if names else ():
-        # Punctuation counts, or '1.5 mGy' would take '15 mGy' with it.
-        if own := [label for label in column.labels if label.casefold() in names]:
+        # Other punctuation than a comma counts, or '1.5 mGy' would take '15 mGy' with it.
+        if own := [label for label in column.labels if _as_named(label, column) in names]:
             found[column.name] = tuple(own)
     return found
+
+
+def _as_named(label: str, column: Column) -> str:
+    """A list of names can hold no comma. '1,5 mGy' keeps its own if there is a '15 mGy'."""
+    bare = as_list([label])
+    return (label if bare != label and bare in column.labels else bare).casefold()
 
 
 def ask_about_strays(draft: Draft) -> None:

@@ -64,17 +64,27 @@ def _summaries(body: np.ndarray, first: int) -> BoolArray:
         is_spread = np.array([_says(text, _SPREADS) for text in texts])[codes]
         if not (is_sum | is_spread).any():
             continue
-        is_unlike = _unlike_readings(body[~is_sum & ~is_spread][:_SAMPLE])
+        is_reading = ~is_sum & ~is_spread
+        if is_sum[3:].any():  # what follows the last may be further statistics
+            is_reading[np.flatnonzero(is_sum)[-1] :] = False
+        is_unlike = _unlike_readings(body[is_reading][:_SAMPLE])
         rows = np.flatnonzero(is_sum | is_spread)[:_MOST_SUMMARIES].tolist()
         shown = {at for at in rows if is_unlike(body[at])}
         found[[at for at in shown if is_sum[at]]] = True
         is_single, usual = np.bincount(codes) == 1, _usual_shapes(body, column)
+        # A last group of cases may be named in a way of its own. Quartiles are three.
+        usual |= _usual_shapes(body[-_LONGEST_FOOT:], column, fewest=4)
         for at in range(len(body) - 1, max(len(body) - _LONGEST_FOOT, 1), -1):
             text = texts[codes[at]]
             if at in shown or (is_sum[at] and column == first and is_single[codes[at]]):
                 found[at:] = True  # with the likes of kappa and p below it
             elif shape(text) in usual and (text or column != first):
                 break
+            elif text and not (is_sum[at] or is_spread[at] or is_unlike(body[at])):
+                # Kappa or Q1 stands once, unlike a reader, and out of line with numbered cases.
+                is_statistic = usual and is_single[codes[at]]
+                if not is_statistic and not blank_rows(body[at : at + 1, first + 1 :])[0]:
+                    break
     return found
 
 
@@ -84,9 +94,9 @@ def _says(text: str, known: set[str]) -> bool:
     return not known.isdisjoint(own) and own <= _SUMS | _SPREADS | _BESIDE
 
 
-def _usual_shapes(body: np.ndarray, column: int) -> set[str]:
+def _usual_shapes(body: np.ndarray, column: int, fewest: int = 3) -> set[str]:
     counts = Counter(shape(cell_text(cell)) for cell in body[:_SAMPLE, column])
-    return {each for each, count in counts.items() if count > 2}
+    return {each for each, count in counts.items() if count >= fewest}
 
 
 def _unlike_readings(readings: np.ndarray) -> Callable[[np.ndarray], bool]:

@@ -14,7 +14,7 @@ from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.words import NO, YES
 
-_READERS = {"truth", "groundtruth", "goldstandard", "referencestandard", "answerkey", "key"}
+_READERS = {"truth", "groundtruth", "goldstandard", "referencestandard", "answerkey"}
 
 
 def find_truth_rows(reader: Column, has_modality: bool) -> tuple[str, ...]:
