@@ -208,3 +208,13 @@ def test_an_ordered_categorical_brings_its_order(grading_table):
         readerlab.vgc(grading_table),
         names=["comparisons"],
     )
+
+
+def test_unusual_headings_that_need_no_option(roc_table, grading_table):
+    kernels = roc_table.rename(columns={"modality": "kernel"})
+    assert_same_tables(readerlab.mrmc(kernels), readerlab.mrmc(roc_table))
+    wide = grading_table.pivot(index=["case", "modality"], columns="reader", values="score")
+    wide = wide.add_prefix("R")
+    with_site = readerlab.vgc(wide.assign(Site=wide["R1"] % 2 + 1), wide="reader", seed=0)
+    assert "'Site'" in note(with_site, "unused_columns")
+    assert_same_tables(with_site, readerlab.vgc(wide, wide="reader", seed=0))

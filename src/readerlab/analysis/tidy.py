@@ -22,10 +22,12 @@ from readerlab.ratings.inference.purpose import doubt_of_classes
 from readerlab.ratings.inquiry import Request
 from readerlab.ratings.layouts.pairs import pair_columns
 from readerlab.ratings.layouts.times import seconds_of
-from readerlab.ratings.roles import answer_columns, name_key
+from readerlab.ratings.roles import name_key
 from readerlab.ratings.scores import grade_name
 from readerlab.ratings.table import Ratings
 from readerlab.ratings.truth import read_truths
+
+_ANSWER_HEADINGS = {"correct": "correct", "ncorrect": "n_correct"}
 
 
 def tidy_table(ratings: Ratings, options: MrmcOptions) -> tuple[pd.DataFrame, Ratings]:
@@ -60,11 +62,8 @@ def tidy_table(ratings: Ratings, options: MrmcOptions) -> tuple[pd.DataFrame, Ra
         table["repeat"] = labels(cells[roles["repeat"]])
     if "truth" in roles:
         ratings, table["truth"] = _truths(ratings, options, region, is_trials)
-    table[
-        name_key(roles["score"]).replace("nc", "n_c")
-        if answer_columns([roles["score"]])
-        else "score"
-    ] = _scores(ratings)
+    heading = _ANSWER_HEADINGS.get(name_key(roles["score"]), "score")
+    table[heading] = _scores(ratings)
     if "seconds" in roles:
         seconds = seconds_of(cells[roles["seconds"]], roles["seconds"])
         table["seconds"] = labels(pd.Series(seconds.round(6)))

@@ -4,7 +4,6 @@ import hashlib
 import re
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
@@ -13,7 +12,7 @@ from readerlab.errors import RatingsError
 from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings import account
-from readerlab.ratings.cells import distinct_texts
+from readerlab.ratings.cells import distinct_texts, is_among
 from readerlab.ratings.layouts import (
     choices,
     fill_down,
@@ -32,7 +31,8 @@ from readerlab.ratings.layouts.stacks import (
     with_row_numbers,
 )
 from readerlab.ratings.mapping import ROW, Key, Mapping, has_one_column_twice
-from readerlab.ratings.roles import find_column, name_key
+from readerlab.ratings.roles import name_key
+from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.sources.grids import Grids
 
@@ -61,7 +61,7 @@ def apply(source: Grids, mapping: Mapping) -> Applied:
     scores = [*mapping.roles.get("correct", ()), *mapping.roles.get("score", ())]
     if len(scores) != 1:
         raise RatingsError("The mapping needs one column for the role 'score' or 'correct'.")
-    score = _heading(sheet, scores[0])
+    score = sheet.mapped(scores[0])
     for key, own in zip(mapping.keys, of_keys, strict=True):
         sheet = _joined(sheet, key, own, placed, score, mapping)
     sheet = _with_truth_and_names(sheet, mapping, score)
@@ -83,10 +83,6 @@ def _require_matching_rows(
         require_equal_lengths([*placed, *by_row])
 
 
-def _heading(sheet: Sheet, name: str) -> str:
-    return find_column(sheet.name, name, list(sheet.cells.columns), "the mapping")
-
-
 def _joined(
     sheet: Sheet,
     key: Key,
@@ -99,7 +95,7 @@ def _joined(
     join = keys.join(sheet, with_row_numbers(table, placed) if ROW in key.on else table, key)
     needed = mapping.names
     join.require_one_value(needed)
-    is_scored = keys.is_scored(sheet, score)
+    is_scored = ~is_among(sheet.cells[score], NO_SCORE)
     is_unmatched = join.unmatched(needed)
     lost = is_unmatched & is_scored
     if lost.any() and key.unmatched == "stop":
@@ -116,7 +112,7 @@ def _with_truth_and_names(sheet: Sheet, mapping: Mapping, score: str) -> Sheet:
         names = [name for role, own in mapping.roles.items() if role in roles for name in own]
         if not names:
             raise RatingsError(f"The mapping needs a column for the role {quoted(roles[0])}.")
-        return [_heading(sheet, name) for name in names]
+        return [sheet.mapped(name) for name in names]
 
     if mapping.truth_rows:
         item = headings("case", "criterion")
@@ -126,17 +122,15 @@ def _with_truth_and_names(sheet: Sheet, mapping: Mapping, score: str) -> Sheet:
     if mapping.pick:
         sheet = picks.with_picked(sheet, mapping.pick)
     for column, labels in mapping.split.items():
-        sheet = image_names.with_names_split(sheet, _heading(sheet, column), labels)
+        sheet = image_names.with_names_split(sheet, sheet.mapped(column), labels)
     return sheet
 
 
 def _less_what_is_left_out(sheet: Sheet, mapping: Mapping) -> Sheet:
     for name in mapping.conditions:
-        _heading(sheet, name)
+        sheet.mapped(name)
     for name, labels in mapping.leave_out.items():
-        codes, texts = distinct_texts(sheet.cells[_heading(sheet, name)])
-        unwanted = {label.casefold() for label in labels}
-        is_kept = np.array([text.casefold() not in unwanted for text in texts])[codes]
+        is_kept = ~is_among(sheet.cells[sheet.mapped(name)], labels)
         if not is_kept.any():
             raise RatingsError(f"{sheet.name}: without {listed(labels)}, no readings are left.")
         said = f"{counted(int((~is_kept).sum()), 'reading')} of {listed(map(quoted, labels))}"
@@ -152,7 +146,7 @@ def _with_roles(sheet: Sheet, mapping: Mapping, made: set[str]) -> tuple[Sheet, 
     """A label that we `made`, or that several columns make together, is headed by its role."""
     cells, roles = sheet.cells, {}
     added: dict[str, ExtensionArray] = {}
-    found = {r: [_heading(sheet, name) for name in own] for r, own in mapping.roles.items() if own}
+    found = {r: [sheet.mapped(name) for name in own] for r, own in mapping.roles.items() if own}
     if has_one_column_twice(found):
         raise RatingsError("The mapping gives one column two roles. Name different columns.")
     spent = made & {*mapping.unused, ROW}

@@ -49,6 +49,12 @@ def distinct_texts(cells: pd.Series | np.ndarray) -> tuple[IntArray, list[str]]:
     return codes, [plain_digits(cell_text(cell)) for cell in distinct.tolist()]
 
 
+def is_among(cells: pd.Series, texts: Iterable[str]) -> BoolArray:
+    """Which cells hold one of these texts, in any letter case."""
+    wanted, (codes, own) = {text.casefold() for text in texts}, distinct_texts(cells)
+    return np.array([text.casefold() in wanted for text in own], dtype=bool)[codes]
+
+
 def blank_cells(cells: pd.Series | np.ndarray) -> BoolArray:
     if pd.api.types.is_any_real_numeric_dtype(cells):
         return np.asarray(pd.isna(cells))

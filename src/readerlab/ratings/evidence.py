@@ -10,7 +10,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
 from readerlab.phrases import listed, quoted
 from readerlab.ratings import vocabulary
@@ -162,6 +162,11 @@ class Column:
         """One for each code."""
         return self._coded[1]
 
+    @property
+    def is_filled(self) -> BoolArray:
+        """For each row, whether it holds more than a blank or the likes of 'n/a'."""
+        return np.array([text.casefold() not in NO_SCORE for text in self.all_texts])[self.codes]
+
     @cached_property
     def labels(self) -> list[str]:
         return [text for text in self._coded[1] if text]
@@ -228,8 +233,7 @@ class Column:
 
     def mostly_follows(self, *others: "Column") -> bool:
         """Whether it is constant within the others, but for the odd slip or blank."""
-        group = together(others, len(self.cells))
-        filled = np.array([text.casefold() not in NO_SCORE for text in self._coded[1]])[self.codes]
+        group, filled = together(others, len(self.cells)), self.is_filled
         if not filled.any():
             return True
         group, codes = combined_codes([group[filled]], int(filled.sum())), self.codes[filled]

@@ -49,9 +49,10 @@ def propose(source: Grids, options: ReadOptions, request: Request) -> Proposal:
     except RatingsError:
         if not inquiry.doubts:  # what follows from a wrong choice is no fault of the files
             raise
-    if not inquiry.doubts:
-        _check_ignored(draft)
-    return Proposal(_mapping(draft), tuple(inquiry.doubts))
+    mapping = _mapping(draft)
+    if inquiry.ignored and not inquiry.doubts:
+        _check_ignored(draft, mapping.leave_out)
+    return Proposal(mapping, tuple(inquiry.doubts))
 
 
 def _work_out(draft: Draft, others: list[Stack]) -> None:
@@ -259,14 +260,14 @@ def _is_idle(column: Column, draft: Draft) -> bool:
     return column.origin != "column" or not column.can_label or vocabulary.is_clutter(column.name)
 
 
-def _check_ignored(draft: Draft) -> None:
+def _check_ignored(draft: Draft, left_out: dict[str, tuple[str, ...]]) -> None:
     """A misspelt name would leave in what was to be left out."""
     source = draft.source
-    for name in split_names(draft.inquiry.options.ignore):
-        sheets = (s for grid in source.grids for s in (grid.ready, *grid.cuts.values()) if s)
-        headings = list(dict.fromkeys(each for sheet in sheets for each in sheet.cells.columns))
-        known = [keys.UNMATCHED, *headings, *draft.sheet.cells.columns]
-        known += [label for own in strays.labels_to_leave_out(draft).values() for label in own]
+    sheets = (s for grid in source.grids for s in (grid.ready, *grid.cuts.values()) if s)
+    headings = list(dict.fromkeys(each for sheet in sheets for each in sheet.cells.columns))
+    known = [keys.UNMATCHED, *headings, *draft.sheet.cells.columns]
+    known += [label for own in left_out.values() for label in own]
+    for name in draft.inquiry.ignored:
         if not (matching(name, known) or source.has(name)):
             raise RatingsError(
                 f"{source.name} has no column, sheet, file or label named {quoted(name)}, which "

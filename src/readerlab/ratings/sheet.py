@@ -12,7 +12,7 @@ from readerlab.errors import RatingsError
 from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings import limits
 from readerlab.ratings.cells import blank_cells, blank_rows, cell_text
-from readerlab.ratings.roles import matching
+from readerlab.ratings.roles import find_column, matching
 from readerlab.ratings.vocabulary import is_clutter
 from readerlab.result import Note
 
@@ -48,6 +48,10 @@ class Sheet:
     def column(self, *names: str) -> str | None:
         """The first of these headings that the sheet has, however it is spelt."""
         return next((found for name in names for found in matching(name, self.cells.columns)), None)
+
+    def mapped(self, name: str) -> str:
+        """The heading that a mapping means by this name."""
+        return find_column(self.name, name, list(self.cells.columns), "the mapping")
 
     def noting(self, code: str, message: str, caution: bool = False) -> "Sheet":
         return replace(self, notes=(*self.notes, Note(code, message, caution)))

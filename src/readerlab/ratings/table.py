@@ -88,7 +88,11 @@ class Ratings:
 
     def require(self, role: str, remedy: str = "") -> None:
         if role not in self.roles:
-            raise missing_column(self.sheet, role, remedy)
+            names = listed(map(quoted, self.sheet.cells.columns), most=30)
+            raise RatingsError(
+                f"{self.sheet.name} has no {role} column that readerlab recognises; it has "
+                f"{names}. Name the column with --{role}. {remedy}".rstrip()
+            )
 
     def column(self, *names: str) -> str | None:
         """The first of these headings that the file has, besides those with a role."""
@@ -121,11 +125,3 @@ class Ratings:
 
     def noting(self, code: str, message: str, caution: bool = False) -> "Ratings":
         return replace(self, sheet=self.sheet.noting(code, message, caution))
-
-
-def missing_column(sheet: Sheet, role: str, remedy: str = "") -> RatingsError:
-    names = listed(map(quoted, sheet.cells.columns), most=30)
-    return RatingsError(
-        f"{sheet.name} has no {role} column that readerlab recognises; it has {names}. "
-        f"Name the column with --{role}. {remedy}".rstrip()
-    )

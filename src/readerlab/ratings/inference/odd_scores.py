@@ -64,7 +64,9 @@ def without_odd_ones(chosen: Group, rest: Group, headed: Group, inquiry: Inquiry
         # Unlike a measurement such as noise in HU, a scale starts at 0 or 1.
         odd |= {column for column in chosen if column.scale == "long" and column.extremes[0] > 1}
     usual = [column for column in chosen if column not in odd] or chosen[:1]
-    odd |= {c for c in rest if len(c.texts) > 1 and c.shares_scale_with(pooled(usual))}
+    if varying := [column for column in rest if len(column.texts) > 1]:
+        whole = pooled(usual)
+        odd |= {column for column in varying if column.shares_scale_with(whole)}
     if asked := [column for column in headed if column in odd and column not in usual]:
         _ask_about(asked, usual, headed, inquiry)
     return usual

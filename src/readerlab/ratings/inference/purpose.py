@@ -71,10 +71,8 @@ def _called_for(answers: Answers, request: Request) -> tuple[str, str] | Doubt:
 
 def doubt_of_classes(truth: Column, request: Request) -> Doubt | None:
     """Where it is not plain which values mean disease. A stray value is a slip, and no class."""
-    classes = sorted(
-        (text for text, n in truth.seen.items() if n > 0.02 * sum(truth.seen.values())),
-        key=natural_order,
-    )
+    least = 0.02 * sum(truth.seen.values())
+    classes = sorted((text for text, n in truth.seen.items() if n > least), key=natural_order)
     if (
         request.diseased
         or denials(truth.texts)

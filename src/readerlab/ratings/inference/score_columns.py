@@ -60,9 +60,10 @@ def find_score_columns(
         raise _no_scores(source, headed, inquiry)
     if not inquiry.has_asked("scores"):
         rest = [c for c in rest if c not in chosen and len(chosen) > 1]
-        rest += _aside_but_alike([c for c in free if c not in chosen], chosen, columns)
+        others = [column for column in free if column not in chosen]
+        rest += _aside_but_alike(others, chosen, columns)
         rest += _steady_but_alike(steady, chosen)
-        rest += _filling_the_grid([c for c in free if c not in chosen], chosen)
+        rest += _filling_the_grid(others, chosen)
         chosen = without_odd_ones(chosen, rest, headed, inquiry)
     return [column for column in headed if column in chosen]
 
@@ -113,7 +114,8 @@ def _with_ranges(source: str, given: Names, names: list[str]) -> list[str]:
 def _named(free: Group, headed: Group, inquiry: Inquiry) -> Group:
     """The one column whose heading leaves no doubt."""
     names = [column.name for column in free]
-    scores = [c for c in free if c.name in by_name("score", names, inquiry.request.conditions)]
+    named = by_name("score", names, inquiry.request.conditions)
+    scores = [column for column in free if column.name in named]
     marked = [c for c in free if name_key(c.name) == "correct"]
     marked += [c for c in free if vocabulary.is_correctness(c.name) and len(c.texts) <= 3]
     marked += [c for c in free if name_key(c.name) == "ncorrect"]

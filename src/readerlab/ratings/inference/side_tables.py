@@ -7,6 +7,7 @@ import numpy as np
 from readerlab.doubts import Choice, as_list
 from readerlab.phrases import quoted
 from readerlab.ratings import vocabulary
+from readerlab.ratings.cells import is_among
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
@@ -16,6 +17,7 @@ from readerlab.ratings.layouts import keys
 from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
 from readerlab.ratings.mapping import ROW, Key
 from readerlab.ratings.roles import is_patient, role_of
+from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.words import NO, YES
 
 _MOST_KEYS = 20  # kinds of side table that are tried
@@ -155,7 +157,7 @@ def _with_unmatched_settled(draft: Draft, join: keys.Join, needed: list[str]) ->
     )
     if truth and needed == [truth[0].name] and truth[0].texts <= diseased:
         return join.key  # it lists the diseased alone
-    rows = join.unmatched(needed) & keys.is_scored(join.ratings, draft.score_name)
+    rows = join.unmatched(needed) & ~is_among(join.ratings.cells[draft.score_name], NO_SCORE)
     if rows.any():
         draft.inquiry.doubts.append(join.doubt(rows, needed))
     return replace(join.key, unmatched="stop")

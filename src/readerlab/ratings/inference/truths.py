@@ -15,7 +15,6 @@ from readerlab.ratings.evidence import Column, together
 from readerlab.ratings.inference.design import LABELS, Design
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.roles import by_name, name_key, role_of
-from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.words import NO, YES
 
 _DEFINITIVE = ({"truth"}, {"groundtruth", "goldstandard", "referencestandard", "gt"})
@@ -82,17 +81,13 @@ def _classes_the_cases(column: Column, item: Columns) -> bool:
 def _marking_some(columns: Columns, classes: Columns, item: Columns) -> Columns:
     """Those that are filled in for some cases only, as with an x for each tear."""
     found = [c for c in columns if c not in classes and 0 < len(c.texts) <= 2 * _MOST_CLASSES]
-    found = [c for c in found if not vocabulary.is_clutter(c.name) and _is_filled(c).mean() < 0.9]
+    found = [c for c in found if not vocabulary.is_clutter(c.name) and c.is_filled.mean() < 0.9]
     return [column for column in found if item and column.is_constant_within(*item)]
-
-
-def _is_filled(column: Column) -> BoolArray:
-    return np.array([text.casefold() not in NO_SCORE for text in column.all_texts])[column.codes]
 
 
 def _split_in_two(column: Column) -> IntArray:
     """The filled against the blank; else the commonest class against the others."""
-    if not (is_filled := _is_filled(column)).all() and is_filled.mean() < 0.9:
+    if (is_filled := column.is_filled).mean() < 0.9:
         return is_filled.astype(int)
     return (column.codes != np.bincount(column.codes).argmax()).astype(int)
 
@@ -159,16 +154,13 @@ def _n_differing(one: Column, other: Column, item: Columns) -> int | None:
     return len(np.unique(together(item, len(is_other))[is_other])) if item else int(is_other.sum())
 
 
-def _choices(found: Columns, lead: str = "") -> list[Choice]:
-    return [Choice(f"{lead}{quoted(c.name)}", {"truth": as_list([c.name])}) for c in found]
-
-
 def _ask_which(found: Columns, item: Columns, inquiry: Inquiry) -> None:
     count = _n_differing(found[0], found[1], item) if len(found) == 2 else None
     differ = f"differ in {counted(count, 'case')}" if count else "differ"
     names = listed(quoted(column.name) for column in found)
     question = f"{names} could each be the truth, and they {differ}. Which is it?"
-    inquiry.ask("truth", question, found, _choices(found))
+    choices = (Choice(quoted(c.name), {"truth": as_list([c.name])}) for c in found)
+    inquiry.ask("truth", question, found, choices)
 
 
 def _ask_about_leftovers(
@@ -181,7 +173,7 @@ def _ask_about_leftovers(
         if not (
             vocabulary.is_descriptor(c.name)
             or inquiry.is_mentioned(c.name)
-            or (c.suggests in LABELS and _is_filled(c).all())
+            or (c.suggests in LABELS and c.is_filled.all())
         )
     }
     # A truth stands alone, while each reader's findings are numbered.
@@ -219,7 +211,7 @@ def _ways_to_take(column: Column) -> Iterator[Choice]:
     values = sorted(column.seen, key=natural_order)
     if _is_yes_or_no(column) and len(values) > 1:
         yield Choice(f"Yes, {name}", truth)
-    elif _is_filled(column).mean() < 0.9:
+    elif column.is_filled.mean() < 0.9:
         yield Choice(
             f"Yes, a case is diseased where {name} is filled in",
             truth | {"diseased": ",".join(values)},

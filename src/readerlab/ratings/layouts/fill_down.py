@@ -6,7 +6,7 @@ import numpy as np
 
 from readerlab.ratings.cells import blank_cells
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.roles import find_column, role_of
+from readerlab.ratings.roles import role_of
 from readerlab.ratings.sheet import Sheet
 
 
@@ -29,8 +29,7 @@ def find_fill_down(columns: Sequence[Column]) -> tuple[str, ...]:
 
 def filled_down(sheet: Sheet, names: Sequence[str]) -> Sheet:
     filled = {}
-    for wanted in names:
-        name = find_column(sheet.name, wanted, list(sheet.cells.columns), "the mapping")
+    for name in map(sheet.mapped, names):
         is_written = ~blank_cells(sheet.cells[name])
         above = np.maximum.accumulate(np.arange(len(is_written)) * is_written)
         filled[name] = sheet.cells[name].to_numpy()[above]

@@ -1,6 +1,5 @@
 """The condition or the truth within an image's name, as in P01_FBP.png."""
 
-import re
 from dataclasses import replace
 
 import pandas as pd
@@ -10,13 +9,12 @@ from readerlab.phrases import quoted
 from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import distinct_texts
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.layouts.names import Part, split_into_parts
+from readerlab.ratings.layouts.names import Part, split_into_parts, without_file_type
 from readerlab.ratings.layouts.wide import Labels
 from readerlab.ratings.sheet import Sheet
 from readerlab.ratings.words import NO, YES
 
 _MOST_NAMES = 20_000
-_FILE_TYPE = re.compile(r"\.(png|jpe?g|tiff?|bmp|dcm|nii|nrrd|mh[ad]|npy)(\.gz)?$", re.IGNORECASE)
 _CLASSES = {word for word in YES | NO if len(word) > 2 and word.isalpha()} - {"non"}
 
 
@@ -26,7 +24,7 @@ def find_split(case: Column) -> Labels:
         return {}
     if not any(vocabulary.names_a_condition(x) or vocabulary.names_a_session(x) for x in case.seen):
         return {}
-    parts = split_into_parts([_FILE_TYPE.sub("", name) for name in case.labels])
+    parts = split_into_parts([without_file_type(name) for name in case.labels])
     conditions = [part for part in parts if _holds_conditions(part)]
     cases = [part for part in parts if part not in conditions]
     if not cases or not conditions or 1.5 * len(set(_joined(cases))) > case.n_levels:

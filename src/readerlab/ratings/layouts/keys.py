@@ -12,20 +12,19 @@ from readerlab.errors import RatingsError
 from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.phrases import counted, listed, quoted
-from readerlab.ratings.cells import cell_text, distinct_texts, natural_order
+from readerlab.ratings.cells import cell_text, distinct_texts, is_among, natural_order
 from readerlab.ratings.evidence import Column
+from readerlab.ratings.layouts.names import without_file_type
 from readerlab.ratings.mapping import Key
-from readerlab.ratings.roles import find_column
 from readerlab.ratings.scores import NO_SCORE
 from readerlab.ratings.sheet import Sheet
 
 UNMATCHED = "unmatched"  # for --ignore
-_ENDING = re.compile(r"\.(png|jpe?g|tiff?|bmp|dcm|nii(\.gz)?|nrrd|mh[ad]|svs|ndpi|npy|mp4|avi)$")
 
 
 def _loose(labels: Sequence[str], partners: Sequence[str]) -> list[str]:
     """Without a folder, an ending, punctuation and leading zeros; against numbers, the number."""
-    bare = [_ENDING.sub("", re.split(r"[/\\]", label.casefold())[-1]) for label in labels]
+    bare = [without_file_type(re.split(r"[/\\]", label.casefold())[-1]) for label in labels]
     found = [" ".join(w.lstrip("0") or "0" for w in re.findall(r"\d+|[^\W\d_]+", b)) for b in bare]
     if all(partner.isdecimal() for partner in partners if partner):
         return [" ".join(re.findall(r"\d+", each)) or each for each in found]
@@ -65,8 +64,7 @@ class Join:
         """The rows for which the key has no row, or a blank in one of these columns."""
         lacks = np.append(np.zeros(len(self.group), dtype=bool), True)
         for theirs in (theirs for theirs, name in self.key.take.items() if name in needed):
-            codes, texts = distinct_texts(self._cells(theirs))
-            lacks[:-1] |= np.array([text.casefold() in NO_SCORE for text in texts])[codes]
+            lacks[:-1] |= is_among(self._cells(theirs), NO_SCORE)
         return lacks[self.row]
 
     def require_one_value(self, needed: Sequence[str]) -> None:
@@ -106,11 +104,6 @@ class Join:
         )
 
 
-def is_scored(sheet: Sheet, score: str) -> BoolArray:
-    codes, texts = distinct_texts(sheet.cells[score])
-    return np.array([text.casefold() not in NO_SCORE for text in texts])[codes]
-
-
 def labels_of(sheet: Sheet, names: list[str], rows: Sequence[int] | IntArray) -> list[str]:
     cells = pd.DataFrame({name: _column(sheet, name).to_numpy()[rows] for name in names})
     texts = {" ".join(map(cell_text, row)) for row in cells.drop_duplicates().to_numpy()}
@@ -118,7 +111,7 @@ def labels_of(sheet: Sheet, names: list[str], rows: Sequence[int] | IntArray) ->
 
 
 def _column(sheet: Sheet, name: str) -> pd.Series:
-    return sheet.cells[find_column(sheet.name, name, list(sheet.cells.columns), "the mapping")]
+    return sheet.cells[sheet.mapped(name)]
 
 
 def join(ratings: Sheet, table: Sheet, key: Key) -> Join:

@@ -11,6 +11,9 @@ from readerlab.ratings.sheet import LEVEL_MARK
 _TOKEN = re.compile(r"\d+[.,]\d+[^\W_]*|[^\W_]+")
 _FINE_TOKEN = re.compile(r"[^\W\d_]+\d+(?=[A-Z])|" + _TOKEN.pattern)  # R1FBP
 _STRONGEST_FIRST = (LEVEL_MARK.strip(), "[", ":", "|", "(", "_", ",", "-", ".", "")
+_FILE_TYPE = re.compile(
+    r"\.(png|jpe?g|tiff?|bmp|dcm|nii|nrrd|mh[ad]|svs|ndpi|npy|mp4|avi)(\.gz)?$", re.IGNORECASE
+)
 _MOST_CUTS = 12
 Cut = tuple[list[str], list[str]]
 
@@ -29,6 +32,10 @@ def split_into_parts(names: Sequence[str]) -> list[Part]:
     if parts and len(set(zip(*(part.labels for part in parts), strict=True))) < _count(distinct):
         parts = [Part(distinct)]  # they differ in punctuation alone, as 'AI+' and 'AI-' do
     return [Part([p.labels[place[name]] for name in names], p.before) for p in parts]
+
+
+def without_file_type(image: str) -> str:
+    return _FILE_TYPE.sub("", image)
 
 
 def completed(part: Part, is_cut: Sequence[bool]) -> Part:

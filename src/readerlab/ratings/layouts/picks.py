@@ -9,7 +9,6 @@ from readerlab.ratings import vocabulary
 from readerlab.ratings.cells import distinct_texts
 from readerlab.ratings.evidence import Column, pooled
 from readerlab.ratings.mapping import Pick
-from readerlab.ratings.roles import find_column
 from readerlab.ratings.sheet import Sheet
 
 _MOST_LABELS = 200
@@ -38,20 +37,16 @@ def find_pick(by: Column, columns: Sequence[Column]) -> Pick | None:
 
 def _is_a_shuffle(columns: list[Column]) -> bool:
     """Whether each row has each of the same few labels once, in an order of its own."""
-    rows = zip(*(np.array(c.all_texts, dtype=object)[c.codes][:500] for c in columns), strict=True)
+    rows = zip(*(np.array(c.all_texts, dtype=object)[c.codes[:500]] for c in columns), strict=True)
     sets = {frozenset(row) for row in rows if all(row)}
-
     return len(sets) == 1 and len(sets.pop()) == len(columns)
 
 
 def with_picked(sheet: Sheet, pick: Pick) -> Sheet:
     """The new column takes the place of those that it is picked from."""
-    cells, headings = sheet.cells, list(sheet.cells.columns)
-    codes, texts = distinct_texts(cells[find_column(sheet.name, pick.by, headings, "the mapping")])
-    names = {
-        label.casefold(): find_column(sheet.name, name, headings, "the mapping")
-        for label, name in pick.columns.items()
-    }
+    cells = sheet.cells
+    codes, texts = distinct_texts(cells[sheet.mapped(pick.by)])
+    names = {label.casefold(): sheet.mapped(name) for label, name in pick.columns.items()}
     picked = np.full(len(cells), "", dtype=object)
     for code, text in enumerate(texts):
         if name := names.get(text.casefold()):

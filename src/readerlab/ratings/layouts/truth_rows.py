@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from readerlab.errors import RatingsError
-from readerlab.ratings.cells import distinct_texts
+from readerlab.ratings.cells import is_among
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.layouts.keys import join, labels_of
 from readerlab.ratings.mapping import Key
@@ -41,9 +41,7 @@ def with_truth_rows_folded(
     sheet: Sheet, labels: Sequence[str], reader: str, score: str, item: Sequence[str]
 ) -> Sheet:
     """Adds the column 'truth'. Each `item`, a case or a finding in it, has one."""
-    codes, texts = distinct_texts(sheet.cells[reader])
-    wanted = {label.casefold() for label in labels}
-    is_truth = np.array([text.casefold() in wanted for text in texts])[codes]
+    is_truth = is_among(sheet.cells[reader], labels)
     if is_truth.all() or not is_truth.any():
         raise RatingsError(f"{sheet.name} needs both rows of truth and rows of readings.")
     key = Key((), {name: name for name in item}, {score: "truth"})

@@ -11,7 +11,6 @@ from readerlab.phrases import listed, quoted
 from readerlab.ratings import limits, vocabulary
 from readerlab.ratings.layouts.names import Part, split_into_parts
 from readerlab.ratings.layouts.stacks import ABSENT, part_names
-from readerlab.ratings.roles import find_column
 from readerlab.ratings.sheet import ORIGIN, Sheet
 
 Labels = dict[str, dict[str, str]]  # heading -> part -> label
@@ -71,7 +70,7 @@ def score_name(sheet: Sheet, labels: Labels) -> str:
 def lengthened(sheet: Sheet, labels: Labels) -> Sheet:
     """One row for each score."""
     cells = sheet.cells
-    scored = [find_column(sheet.name, name, list(cells.columns), "the mapping") for name in labels]
+    scored = [sheet.mapped(name) for name in labels]
     rest = cells.drop(columns=scored)
     limits.check_size(sheet.name, len(rest) * len(scored), rest.shape[1] + 2)
     row, column = np.divmod(np.arange(len(rest) * len(scored)), len(scored))
