@@ -1,0 +1,89 @@
+"""Non-inferiority and equivalence: the columns, the table and the sentence."""
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.numerics.arrays import BoolArray
+from readerlab.numerics.inference import holm
+from readerlab.phrases import p_statement, percent, when
+from readerlab.result import Field
+
+VERDICT_FIELDS = (
+    Field("p_non_inferiority", "One-sided p", "p"),
+    Field("non_inferior", "Non-inferiority", "text"),
+    Field("p_equivalence", "One-sided p", "p"),
+    Field("equivalent", "Equivalence", "text"),
+)
+_MOST_SPELLED_OUT = 4
+
+
+def with_verdicts(table: pd.DataFrame, level: float) -> pd.DataFrame:
+    """From `p_non_inferiority` and `p_equivalence`, adjusted over all rows.
+
+    Each is tested at half of 1 - level, so that it agrees with the two-sided interval.
+    """
+
+    def is_shown(column: str) -> BoolArray:
+        return holm(table[column].to_numpy(float)) < (1 - level) / 2
+
+    return table.assign(
+        non_inferior=is_shown("p_non_inferiority"), equivalent=is_shown("p_equivalence")
+    )
+
+
+def margin_p_values(not_worse: float, not_better: float) -> dict[str, float]:
+    """A row's columns, from the one-sided tests against the lower and the upper margin."""
+    return {
+        "p_non_inferiority": not_worse,
+        "p_equivalence": float(np.maximum(not_worse, not_better)),
+    }
+
+
+def verdicts_in_words(table: pd.DataFrame) -> pd.DataFrame:
+    """For a view with `VERDICT_FIELDS`."""
+    words = {True: "Shown", False: "Not shown"}
+    return table.assign(**{name: table[name].map(words) for name in ("non_inferior", "equivalent")})
+
+
+def margin_sentence(
+    rows: Sequence[Any],
+    margin: str,
+    level: float,
+    pair: Callable[[Any], str],
+    lower_limit: Callable[[Any], str],
+    own: Sequence[Any] = (),
+) -> str:
+    """`pair` gives 'A to B'. `own` are the same rows for these readers only, if there are such."""
+    clauses = []
+    for row in rows[:_MOST_SPELLED_OUT]:
+        if np.isnan(row.p_non_inferiority):
+            clauses.append(f"non-inferiority of {pair(row)} could not be tested")
+            continue
+        verdict = "was shown" if row.non_inferior else "was not shown"
+        also = (
+            ", as was equivalence"
+            if row.equivalent
+            else when(row.non_inferior, ", but not equivalence")
+        )
+        clauses.append(
+            f"non-inferiority of {pair(row)} {verdict} (lower {percent(level)} limit "
+            f"{lower_limit(row)}; one-sided {p_statement(row.p_non_inferiority)}){also}"
+        )
+    only_here = [
+        f"{pair(mine)} (lower limit {lower_limit(mine)})"
+        for row, mine in zip(rows[:_MOST_SPELLED_OUT], own, strict=False)
+        if mine.non_inferior and not row.non_inferior
+    ]
+    adjusted = when(len(rows) > 1, " and adjusted for the number of pairs")
+    return (
+        f"With a margin of {margin}{adjusted}, {'; '.join(clauses)}."
+        + when(len(rows) > len(clauses), " The table has the other pairs.")
+        + when(
+            only_here,
+            f" For these readers only, it was shown of {'; '.join(only_here)}, which does not say "
+            "that it holds for other readers.",
+        )
+    )
