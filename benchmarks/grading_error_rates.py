@@ -1,19 +1,21 @@
-"""Error rates of the default grading test: python benchmarks/grading_error_rates.py
+"""Error rates of the default grading tests: python benchmarks/grading_error_rates.py
 
-Each study has its own spawned seed, so the table does not depend on the number of cores. It takes
-about half an hour on two. A study with no p-value is counted in the last column.
+Seeds are spawned, so the tables do not depend on the number of cores. They take about 40 minutes
+on two.
 """
 
 import argparse
+import sys
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.grading import effects, ratios
-from readerlab.analysis.grading.models import FittedModel, PaperModel, ReaderCaseModel
+from readerlab.analysis.grading import effects, overall, ratios
+from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
 from readerlab.analysis.grading.run import prepare
 from readerlab.errors import AnalysisError
 from readerlab.numerics.workers import Workers
@@ -22,13 +24,17 @@ from readerlab.planning.models.grading import Spread, simulate_grading, simulate
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.reading import read_ratings
 
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from graded import Graded, crossed, doses, two
+
 SEED = 2010
+TOGETHER = 25
 DOSES = {dose: 1.5 * np.log(dose / 80) for dose in (40, 80, 160)}
 VOLTAGES = {kvp: -(((kvp - 105) / 25) ** 2) for kvp in (70, 90, 110, 130)}
 
 
 def first_comparison(model: FittedModel, effect: float) -> tuple[float, float]:
-    row = effects.effect_row(model, effects.main_families(model.study)[0][0].contrast)
+    row = effects.comparison_row(model, effects.main_families(model.study)[0][0])
     return row["p"], row["estimate"]
 
 
@@ -39,7 +45,7 @@ def any_pair(model: FittedModel, effect: float) -> tuple[float, float]:
 
 def last_overall_test(model: FittedModel, effect: float) -> tuple[float, float]:
     is_default = isinstance(model, ReaderCaseModel)
-    return effects.overall_tests(model)["p"].iloc[-1] if is_default else np.nan, np.nan
+    return overall.overall_tests(model)["p"].iloc[-1] if is_default else np.nan, np.nan
 
 
 def covariate_slope(model: FittedModel, effect: float) -> tuple[float, float]:
@@ -176,28 +182,37 @@ def one_study(situation: Situation, effect: float, seed: np.random.SeedSequence)
     ratings = read_ratings(
         table, ReadOptions(scale="-2..2" if situation.layout == "pairs" else None)
     )
-    try:
-        model = ReaderCaseModel(prepare(recognise_layout(ratings), situation.options))
-    except AnalysisError:  # every score was the same
-        return [np.nan] * 4
-    return [*situation.test(model, effect), *situation.test(PaperModel(model.paper), effect)]
+    layout, found = recognise_layout(ratings), []
+    for options in (situation.options, replace(situation.options, model="fixed", cluster=None)):
+        try:
+            found += situation.test(fit_model(prepare(layout, options)), effect)
+        except AnalysisError:  # every score was the same
+            return [np.nan] * 4
+    return found
 
 
 def share_rejected(p: np.ndarray) -> str:
     return "–" if np.isnan(p).all() else f"{100 * np.mean(p < 0.05):.1f}"
 
 
-def main(n_studies: int, rows: Sequence[int]) -> None:
-    print(
-        "| Situation | Readers x cases | RM | CM | Default | Paper | Power | Estimate | No answer |"
-    )
-    print("|---|---|---|---|---|---|---|---|---|")
+def print_row(*cells: object) -> None:
+    print("|", " | ".join(map(str, cells)), "|", flush=True)
+
+
+def print_heading(*cells: str) -> None:
+    print_row(*cells)
+    print("|---" * len(cells) + "|")
+
+
+def new_readers(workers: Workers, n_studies: int, rows: Sequence[int] | None) -> None:
+    size = "Readers x cases", "RM", "CM"
+    print_heading("Situation", *size, "Default", "Paper", "Power", "Estimate", "No answer")
 
     def run(index: int, effect: float, n: int, purpose: int) -> np.ndarray:
         task = partial(one_study, SITUATIONS[index], effect)
-        return np.array(list(Workers().run(task, n, [SEED, index, purpose]))).T
+        return np.array(list(workers.run(task, n, [SEED, index, purpose]))).T
 
-    for index in rows:
+    for index in rows or range(len(SITUATIONS)):
         each = SITUATIONS[index]
         p, estimates, paper_p, _ = run(index, each.null_effect, n_studies, 0)
         power, mean = "–", "–"
@@ -218,12 +233,146 @@ def main(n_studies: int, rows: Sequence[int]) -> None:
             mean,
             np.isnan(p).sum(),
         ]
-        print("|", " | ".join(map(str, cells)), "|", flush=True)
+        print_row(*cells)
 
+
+def panel(n_readers: int, n_cases: int, reader: float = 0.6, case: float = 0.7, **rest) -> Graded:
+    return Graded(two(), ("modality",), n_readers, n_cases, reader, case, **rest)
+
+
+DESIGNS = [
+    ("Crossed", panel(2, 12)),
+    ("Crossed", panel(2, 30, 0, 0)),
+    ("Crossed", panel(2, 100)),
+    ("Crossed", panel(3, 15, 0.3)),
+    ("Crossed", panel(3, 40, 1.0)),
+    ("Crossed", panel(5, 10)),
+    ("Crossed", panel(5, 50, 0.3)),
+    ("Crossed", panel(4, 22, 1.2, 2.2)),
+    ("Image pairs", panel(2, 30, layout="pairs")),
+    ("Image pairs", panel(5, 15, layout="pairs")),
+    ("20% of reads missing", panel(2, 40, layout="missing")),
+    ("20% of reads missing", panel(5, 20, layout="missing")),
+    ("Unequal loads", panel(3, 45, layout="unequal loads")),
+    ("Three cases from each patient", panel(2, 60, layout="patients")),
+    ("Three cases from each patient", panel(3, 24, layout="patients")),
+    ("Different patients per condition", panel(3, 30, layout="different patients")),
+    ("Each reader has own cases", panel(3, 45, layout="own cases")),
+    ("Nine in ten scores at the top", panel(3, 40, 0.3, cuts=(-6, -3))),
+]
+
+
+def of_each(measure: Callable, truth: Graded, options: dict, seeds: Sequence) -> list:
+    models = truth.models(np.random.default_rng(seeds[0]), len(seeds), **options)
+    return [measure(model) for model in models if model]
+
+
+def simulated(
+    workers: Workers, n: int, seed: list[int], measure: Callable, truth: Graded, **options
+) -> np.ndarray:
+    task = partial(of_each, measure, truth, options)
+    return np.array(list(workers.run_together(task, TOGETHER, n, [SEED, *seed]))).T
+
+
+def first_row(model: FittedModel) -> dict:
+    return effects.comparison_row(model, effects.main_families(model.study)[0][0])
+
+
+def own_p(model: FittedModel) -> float:
+    return first_row(model.for_these_readers())["p"]
+
+
+def own_vgc_p(truth: Graded, seeds: Sequence) -> list[float]:
+    return [own["p"] for _, own in truth.vgc_rows(np.random.default_rng(seeds[0]), len(seeds))]
+
+
+def misses(model: FittedModel) -> tuple[bool, bool]:
+    """Whether non-inferiority was shown, and whether the interval lies below the margin."""
+    row = first_row(model)
+    return row["p_non_inferiority"] < 0.025, row["high"] < np.log(0.5)
+
+
+def these_readers(workers: Workers, n_studies: int, rows: Sequence[int] | None) -> None:
+    tails = [f"{who}: {how}" for who in ("New readers", "These") for how in ("shown", "below")]
+    print_heading("Design", "Readers x cases", "RM", "CM", "These, `vgr`", "These, `vgc`", *tails)
+    for index in rows or range(len(DESIGNS)):
+        (name, each), run = DESIGNS[index], partial(simulated, workers, n_studies)
+        own, at_margin = replace(each, these_readers=True), replace(each, cells=two(np.log(0.5)))
+        p, vgc = run([100, index], own_p, own), np.full(1, np.nan)
+        if each.layout != "pairs":
+            task = partial(own_vgc_p, own)
+            vgc = np.array(list(workers.run_together(task, 100, n_studies, [SEED, 101, index])))
+        general = run([102, index], misses, at_margin, margin=0.5)
+        at_margin = replace(at_margin, these_readers=True)
+        fixed = run([103, index], misses, at_margin, margin=0.5, fixed="readers")
+        print_row(
+            name,
+            f"{each.n_readers} x {each.n_cases}",
+            each.reader_response,
+            each.case_response,
+            *(f"**{share_rejected(found)}**" for found in (p, vgc)),
+            *(f"{100 * tail.mean():.1f}" for tail in (*general, *fixed)),
+        )
+
+
+FACTORS = ("recon", "kernel")
+NO_CORNER = {cell: value for cell, value in doses(0).items() if cell != ("IR", 160)}
+THREE = {(*cell, kvp): value for cell, value in crossed().items() for kvp in (80, 120)}
+FACTORIALS = [
+    ("2 x 2", Graded(crossed(), FACTORS, 2, 30)),
+    ("2 x 2", Graded(crossed(), FACTORS, 5, 15)),
+    ("2 x 2, an interaction of 2", Graded(crossed(-1, 0, 2), FACTORS, 4, 20)),
+    ("2 x 2, image pairs", Graded(crossed(), FACTORS, 3, 20, layout="pairs")),
+    ("2 x 2, nine in ten at the top", Graded(crossed(), FACTORS, 4, 20, cuts=(-6, -3))),
+    ("2 x 3, a cell never shown", Graded(NO_CORNER, ("recon", "mAs"), 3, 20)),
+    ("2 x 2 x 2", Graded(THREE, (*FACTORS, "kVp"), 3, 12)),
+    ("Dose reduction", Graded(doses(), ("recon", "mAs"), 4, 16)),
+    ("Dose reduction, slopes 2 and 1", Graded(doses(1, (2, 1)), ("recon", "mAs"), 4, 16)),
+]
+
+
+def factorial_errors(truth: Graded, model: ReaderCaseModel) -> list[bool]:
+    """The last term's test; and whether the first factor's intervals miss, averaged and within."""
+    study, cells = model.study, list(truth.cells.values())
+    main, first = effects.main_families(study)[:1], study.factors[0]
+    within = [f for f in effects.nested_families(study, {}) if f[0].factor is first]
+    half = (len(cells) + 1) // 2
+    gains = np.array(cells[half:]) - cells[: len(cells) - half]
+    if study.specification.dose:  # in the middle of the doses, and from the highest
+        slopes = (np.array(cells[2::3]) - cells[::3]) / np.log(4)
+        true = -np.expm1(-gains[1] / slopes.mean()), -np.expm1(-gains[2] / slopes[1])
+        found = [ratios.dose_reductions(model, f)[0].iloc[0] for f in (main, within[2:])]
+    else:
+        true = gains.mean(), gains[0]
+        found = [effects.comparison_row(model, f[0][0]) for f in (main, within)]
+    missed = [row["low"] > t or row["high"] < t for row, t in zip(found, true, strict=True)]
+    return [overall.overall_tests(model)["p"].iloc[-1] < 0.05, *missed]
+
+
+def factors(workers: Workers, n_studies: int, rows: Sequence[int] | None) -> None:
+    errors = "interaction", "average", "within"
+    tests = [f"{who}: {error}" for who in ("New readers", "These") for error in errors]
+    print_heading("Conditions", "Readers x cases", *tests)
+    for index in rows or range(len(FACTORIALS)):
+        (name, each), rates = FACTORIALS[index], []
+        for purpose, fixed in enumerate((None, "readers"), 104):
+            truth = replace(each, these_readers=bool(fixed))
+            options = {"fixed": fixed, "dose": "mAs" if name.startswith("Dose") else None}
+            measure, seed = partial(factorial_errors, truth), [purpose, index]
+            rates += list(simulated(workers, n_studies // 2, seed, measure, truth, **options))
+        size = f"{each.n_readers} x {each.n_cases}"
+        print_row(name, size, *(f"{100 * rate.mean():.1f}" for rate in rates))
+
+
+TABLES = {"new-readers": new_readers, "these-readers": these_readers, "factors": factors}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--studies", type=int, default=2000)
-    parser.add_argument("--rows", type=int, nargs="+", default=range(len(SITUATIONS)))
+    parser.add_argument("--tables", nargs="+", choices=TABLES, default=list(TABLES))
+    parser.add_argument("--rows", type=int, nargs="+")
+    parser.add_argument("--jobs", type=int)
     arguments = parser.parse_args()
-    main(arguments.studies, arguments.rows)
+    for table in arguments.tables:
+        TABLES[table](Workers(arguments.jobs), arguments.studies, arguments.rows)
+        print()

@@ -80,7 +80,7 @@ def test_the_default_holds_its_error_rate_where_the_papers_model_does_not():
 def test_the_conclusion_gives_the_direction_in_words():
     table = simulated(2, {"recon": {"FBP": 1, "IR": -1}}, 6, 30)
     assert readerlab.vgr(table).conclusion.startswith(
-        "FBP was graded significantly higher than IR (odds ratio"
+        "IR was graded significantly lower than FBP (odds ratio 0."
     )
     assert readerlab.vgr(table, direction="lower").conclusion.startswith(
         "IR was graded significantly better than FBP"
@@ -174,7 +174,7 @@ def test_conditions_are_the_columns_that_tell_readings_apart():
         artefact=np.where(table["score"] < 2, "yes", "no"),
     )
     result = readerlab.analyze(table)
-    assert result.settings["formula"] == "score ~ recon + mAs"
+    assert result.settings["formula"] == "score ~ recon + mAs + recon:mAs"
     assert "'site' and 'artefact'" in note(result, "unused_columns")
     assert "mAs" in note(readerlab.vgr(table, formula="score ~ recon"), "ignored_conditions")
     with pytest.raises(readerlab.RatingsError, match="duplicate reading"):
@@ -398,10 +398,14 @@ def test_forced_choice_pairs(pair_table, options):
     assert (readerlab.vgr(forced, **options).tables["comparisons"]["estimate"] > 0).all()
 
 
-def test_levels_that_are_both_at_the_top_are_not_tested():
+def test_levels_that_are_both_at_the_top_have_no_limits():
     table = simulated(15, {"modality": {"A": 0, "B": 99, "C": 99}}, spread=QUIET)
     result = readerlab.vgr(table)
-    assert result.tables["comparisons"]["p"].isna().tolist() == [False, False, True]
+    assert result.tables["comparisons"].loc[2, ["low", "high", "p"]].tolist() == [
+        -np.inf,
+        np.inf,
+        1,
+    ]
     assert "C vs B" in note(result, "undetermined")
     with pytest.raises(readerlab.AnalysisError, match="--scale-effects cannot be fitted"):
         readerlab.vgr(table, model="fixed", scale_effects="modality")

@@ -163,6 +163,7 @@ class MrmcOptions(CaseOptions):
     fixed: Fixed | None = None
     weights: Weights = "equal"
     df_rule: DfRule = "exact"
+    symmetric: bool = False
     resamples: int = 2000
     margin: float | None = None
     standalone: str | None = None
@@ -186,6 +187,7 @@ class MrmcOptions(CaseOptions):
 class RocOptions(CaseOptions):
     diseased: Names | None = None
     fit: RocFitName = "empirical"
+    symmetric: bool = False
     bins: Names | None = None
     radius: float | None = None
     listed_reads: bool = False
@@ -208,6 +210,8 @@ class GradingOptions(CaseOptions):
     positive: Side | None = None
     pair_model: PairModel = "symmetric"
     dose: str | None = None
+    fixed: FixedReaders | None = None
+    margin: float | None = None
     random: Names | None = None
     quadrature: int = 1
     bias_reduced: bool = False
@@ -225,12 +229,20 @@ class GradingOptions(CaseOptions):
             "quadrature": "mixed",
             "scale_effects": "fixed",
             "cluster": "mrmc",
+            "fixed": "mrmc",
         }
         for name, model in needs.items():
             if getattr(self, name) != getattr(GradingOptions, name) and self.model != model:
                 raise OptionError(f"{flag(name)} needs --model {model}.")
         if self.bias_reduced and self.scale_effects:
             raise OptionError("--bias-reduced cannot be combined with --scale-effects.")
+        if self.margin is not None and not (isinstance(self.margin, Real) and 0 < self.margin < 1):
+            raise OptionError(
+                f"--margin cannot be {self.margin}. Give the lowest odds ratio that would be "
+                "accepted, between 0 and 1, such as 0.5."
+            )
+        if self.margin and self.link != "logit":
+            raise OptionError("--margin is an odds ratio, so it needs --link logit.")
 
 
 @dataclass(frozen=True)

@@ -404,10 +404,12 @@ def test_side_bias_tests_match_clm(analyse):
     )
 
 
-def test_both_pair_layouts_give_one_default_result(reference):
+def test_both_pair_layouts_give_one_result_without_an_interaction(reference):
     labelled, dummy = (
-        readerlab.analyze(reference(f"grading/{n}")[0]) for n in ("sim_pair", "sim_pair_dummy")
+        readerlab.analyze(reference(f"grading/{name}")[0], formula=formula)
+        for name, formula in (("sim_pair", "Im + PP"), ("sim_pair_dummy", None))
     )
+    assert "NAME_left" in note(dummy, "no_interactions")
     assert_same_tables(labelled, dummy, 1e-6, ["comparisons", "coefficients", "frequencies"])
 
 

@@ -1,14 +1,19 @@
 """Several grading questions in one file: one analysis each, and a summary over them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TypeVar
 
+import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparisons import NOT_EQUIVALENCE, Tables, named, records
+from readerlab.analysis.margins import VERDICT_FIELDS, verdicts_in_words, with_verdicts
+from readerlab.analysis.scopes import THESE_READERS_CAPTION
+from readerlab.analysis.voice import Rows, Voice, place_of
 from readerlab.errors import AnalysisError
 from readerlab.numerics.inference import holm
+from readerlab.numerics.pooling import FEW_READERS
 from readerlab.phrases import counted, listed, when
 from readerlab.ratings.table import Ratings
 from readerlab.result import Field, Note, Result, Section, TableView, cautions_first
@@ -26,6 +31,7 @@ _SUMMARY = [
     "odds_ratio",
     "p",
     "p_adjusted",
+    *(field.column for field in VERDICT_FIELDS),
 ]
 
 
@@ -40,16 +46,19 @@ class Part:
 class Analysed(Part):
     """With what a summary of the criteria's comparisons needs from their analysis."""
 
-    clause: Callable[[Any], str]  # says which level won, for a significant row of `comparisons`
+    voice: Voice
     measure: str
     fields: tuple[Field, ...]  # of a comparison's estimate and interval
     other_findings: list[str]  # sentences on whatever is no plain comparison
-    scope: str
+    scope: Callable[[str], str]  # from the rest of the conclusion
+    has_two_scopes: bool
+    told_apart: frozenset[str] = frozenset()  # factors that `other_findings` gives level by level
 
 
 Kind = TypeVar("Kind", bound=Part)
-# From the parts and their stacked tables: the conclusion, and the table that goes with it.
-Summarise = Callable[[dict[str, Kind], Tables], tuple[str, TableView]]
+# From the parts and their stacked tables: the conclusion, and the tables that go with it.
+Summary = tuple[str, *tuple[TableView, ...]]
+Summarise = Callable[[dict[str, Kind], Tables], Summary]
 
 
 def by_criterion(
@@ -91,9 +100,9 @@ def _combine(parts: dict[str, Kind], skipped: list[Note], summarise: Summarise[K
             f"{first_name}: {design.text}",
         )
     ]
-    conclusion, summary = summarise(parts, tables)
-    if len(summary.rows):
-        sections.append(Section("Summary of all criteria", views=(summary,)))
+    conclusion, *summary = summarise(parts, tables)
+    if views := tuple(view for view in summary if len(view.rows)):
+        sections.append(Section("Summary of all criteria", views=views))
     for place, (name, result) in enumerate(results.items(), 1):
         sections += _own_sections(place, name, result)
     return replace(
@@ -117,52 +126,72 @@ def _stacked_tables(results: dict[str, Result]) -> dict[str, pd.DataFrame]:
         tables[name] = (
             pd.concat(own, names=["criterion"]).reset_index(level=0).reset_index(drop=True)
         )
-    comparisons = tables["comparisons"]
-    across = comparisons.groupby("factor")["p"].transform(lambda p: holm(p.to_numpy()))
-    comparisons = comparisons.assign(
-        p_within_criterion=comparisons["p_adjusted"], p_adjusted=across
+    level = next(iter(results.values())).settings["level"]
+    for name in tables.keys() & {"comparisons", "these_readers"}:
+        tables[name] = _over_all_criteria(tables[name], level)
+    return tables | {"summary": tables["comparisons"].filter(_SUMMARY)}
+
+
+def _over_all_criteria(table: pd.DataFrame, level: float) -> pd.DataFrame:
+    """Each factor's rows become one family."""
+    across = table.groupby("factor")["p"].transform(lambda p: holm(p.to_numpy()))
+    table = table.assign(p_within_criterion=table["p_adjusted"], p_adjusted=across)
+    if "non_inferior" in table:
+        table = pd.concat(with_verdicts(rows, level) for _, rows in table.groupby("factor"))
+    return table.sort_index()
+
+
+def of_comparisons(parts: dict[str, Analysed], tables: Tables) -> Summary:
+    first = next(iter(parts.values()))
+    has_two_scopes = all(part.has_two_scopes for part in parts.values())
+    general, own = (
+        [row for row in records(tables[name]) if row.factor not in parts[row.criterion].told_apart]
+        for name in ("comparisons", "these_readers")
     )
-    return tables | {"comparisons": comparisons, "summary": comparisons.filter(_SUMMARY)}
-
-
-def of_comparisons(parts: dict[str, Analysed], tables: Tables) -> tuple[str, TableView]:
-    first, comparisons = next(iter(parts.values())), tables["comparisons"]
-    return _conclusion(parts, comparisons, first), _summary(comparisons, first)
-
-
-def _conclusion(parts: dict[str, Analysed], comparisons: pd.DataFrame, first: Analysed) -> str:
-    rows = records(comparisons.dropna(subset="p").sort_values("p"))
-    found = [row for row in rows if row.p_adjusted < 1 - first.result.settings["level"]]
-    lead, sentences = f"After adjusting for {counted(len(parts), 'criterion', 'criteria')}, ", []
-    if found:
-        clauses = [
-            f"for {row.criterion}, {parts[row.criterion].clause(row)}"
-            for row in found[:_MOST_SPELLED_OUT]
-        ]
-        most = when(len(found) > len(clauses), ", most clearly")
-        sentences.append(
-            f"{lead}{len(found)} of {len(rows)} comparisons were significant{most}: "
-            f"{'; '.join(clauses)}."
-        )
-    elif rows:
-        sentences.append(
-            f"{lead}no significant difference was found in {counted(len(rows), 'comparison')}."
-        )
-    if len(found) < len(rows):
-        sentences.append(NOT_EQUIVALENCE)
+    sentences = list(_comparison_sentences(general, own * has_two_scopes, first.voice, len(parts)))
     sentences += [
         f"For {name} alone: {' '.join(p.other_findings)}"
         for name, p in parts.items()
         if p.other_findings
     ]
-    return " ".join([*(sentences or ["Nothing could be tested; the notes say why."]), first.scope])
+    said = " ".join(sentences) or "Nothing could be tested; the notes say why."
+    averaged = when(
+        any(part.told_apart for part in parts.values()),
+        " They are averages, which mislead where the conclusion goes level by level.",
+    )
+    caption = f"{first.measure}.{averaged} P-values are adjusted over all criteria."
+    views = [_summary(caption, tables["comparisons"], first)]
+    if has_two_scopes:
+        own_view = _summary(THESE_READERS_CAPTION, tables["these_readers"], first)
+        views.append(replace(own_view, in_summary=first.voice.n_readers <= FEW_READERS))
+    return f"{said} {first.scope(said)}", *views
 
 
-def _summary(comparisons: pd.DataFrame, first: Analysed) -> TableView:
+def _comparison_sentences(rows: Rows, own: Rows, voice: Voice, n_criteria: int) -> Iterator[str]:
+    tested = sorted((row for row in rows if not np.isnan(row.p)), key=lambda row: row.p)
+    found = [row for row in tested if row.p_adjusted < 1 - voice.level]
+    if not tested:
+        return
+    said = f"no significant difference was found in {counted(len(tested), 'comparison')}"
+    if found:
+        clauses = [place_of(row) + voice.clause(row, True) for row in found[:_MOST_SPELLED_OUT]]
+        most = when(len(found) > len(clauses), ", most clearly")
+        said = (
+            f"{len(found)} of {len(tested)} comparisons were significant{most}: "
+            f"{'; '.join(clauses)}"
+        )
+    lead = f"After adjusting for {counted(n_criteria, 'criterion', 'criteria')}"
+    yield voice.in_both_scopes(f"{lead}, {said}.", rows, own)
+    if len(found) < len(tested) and not voice.margin:
+        yield NOT_EQUIVALENCE
+
+
+def _summary(caption: str, table: pd.DataFrame, first: Analysed) -> TableView:
     labels = Field("criterion", "Criterion", "text"), Field("name", "Comparison", "text")
     fields = (*labels, *first.fields, Field("p", "p", "p"), Field("p_adjusted", "Adjusted p", "p"))
-    caption = f"{first.measure}. P-values are adjusted over all criteria."
-    return TableView(caption, named(comparisons), fields, True)
+    if "non_inferior" in table:
+        table, fields = verdicts_in_words(table), (*fields, VERDICT_FIELDS[1], VERDICT_FIELDS[3])
+    return TableView(caption, named(table), fields, True)
 
 
 def _own_sections(place: int, name: str, result: Result) -> list[Section]:

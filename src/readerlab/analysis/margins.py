@@ -55,8 +55,12 @@ def margin_sentence(
     pair: Callable[[Any], str],
     lower_limit: Callable[[Any], str],
     own: Sequence[Any] = (),
+    side: str = "lower",
 ) -> str:
-    """`pair` gives 'A to B'. `own` are the same rows for these readers only, if there are such."""
+    """`pair` gives 'A to B'. `own` are the same rows for these readers only, if there are such.
+
+    Where lower estimates are better, `side` is 'upper', and `lower_limit` gives that limit.
+    """
     clauses = []
     for row in rows[:_MOST_SPELLED_OUT]:
         if np.isnan(row.p_non_inferiority):
@@ -69,11 +73,11 @@ def margin_sentence(
             else when(row.non_inferior, ", but not equivalence")
         )
         clauses.append(
-            f"non-inferiority of {pair(row)} {verdict} (lower {percent(level)} limit "
+            f"non-inferiority of {pair(row)} {verdict} ({side} {percent(level)} limit "
             f"{lower_limit(row)}; one-sided {p_statement(row.p_non_inferiority)}){also}"
         )
     only_here = [
-        f"{pair(mine)} (lower limit {lower_limit(mine)})"
+        f"{pair(mine)} ({side} limit {lower_limit(mine)})"
         for row, mine in zip(rows[:_MOST_SPELLED_OUT], own, strict=False)
         if mine.non_inferior and not row.non_inferior
     ]

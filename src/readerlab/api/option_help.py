@@ -19,7 +19,8 @@ HELP = {
     },
     "Analysis": {
         "formula": 'The conditions to study, as in "score ~ modality * recon + log(mAs)". Readers '
-        "and cases are added for you. Without it, the columns that describe conditions are used.",
+        "and cases are added for you. Without it, the columns that describe conditions are used, "
+        "with their interactions.",
         "model": "mrmc holds for new readers and new cases. fixed is Smedby and Fredrikson's "
         "model, which holds for these readers and cases only. mixed has random effects.",
         "dose": "The column of doses (mAs, CTDIvol), to estimate the dose that each method saves.",
@@ -48,6 +49,8 @@ HELP = {
         "weights": "Readers weigh equally, by their cases as in iMRMC, or (for proportions) so "
         "that the variance is least.",
         "df_rule": "imrmc rounds the one-shot degrees of freedom as iMRMC does.",
+        "symmetric": "Give limits of plus and minus t standard errors, as other programs do. "
+        "Near 1 they miss the truth too often.",
         "reference": "The level that the others are compared with; else the first in sort order.",
         "direction": "Which scores mean disease (ROC: higher, unless you say) or better images "
         "(grading: unless you say, the conclusion speaks of higher and lower scores).",
@@ -154,6 +157,11 @@ _OWN_HELP = {
         "write comes last: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for JAFROC.",
     },
     "patterns": {"target": "The .html file to write."},
+    "vgr": {
+        "fixed": "Let the result hold for these readers only.",
+        "margin": "Test non-inferiority and equivalence. Give the lowest odds ratio that would be "
+        "accepted, such as 0.5.",
+    },
     "vgc": {
         "fit": "Take the area under the points' trapezoids, or under a fitted binormal curve.",
         "method": "Obuchowski-Rockette-Hillis pooling (or), or the bootstrap.",

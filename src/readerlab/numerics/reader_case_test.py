@@ -1,18 +1,21 @@
-"""A test of a regression contrast that holds for new readers and new cases.
+"""A test of a regression contrast that holds for new cases, and for new readers or these ones.
 
 To first order an estimate is a sum of one contribution from each reading. Summed by reader, the
 contributions are the readers' figures; summed by reader and case, they give those figures'
 covariance over cases. `pooling` then applies, and the model's own variances are not relied on.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.cumulative_link import Evaluation
 from readerlab.numerics.inference import Estimate
 from readerlab.numerics.pooling import Panel, Pooled, pool
+
+# Where grades never differ between conditions, the interval still has room for about three that do.
+_UNSEEN_CHANGES = 2.0
 
 
 @dataclass(frozen=True)
@@ -32,35 +35,56 @@ class Scatter:
     total: float  # of the contributions: the step from here to the estimate
     model_variance: float
     reader_offsets: FloatArray  # each reader's own figure minus the estimate
+    imbalance: float  # how unequally the readers weigh: 0 if alike, below 1
 
-    def estimate(self, value: float) -> Estimate:
-        return Estimate(value, *self.pooled.guarded(self.case_df))
+    def pooled_for(self, these_readers: bool) -> Pooled:
+        """Readers weigh by their information. As far as they weigh unequally and truly differ,
+        the estimate misses even their own plain mean."""
+        if not these_readers:
+            return self.pooled
+        of_readers = max(self.pooled.between_readers - self.pooled.case_noise, 0.0)
+        of_cases = self.pooled.shared_cases + self.pooled.case_noise
+        return Pooled(0.0, 0.0, of_cases + self.imbalance * of_readers, 0.0)
+
+    def estimate(self, value: float, these_readers: bool = False) -> Estimate:
+        return Estimate(value, *self.pooled_for(these_readers).guarded(self.case_df))
 
 
-def scatter(joint: Evaluation, sampling: Sampling, contrast: FloatArray) -> Scatter:
-    """`contrast` spans the fixed parameters. Readers' effects follow them; cases' are local."""
-    contribution, of_reader, weight = _contributions(joint, sampling.case, contrast)
+def scatter(
+    joint: Evaluation, sampling: Sampling, contrast: FloatArray, of_cases: BoolArray
+) -> Scatter:
+    """`contrast` spans the fixed parameters. Of the random ones that follow them, `of_cases` marks
+    the cases' among all parameters, and the rest are the readers'."""
+    contribution, of_reader, weight, least = _contributions(
+        joint, sampling.case, contrast, of_cases
+    )
     parts = np.bincount(sampling.reader, contribution + of_reader)
     covariance, case_df = _case_covariance(contribution, weight, sampling)
     stratum = sampling.reader_stratum
     reader_weight = np.maximum(np.bincount(sampling.reader, weight), 1e-12 * abs(weight.sum()))
     share = reader_weight / np.bincount(stratum, reader_weight)[stratum]
-    has_own_figure = (share > 0.01 / len(share)) & (stratum.max() == 0)
+    counts = share > 0.01 / len(share)
+    even = counts / np.bincount(stratum, counts)[stratum]
+    pooled = pool(parts, covariance, Panel(np.arange(len(parts)), stratum, share))
+    if (shortfall := least - float(covariance.sum())) > 0:
+        pooled = replace(pooled, shared_cases=max(pooled.shared_cases, 0.0) + shortfall)
     return Scatter(
-        pool(parts, covariance, Panel(np.arange(len(parts)), stratum, share)),
+        pooled,
         case_df,
         float(parts.sum()),
         float(weight.sum()),
-        np.where(has_own_figure, parts / share - parts.sum(), np.nan),
+        np.where(counts & (stratum.max() == 0), parts / share - parts.sum(), np.nan),
+        float(np.sum((share - even) ** 2) / np.sum(share**2)),
     )
 
 
 def _contributions(
-    joint: Evaluation, case: IntArray, contrast: FloatArray
-) -> tuple[FloatArray, FloatArray, FloatArray]:
+    joint: Evaluation, case: IntArray, contrast: FloatArray, of_cases: BoolArray
+) -> tuple[FloatArray, FloatArray, FloatArray, float]:
     """Per reading: what it and its case contribute, what its reader does, and its weight.
 
-    The weights sum to the model's own variance of the contrast.
+    The weights sum to the model's own variance of the contrast. Last comes the least variance that
+    so few whole grades can support.
     """
     model = joint.model
     is_fixed = np.arange(model.n_parameters) < len(contrast)
@@ -73,7 +97,7 @@ def _contributions(
 
     # A fitted random effect is part of what its reader or case contributes, so it is put back.
     per_location = -(on_upper + on_lower)
-    case_effect = model.local.times(joint.parameters[model.spans.local])
+    case_effect = model.location(joint.parameters * of_cases)
     reader_effect = model.location(joint.parameters * ~is_fixed) - case_effect
     # A case's part is shared evenly among its readings. Left where it falls, it would offset the
     # readers' own effects, as a generous reader is informative only on the poorer images.
@@ -82,7 +106,15 @@ def _contributions(
         joint.row_slopes(direction) + of_case[case],
         per_location * reader_effect,
         on_upper * fixed_upper + on_lower * fixed_lower,
+        _UNSEEN_CHANGES * _one_change(per_location, upper_upper + 2 * upper_lower + lower_lower),
     )
+
+
+def _one_change(per_location: FloatArray, information: FloatArray) -> float:
+    """The square of how far one changed grade moves the estimate, in the readings that count."""
+    information = np.abs(information) + 1e-12
+    squared_step = (per_location / information) ** 2
+    return float(np.average(squared_step, weights=information * squared_step + 1e-300))
 
 
 def _case_covariance(

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from readerlab.analysis.comparisons import comparison_name, records, spoken
-from readerlab.analysis.grading.conclusion import measure_name
 from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.predictions import groupings, typical_location
+from readerlab.analysis.grading.sentences import measure_name
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.charts import Chart, CumulativeChart, Interval, IntervalChart, ShareChart
 from readerlab.numerics.arrays import FloatArray
@@ -87,9 +87,8 @@ def _marked_points(study: GradingStudy) -> Iterator[tuple[str, FloatArray]]:
     for grouping in groupings(study):
         variable = grouping.variable
         for name, row in zip(grouping.names, one_row_each(grouping.group + 1)[1:], strict=True):
-            *left, right = (
-                study.conditions.point({variable: v}) for v in np.sort(variable.values[:, row])
-            )
+            values = variable.values[:: -1 if grouping.is_turned[row] else 1, row]
+            *left, right = (study.conditions.point({variable: value}) for value in values)
             yield spoken(variable.column, name), right - sum(left)
 
 

@@ -1,37 +1,107 @@
 """What a grading analysis found, in words."""
 
-from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from itertools import groupby, starmap
+from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, evidence, records, spoken, stands_alone
-from readerlab.analysis.grading.findings import Findings
+from readerlab.analysis.comparisons import NOT_EQUIVALENCE, records, spoken
+from readerlab.analysis.grading.findings import Findings, has_two_scopes, term_p_values
+from readerlab.analysis.grading.sentences import family_sentence, is_higher, stated, voice
 from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.variables import Variable
+from readerlab.analysis.voice import Rows, allowing_for
+from readerlab.numerics.pooling import FEW_READERS
 from readerlab.options import GradingOptions
 from readerlab.phrases import decimal, listed, p_statement, percent, significant, when
 
-_MOST_SPELLED_OUT = 3
-_MOST_RANKED = 6  # pairs
+_MOST_SETTINGS = 6  # that each get a sentence
+_OPENINGS = ("The ", "No ", "For ", "With ", "Scores ", "Perceived ")
 
 
 def conclusion(findings: Findings) -> str:
-    study, comparisons = findings.study, findings.tables["comparisons"]
-    sentences = list(_interaction_sentences(findings))
-    for _, family in comparisons.groupby("factor", sort=False):
-        sentences.append(family_sentence(records(family), study.options, study.is_pairs))
-    sentences += _further_sentences(findings)
-    p_values = [*comparisons["p_adjusted"], *(row.p for row in _main_slopes(findings))]
-    if any(p >= 1 - study.options.level for p in p_values):
+    study, sentences = findings.study, list(_interaction_sentences(findings))
+    for factor in _compared(study):
+        sentences += _factor_sentences(findings, factor)
+    sentences += [*_further_sentences(findings), *_averaging_sentence(findings)]
+    rows = [row for factor in _compared(study) for row in _stated_rows(findings, factor)[0]]
+    p_values = [*(row.p_adjusted for row in rows), *(row.p for row, _ in _slopes(findings))]
+    if not study.options.margin and any(p >= 1 - study.options.level for p in p_values):
         sentences.append(NOT_EQUIVALENCE)
-    return " ".join([*sentences, scope(study)])
+    return " ".join([*sentences, scope(study, " ".join(sentences))]).strip()
 
 
 def other_findings(findings: Findings) -> list[str]:
-    """Everything in the conclusion but the plain comparisons."""
-    return [*_interaction_sentences(findings), *_further_sentences(findings)]
+    """Everything in the conclusion but the comparisons that hold over all other conditions."""
+    modified = [factor for factor in _compared(findings.study) if factor in findings.modifiers]
+    within = [each for factor in modified for each in _factor_sentences(findings, factor)]
+    return [*_interaction_sentences(findings), *within, *_further_sentences(findings)]
+
+
+def _compared(study: GradingStudy) -> list[Variable]:
+    return [factor for factor in study.factors if factor not in study.specification.nominal]
+
+
+def _rows(findings: Findings, factor: Variable, places: list[str]) -> tuple[Rows, Rows]:
+    """For new readers, and for these. Different readers' grades of two levels say nothing even of
+    those readers, as they may only be more generous."""
+    name = "comparisons" + when(any(places), "_within")
+    general, own = (
+        [
+            row
+            for row in rows
+            if row.factor == factor.column and getattr(row, "within", "") in places
+        ]
+        for rows in (records(findings.tables[name]), findings.own(name))
+    )
+    return general, [] if factor in findings.study.variables_of("reader") else own
+
+
+def _stated_rows(findings: Findings, factor: Variable) -> tuple[Rows, Rows]:
+    return _rows(findings, factor, findings.stated(factor))
+
+
+def _led(lead: str, sentence: str) -> str:
+    if not lead:
+        return sentence
+    is_ours = sentence.startswith(_OPENINGS)  # any other first word is a label
+    return f"{lead}, {sentence[0].lower() if is_ours else sentence[0]}{sentence[1:]}"
+
+
+def _factor_sentences(findings: Findings, factor: Variable) -> Iterator[str]:
+    study, places = findings.study, findings.stated(factor)
+    general, own = _stated_rows(findings, factor)
+    if factor not in findings.modifiers:
+        said = family_sentence(general, own, study)
+        is_unnamed = len(study.compared) > 1 and said.startswith("The result")
+        yield _led(when(is_unnamed, f"For {factor.column}"), said)
+        return
+    if len(places) > _MOST_SETTINGS:
+        placed = (
+            [SimpleNamespace(**vars(row) | {"place": row.within, "within": ""}) for row in rows]
+            for rows in (general, own)
+        )
+        yield family_sentence(next(placed), next(placed), study)
+    else:
+        for place in places:
+            here = _rows(findings, factor, [place])
+            if not all(np.isnan(row.p) for row in here[0]):
+                yield _led(f"With {place}", family_sentence(*here, study))
+
+    def is_any_found(rows: Rows) -> bool:
+        return any(row.p_adjusted < 1 - study.options.level for row in rows)
+
+    overall = _rows(findings, factor, [""])[0]
+    is_unsaid = all(np.isnan(row.p) for row in general)
+    if is_unsaid or (
+        is_any_found(overall) and not is_any_found(general) and not study.options.margin
+    ):
+        others = listed(other.column for other in findings.modifiers[factor])
+        yield _led(f"Averaged over {others}", family_sentence(overall, [], study))
 
 
 def _further_sentences(findings: Findings) -> Iterator[str]:
@@ -39,141 +109,83 @@ def _further_sentences(findings: Findings) -> Iterator[str]:
     for variable in study.specification.nominal:
         if variable in study.factors:
             yield _nominal_sentence(variable.column, tables["comparisons_within"], study.options)
-    yield from (
-        _slope_sentence(row, study.options, study.is_pairs) for row in _main_slopes(findings)
+    for row, own in _slopes(findings):
+        yield _led(when(row.within, f"With {row.within}"), _slope_sentence(row, own, study))
+    optima = _with_own(records(tables.get("optimum")), findings.own("optimum"))
+    yield from (_optimum_sentence(row, own, study) for row, own in optima)
+    reductions = _with_own(*map(findings.stated_dose_reductions, (False, True)))
+    yield from _dose_sentences(
+        [pair for pair in reductions if not np.isnan(pair[0].estimate)], study
     )
-    yield from (_optimum_sentence(row, study.options) for row in records(tables.get("optimum")))
-    yield from _dose_sentences(findings)
 
 
-def _main_slopes(findings: Findings) -> list[Any]:
+def _with_own(rows: Rows, own: Rows) -> list[tuple[Any, Any]]:
+    return list(zip(rows, own or [None] * len(rows), strict=True))
+
+
+def _slopes(findings: Findings) -> list[tuple[Any, Any]]:
     """A clear optimum says more than the slope at the mean does."""
     peaked = {
         row.term
         for row in records(findings.tables.get("optimum"))
         if row.within_range and row.low < row.high
     }
+    places = {v.name: findings.stated(v) for v in findings.study.compared}
     return [
-        row
-        for row in records(findings.tables.get("slopes"))
-        if not row.within and row.column not in peaked
+        (row, own)
+        for row, own in _with_own(records(findings.tables.get("slopes")), findings.own("slopes"))
+        if row.within in places[row.term]
+        and row.column not in peaked
+        and not (row.within and np.isnan(row.p))
     ]
 
 
-def scope(study: GradingStudy) -> str:
+def scope(study: GradingStudy, said: str = "") -> str:
+    """`said` is the rest of the conclusion, which may have named a narrower scope."""
     options = study.options
-    sign = ""
-    if study.is_pairs:
-        sign = (
-            f"A higher score was taken to mean that the {options.positive or 'right'} image is "
-            "better. "
-        )
+    sign = when(
+        study.is_pairs,
+        f"A higher score was taken to mean that the {options.positive or 'right'} image is "
+        "better. ",
+    )
     if options.model == "fixed":
         return f"{sign}This holds for these readers and these cases only."
     if options.model == "mixed":
         return f"{sign}The intervals are large-sample ones from a mixed model."
-    if (n_readers := len(study.ratings.role("reader").categories)) == 1:
+    if len(study.ratings.role("reader").categories) == 1:
         return f"{sign}This allows for new cases, but holds for the one reader only."
-    if study.strata("reader").max() + 1 == n_readers:
-        return f"{sign}This allows for new cases, but holds for these readers only."
-    return f"{sign}This allows for variation between readers and between cases."
-
-
-def measure_name(options: GradingOptions) -> str:
-    return "odds ratio" if options.link == "logit" else f"{options.link} effect"
-
-
-def _stated(row: Any, options: GradingOptions, sign: int, adjusted: bool, per: str = "") -> str:
-    """The estimate with its interval and p-value; `sign` of -1 turns the comparison round."""
-    value, low, high = (
-        (row.estimate, row.low, row.high) if sign > 0 else (-row.estimate, -row.high, -row.low)
-    )
-    with np.errstate(over="ignore"):
-        texts = [
-            significant(np.exp(x)) if options.link == "logit" else decimal(x, 2)
-            for x in (value, low, high)
-        ]
-    name = when(row.separated, "bias-reduced ") + measure_name(options)
-    size = "no finite estimate" if np.isnan(value) else f"{name} {texts[0]}{per}"
-    return f"{size}, {evidence(row, options.level, texts[1], texts[2], adjusted)}"
-
-
-def _sign(row: Any) -> int:
-    return 1 if row.estimate > 0 or (np.isnan(row.estimate) and np.isinf(row.high)) else -1
-
-
-def difference_clause(row: Any, options: GradingOptions, is_pairs: bool, adjusted: bool) -> str:
-    """For a significant comparison, with the higher, or the better, level first."""
-    sign = _sign(row) * options.sign
-    first, second = (_in_sentence(row.factor, name) for name in (row.level, row.reference)[::sign])
-    higher = "better" if options.direction or is_pairs else "higher"
-    verb = (
-        f"graded {'' if adjusted else 'significantly '}{higher} than"  # a lead-in says it of many
-    )
-    per = when(options.direction == "lower", " for a higher score")
-    return f"{first} was {verb} {second} ({_stated(row, options, sign, adjusted, per)})"
-
-
-def family_sentence(rows: list[Any], options: GradingOptions, is_pairs: bool) -> str:
-    factor = rows[0].factor
-    tested = [row for row in rows if not np.isnan(row.p)]
-    found = sorted(
-        (row for row in tested if row.p_adjusted < 1 - options.level), key=lambda row: row.p
-    )
-    if not tested:
-        return f"The levels of {factor} could not be compared; the notes say why."
-    if len(rows) == 1:
-        names = [_in_sentence(factor, name) for name in (rows[0].level, rows[0].reference)]
-        is_plain = names == [rows[0].level, rows[0].reference]
-        if found:
-            clause = difference_clause(found[0], options, is_pairs, adjusted=False)
-            return f"{clause}." if is_plain else f"For {factor}, {clause}."
-        return (
-            f"No significant difference was found between {f'{factor} ' * (not is_plain)}"
-            f"{listed(names)} ({_stated(rows[0], options, 1, adjusted=False)})."
-        )
-    untested = when(
-        len(tested) < len(rows), f" Another {len(rows) - len(tested)} could not be tested."
-    )
-    if not found:
-        return (
-            f"No significant difference was found in {len(tested)} comparisons of "
-            f"{factor}.{untested}"
-        )
-    is_ranking = len(found) == len(rows) <= _MOST_RANKED
-    shown = _ranking(found) if is_ranking else found[:_MOST_SPELLED_OUT]
-    clauses = "; ".join(difference_clause(row, options, is_pairs, adjusted=True) for row in shown)
-    count = f"all {len(rows)}" if len(found) == len(rows) else f"{len(found)} of {len(tested)}"
-    lead = ". In order" if is_ranking else when(len(found) > len(shown), ", most clearly")
-    return (
-        f"For {factor}, {count} {'pair' if len(tested) == 1 else 'pairs'} differed "
-        f"significantly{lead}: {clauses}.{untested}"
-    )
-
-
-def _ranking(rows: list[Any]) -> list[Any]:
-    """When every pair differs, the neighbours in rank tell the whole story."""
-    wins = Counter((row.level, row.reference)[_sign(row) < 0] for row in rows)
-    neighbours = [row for row in rows if abs(wins[row.level] - wins[row.reference]) == 1]
-    return sorted(neighbours, key=lambda row: -wins[row.level] - wins[row.reference])
-
-
-def _in_sentence(factor: str, level: str) -> str:
-    return level if stands_alone(factor, level) else f"“{level}”"
+    return sign + allowing_for(has_two_scopes(study), said)
 
 
 def _interaction_sentences(findings: Findings) -> Iterator[str]:
-    # Where a cell is separated there is no F test, and the likelihood ratio stands in.
-    tests = [row for name in ("tests", "overall") for row in records(findings.tables.get(name))]
-    p = {row.term: row.p for row in tests if not np.isnan(row.p)}
-    for term in findings.study.conditions.terms:
-        names = [variable.column for variable in term.variables]
-        if len(names) > 1 and p.get(term.name, 1) < 1 - findings.study.options.level:
-            yield (
-                f"The effect of {names[0]} depended on {listed(names[1:])} "
-                f"({p_statement(p[term.name])}), so see the comparisons within each level; the "
-                "overall ones are averaged over them."
-            )
+    study, least = findings.study, term_p_values(findings.tables)
+    chosen = records(findings.tables.get("overall", findings.tables.get("tests")))
+    general, alpha = {row.term: row.p for row in chosen}, 1 - study.options.level
+    for term in study.conditions.terms:
+        if len(term.parts) > 1 and least.get(term.name, 1) < alpha:
+            first, *others = sorted(term.variables, key=lambda v: v not in study.compared)
+            said = f"The effect of {first.column} depended on {listed(v.column for v in others)}"
+            if general[term.name] < alpha:
+                yield f"{said} ({p_statement(general[term.name])})."
+            else:
+                yield (
+                    f"{said} for these readers ({p_statement(least[term.name])}; for new readers, "
+                    f"{p_statement(general[term.name])})."
+                )
+
+
+def _averaging_sentence(findings: Findings) -> Iterator[str]:
+    conditions = findings.study.conditions
+    if averaged := [
+        variable.column
+        for variable in findings.study.compared
+        if len(conditions.partners(variable)) > len(findings.modifiers.get(variable, ()))
+    ]:
+        yield (
+            f"No {when(findings.modifiers, 'further ')}interaction was significant, so the "
+            f"effect{when(len(averaged) > 1, 's')} of {listed(averaged)} "
+            f"{'are' if len(averaged) > 1 else 'is'} averaged over the other conditions."
+        )
 
 
 def _nominal_sentence(factor: str, within: pd.DataFrame, options: GradingOptions) -> str:
@@ -185,48 +197,72 @@ def _nominal_sentence(factor: str, within: pd.DataFrame, options: GradingOptions
     )
 
 
-def _slope_sentence(row: Any, options: GradingOptions, is_pairs: bool) -> str:
+def _slope_sentence(row: Any, own: Any, study: GradingStudy) -> str:
     if np.isnan(row.p):
         return f"The effect of {row.column} could not be tested; the notes say why."
-    detail = _stated(row, options, 1, adjusted=False, per=f" per {row.per}")
-    if row.p >= 1 - options.level:
-        return f"No significant change with {row.column} was found ({detail})."
-    subject = "Perceived quality" if is_pairs else "Scores"
-    return (
-        f"{subject} {'rose' if _sign(row) > 0 else 'fell'} significantly with {row.column} "
-        f"({detail})."
-    )
+    voiced = voice(study)
+
+    def detail(row: Any) -> str:
+        return stated(row, study.options, adjusted=False, per=f" per {row.per}")
+
+    def clause(row: Any, _: bool = False) -> str:
+        subject = "perceived quality" if study.is_pairs else "scores"
+        change = "rose" if is_higher(row) else "fell"
+        return f"{subject} {change} significantly with {row.column} ({detail(row)})"
+
+    plain = f"No significant change with {row.column} was found ({detail(row)})."
+    if row.p < 1 - study.options.level:
+        plain = f"{clause(row)[0].upper()}{clause(row)[1:]}."
+    general, *mine = (SimpleNamespace(**vars(r), p_adjusted=r.p) for r in (row, own) if r)
+    # What is harmless per unit depends on the unit.
+    voiced = replace(voiced, clause=clause, margin=None, harmless=(-np.inf, np.inf))
+    return voiced.in_both_scopes(plain, [general], mine)
 
 
-def _optimum_sentence(row: Any, options: GradingOptions) -> str:
+def _limits(row: Any, own: Any, study: GradingStudy, number: Callable[[float], str]) -> str:
+    """With those for these readers, where so few say little of others."""
+
+    def limits(row: Any) -> str:
+        if np.isnan(row.low):
+            return "no confidence limits exist"
+        return f"{percent(study.options.level)} CI {number(row.low)} to {number(row.high)}"
+
+    n_readers = len(study.ratings.role("reader").categories)
+    if own and not np.isnan(own.low) and (n_readers <= FEW_READERS or np.isnan(row.low)):
+        return f"for these {n_readers} readers, {limits(own)}; for new readers, {limits(row)}"
+    return limits(row)
+
+
+def _optimum_sentence(row: Any, own: Any, study: GradingStudy) -> str:
     if np.isnan(row.estimate):
         return f"No optimum of {row.term} was found."
-    limits = f"{percent(options.level)} CI {significant(row.low)} to {significant(row.high)}"
-    limits = "no confidence limits exist" if np.isnan(row.low) else limits
-    best = "best" if options.direction else "highest"
+    best = "best" if study.options.direction else "highest"
     outside = when(not row.within_range, ", outside the values studied")
     return (
-        f"The fitted curve is {best} at {row.term} {significant(row.estimate)}{outside} ({limits})."
+        f"The fitted curve is {best} at {row.term} {significant(row.estimate)}{outside} "
+        f"({_limits(row, own, study, significant)})."
     )
 
 
-def _dose_sentences(findings: Findings) -> list[str]:
-    study, sentences = findings.study, []
-    for row in records(findings.tables.get("dose_reduction")):
-        if row.reference == study.references[row.factor] and not np.isnan(row.estimate):
-            value, low, high = (
-                f"{decimal(100 * x, 0)}%" for x in (row.estimate, row.low, row.high)
-            )
-            limits = (
-                "no confidence limits exist"
-                if np.isnan(row.low)
-                else f"{percent(study.options.level)} CI {low} to {high}"
-            )
-            more = when(
-                row.estimate < 0, f", that is, {significant(1 - row.estimate, 2)} times the dose"
-            )
-            sentences.append(
-                f"For the same image quality as {spoken(row.factor, row.reference)}, the estimated "
-                f"dose reduction with {spoken(row.factor, row.level)} was {value}{more} ({limits})."
-            )
-    return sentences
+def _dose_sentences(reductions: list[tuple[Any, Any]], study: GradingStudy) -> Iterator[str]:
+    def share(value: float) -> str:
+        return f"{decimal(100 * value, 0)}%"
+
+    def size(row: Any, own: Any) -> str:
+        more = when(
+            row.estimate < 0, f", that is, {significant(1 - row.estimate, 2)} times the dose"
+        )
+        within = getattr(row, "within", "")
+        place = when(within, f" {'with' if np.isnan(row.from_dose) else 'from'} {within}")
+        beyond = when(row.extrapolated, ", which is an extrapolation")
+        return f"{share(row.estimate)}{place}{more}{beyond} ({_limits(row, own, study, share)})"
+
+    by_pair = groupby(
+        sorted(reductions, key=lambda pair: (pair[0].factor, pair[0].level)),
+        lambda pair: (pair[0].factor, pair[0].level, pair[0].reference),
+    )
+    for (factor, level, reference), pairs in by_pair:
+        yield (
+            f"For the same image quality as {spoken(factor, reference)}, the estimated dose "
+            f"reduction with {spoken(factor, level)} was {listed(starmap(size, pairs))}."
+        )

@@ -1,30 +1,34 @@
-"""Comparisons of levels, slopes of covariates, and overall tests, under the chosen model."""
+"""Comparisons of levels and slopes of covariates, under the chosen model."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
-from readerlab.analysis.comparisons import comparisons_table, level_pairs, spoken
+from readerlab.analysis.comparisons import comparisons_table, level_pairs, records, spoken
 from readerlab.analysis.grading.fixed import FixedFit
 from readerlab.analysis.grading.models import FittedModel, PaperModel, ReaderCaseModel
+from readerlab.analysis.grading.permutation import fallback_p, samples_of
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.grading.variables import Variable
-from readerlab.numerics import inference, pooling
+from readerlab.analysis.margins import margin_p_values, with_verdicts
+from readerlab.numerics import inference
 from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.inference import Estimate
 
-_EXTRA = [
-    "odds_ratio",
-    "odds_ratio_low",
-    "odds_ratio_high",
-    "low_adjusted",
-    "high_adjusted",
-    "separated",
-]
+_EXTRA = ["odds_ratio", "odds_ratio_low", "odds_ratio_high", "low_adjusted", "high_adjusted"]
+_FLAGS = ["separated", "permuted"]
+_MARGIN = ["p_non_inferiority", "p_equivalence"]
 _MOST_COVARIATE_VALUES = 6
+
+Setting = Mapping[Variable, float]
+Modifiers = Mapping[Variable, Sequence[Variable]]  # what each one's effect clearly depends on
+# What an average covers: all levels of the other factors, some, or none, so that it needs a model.
+Basis = Literal["all", "some", "additive"]
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,8 @@ class Comparison:
     reference: int
     contrast: FloatArray | None  # None if the design cannot give it
     within: str = ""
+    at: Setting = field(default_factory=dict)
+    basis: Basis = "all"
 
     def labels(self) -> dict[str, str]:
         levels = self.factor.levels
@@ -44,16 +50,51 @@ class Comparison:
         }
 
 
-def pairs(
-    study: GradingStudy, factor: Variable, at: dict[Variable, float] | None = None, within: str = ""
-) -> list[Comparison]:
-    points = [
-        study.conditions.point({**(at or {}), factor: level}) for level in range(len(factor.levels))
-    ]
-    return [
-        Comparison(factor, level, base, study.contrast(points[level] - points[base]), within)
-        for level, base in level_pairs(len(points), factor.reference)
-    ]
+def pairs(study: GradingStudy, factor: Variable, at: Setting | None = None) -> list[Comparison]:
+    at, found = at or {}, []
+    settings = _averaged_over(study, factor, at)
+    points = np.array(
+        [
+            [study.conditions.point({**each, factor: level}) for each in settings]
+            for level in range(len(factor.levels))
+        ]
+    )
+    for level, base in level_pairs(len(points), factor.reference):
+        is_silent = [_both_extreme(study, factor, (level, base), each) for each in settings]
+        contrast, basis = _average(study, points[level] - points[base], is_silent, not at)
+        found.append(Comparison(factor, level, base, contrast, in_words(at), at, basis))
+    return found
+
+
+def _averaged_over(study: GradingStudy, variable: Variable, at: Setting) -> list[Setting]:
+    """A formula is taken at its word: its averages are over every level, or do not exist."""
+    partners = study.conditions.partners(variable) if study.has_chosen_terms else []
+    return [{**at, **each} for each in _settings([v for v in partners if v.levels and v not in at])]
+
+
+def _both_extreme(
+    study: GradingStudy, factor: Variable, levels: tuple[int, int], at: Setting
+) -> bool:
+    """Whether both always got the top score here, or both the bottom one."""
+    if study.is_pairs or not at:
+        return False
+    values = factor.values[0]
+    grades = study.grades.code[study.rows_at(at) & ((values == levels[0]) | (values == levels[1]))]
+    return bool((grades == 0).all() or (grades == len(study.grades) - 1).all())
+
+
+def _average(
+    study: GradingStudy, differences: FloatArray, is_silent: list[bool], is_overall: bool
+) -> tuple[FloatArray | None, Basis]:
+    """Over the settings that say something about the difference."""
+    each = [study.contrast(difference) for difference in differences]
+    shown = [contrast for contrast in each if contrast is not None]
+    telling = [c for c, silent in zip(each, is_silent, strict=True) if c is not None and not silent]
+    if used := telling or shown:
+        return np.mean(used, axis=0), "all" if len(used) == len(each) else "some"
+    if is_overall and study.has_chosen_terms:
+        return study.contrast(differences.mean(axis=0), additive=True), "additive"
+    return None, "all"
 
 
 def main_families(study: GradingStudy) -> list[list[Comparison]]:
@@ -65,23 +106,35 @@ def main_families(study: GradingStudy) -> list[list[Comparison]]:
     ]
 
 
-def nested_families(study: GradingStudy) -> Iterator[list[Comparison]]:
+def nested_families(study: GradingStudy, modifiers: Modifiers) -> Iterator[list[Comparison]]:
     """Pairs at each setting of what the factor interacts with, or at its own cut-points."""
     for factor in study.factors:
         if factor in study.specification.nominal:
             yield from _at_each_cut(study, factor)
-        for at, within in _partner_settings(study, factor):
-            yield pairs(study, factor, at, within)
+        for at in _partner_settings(study, factor, modifiers):
+            yield pairs(study, factor, at)
 
 
 def _partner_settings(
-    study: GradingStudy, variable: Variable
-) -> Iterator[tuple[dict[Variable, float], str]]:
-    terms = [term for term in study.conditions.terms if variable in term.variables]
-    partners = list(dict.fromkeys(v for term in terms for v in term.variables if v is not variable))
-    for values in product(*map(_values_to_show, partners)) if partners else ():
-        at = dict(zip(partners, values, strict=True))
-        yield at, ", ".join(spoken(v.column, v.label(value)) for v, value in at.items())
+    study: GradingStudy, variable: Variable, modifiers: Modifiers
+) -> list[Setting]:
+    """Of those that matter, if they are only some, and then of all."""
+    groups = (modifiers.get(variable, ()), study.conditions.partners(variable))
+    return [at for group in dict.fromkeys(map(tuple, groups)) if group for at in _settings(group)]
+
+
+def _settings(variables: Sequence[Variable]) -> list[Setting]:
+    every = product(*map(_values_to_show, variables))
+    return [dict(zip(variables, values, strict=True)) for values in every]
+
+
+def in_words(at: Setting) -> str:
+    return ", ".join(spoken(v.column, v.label(value)) for v, value in at.items())
+
+
+def setting_names(variables: Sequence[Variable]) -> list[str]:
+    """As they stand in the column `within`."""
+    return [in_words(at) for at in _settings(variables)]
 
 
 def _values_to_show(variable: Variable) -> FloatArray:
@@ -114,9 +167,7 @@ def effect_row(model: FittedModel, contrast: FloatArray | None) -> dict[str, Any
     is_separated = contrast is not None and model.is_unbounded(contrast)
     if contrast is not None and is_separated:
         row["low"], row["high"], row["p"] = model.limits_and_p(contrast)
-        if not np.isfinite([row["low"], row["high"]]).any():  # as when both levels are at the top
-            row["low"] = row["high"] = row["p"] = np.nan
-        else:
+        if np.isfinite([row["low"], row["high"]]).any():
             reduced = PaperModel(model.paper.bias_reduced).estimate(contrast).value
             # With every score at an extreme, it can shrink past the limit that the data set.
             row["estimate"] = reduced if row["low"] < reduced < row["high"] else np.nan
@@ -136,16 +187,48 @@ def effect_row(model: FittedModel, contrast: FloatArray | None) -> dict[str, Any
 
 
 def compare(model: FittedModel, families: list[list[Comparison]]) -> pd.DataFrame:
-    """One row per comparison. P-values are adjusted within each family."""
-    rows = []
+    """One row per comparison. P-values and verdicts are adjusted within each family."""
+    options, rows = model.study.options, []
     for family in families:
-        found = [
-            {**c.labels(), "within": c.within, **effect_row(model, c.contrast)} for c in family
-        ]
-        rows += _adjusted(found, len(family[0].factor.levels), model.study.options.level)
+        found = [comparison_row(model, each) for each in family]
+        if options.margin:
+            verdicts = with_verdicts(pd.DataFrame(found, columns=_MARGIN), options.level)
+            found = [a | vars(b) for a, b in zip(found, records(verdicts), strict=True)]
+        rows += _adjusted(found, len(family[0].factor.levels), options.level)
+    types: dict[str, type] = dict.fromkeys(_EXTRA, float) | dict.fromkeys(_FLAGS, bool)
+    if options.margin:
+        types |= {_MARGIN[0]: float, "non_inferior": bool, _MARGIN[1]: float, "equivalent": bool}
     is_nested = any(row["within"] for row in rows)
-    table = comparisons_table(rows, ["within"] * is_nested + _EXTRA)
-    return table.astype({**dict.fromkeys(_EXTRA[:-1], float), "separated": bool})
+    return comparisons_table(rows, ["within"] * is_nested + list(types)).astype(types)
+
+
+def comparison_row(model: FittedModel, each: Comparison) -> dict[str, Any]:
+    study = model.study
+    row = {**each.labels(), "within": each.within, **effect_row(model, each.contrast)}
+    row["permuted"] = False
+    has_no_limits = each.contrast is not None and not np.isfinite([row["low"], row["high"]]).any()
+    if has_no_limits and each.factor not in study.specification.nominal:
+        samples = samples_of(study, each.factor, (each.level, each.reference), each.at)
+        if not np.isnan(exact := fallback_p(samples, study.options.seed)):
+            # It speaks for these readers only, so it does not overrule the model's own test.
+            row |= {"p": np.fmax(exact, row["p"]), "permuted": True}
+    return row | (_against_margin(model, each.contrast, row) if study.options.margin else {})
+
+
+def _against_margin(
+    model: FittedModel, contrast: FloatArray | None, row: Mapping[str, Any]
+) -> dict[str, float]:
+    """The test that gave the interval, made at the margin and at its inverse."""
+    options = model.study.options
+    assert options.margin
+    one_sided = []
+    for side in (options.sign, -options.sign):
+        value = side * float(np.log(options.margin))
+        found = Estimate(row["estimate"] - value, row["se"] ** 2, row["df"])
+        if contrast is not None and row["separated"]:
+            found = model.test_at(contrast, value)
+        one_sided.append(float(special.stdtr(found.df, -side * found.value / found.se)))
+    return margin_p_values(*one_sided)
 
 
 def _adjusted(rows: list[dict[str, Any]], n_levels: int, level: float) -> list[dict[str, Any]]:
@@ -160,23 +243,29 @@ def _adjusted(rows: list[dict[str, Any]], n_levels: int, level: float) -> list[d
     return rows
 
 
-def slope_contrast(
-    study: GradingStudy, covariate: Variable, at: dict[Variable, float]
-) -> FloatArray | None:
-    """Per unit of the covariate, at its mean."""
+def slope_contrast(study: GradingStudy, covariate: Variable, at: Setting) -> FloatArray | None:
+    """Per unit of the covariate, at its mean, and averaged over the factors not in `at`."""
     above, below = (
-        study.conditions.point({**at, covariate: covariate.centre + side * covariate.spread})
+        np.array(
+            [
+                study.conditions.point(
+                    {**each, covariate: covariate.centre + side * covariate.spread}
+                )
+                for each in _averaged_over(study, covariate, at)
+            ]
+        )
         for side in (1, -1)
     )
-    contrast = study.contrast(above - below)
+    contrast, _ = _average(study, above - below, [False] * len(above), not at)
     return None if contrast is None else contrast / (2 * covariate.spread)
 
 
-def slopes(model: FittedModel) -> pd.DataFrame:
+def slopes(model: FittedModel, modifiers: Modifiers | None = None) -> pd.DataFrame:
     """Per unit of each covariate, or per doubling of one that enters by its logarithm."""
-    study, rows = model.study, []
-    for covariate in (v for v in study.conditions.variables if not v.levels):
-        for at, within in [({}, ""), *_partner_settings(study, covariate)]:
+    study, modifiers, rows = model.study, modifiers or {}, []
+    for covariate in (v for v in study.compared if not v.levels):
+        is_wanted = covariate in modifiers or not study.has_chosen_terms
+        for at in [{}, *_partner_settings(study, covariate, modifiers) * is_wanted]:
             contrast = slope_contrast(study, covariate, at)
             # Tested per standard deviation, so that "unbounded" does not depend on the unit.
             step = np.log(2) if covariate.is_log else 1.0
@@ -192,35 +281,11 @@ def slopes(model: FittedModel) -> pd.DataFrame:
                     "term": covariate.name,
                     "column": covariate.column,
                     "per": per,
-                    "within": within,
+                    "within": in_words(at),
                     **row,
                 }
             )
     return pd.DataFrame(rows)
-
-
-def overall_tests(model: ReaderCaseModel) -> pd.DataFrame:
-    """Obuchowski and Rockette's F test of each term that no other term contains."""
-    study, rows = model.study, []
-    terms = study.conditions.terms
-    for index, term in enumerate(terms):
-        if any(other.contains(term) for other in terms if other is not term):
-            continue
-        places = study.n_cut_parameters + np.flatnonzero(study.conditions.owner == index)
-        contrasts: FloatArray = np.eye(len(model.mixed.parameters))[places]
-        statistic = denominator_df = np.nan
-        if not any(map(model.is_unbounded, contrasts)):
-            covariance = model.fit.information.shared_covariance[np.ix_(places, places)]
-            contrasts = np.linalg.solve(np.linalg.cholesky(covariance), contrasts)
-            scatters = [model.scatter(contrast) for contrast in contrasts]
-            pooled = pooling.average([each.pooled for each in scatters])
-            variance, df = pooled.guarded(sum(each.case_df for each in scatters))
-            if variance > inference.ZERO_VARIANCE:
-                statistic = np.mean((contrasts @ model.mixed.parameters) ** 2) / variance
-                denominator_df = df
-        p = inference.f_p(statistic, len(places), denominator_df)
-        rows.append((term.name, statistic, len(places), denominator_df, p))
-    return pd.DataFrame(rows, columns=["term", "statistic", "df", "denominator_df", "p"])
 
 
 def reader_effects(model: ReaderCaseModel, families: list[list[Comparison]]) -> pd.DataFrame:

@@ -1,18 +1,35 @@
 """Every table of one grading analysis."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
+import numpy as np
 import pandas as pd
 
-from readerlab.analysis.grading import effects, likelihood_tests, parameters, predictions, ratios
+from readerlab.analysis.comparisons import records, versus
+from readerlab.analysis.grading import (
+    effects,
+    likelihood_tests,
+    overall,
+    parameters,
+    predictions,
+    ratios,
+)
 from readerlab.analysis.grading.binary import binary_tables
 from readerlab.analysis.grading.checks import checks
 from readerlab.analysis.grading.cross_validation import cross_validate
+from readerlab.analysis.grading.effects import Comparison, Modifiers
 from readerlab.analysis.grading.models import FittedModel, MixedModel, ReaderCaseModel
 from readerlab.analysis.grading.permutation import permutation_tests
 from readerlab.analysis.grading.random_effects import random_effects_table
 from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.variables import Variable
+from readerlab.errors import OptionError
+from readerlab.phrases import listed
 from readerlab.result import Note
+
+Families = list[list[Comparison]]
 
 
 @dataclass(frozen=True)
@@ -20,23 +37,113 @@ class Findings:
     model: FittedModel
     tables: dict[str, pd.DataFrame]
     notes: list[Note]  # those that arose in computing; the rest are read off the tables
+    modifiers: Modifiers
 
     @property
     def study(self) -> GradingStudy:
         return self.model.study
 
+    def stated(self, variable: Variable) -> list[str]:
+        """The values of `within` at which its effect is to be read; just '' if it has one."""
+        return effects.setting_names(self.modifiers.get(variable, ()))
+
+    def own(self, name: str) -> list[Any]:
+        """A table's rows for these readers only, where that is a second scope."""
+        return records(self.tables.get(own_name(name))) if has_two_scopes(self.study) else []
+
+    def stated_dose_reductions(self, own: bool = False) -> list[Any]:
+        """Against each factor's reference."""
+        return [
+            row
+            for factor in self.study.factors
+            for name in ["dose_reduction" + "_within" * (factor in self.modifiers)]
+            for row in (self.own(name) if own else records(self.tables.get(name)))
+            if (row.factor, row.reference) == (factor.column, factor.levels[factor.reference])
+            and getattr(row, "within", "") in self.stated(factor)
+        ]
+
+
+def own_name(name: str) -> str:
+    """Of the table that holds the same for these readers only."""
+    return f"these_readers_{name}".replace("_comparisons", "")
+
+
+def has_two_scopes(study: GradingStudy) -> bool:
+    n_readers, options = len(study.ratings.role("reader").categories), study.options
+    is_general = options.model == "mrmc" and not options.fixed
+    return is_general and int(study.strata("reader").max()) + 1 < n_readers
+
 
 def find(model: FittedModel) -> Findings:
-    """A table that does not apply to the study is left out; `comparisons` is always there."""
+    """A table that does not apply is left out; `comparisons` and `these_readers` never are."""
     study, paper, options = model.study, model.paper, model.study.options
-    main, nested = effects.main_families(study), list(effects.nested_families(study))
-    tables = {"comparisons_within": effects.compare(model, nested), "slopes": effects.slopes(model)}
+    if not (main := effects.main_families(study)) and options.margin:
+        raise OptionError(
+            "--margin compares levels, and the formula has no factor with one effect."
+        )
+    own = model.for_these_readers()
+    tables = _model_tables(model, main)
+    if isinstance(own, ReaderCaseModel) and has_two_scopes(study):
+        tables[own_name("overall")] = overall.overall_tests(own)
+    modifiers = overall.modifiers(study, term_p_values(tables))
+    nested = list(effects.nested_families(study, modifiers))
+    results, notes = _results(model, main, nested, modifiers)
+    if has_two_scopes(study):
+        tables |= {own_name(n): t for n, t in _results(own, main, nested, modifiers)[0].items()}
+    else:
+        tables["these_readers"] = _these_readers(own, main, results["comparisons"])
+    tables["separation"] = effects.separation(paper, [*main, *nested])
+    first = {"comparisons": results["comparisons"], "these_readers": tables["these_readers"]}
+    filled = {name: table for name, table in (results | tables).items() if len(table)}
+    return Findings(model, first | filled, [*notes, *_averaging_notes(main)], modifiers)
+
+
+def term_p_values(tables: dict[str, pd.DataFrame]) -> dict[str, float]:
+    """Of the chosen model; the smaller of two scopes."""
+    names = ("overall", own_name("overall")) if "overall" in tables else ("tests",)
+    found: dict[str, float] = {}
+    for row in (row for name in names for row in records(tables.get(name))):
+        found[row.term] = float(np.fmin(row.p, found.get(row.term, np.nan)))
+    return found
+
+
+def _results(
+    model: FittedModel, main: Families, nested: Families, modifiers: Modifiers
+) -> tuple[dict[str, pd.DataFrame], list[Note]]:
+    """The tables that depend on whether readers are fixed."""
+    tables = {
+        "comparisons": effects.compare(model, main),
+        "comparisons_within": effects.compare(model, nested),
+        "slopes": effects.slopes(model, modifiers),
+    }
     tables["optimum"], notes = ratios.optima(model)
-    if study.specification.dose:
-        tables["dose_reduction"], dose_notes = ratios.dose_reductions(model, main)
-        notes += dose_notes
+    if model.study.specification.dose:
+        tables["dose_reduction"], of_all = ratios.dose_reductions(model, main)
+        stated = [
+            family
+            for family in nested
+            if (others := modifiers.get(family[0].factor)) and list(family[0].at) == list(others)
+        ]
+        tables["dose_reduction_within"], of_each = ratios.dose_reductions(model, stated)
+        notes += of_each if stated else []
+        notes += [] if main and all(family[0].factor in modifiers for family in main) else of_all
+    return tables, notes
+
+
+def _these_readers(own: FittedModel, main: Families, comparisons: pd.DataFrame) -> pd.DataFrame:
+    if own.study.options.model == "mrmc":
+        return comparisons.copy()
+    if len(own.study.units.categories) > 1:
+        return effects.compare(own, main)
+    untested = [[Comparison(c.factor, c.level, c.reference, None) for c in each] for each in main]
+    return effects.compare(own, untested)
+
+
+def _model_tables(model: FittedModel, main: Families) -> dict[str, pd.DataFrame]:
+    study, paper, options = model.study, model.paper, model.study.options
+    tables = {}
     if isinstance(model, ReaderCaseModel):
-        tables["overall"] = effects.overall_tests(model)
+        tables["overall"] = overall.overall_tests(model)
         tables["readers"] = effects.reader_effects(model, main)
     if isinstance(model, MixedModel):
         tables["random_effects"] = random_effects_table(model.terms, model.mixed.loadings)
@@ -49,7 +156,6 @@ def find(model: FittedModel) -> Findings:
         tables["coefficients"] = parameters.paper_coefficients(paper)
         tables["fit"] = likelihood_tests.paper_fit(paper)
         tables["tests"] = likelihood_tests.paper_tests(paper)
-    tables["separation"] = effects.separation(paper, [*main, *nested])
     if options.bias_reduced:
         tables["bias_reduced"] = parameters.paper_coefficients(paper.bias_reduced, profile=False)
         tables["bias_reduced_cutpoints"] = parameters.paper_cutpoints(paper.bias_reduced)
@@ -67,5 +173,23 @@ def find(model: FittedModel) -> Findings:
         tables["permutation"] = permutation_tests(study)
     if options.cross_validate:
         tables["cross_validation"] = cross_validate(paper)
-    filled = {name: table for name, table in tables.items() if len(table)}
-    return Findings(model, {"comparisons": effects.compare(model, main), **filled}, notes)
+    return tables
+
+
+def _averaging_notes(main: Families) -> Iterator[Note]:
+    def names(basis: str) -> str:
+        every = (each for family in main for each in family if each.contrast is not None)
+        return listed(versus(**each.labels()) for each in every if each.basis == basis)
+
+    if some := names("some"):
+        yield Note(
+            "partial_average",
+            f"For {some}, the overall figure leaves out the settings of the other conditions at "
+            "which one of the two was not shown, or both always got the same extreme score.",
+        )
+    if additive := names("additive"):
+        yield Note(
+            "additive_comparison",
+            f"The design does not compare {additive} with all else equal, so the overall figure "
+            "takes each effect to be the same at every level of the other conditions.",
+        )

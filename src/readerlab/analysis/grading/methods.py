@@ -1,15 +1,17 @@
 """The methods paragraph of a grading analysis."""
 
-from readerlab.analysis.grading.findings import Findings
+from readerlab.analysis.grading.findings import Findings, has_two_scopes
 from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
+from readerlab.analysis.grading.permutation import FALLBACK_METHOD
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.references import cite
+from readerlab.analysis.scopes import THESE_READERS_METHOD
 from readerlab.phrases import listed, percent, when
 
 
 def methods(findings: Findings) -> str:
     study, tables = findings.study, findings.tables
-    options = study.options
+    options, dose = study.options, study.specification.dose
     terms = listed((term.name for term in study.specification.terms), most=30)
     sentences = [
         f"The scores were analysed as ordinal data by visual grading regression {cite('smedby')}, "
@@ -19,6 +21,22 @@ def methods(findings: Findings) -> str:
         _inference(findings),
         f"Tests were two-sided at the {percent(1 - options.level)} level.",
     ]
+    if has_two_scopes(study):
+        sentences.append(THESE_READERS_METHOD)
+    if any(map(study.conditions.partners, study.compared)):
+        sentences.append(
+            "Where an interaction was significant, effects are stated within the levels of the "
+            "other conditions, each level by itself; otherwise they are averaged over them."
+        )
+    if options.margin:
+        sentences.append(
+            f"Non-inferiority and equivalence were tested against an odds ratio of "
+            f"{options.margin:g} for a better grade and its inverse, one-sided at the "
+            f"{percent((1 - options.level) / 2)} level, and adjusted over a factor's pairs by "
+            f"Holm's method {cite('holm')}."
+        )
+    if any(table["permuted"].any() for table in tables.values() if "permuted" in table):
+        sentences.append(f"{FALLBACK_METHOD}, or from the model if that was larger.")
     if any(len(factor.levels) > 2 for factor in study.factors):
         sentences.append(
             "Within each factor, p-values of pairwise comparisons were adjusted by Tukey's method; "
@@ -26,8 +44,11 @@ def methods(findings: Findings) -> str:
         )
     optional = {
         "dose_reduction": "The dose reduction at equal image quality was estimated as 1 − "
-        "exp(−b/a), where b is a condition's effect and a the slope on log dose, with a Fieller "
-        "interval.",
+        "exp(−b/a), where b is a condition's effect and a the slope on log dose"
+        f"{when(dose and study.conditions.partners(dose), ', averaged over the two conditions')}"
+        ", with a Fieller interval.",
+        "dose_reduction_within": "A reduction from a stated dose used the effect at that dose and "
+        "the condition's own slope.",
         "optimum": "The optimum was the turning point of a quadratic term, with a Fieller "
         "interval.",
         "separation": "Where the scores were separated, bias-reduced estimates "
@@ -87,6 +108,12 @@ def _inference(findings: Findings) -> str:
     if isinstance(model, ReaderCaseModel) and model.held_back:
         random += f"The standard deviation for {listed(model.held_back)} was held near its limit. "
     cases = "clusters of cases" if options.cluster else "cases"
+    if options.fixed:
+        return (
+            f"{random * bool(model.terms)}Standard errors were not taken from the model but from "
+            f"how the contributions to each estimate scatter over {cases}, and referred to a t "
+            f"distribution. This treats {cases} as a random sample and readers as fixed."
+        )
     sampled = f"readers and {cases} as random samples"
     if len(findings.study.ratings.role("reader").categories) == 1:
         sampled = f"{cases} as a random sample"

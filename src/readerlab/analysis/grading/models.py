@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import replace
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -11,9 +13,9 @@ from readerlab.analysis.grading import random_effects
 from readerlab.analysis.grading.fixed import FixedFit, fit_paper_model
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.errors import AnalysisError, OptionError
-from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Evaluation, build_model
-from readerlab.numerics.inference import Estimate, chi_squared_p, critical_value
+from readerlab.numerics.inference import Estimate, critical_value
 from readerlab.numerics.mixed import MixedFit, fit_mixed
 from readerlab.numerics.newton import FARTHEST_LIMIT, Fit, maximise, profile_limit, refit_holding
 from readerlab.numerics.reader_case_test import Sampling, Scatter, scatter
@@ -30,47 +32,135 @@ Found = tuple[list[random_effects.RandomTerm], MixedFit]
 class FittedModel(ABC):
     """Contrasts are those of the study. `fit` is the likelihood that is profiled."""
 
-    study: GradingStudy
     fit: Fit
     converged: bool
+    fixes_readers = False  # then errors come from how the cases scatter, whatever the model
+
+    def __init__(self, study: GradingStudy) -> None:
+        self.study = study
+        self._scatters: dict[bytes, Scatter] = {}
 
     @cached_property
     def paper(self) -> FixedFit:
         """The paper's model of the same study."""
         return fit_paper_model(self.study)
 
+    def for_these_readers(self) -> Self:
+        """The same fit, tested for the study's own readers on new cases."""
+        own = copy(self)
+        own.fixes_readers = True
+        return own
+
     @abstractmethod
     def place(self, contrast: FloatArray) -> FloatArray:
         """The contrast over all of the parameters of `fit`."""
 
     @abstractmethod
-    def estimate(self, contrast: FloatArray) -> Estimate: ...
+    def _by_likelihood(self, contrast: FloatArray) -> Estimate: ...
+
+    @abstractmethod
+    def _scatter_at(self, point: Evaluation, contrast: FloatArray) -> Scatter: ...
+
+    @property
+    def uses_scatter(self) -> bool:
+        return self.fixes_readers
+
+    @cached_property
+    def joint(self) -> Evaluation:
+        return Evaluation(self.fit.model, self.fit.parameters)
+
+    @cached_property
+    def sampling(self) -> Sampling:
+        study = self.study
+        reader, case = (
+            each.codes.astype(np.intp) for each in (study.ratings.role("reader"), study.units)
+        )
+        n_covariates = sum(not variable.levels for variable in study.variables_of("case"))
+        n_case_strata = int(study.strata("case").max()) + 1 + n_covariates
+        return Sampling(reader, case, study.strata("reader"), n_case_strata)
+
+    def evaluated(self, held: Fit | None) -> Evaluation:
+        """At the estimates, or at those of a fit that was `held` to a hypothesis."""
+        return Evaluation(self.fit.model, held.parameters) if held else self.joint
+
+    def scatter(self, contrast: FloatArray, held: Fit | None = None) -> Scatter:
+        if held:
+            return self._scatter_at(self.evaluated(held), contrast)
+        if (key := contrast.tobytes()) not in self._scatters:
+            self._scatters[key] = self._scatter_at(self.joint, contrast)
+        return self._scatters[key]
+
+    def estimate(self, contrast: FloatArray) -> Estimate:
+        if not self.uses_scatter:
+            return self._by_likelihood(contrast)
+        value = float(self.place(contrast) @ self.fit.parameters)
+        return self.scatter(contrast).estimate(value, self.fixes_readers)
 
     def is_unbounded(self, contrast: FloatArray) -> bool:
         return self.fit.variance(self.place(contrast)) > UNBOUNDED_VARIANCE
 
-    def limits_and_p(self, contrast: FloatArray) -> tuple[float, float, float]:
-        """For a contrast with no finite estimate: likelihood-ratio limits and p-value."""
-        placed, z = self.place(contrast), critical_value(np.inf, self.study.options.level)
-        peak = self._peak()
-        statistic = 2 * (peak.objective - refit_holding(peak, placed, 0).objective)
-        low, high = (profile_limit(peak, placed, drop) for drop in (-z, z))
-        return low, high, chi_squared_p(statistic, 1)
+    def test_at(self, contrast: FloatArray, value: float, near: Fit | None = None) -> Estimate:
+        """For a contrast with no finite estimate: how far above `value` it lies.
 
+        That is the root of the likelihood ratio, or else the model's own test made at that value,
+        where the contributions are finite.
+        """
+        placed, peak = self.place(contrast), self.fit if self.uses_scatter else self._peak
+        held = refit_holding(near or peak, placed, value)
+        if not self.uses_scatter:
+            root = np.sqrt(2 * max(peak.objective - held.objective, 0))
+            return Estimate(float(np.copysign(root, placed @ peak.parameters - value)), 1.0)
+        found = self.scatter(contrast, held)
+        step = found.estimate(found.total, self.fixes_readers)
+        # Readers who all give the top score have no scatter, yet are no certainty.
+        return Estimate(step.value, max(step.variance, found.model_variance), step.df)
+
+    def limits_and_p(self, contrast: FloatArray) -> tuple[float, float, float]:
+        """The values that `test_at` accepts, and its p-value at zero."""
+        from scipy.optimize import brentq
+
+        placed, level = self.place(contrast), self.study.options.level
+        if not self.uses_scatter:
+            z = critical_value(np.inf, level)
+            low, high = (profile_limit(self._peak, placed, drop) for drop in (-z, z))
+            return low, high, self.test_at(contrast, 0).p
+        at_zero = refit_holding(self.fit, placed, 0)
+
+        def excess(value: float) -> float:
+            return self.test_at(contrast, value, at_zero).p - (1 - level)
+
+        null = self.test_at(contrast, 0, at_zero)
+        side, is_found = 1.0 if null.value > 0 else -1.0, null.p < 1 - level
+        # Walk from zero, away from the side on which the test already agrees with it.
+        stride = side if is_found else -side
+        near, limit = 0.0, -side * np.inf
+        while abs(near) < FARTHEST_LIMIT / 2:
+            if (excess(near + stride) < 0) != is_found:
+                limit = brentq(excess, near, near + stride, xtol=1e-4)
+                break
+            near += stride
+            limit = near if is_found else limit
+        return (limit, np.inf, null.p) if side > 0 else (-np.inf, limit, null.p)
+
+    @cached_property
     def _peak(self) -> Fit:
         return self.fit
 
 
 class PaperModel(FittedModel):
     def __init__(self, paper: FixedFit) -> None:
-        self.study, self.paper, self.fit = paper.study, paper, paper.fit
-        self.converged = paper.fit.converged
+        super().__init__(paper.study)
+        self.paper, self.fit, self.converged = paper, paper.fit, paper.fit.converged
 
     def place(self, contrast: FloatArray) -> FloatArray:
         return self.paper.place(contrast)
 
-    def estimate(self, contrast: FloatArray) -> Estimate:
+    def _by_likelihood(self, contrast: FloatArray) -> Estimate:
         return self.fit.estimate(self.place(contrast))
+
+    def _scatter_at(self, point: Evaluation, contrast: FloatArray) -> Scatter:
+        none_random = np.zeros(self.paper.n_parameters, dtype=bool)
+        return scatter(point, self.sampling, self.place(contrast), none_random)
 
 
 class MixedModel(FittedModel):
@@ -78,7 +168,7 @@ class MixedModel(FittedModel):
 
     def __init__(self, study: GradingStudy, found: Found | None = None) -> None:
         """`found` is for a study that has been fitted already."""
-        self.study = study
+        super().__init__(study)
         if found:
             self.terms, self.mixed = found
             self.design = self.mixed.random
@@ -124,12 +214,24 @@ class MixedModel(FittedModel):
     def place(self, contrast: FloatArray) -> FloatArray:
         return np.pad(contrast, (0, self.fit.model.n_parameters - len(contrast)))
 
-    def estimate(self, contrast: FloatArray) -> Estimate:
+    def _scatter_at(self, point: Evaluation, contrast: FloatArray) -> Scatter:
+        return scatter(point, self.sampling, contrast, self._of_cases)
+
+    @cached_property
+    def _of_cases(self) -> BoolArray:
+        place = np.arange(self.fit.model.n_parameters)
+        is_local = place >= self.fit.model.spans.local.start
+        if self._local_group() == self.study.ratings.roles.get("reader"):
+            return ~is_local & (place >= len(self.mixed.parameters))
+        return is_local
+
+    def _by_likelihood(self, contrast: FloatArray) -> Estimate:
         """With no variance where the search stopped short, at a point that is no peak."""
         variance = float(contrast @ self._covariance @ contrast)
         is_flat = not self.converged and variance > UNBOUNDED_VARIANCE * (contrast @ contrast)
         return Estimate(float(contrast @ self.mixed.parameters), np.nan if is_flat else variance)
 
+    @cached_property
     def _peak(self) -> Fit:
         """The marginal estimates lie a little off the joint mode."""
         return maximise(self.fit.model, self.fit.parameters)
@@ -153,12 +255,11 @@ class ReaderCaseModel(MixedModel):
                 "readers."
             )
         super().__init__(study, found)
-        reader, case = (
-            each.codes.astype(np.intp) for each in (study.ratings.role("reader"), study.units)
-        )
-        n_covariates = sum(not variable.levels for variable in study.variables_of("case"))
-        n_case_strata = int(study.strata("case").max()) + 1 + n_covariates
-        self.sampling = Sampling(reader, case, study.strata("reader"), n_case_strata)
+        self.fixes_readers = study.options.fixed == "readers"
+
+    @property
+    def uses_scatter(self) -> bool:
+        return True
 
     def _local_group(self) -> str | None:
         return self.study.ratings.roles["case"]
@@ -185,38 +286,6 @@ class ReaderCaseModel(MixedModel):
             )
             for code, fit in zip(codes, fits, strict=True)
         ]
-
-    def scatter(self, contrast: FloatArray) -> Scatter:
-        return scatter(self.joint, self.sampling, contrast)
-
-    def estimate(self, contrast: FloatArray) -> Estimate:
-        return self.scatter(contrast).estimate(float(contrast @ self.mixed.parameters))
-
-    def limits_and_p(self, contrast: FloatArray) -> tuple[float, float, float]:
-        """The same test made at each hypothesised value, where the contributions are finite."""
-        from scipy.optimize import brentq
-
-        placed, alpha = self.place(contrast), 1 - self.study.options.level
-        at_zero = refit_holding(self.fit, placed, 0)
-
-        def test(value: float) -> Estimate:
-            held = refit_holding(at_zero, placed, value)
-            found = scatter(Evaluation(held.model, held.parameters), self.sampling, contrast)
-            step = found.estimate(found.total)
-            # Readers who all give the top score have no scatter, yet are no certainty.
-            return Estimate(step.value, max(step.variance, found.model_variance), step.df)
-
-        null = test(0)
-        side = 1.0 if null.value > 0 else -1.0
-        # Walk from zero, away from the side on which the test already agrees with it.
-        stride = side if null.p < alpha else -side
-        near, limit = 0.0, -side * np.inf
-        while abs(near) < FARTHEST_LIMIT / 2:
-            if (test(near + stride).p < alpha) != (null.p < alpha):
-                limit = brentq(lambda value: test(value).p - alpha, near, near + stride, xtol=1e-4)
-                break
-            near += stride
-        return (limit, np.inf, null.p) if side > 0 else (-np.inf, limit, null.p)
 
 
 def fit_model(study: GradingStudy) -> FittedModel:

@@ -12,7 +12,6 @@ from readerlab.analysis.grading.models import ReaderCaseModel
 from readerlab.analysis.grading.predictions import MOST_SETTINGS
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.numerics.arrays import IntArray
-from readerlab.numerics.pooling import FEW_READERS
 from readerlab.phrases import counted, listed, when
 from readerlab.result import Note
 
@@ -35,6 +34,13 @@ def _reading_notes(study: GradingStudy) -> Iterator[Note]:
             "A higher score was taken to mean that the right image is better. If it means the "
             "left one, add --positive left, which reverses every comparison; --positive right "
             "confirms it.",
+            caution=True,
+        )
+    if study.options.margin and not (study.options.direction or study.is_pairs):
+        yield Note(
+            "margin_direction",
+            "For the margin, a higher score was taken to mean a better image. If it means a worse "
+            "one, add --direction lower; --direction higher confirms it.",
             caution=True,
         )
     for variable in study.conditions.variables:
@@ -79,20 +85,19 @@ def _gap_notes(findings: Findings) -> Iterator[Note]:
         yield Note(
             "not_estimable", f"The design cannot compare {_pair_names(unlinked)}: {reason}.", True
         )
-    if flat := [row for row in rows if np.isnan(row.p) and not np.isnan(row.estimate)]:
-        reason = "the difference did not vary at all over readers and cases"
-        if not findings.model.converged:
-            reason = "the fit found no maximum"
+    if not findings.model.converged and (
+        flat := [row for row in rows if np.isnan(row.low) and not np.isnan(row.estimate)]
+    ):
         yield Note(
             "no_variance",
-            f"There is no interval for comparing {_pair_names(flat)}: {reason}.",
+            f"There is no interval for comparing {_pair_names(flat)}: the fit found no maximum.",
             caution=True,
         )
-    if unknown := [row for row in rows if row.separated and np.isnan(row.p)]:
+    if unknown := [row for row in rows if row.low == -np.inf and row.high == np.inf]:
         yield Note(
             "undetermined",
-            f"The scores say nothing about {_pair_names(unknown)}, as when both levels always got "
-            "the top score.",
+            f"The scores set no limits to {_pair_names(unknown)}, as when nearly all are the top "
+            "score. A p-value there is no sign that the two are alike.",
             caution=True,
         )
     if "exact" in tables and tables["exact"]["p"].isna().any():
@@ -200,12 +205,12 @@ def _sampling_notes(model: ReaderCaseModel) -> Iterator[Note]:
             "told from that reader's habits.",
             caution=True,
         )
-    elif 1 < (n_readers := readers_per_stratum.sum()) <= FEW_READERS:
+    elif len(readers_per_stratum) > 1:
         yield Note(
-            "few_readers",
-            f"{n_readers} readers say little about how readers vary, so the test is weak and the "
-            "intervals are rough.",
-            caution=bool(n_readers == 2),
+            "different_readers",
+            "Different readers graded the conditions. In a result for these readers only, a "
+            "difference may be no more than their habits.",
+            caution=model.fixes_readers,
         )
     if held := model.held_back:
         yield Note(
@@ -273,8 +278,8 @@ def _check_notes(findings: Findings) -> Iterator[Note]:
         yield Note(
             "dose_interaction",
             f"The scores do not rise with {dose.column} alike for all conditions, so no single "
-            "dose reduction holds at every dose. Do not rely on it; without --dose, put "
-            f"{with_dose[0].term.replace(':', ' * ')} in --formula to compare at each dose.",
+            "dose reduction holds at every dose. Put "
+            f"{with_dose[0].term.replace(':', ' * ')} in --formula for one from each dose.",
             caution=True,
         )
     if crossed := [

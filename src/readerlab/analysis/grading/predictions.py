@@ -46,6 +46,9 @@ def groupings(study: GradingStudy) -> Iterator[Grouping]:
         if not study.is_pairs:
             yield Grouping(variable, names, codes[0], np.zeros(len(codes[0]), dtype=bool))
         elif (differs := codes[0] != codes[1]).any():
+            # As in the comparisons, the reference is named second.
+            order = np.argsort(np.arange(len(names)) != variable.reference, kind="stable")
+            names, codes = [names[place] for place in order], np.argsort(order)[codes]
             pair = codes.max(axis=0) * len(names) + codes.min(axis=0)
             found = np.unique(pair[differs])
             names = [f"{names[each // len(names)]} vs {names[each % len(names)]}" for each in found]

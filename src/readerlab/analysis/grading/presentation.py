@@ -1,15 +1,21 @@
 """The sections and tables of a grading report."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import interval_field, named, p_fields
+from readerlab.analysis.comparisons import interval_field, named, p_fields, records
 from readerlab.analysis.grading import charts
-from readerlab.analysis.grading.conclusion import measure_name
 from readerlab.analysis.grading.dose_chart import dose_charts
-from readerlab.analysis.grading.findings import Findings
+from readerlab.analysis.grading.findings import Findings, has_two_scopes, own_name
+from readerlab.analysis.grading.sentences import measure_name
+from readerlab.analysis.margins import VERDICT_FIELDS, verdicts_in_words
+from readerlab.analysis.scopes import THESE_READERS_CAPTION
+from readerlab.charts import Chart
+from readerlab.numerics.pooling import FEW_READERS
 from readerlab.options import GradingOptions
 from readerlab.phrases import decimal, listed, p_statement, percent, when
 from readerlab.result import Field, Section, TableView
@@ -28,11 +34,12 @@ _WHAT_IS_ESTIMATED = (
 def sections(findings: Findings) -> list[Section]:
     options = findings.study.options
     results = Section(
-        "Results" + when(options.model == "fixed", " for these readers and cases only"),
+        "Results"
+        + when(options.model == "fixed", " for these readers and cases only")
+        + when(options.fixed, " for these readers only"),
         _WHAT_IS_ESTIMATED * (options.model != "fixed"),
         charts=(
-            *charts.interval_charts(findings, "comparisons"),
-            *charts.interval_charts(findings, "comparisons_within"),
+            *(chart for name in _in_order(findings) for chart in _charts(findings, name)),
             *dose_charts(findings),
         ),
         views=tuple(_result_views(findings)),
@@ -49,6 +56,25 @@ def sections(findings: Findings) -> list[Section]:
     return [results, _model_section(findings), checks, *[small] * bool(small.views)]
 
 
+def _in_order(findings: Findings) -> list[str]:
+    """What the conclusion rests on comes first."""
+    return ["comparisons", "comparisons_within"][:: -1 if findings.modifiers else 1]
+
+
+def _is_stated(findings: Findings, name: str) -> bool:
+    """Whether the conclusion rests on this table, or a formula asked for it."""
+    study, modified = findings.study, [f in findings.modifiers for f in findings.study.factors]
+    if not study.has_chosen_terms:
+        return True
+    if name.endswith("_within"):
+        return any(modified) or bool(study.specification.nominal)
+    return not all(modified)
+
+
+def _charts(findings: Findings, name: str) -> list[Chart]:
+    return charts.interval_charts(findings, name) if _is_stated(findings, name) else []
+
+
 def effect_fields(options: GradingOptions) -> tuple[Field, ...]:
     if options.link == "logit":
         return Field("odds_ratio", "Odds ratio", "significant"), interval_field(
@@ -59,64 +85,96 @@ def effect_fields(options: GradingOptions) -> tuple[Field, ...]:
     )
 
 
-def _result_views(findings: Findings) -> Iterator[TableView]:
-    study, tables = findings.study, findings.tables
-    options = study.options
+def _scoped_views(
+    findings: Findings, name: str, view: Callable[[pd.DataFrame], TableView]
+) -> Iterator[TableView]:
+    """The table, and the same for these readers where that differs."""
+    study, table = findings.study, findings.tables.get(name)
+    if table is None or table.empty:
+        return
+    yield (general := view(table))
+    own = findings.tables.get(own_name(name))
+    if own is not None and (has_two_scopes(study) or study.options.model != "mrmc"):
+        is_few = (
+            has_two_scopes(study) and len(study.ratings.role("reader").categories) <= FEW_READERS
+        )
+        yield replace(
+            view(own), caption=THESE_READERS_CAPTION, in_summary=general.in_summary and is_few
+        )
+
+
+def _effect_views(findings: Findings) -> Iterator[TableView]:
+    study, options = findings.study, findings.study.options
     measure = f"{measure_name(options).capitalize()}s for {charts.favoured(study)}"
     effect = (*effect_fields(options), *[Field("df", "df", "brief")] * (options.model == "mrmc"))
+    is_crossed = any(map(study.conditions.partners, study.factors))
+    averaged = when(is_crossed, ", averaged over the other conditions")
     captions = {
-        "comparisons": f"{measure}: the level named first against the second.",
+        "comparisons": f"{measure}: the level named first against the second{averaged}.",
         "comparisons_within": f"{measure}, within each level or at each cut-point.",
     }
-    for name, caption in captions.items():
-        if (table := tables.get(name)) is not None and len(table):
-            yield TableView(
-                caption, named(table), (_NAME, *effect, *p_fields(table)), in_summary=True
-            )
-    if (table := tables.get("slopes")) is not None:
-        names = (
-            table["column"]
-            + ", per "
-            + table["per"]
-            + np.where(table["within"] != "", ", at " + table["within"], "")
-        )
+
+    def compared(name: str, table: pd.DataFrame) -> TableView:
+        fields = (_NAME, *effect, *p_fields(table))
+        return TableView(captions[name], named(table), fields, _is_stated(findings, name))
+
+    def against_margin(name: str, table: pd.DataFrame) -> TableView:
+        caption = f"Tests against the margin of {options.margin:g}"
+        caption += when(name == "comparisons", averaged) + "."
+        rows = named(verdicts_in_words(table))
+        return TableView(caption, rows, (_NAME, *VERDICT_FIELDS), _is_stated(findings, name))
+
+    def sloped(table: pd.DataFrame) -> TableView:
+        within = np.where(table["within"] != "", ", with " + table["within"], "")
+        rows = table.assign(name=table["column"] + ", per " + table["per"] + within)
         at_mean = when(
-            "optimum" in tables, " For a curve, this is the slope at the covariate's mean."
+            "optimum" in findings.tables, " For a curve, this is the slope at the covariate's mean."
         )
         fields = (Field("name", "Covariate", "text"), *effect, _P)
-        yield TableView(
-            f"{measure}, by covariate.{at_mean}", table.assign(name=names), fields, in_summary=True
+        return TableView(f"{measure}, by covariate.{at_mean}", rows, fields, in_summary=True)
+
+    for name in _in_order(findings):
+        yield from _scoped_views(findings, name, partial(compared, name))
+        if options.margin:
+            yield from _scoped_views(findings, name, partial(against_margin, name))
+    yield from _scoped_views(findings, "slopes", sloped)
+
+
+def _ratio_views(findings: Findings) -> Iterator[TableView]:
+    level = findings.study.options.level
+
+    def optimum(table: pd.DataFrame) -> TableView:
+        best = Field("estimate", "Optimum", "significant"), interval_field(level, "significant")
+        return TableView("Optimum, with a Fieller interval.", table, (_TERM, *best), True)
+
+    def reduction(name: str, table: pd.DataFrame) -> TableView:
+        saved = Field("estimate", "Dose reduction", "percent"), interval_field(level, "percent")
+        place = when(findings.modifiers, ", on average")
+        if "within" in table:
+            place = " as the second has in the setting named"
+        caption = f"Dose reduction at the same image quality{place}, with Fieller intervals."
+        return TableView(caption, named(table), (_NAME, *saved), _is_stated(findings, name))
+
+    yield from _scoped_views(findings, "optimum", optimum)
+    for name in ("dose_reduction_within", "dose_reduction"):
+        yield from _scoped_views(findings, name, partial(reduction, name))
+
+
+def _result_views(findings: Findings) -> Iterator[TableView]:
+    tables = findings.tables
+    yield from _effect_views(findings)
+    yield from _ratio_views(findings)
+    fields: tuple[Field, ...] = (
+        _TERM,
+        Field("statistic", "F", "two"),
+        Field("df", "df", "count"),
+        Field("denominator_df", "Error df", "brief"),
+        _P,
+    )
+    if any(row.df > 1 or ":" in row.term for row in records(tables.get("overall"))):
+        yield from _scoped_views(
+            findings, "overall", lambda t: TableView("Overall tests.", t, fields)
         )
-    if (table := tables.get("optimum")) is not None:
-        fields = (
-            _TERM,
-            Field("estimate", "Optimum", "significant"),
-            interval_field(options.level, "significant"),
-        )
-        yield TableView("Optimum, with a Fieller interval.", table, fields, in_summary=True)
-    if (table := tables.get("dose_reduction")) is not None:
-        fields = (
-            _NAME,
-            Field("estimate", "Dose reduction", "percent"),
-            interval_field(options.level, "percent"),
-        )
-        yield TableView(
-            "Dose reduction at the same image quality, with Fieller intervals.",
-            named(table),
-            fields,
-            True,
-        )
-    if (table := tables.get("overall")) is not None and (table["df"] > 1).any() | table[
-        "term"
-    ].str.contains(":").any():
-        fields = (
-            _TERM,
-            Field("statistic", "F", "two"),
-            Field("df", "df", "count"),
-            Field("denominator_df", "Error df", "brief"),
-            _P,
-        )
-        yield TableView("Overall tests.", table, fields)
     if (table := tables.get("random_effects")) is not None:
         fields = (Field("group", "Source", "text"), Field("sd", "Standard deviation", "two"))
         fields += (Field("correlation", "Correlation with level", "two"),) * (

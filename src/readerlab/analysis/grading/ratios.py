@@ -2,17 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import versus
+from readerlab.analysis.comparisons import comparison_name, records
 from readerlab.analysis.grading.effects import Comparison, slope_contrast
 from readerlab.analysis.grading.models import FittedModel
 from readerlab.analysis.grading.variables import Variable
 from readerlab.numerics.arrays import FloatArray
 from readerlab.phrases import listed, percent
 from readerlab.result import Note
+
+_DOSE_COLUMNS = ["estimate", "se", "df", "low", "high", "p", "extrapolated", "from_dose"]
+_DOSE_COLUMNS += ["slope", "reference_slope"]
 
 
 @dataclass(frozen=True)
@@ -56,35 +60,70 @@ def dose_reductions(
     """The share of the dose that each level can give up and still match its reference.
 
     Quality is equal when the dose is multiplied by exp(-b / a), where b is the level's effect and
-    a is the slope on log dose.
+    a is its slope on log dose. At no stated dose, a is the mean of the two levels' slopes, which
+    gives the gap between their lines in the middle of the doses studied.
     """
-    dose = model.study.specification.dose
+    study, dose = model.study, model.study.specification.dose
     assert dose is not None
-    slope = slope_contrast(model.study, dose, {})
-    assert slope is not None  # an aliased dose was refused
-    is_usable = (
-        not model.is_unbounded(slope) and model.estimate(slope).value * model.study.options.sign > 0
+    every = [each for family in families for each in family if _has_reference_dose(each, dose)]
+    rows = [_dose_row(model, each, dose) for each in every]
+    within = ["within"] * any(each.within for each in every)
+    table = pd.DataFrame(rows, columns=["factor", "level", "reference", *within, *_DOSE_COLUMNS])
+    beyond = [comparison_name(row) for row in records(table) if row.extrapolated]
+    is_usable = bool(
+        table["estimate"].notna().any() or (table["slope"] * study.options.sign > 0).any()
     )
-    rows, beyond = [], []
-    for each in (each for family in families for each in family):
-        ratio = Ratio()
-        if is_usable and each.contrast is not None and not model.is_unbounded(each.contrast):
-            ratio = fieller(model, each.contrast, slope)
-        kept, low, high = np.exp(-np.clip([ratio.value, ratio.low, ratio.high], -700, 700))
-        row = {
-            "estimate": 1 - kept,
-            "se": kept * ratio.se,
-            "df": ratio.df,
-            "low": 1 - low,
-            "high": 1 - high,
-        }
-        rows.append({**each.labels(), **row, "p": ratio.p})
-        if abs(ratio.value) > np.ptp(dose.values):
-            beyond.append(versus(**each.labels()))
-    table = pd.DataFrame(
-        rows, columns=["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p"]
+    return table, list(_dose_notes(table, dose, is_usable, beyond, study.is_pairs))
+
+
+def _doses_of(each: Comparison, level: int, dose: Variable) -> FloatArray:
+    return dose.values[each.factor.values == level]
+
+
+def _has_reference_dose(each: Comparison, dose: Variable) -> bool:
+    """A reduction is only given from a dose at which the reference was studied."""
+    doses = _doses_of(each, each.reference, dose)
+    return dose not in each.at or doses.min() <= each.at[dose] <= doses.max()
+
+
+def _dose_row(model: FittedModel, each: Comparison, dose: Variable) -> dict[str, Any]:
+    study, ratio = model.study, Ratio()
+    at = {variable: value for variable, value in each.at.items() if variable is not dose}
+    own, other = (
+        slope_contrast(study, dose, {**at, each.factor: level})
+        for level in (each.level, each.reference)
     )
-    return table, list(_dose_notes(table, dose, is_usable, beyond, model.study.is_pairs))
+    if dose not in each.at:
+        own = other = (
+            slope_contrast(study, dose, at) if own is None or other is None else (own + other) / 2
+        )
+    slope, reference_slope = (
+        np.nan if c is None or model.is_unbounded(c) else model.estimate(c).value
+        for c in (own, other)
+    )
+    is_finite = each.contrast is not None and not model.is_unbounded(each.contrast)
+    if is_finite and slope * study.options.sign > 0:
+        assert own is not None and each.contrast is not None
+        ratio = fieller(model, each.contrast, own)
+    is_beyond = abs(ratio.value) > np.ptp(dose.values)
+    if dose in each.at:
+        doses, matching = _doses_of(each, each.level, dose), each.at[dose] - ratio.value
+        is_beyond = matching < doses.min() or matching > doses.max()
+    kept, low, high = np.exp(-np.clip([ratio.value, ratio.low, ratio.high], -700, 700))
+    return {
+        **each.labels(),
+        "within": each.within,
+        "estimate": 1 - kept,
+        "se": kept * ratio.se,
+        "df": ratio.df,
+        "low": 1 - low,
+        "high": 1 - high,
+        "p": ratio.p,
+        "extrapolated": bool(is_beyond),
+        "from_dose": dose.in_units(each.at[dose]) if dose in each.at else np.nan,
+        "slope": slope,
+        "reference_slope": reference_slope,
+    }
 
 
 def _dose_notes(
@@ -115,9 +154,9 @@ def _dose_notes(
     if beyond:
         yield Note(
             "dose_extrapolated",
-            f"For {listed(beyond)}, the equivalent dose differs by more than the doses studied do "
-            f"(the lowest is {percent(round(np.exp(-np.ptp(dose.values)), 2))} of the highest). "
-            "That is an extrapolation.",
+            f"For {listed(beyond)}, the equivalent dose lies further off than the doses studied "
+            f"reach (the lowest is {percent(round(np.exp(-np.ptp(dose.values)), 2))} of the "
+            "highest). That is an extrapolation.",
             caution=True,
         )
 

@@ -4,18 +4,13 @@ from readerlab.analysis.assemble import assemble
 from readerlab.analysis.clusters import by_patient, cluster_column, shared_patient
 from readerlab.analysis.criteria import Analysed, by_criterion, of_comparisons
 from readerlab.analysis.grading import presentation
-from readerlab.analysis.grading.conclusion import (
-    conclusion,
-    difference_clause,
-    measure_name,
-    other_findings,
-    scope,
-)
-from readerlab.analysis.grading.findings import find
+from readerlab.analysis.grading.conclusion import conclusion, other_findings, scope
+from readerlab.analysis.grading.findings import find, has_two_scopes
 from readerlab.analysis.grading.formula import parse_formula
 from readerlab.analysis.grading.methods import methods
 from readerlab.analysis.grading.models import fit_model
 from readerlab.analysis.grading.notes import notes
+from readerlab.analysis.grading.sentences import measure_name, voice
 from readerlab.analysis.grading.specification import choose_terms, specify
 from readerlab.analysis.grading.study import GradingStudy, arrange
 from readerlab.errors import OptionError
@@ -67,11 +62,13 @@ def _analyse(ratings: Ratings, options: GradingOptions) -> Analysed:
     )
     return Analysed(
         result,
-        clause=lambda row: difference_clause(row, options, study.is_pairs, adjusted=True),
+        voice=voice(study),
         measure=f"{measure_name(options).capitalize()}s: the level named first against the second",
         fields=presentation.effect_fields(options),
         other_findings=other_findings(findings),
-        scope=scope(study),
+        scope=lambda said: scope(study, said),
+        has_two_scopes=has_two_scopes(study) and not study.variables_of("reader"),
+        told_apart=frozenset(variable.column for variable in findings.modifiers),
     )
 
 

@@ -49,15 +49,17 @@ def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[
     dose = resolve_column(layout, options.dose, "--dose") if options.dose else None
     if options.formula is None:
         names = list(layout.sides) or default_conditions(ratings, [dose] if dose else [])
+        if layout.sides and options.model == "mrmc" and not layout.hides_shared_levels:
+            names += _shared_conditions(layout)
         terms: list[Parts] = [(Part(name, "label"),) for name in names if name != dose]
     else:
         terms = _formula_terms(layout, options)
     if dose:
         logged = (Part(dose, "log"),)
-        if any(term != logged and dose in [part.column for part in term] for term in terms):
+        if any(part != logged[0] and part.column == dose for term in terms for part in term):
             raise OptionError(
-                f"--dose needs log({dose}) as a term of its own, and {dose} nowhere else in the "
-                "formula: otherwise there is no single dose reduction."
+                f"--dose needs log({dose}), and {dose} in no other form in the formula: otherwise "
+                "there is no dose reduction."
             )
         terms += [logged] * (logged not in terms)
     for name in split_names(options.nominal):
@@ -72,6 +74,14 @@ def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[
         )
     layout = replace(layout, ratings=ratings)
     return single_readings(layout, [part.column for term in terms for part in term]), terms
+
+
+def _shared_conditions(layout: Layout) -> list[str]:
+    """What both images share, where a reader compared the same two of a case under several."""
+    sided = [column for columns in layout.sides.values() for column in columns]
+    if "case" not in layout.ratings.roles:
+        return []
+    return distinguishing_columns(layout.ratings, sided)
 
 
 def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:

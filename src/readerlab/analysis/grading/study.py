@@ -1,5 +1,6 @@
 """A grading study arranged for fitting: grades, conditions, cut-points, readers and cases."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -9,22 +10,21 @@ import pandas as pd
 from readerlab.analysis import clusters
 from readerlab.analysis.design import StudyDesign, describe_design
 from readerlab.analysis.grading import grades as grading
+from readerlab.analysis.grading.crossing import with_interactions
 from readerlab.analysis.grading.specification import Specification
-from readerlab.analysis.grading.terms import Conditions, Term
+from readerlab.analysis.grading.terms import MAX_COLUMNS, Conditions, Term
 from readerlab.analysis.grading.variables import Variable
 from readerlab.errors import AnalysisError
-from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
 from readerlab.numerics.cumulative_link import Cuts
 from readerlab.numerics.links import LINKS, Link
-from readerlab.numerics.rank import independent_columns
 from readerlab.options import Cutpoints, GradingOptions
 from readerlab.phrases import listed, when
 from readerlab.ratings.layouts.pairs import Layout
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
 
-MAX_COLUMNS = 300
 MOST_SET_VALUES = 12  # a covariate with more was measured rather than set
 _MOST_NAMED_SETTINGS = 200
 
@@ -67,16 +67,28 @@ class GradingStudy:
     def factors(self) -> list[Variable]:
         """Those whose levels are compared."""
         blocks = [self.ratings.roles.get(role) for role in ("reader", "case")]
-        return [v for v in self.conditions.variables if v.levels and v.column not in blocks]
+        return [v for v in self.compared if v.levels and v.column not in blocks]
+
+    @cached_property
+    def compared(self) -> list[Variable]:
+        """All variables but those that the two images of every pair share."""
+        variables = self.conditions.variables
+        return [v for v in variables if not self.is_pairs or np.ptp(v.values, axis=0).any()]
+
+    @property
+    def has_chosen_terms(self) -> bool:
+        """Whether the interactions were ours to choose, and not a formula's or a named model's."""
+        return _chooses_terms(self.options)
 
     @cached_property
     def units(self) -> pd.Categorical:
         """What was sampled: each reading's case, or its cluster."""
         return clusters.sampled_units(self.ratings, self.options.cluster)
 
-    def contrast(self, difference: FloatArray) -> FloatArray | None:
+    def contrast(self, difference: FloatArray, additive: bool = False) -> FloatArray | None:
         """From a difference of `conditions.point`s; None if the design cannot give it."""
-        contrast = self.conditions.contrast(difference)
+        conditions = self.conditions
+        contrast = (conditions.additive_contrast if additive else conditions.contrast)(difference)
         return None if contrast is None else np.r_[np.zeros(self.n_cut_parameters), contrast]
 
     @property
@@ -95,6 +107,11 @@ class GradingStudy:
         ]
         own = np.kron(np.hstack(coded), np.eye(len(self.grades) - 1))
         return np.pad(own, ((0, 0), (self.n_shared_cut_parameters, 0)))
+
+    def rows_at(self, at: Mapping[Variable, float]) -> BoolArray:
+        """The readings whose images have these levels. A covariate selects none of them out."""
+        found = [(v.values == value).all(axis=0) for v, value in at.items() if v.levels]
+        return np.all([np.ones(len(self.ratings), dtype=bool), *found], axis=0)
 
     def variables_of(self, role: str) -> list[Variable]:
         """Those that change only between readers, or only between cases."""
@@ -140,6 +157,10 @@ class GradingStudy:
         )
 
 
+def _chooses_terms(options: GradingOptions) -> bool:
+    return options.formula is None and options.model == "mrmc"
+
+
 def arrange(layout: Layout, specification: Specification, options: GradingOptions) -> GradingStudy:
     ratings, is_pairs = layout.ratings, bool(layout.sides)
     is_symmetric = is_pairs and options.pair_model != "paper"
@@ -156,13 +177,16 @@ def arrange(layout: Layout, specification: Specification, options: GradingOption
             f"The formula has more than {MAX_COLUMNS} coefficients. Leave out an interaction."
         )
     conditions = Conditions(specification.variables, terms, has_intercept=not is_centred)
+    notes: list[Note] = []
+    if _chooses_terms(options) and len(terms) > 1:
+        conditions, notes = with_interactions(conditions, layout, specification.dose)
+        added = conditions.terms[len(terms) :]
+        specification = replace(specification, terms=[*specification.terms, *added])
     _refuse_aliased_terms(conditions)
 
-    notes = []
     has_side_bias = is_centred and options.pair_model != "no-side-bias"
     if has_side_bias:
-        with_shift = np.c_[conditions.fitted, np.ones(len(conditions.fitted))]
-        has_side_bias = bool(independent_columns(with_shift.T @ with_shift)[-1])
+        has_side_bias = conditions.shows_side_bias
         if not has_side_bias:
             notes.append(Note("no_side_bias", _ONE_SIDED, caution=True))
     basis = grading.cut_basis(len(grades), form, has_side_bias or not is_pairs)

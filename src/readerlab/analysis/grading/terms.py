@@ -20,6 +20,8 @@ from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.numerics.rank import independent_columns
 from readerlab.numerics.rows import Rows
 
+MAX_COLUMNS = 300
+
 Scheme = Literal["fitted", "treatment", "sum", "every level"]
 
 
@@ -123,6 +125,12 @@ class Conditions:
     def fitted(self) -> FloatArray:
         return self.matrix("fitted")[:, self.kept]
 
+    @property
+    def shows_side_bias(self) -> bool:
+        """For pairs: whether a preference for one side can be told from the terms."""
+        with_shift = np.c_[self.fitted, np.ones(len(self.fitted))]
+        return bool(independent_columns(with_shift.T @ with_shift)[-1])
+
     @cached_property
     def owner(self) -> IntArray:
         """The term of each fitted column."""
@@ -144,6 +152,32 @@ class Conditions:
         """A difference of points over the fitted columns, or None if the design cannot give it."""
         contrast = difference[self.kept]
         return contrast if np.allclose(contrast @ self._aliases, difference, atol=1e-7) else None
+
+    def projection(self, is_kept: BoolArray) -> FloatArray:
+        """Contrasts for the coefficients of the nearest model that has only these fitted columns.
+
+        All settings weigh alike, so in a full design that is an average over what is left out.
+        """
+        centred = self.centred(self.fitted)
+        return np.linalg.lstsq(centred[:, is_kept], centred)[0]
+
+    @cached_property
+    def _additive(self) -> "Conditions":
+        plain = [term for term in self.terms if len(term.parts) == 1]
+        return Conditions(self.variables, plain, self.has_intercept)
+
+    def additive_contrast(self, difference: FloatArray) -> FloatArray | None:
+        """As `contrast`, in the nearest model without interactions, which must be listed last."""
+        plain = self._additive
+        contrast = plain.contrast(difference[: len(plain.kept)])
+        if contrast is None:
+            return None
+        return contrast @ self.projection(self.owner < len(plain.terms))
+
+    def partners(self, variable: Variable) -> list[Variable]:
+        """What it interacts with."""
+        together = {v for term in self.terms if variable in term.variables for v in term.variables}
+        return [v for v in self.variables if v in together and v is not variable]
 
     def recoded(self, scheme: Scheme) -> tuple[FloatArray, FloatArray]:
         """Contrasts for this coding's coefficients (NaN if aliased), and for its intercept."""

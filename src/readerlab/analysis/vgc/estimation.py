@@ -5,6 +5,8 @@ with the two conditions as the classes.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from readerlab.analysis.comparisons import (
     spoken,
     versus,
 )
+from readerlab.analysis.grading.permutation import fallback_p, rank_summaries
 from readerlab.analysis.vgc.study import VgcStudy
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.numerics import svensson
@@ -39,6 +42,7 @@ def vgc_tables(study: VgcStudy, options: VgcOptions) -> dict[str, pd.DataFrame]:
     names = list(study.condition.categories)
     reference = choose_references(options.reference, {study.factor: names})[study.factor]
     comparisons: list[dict[str, Any]] = []
+    these_readers: list[dict[str, Any]] = []
     readers: list[tuple[Any, ...]] = []
     points: list[tuple[Any, ...]] = []
     changes: list[tuple[Any, ...]] = []
@@ -50,14 +54,17 @@ def vgc_tables(study: VgcStudy, options: VgcOptions) -> dict[str, pd.DataFrame]:
             **dict(zip(_PAIR, pair, strict=True)),
             "n_readers": len(reader_names),
             "guarded": False,
+            "permuted": False,
         }
         comparisons.append(row)
+        these_readers.append(own := dict(row))
         if not reader_names:
             continue
-        figure: Figure = Wilcoxon(_readings(grades, cluster))
+        figure: Figure = Wilcoxon(readings_of(grades, cluster))
         if options.fit == "binormal":
             figure = _fitted(figure.readings, reader_names, versus(*pair), len(pairs), options)
-        row |= (_by_bootstrap if options.method == "bootstrap" else _by_pooling)(figure, options)
+        for each, found in zip((row, own), in_both_scopes(figure, options), strict=True):
+            each |= found
         variances = np.diag(figure.jackknife_covariance).clip(0)
         for name, area, variance, shares in zip(
             reader_names, figure.estimate, variances, _at_least(grades), strict=True
@@ -66,11 +73,11 @@ def vgc_tables(study: VgcStudy, options: VgcOptions) -> dict[str, pd.DataFrame]:
             points += [
                 (*pair, name, *point) for point in zip(study.grades.names, *shares, strict=False)
             ]
-        changes += [(*pair, *found) for found in _svensson(grades, reader_names)]
-    table = comparisons_table(comparisons, ["n_readers", "guarded"])
+        changes += [(*pair, *change) for change in _svensson(grades, reader_names)]
     codes, scores = study.condition.codes, study.ratings.scores
     return {
-        "comparisons": table.assign(p_adjusted=holm(table["p"].to_numpy())),
+        "comparisons": _one_family(comparisons),
+        "these_readers": _one_family(these_readers),
         "readers": pd.DataFrame(readers, columns=[*_PAIR, "reader", "estimate", "se"]),
         "points": pd.DataFrame(
             points, columns=[*_PAIR, "reader", "at_least", "reference_share", "level_share"]
@@ -90,7 +97,30 @@ def vgc_tables(study: VgcStudy, options: VgcOptions) -> dict[str, pd.DataFrame]:
     }
 
 
-def _readings(grades: IntArray, cluster: IntArray) -> Readings:
+def _one_family(rows: list[dict[str, Any]]) -> pd.DataFrame:
+    table = comparisons_table(rows, ["n_readers", "guarded", "permuted"])
+    return table.assign(p_adjusted=holm(table["p"].to_numpy()))
+
+
+def in_both_scopes(figure: Figure, options: VgcOptions) -> Iterator[dict[str, Any]]:
+    """As the options say, and then for these readers. An area that never varies has no interval,
+    and gets its p-value by permutation."""
+    readings, test = figure.readings, partial(_by_pooling, figure)
+    if options.method == "bootstrap":
+        groups = strata(readings.case, 1 * readings.is_diseased)
+        drawn = redrawn_figures(figure, groups, options.resamples, options.seed)
+        test = partial(_by_bootstrap, figure.estimate, drawn)
+    for scope in (options, replace(options, fixed="readers")):
+        row = test(scope)
+        if np.isnan(row.get("p", np.nan)):
+            ranks = rank_summaries(
+                readings.case, readings.series, readings.is_diseased, readings.score
+            )
+            row |= {"p": fallback_p(ranks, options.seed), "permuted": True}
+        yield row
+
+
+def readings_of(grades: IntArray, cluster: IntArray) -> Readings:
     reader, side, case = np.nonzero(grades.swapaxes(0, 1) >= 0)
     unit, scores = combined_codes([cluster[case]], len(case)), grades[side, reader, case] * 1.0
     shape = grades.shape[1], int(unit.max()) + 1
@@ -146,14 +176,12 @@ def _by_pooling(figure: Figure, options: VgcOptions) -> dict[str, float]:
     }
 
 
-def _by_bootstrap(figure: Figure, options: VgcOptions) -> dict[str, float]:
+def _by_bootstrap(areas: FloatArray, drawn: FloatArray, options: VgcOptions) -> dict[str, float]:
     """A percentile interval, and the p-value at which it would just reach 0.5.
 
     Cases with both images, or with either alone, are drawn separately.
     """
-    readings, areas, rng = figure.readings, figure.estimate, np.random.default_rng(options.seed)
-    groups = strata(readings.case, 1 * readings.is_diseased)
-    drawn = redrawn_figures(figure, groups, options.resamples, options.seed)
+    rng = np.random.default_rng(options.seed)
     weights = np.isfinite(drawn) * 1
     if not options.fixed:
         weights *= [times_drawn([np.arange(len(areas))], rng) for _ in drawn]

@@ -7,8 +7,11 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparisons import interval_field, named, p_fields, records, spoken
+from readerlab.analysis.scopes import THESE_READERS_CAPTION
+from readerlab.analysis.vgc.wording import has_two_scopes
 from readerlab.charts import Chart, Curve, CurveChart, Interval, IntervalChart
 from readerlab.numerics.curves import average_curve
+from readerlab.numerics.pooling import FEW_READERS
 from readerlab.options import VgcOptions
 from readerlab.phrases import percent, when
 from readerlab.result import Field, Section, TableView
@@ -34,12 +37,14 @@ def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Se
         *[Field("df", "df", "brief")] * (options.method == "or"),
         interval_field(options.level),
     )
-    comparisons = TableView(
-        "Areas under the VGC curves.",
-        tables["comparisons"],
-        (name, area, *spread, *p_fields(tables["comparisons"])),
-        True,
-    )
+
+    def compared(caption: str, table: pd.DataFrame, in_summary: bool) -> TableView:
+        return TableView(caption, table, (name, area, *spread, *p_fields(table)), in_summary)
+
+    comparisons = [compared("Areas under the VGC curves.", tables["comparisons"], True)]
+    if has_two_scopes(tables["comparisons"], options):
+        is_few = tables["comparisons"]["n_readers"].max() <= FEW_READERS
+        comparisons.append(compared(THESE_READERS_CAPTION, tables["these_readers"], bool(is_few)))
     measures = [
         f
         for m in ("rp", "rc", "rv")
@@ -69,11 +74,11 @@ def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Se
         ),
     )
     if tables["readers"].empty:
-        return [Section("Results", views=(comparisons, means))]
+        return [Section("Results", views=(*comparisons, means))]
     averaged, by_reader = _curve_charts(tables["points"])
     return [
         Section(
-            "Results", charts=(averaged, _area_chart(tables, options)), views=(comparisons, means)
+            "Results", charts=(averaged, _area_chart(tables, options)), views=(*comparisons, means)
         ),
         Section(
             "Each reader",

@@ -8,6 +8,7 @@ from readerlab.analysis.design import describe_design
 from readerlab.analysis.vgc import presentation, wording
 from readerlab.analysis.vgc.estimation import vgc_tables
 from readerlab.analysis.vgc.study import arrange
+from readerlab.analysis.voice import allowing_for
 from readerlab.options import VgcOptions
 from readerlab.ratings.table import Ratings
 from readerlab.result import Field, Result
@@ -33,18 +34,20 @@ def _analyse(ratings: Ratings, options: VgcOptions) -> Analysed:
         "Visual grading characteristics",
         study.ratings,
         options,
-        conclusion=wording.conclusion(comparisons, options),
+        conclusion=wording.conclusion(tables, options),
         tables=tables,
         sections=[design.section(), *presentation.sections(tables, options)],
         methods=f"{design.description} {wording.methods(comparisons, options)}",
         notes=notes,
         inferred={"design": design.settings()},
     )
+    has_two_scopes = wording.has_two_scopes(comparisons, options)
     return Analysed(
         result,
-        clause=lambda row: wording.clause(row, options, adjusted=True),
+        voice=wording.voice(comparisons, options),
         measure="Areas under the VGC curves",
         fields=(Field("estimate", "VGC area"), interval_field(options.level)),
         other_findings=[],
-        scope=wording.scope(comparisons, options),
+        scope=lambda said: allowing_for(has_two_scopes, said),
+        has_two_scopes=has_two_scopes,
     )

@@ -13,24 +13,36 @@ from readerlab.analysis.comparisons import (
     records,
     spoken,
 )
+from readerlab.analysis.grading.permutation import FALLBACK_METHOD
 from readerlab.analysis.references import cite
-from readerlab.numerics.pooling import FEW_READERS
+from readerlab.analysis.scopes import THESE_READERS_METHOD
+from readerlab.analysis.voice import Voice, allowing_for, graded
 from readerlab.options import VgcOptions
-from readerlab.phrases import decimal, listed, percent, when
+from readerlab.phrases import decimal, listed, p_statement, percent, when
 from readerlab.result import Note
 
 _MOST_SPELLED_OUT = 3
+_HARMLESS_AREAS = 0.43, 0.57  # about an odds ratio of 1.5 either way
 
 
-def scope(comparisons: pd.DataFrame, options: VgcOptions) -> str:
-    if options.fixed or comparisons["n_readers"].max() == 1:
-        return "This allows for new cases, but holds for these readers only."
-    return "This allows for variation between readers and between cases."
+def has_two_scopes(comparisons: pd.DataFrame, options: VgcOptions) -> bool:
+    return bool(not options.fixed and comparisons["n_readers"].max() > 1)
 
 
-def conclusion(comparisons: pd.DataFrame, options: VgcOptions) -> str:
-    rows = records(comparisons.sort_values("p"))
-    tested = [row for row in rows if not np.isnan(row.p)]
+def voice(comparisons: pd.DataFrame, options: VgcOptions) -> Voice:
+    return Voice(
+        options.level,
+        int(comparisons["n_readers"].max()),
+        _HARMLESS_AREAS,
+        lambda row, adjusted: _clause(row, options, adjusted),
+        decimal,
+    )
+
+
+def conclusion(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> str:
+    comparisons = tables["comparisons"]
+    rows, is_general = records(comparisons), has_two_scopes(comparisons, options)
+    tested = sorted((row for row in rows if not np.isnan(row.p)), key=lambda row: row.p)
     found = [row for row in tested if row.p_adjusted < 1 - options.level]
     if not tested:
         areas = [
@@ -40,7 +52,7 @@ def conclusion(comparisons: pd.DataFrame, options: VgcOptions) -> str:
         return f"{known}No comparison could be tested; the notes say why."
     if found:
         clauses = "; ".join(
-            clause(row, options, len(rows) > 1) for row in found[:_MOST_SPELLED_OUT]
+            _clause(row, options, len(rows) > 1) for row in found[:_MOST_SPELLED_OUT]
         )
         lead = (
             f"{len(found)} of {len(tested)} pairs differed significantly"
@@ -49,32 +61,30 @@ def conclusion(comparisons: pd.DataFrame, options: VgcOptions) -> str:
         )
         said = f"{lead}{when(len(found) > _MOST_SPELLED_OUT, ', most clearly')}: {clauses}."
     elif len(rows) == 1:
-        row = rows[0]
-        detail = evidence(row, options.level, decimal(row.low), decimal(row.high), adjusted=False)
         said = (
-            f"No significant difference was found for {comparison_name(row)} (VGC area "
-            f"{decimal(row.estimate)}, {detail})."
+            f"No significant difference was found for {comparison_name(rows[0])} "
+            f"({_stated(rows[0], options, adjusted=False)})."
         )
     else:
         said = f"No significant difference was found in {len(tested)} comparisons."
-    return " ".join(
-        [said, *[NOT_EQUIVALENCE] * (len(found) < len(tested)), scope(comparisons, options)]
-    )
+    own = records(tables["these_readers"]) * is_general
+    said = voice(comparisons, options).in_both_scopes(said, rows, own)
+    said += when(len(found) < len(tested), f" {NOT_EQUIVALENCE}")
+    return f"{said} {allowing_for(is_general, said)}"
 
 
-def clause(row: Any, options: VgcOptions, adjusted: bool) -> str:
-    order = options.sign * (1 if row.estimate > 0.5 else -1)
-    first, second = (spoken(row.factor, name) for name in (row.level, row.reference)[::order])
-    area, low, high = (
-        (row.estimate, row.low, row.high)
-        if order > 0
-        else (1 - row.estimate, 1 - row.high, 1 - row.low)
-    )
-    detail = evidence(row, options.level, decimal(low), decimal(high), adjusted)
-    return (
-        f"{first} was graded {'better' if options.direction else 'higher'} than {second} (VGC "
-        f"area {decimal(area)}, {detail})"
-    )
+def _stated(row: Any, options: VgcOptions, adjusted: bool) -> str:
+    detail = evidence(row, options.level, decimal(row.low), decimal(row.high), adjusted)
+    if row.permuted:
+        detail = f"{when(adjusted, 'adjusted ')}{p_statement(row.p_adjusted)} by permutation"
+    per = when(options.direction == "lower", " for a higher score")
+    return f"VGC area {decimal(row.estimate)}{per}, {detail}"
+
+
+def _clause(row: Any, options: VgcOptions, adjusted: bool) -> str:
+    level, reference = (spoken(row.factor, name) for name in (row.level, row.reference))
+    how = graded(row.estimate > 0.5, options)
+    return f"{level} was graded {how} than {reference} ({_stated(row, options, adjusted)})"
 
 
 def notes(
@@ -93,18 +103,12 @@ def notes(
             "left out. With none left there is no estimate; vgr compares different readers.",
             caution=True,
         )
-    if flat := [comparison_name(row) for row in rows if row.n_readers and np.isnan(row.p)]:
+    if flat := [comparison_name(row) for row in rows if row.n_readers and np.isnan(row.low)]:
         yield Note(
             "no_variance",
             f"There is no interval for {listed(flat)}: the area did not vary "
-            "at all over readers and cases.",
+            "at all over readers and cases. A p-value there is by permutation.",
             caution=True,
-        )
-    if 1 < n_readers <= FEW_READERS and not options.fixed:
-        yield Note(
-            "few_readers",
-            f"{n_readers} readers say little about how readers vary, so the intervals are rough.",
-            caution=n_readers == 2,
         )
     if options.fit == "binormal":
         yield Note("fitted_areas", "The areas are of fitted curves; the figures join the points.")
@@ -151,4 +155,6 @@ def methods(comparisons: pd.DataFrame, options: VgcOptions) -> str:
         f"{cite('bath')}. The {area} was averaged over "
         f"readers. {how}, treating {sampled}. Tests of an area of 0.5 were two-sided at the "
         f"{percent(1 - options.level)} level.{adjusted}"
+        + when(has_two_scopes(comparisons, options), f" {THESE_READERS_METHOD}")
+        + when(comparisons["permuted"].any(), f" {FALLBACK_METHOD}.")
     )
