@@ -60,6 +60,8 @@ SavedMapping = str | PathLike[str] | dict[str, Any]
 Names = str | float | Iterable[str | float]
 Fractions = float | str  # 0.8, or a range such as '0.8-0.95'
 
+_YES, _NO = {"true", "yes", "on", "1"}, {"false", "no", "off", "0", "none"}
+
 
 def flag(option: str) -> str:
     return "--" + option.replace("_", "-")
@@ -77,6 +79,14 @@ def split_names(names: Names | None) -> list[str]:
     return [text for item in items if (text := str(item).strip())]
 
 
+def yes_or_no(option: str, value: object) -> bool:
+    """In Python any text but the empty one is true, and so would be 'no'."""
+    word = str(value).strip().casefold()
+    if word not in _YES | _NO:
+        raise OptionError(f"{flag(option)} cannot be {quoted(value)}. Use True or False.")
+    return word in _YES
+
+
 @dataclass(frozen=True)
 class Options:
     def __post_init__(self) -> None:
@@ -84,6 +94,8 @@ class Options:
             kinds = [field.type, *get_args(field.type)]
             choices = [c for kind in kinds if get_origin(kind) is Literal for c in get_args(kind)]
             value = getattr(self, field.name)
+            if field.type is bool:
+                object.__setattr__(self, field.name, yes_or_no(field.name, value))
             if choices and value not in [*choices, field.default]:
                 raise OptionError(
                     f"{flag(field.name)} cannot be {quoted(value)}. Use {listed(choices, 'or')}."

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from readerlab.api.option_help import documented
 from readerlab.api.running import run, saving_mapping, takes_studies
+from readerlab.api.switches import with_switches
 from readerlab.options import (
     Coding,
     Covariance,
@@ -374,6 +375,7 @@ def vgc(
     return run("vgc", locals())
 
 
+@with_switches
 def analyze(source: Source, **options: Any) -> Report:
     """Run a study's planned analysis, or the one that the ratings call for.
 

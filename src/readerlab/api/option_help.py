@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar
 
 from readerlab.api.planning_help import OWN_HELP, PLANNING_HELP
+from readerlab.api.switches import with_switches
 
 Command = TypeVar("Command", bound=Callable[..., Any])
 
@@ -193,7 +194,10 @@ def help_for(command: str) -> dict[str, dict[str, str]]:
 
 
 def documented(command: Command) -> Command:
-    """Put the help of the command's options where its docstring says {parameters}."""
+    """Put the help of the command's options where its docstring says {parameters}.
+
+    Its yes/no options are read by `with_switches`.
+    """
     texts = {
         name: text for group in help_for(command.__name__).values() for name, text in group.items()
     }
@@ -203,4 +207,4 @@ def documented(command: Command) -> Command:
     ]
     section = "\n".join(["Parameters", "----------", *entries])
     command.__doc__ = (inspect.getdoc(command) or "").replace("{parameters}", section)
-    return command
+    return with_switches(command)
