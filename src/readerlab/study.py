@@ -5,13 +5,22 @@
 
 from readerlab.api.study_readers import add_reader, lock, new_link, serve, waive_washout, withdraw
 from readerlab.api.study_records import backup, display, export, restore, status
-from readerlab.api.study_setup import amend, check, import_images, new, preview, rehearse
+from readerlab.api.study_setup import (
+    amend,
+    check,
+    discard_answers,
+    import_images,
+    new,
+    preview,
+    rehearse,
+)
 
 __all__ = [
     "add_reader",
     "amend",
     "backup",
     "check",
+    "discard_answers",
     "display",
     "export",
     "import_images",

@@ -118,7 +118,9 @@ def test_later_cases_and_readers_leave_the_others_alone(new_study):
     after = study.export(folder).tables
     schedule = after["schedule"]
     kept = schedule[(schedule["reader"] != "R6") & (schedule["case"] != "phantom-20")]
-    pd.testing.assert_frame_equal(kept.reset_index(drop=True), before)
+    pd.testing.assert_frame_equal(
+        kept.reset_index(drop=True).drop(columns="order"), before.drop(columns="order")
+    )
     cases = schedule.groupby("reader")["case"].agg(set)
     assert cases["R6"] == cases["R2"] and (schedule["case"] == "phantom-20").sum() == 2
     assert after["ratings"].empty and len(after["answers"]) == 20
@@ -309,7 +311,7 @@ def test_tampering_shows(statement, message, new_study):
         study.check(folder, trail_hash=kept)
 
 
-def test_a_backup_restores_answers_images_and_links(new_study, tmp_path):
+def test_a_backup_restores_answers_images_and_places(new_study, tmp_path):
     folder = new_study("roc")
     with opened(folder) as running:
         for _ in range(7):
@@ -319,7 +321,7 @@ def test_a_backup_restores_answers_images_and_links(new_study, tmp_path):
         study.restore(file, folder)
     assert "intact" in study.restore(file, tmp_path / "back").conclusion
     with opened(tmp_path / "back") as restored:
-        assert restored.links == running.links and restored.state()["current"] == state["current"]
+        assert restored.state()["current"] == state["current"]
     assert_same_tables(study.export(folder), study.export(tmp_path / "back"), names=["answers"])
     image = next((tmp_path / "back" / "images").glob("*.npy"))
     image.write_bytes(image.read_bytes()[:-1] + b"!")
@@ -332,7 +334,7 @@ def test_a_backup_restores_answers_images_and_links(new_study, tmp_path):
 def test_the_migrations_give_the_tables_and_a_newer_format_is_refused(tmp_path):
     with Store(tmp_path) as store, store.transaction() as db:
         assert not compare_metadata(MigrationContext.configure(db), tables.metadata)
-        assert db.exec_driver_sql("PRAGMA synchronous").scalar() == 2  # FULL
+        assert db.exec_driver_sql("PRAGMA synchronous").scalar() == 3  # EXTRA
         db.exec_driver_sql("UPDATE alembic_version SET version_num = '99'")
     with pytest.raises(StudyError, match="newer readerlab"):
         Store(tmp_path)

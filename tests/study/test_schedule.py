@@ -13,7 +13,7 @@ from readerlab.conduct.images.library import Image
 from readerlab.conduct.plan import ImagePlan
 
 
-def orders(n_readers, n_cases, n_conditions, task="roc", seed=0, has=lambda c, m: True, **design):
+def planned(n_readers, n_cases, n_conditions, task="roc", seed=0, has=lambda c, m: True, **design):
     images = [
         Image.model_construct(case=f"c{c}", condition=f"m{m}", view="", series="s")
         for c in range(n_cases)
@@ -21,20 +21,27 @@ def orders(n_readers, n_cases, n_conditions, task="roc", seed=0, has=lambda c, m
         if has(c, m)
     ]
     readers = [f"R{n}" for n in range(n_readers)]
-    plan = ImagePlan(
+    return ImagePlan(
         protocol={"task": task, "seed": seed, "readers": readers, "design": design},
         cases={f"c{c}": {"truth": c % 3 == 0} for c in range(n_cases)},
         images=images,
     )
-    dealing = schedule.deal(plan)
+
+
+def orders(*sizes, **settings):
+    plan = planned(*sizes, **settings)
+    return orders_of(plan, schedule.deal(plan))
+
+
+def orders_of(plan, dealing):
     return [
         schedule.readings(
             plan,
             dealing.cases_for(seat),
             seat // dealing.n_groups,
-            np.random.default_rng([seed, seat]),
+            np.random.default_rng([plan.protocol.seed, seat]),
         )
-        for seat in range(n_readers)
+        for seat in range(plan.protocol.n_seats)
     ]
 
 
@@ -113,3 +120,29 @@ def test_orders_are_seeded_personal_and_mix_conditions_with_own_patients():
     assert first == again and first[0] != first[1] and first != other
     assert {each.round for each in first[0]} == {0}
     assert 10 < sum(a.conditions != b.conditions for a, b in pairwise(first[0])) < 30
+
+
+@pytest.mark.parametrize("kind", ["crossed", "split-plot", "doctor-patient", "hybrid"])
+@pytest.mark.parametrize(("column", "cluster"), [("Patient ID", None), ("woman", "Woman")])
+def test_a_patient_is_dealt_and_counterbalanced_whole(kind, column, cluster):
+    """Also when some of their cases come later, which changes nobody's share."""
+    patients = np.random.default_rng(0).permutation(np.repeat(range(24), [1, 2, 3] * 8))
+    whole = planned(4, len(patients), 2, kind=kind).model_dump(exclude={"images"})
+    whole["protocol"]["analysis"] |= {"cluster": cluster} if cluster else {}
+    for case, patient in zip(whole["cases"].values(), patients, strict=True):
+        case["columns"] = {column: str(patient)}
+    images = planned(4, len(patients), 2).images
+    early = ImagePlan(**whole | {"cases": dict(list(whole["cases"].items())[:40])}, images=images)
+    plan = ImagePlan(**whole, images=images)
+    dealing = schedule.deal(plan, first := schedule.deal(early))
+    assert all({*first.cases_for(seat)} <= {*dealing.cases_for(seat)} for seat in range(4))
+    for each in (dealing, schedule.deal(plan)):
+        shares = []
+        for order in orders_of(plan, each):
+            shown = defaultdict(list)
+            for showing in order:
+                shown[patients[int(showing.case[1:])], showing.round].append(showing.conditions)
+            for (patient, _), conditions in shown.items():
+                assert conditions == conditions[:1] * (patient % 3 + 1)
+            shares.append(len(order))
+    assert len(set(shares)) == 1

@@ -186,7 +186,8 @@ def test_a_full_disk_does_not_look_saved(new_study):
     process, url = child_server(folder)
     with closing(Client(url, link)) as client:
         state = client.call("state")
-        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (300_000, resource.RLIM_INFINITY))
+        room = (folder / "study.sqlite").stat().st_size + 8192
+        resource.prlimit(process.pid, resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
         with pytest.raises(RefusalError, match=r"507.*disk") as refusal:
             for number in range(30):
                 answer = {

@@ -36,7 +36,7 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
     plan, planned = snapshot.plan, snapshot.plan.protocol.analysis.options
     analysis = analysis or plan.command
     result = analyse_readings(store.folder, plan, snapshot.readings, analysis, given)
-    note_look(store, snapshot, analysis)
+    snapshot = note_look(store, snapshot, analysis)
     notes = [*account.notes(snapshot), *(n for n in result.notes if n.code not in _BOOKKEEPING)]
     departures = [flag(key) for key, value in given.items() if planned.get(key) != value]
     if analysis != plan.command:

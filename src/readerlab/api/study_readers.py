@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from readerlab.api.switches import with_switches
 from readerlab.options import Place, Withdrawn
 
 if TYPE_CHECKING:
@@ -12,6 +13,7 @@ if TYPE_CHECKING:
 _LINKS = "The organiser's page shows the links, as does readerlab study serve."
 
 
+@with_switches
 def serve(
     folder: Place,
     *,
@@ -43,12 +45,13 @@ def serve(
     """
     from readerlab.conduct import versions
     from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.safekeeping import kept_safe
     from readerlab.conduct.store.database import Store
     from readerlab.server.hosting import Address
     from readerlab.server.sites import study_site
 
     address = Address(host, port, certificate, key, url, allow_http)
-    with Store(study_folder(folder)) as store:
+    with Store(study_folder(folder)) as store, kept_safe(store):
         versions.prepare(store)
         study_site(store, address).run()
 

@@ -22,13 +22,14 @@ def status(folder: Place) -> Report:
     """
     from readerlab.api.study_support import opened
     from readerlab.conduct import summaries, versions
+    from readerlab.conduct.store import snapshots
     from readerlab.report.saving import Report
 
     with opened(folder) as store:
+        files = snapshots.newest_first(store.snapshots)
         with store.transaction(writes=False) as db:
-            version = versions.latest(db)
-        assert version is not None
-        return Report.of(summaries.of_progress(store, version.plan, versions.problems(store)))
+            plan, problems = versions.plan_of(db), list(snapshots.setback(db, files))
+        return Report.of(summaries.of_progress(store, plan, problems + versions.problems(store)))
 
 
 def export(folder: Place, *, to: Place | None = None) -> Report:
@@ -39,7 +40,8 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
     folder
         The study.
     to
-        The folder to write in; else export, within the study.
+        The folder to write in; else export within the study or, if that is read-only,
+        STUDY-export in the current folder.
     """
     from readerlab.api.study_support import done, opened
     from readerlab.conduct import summaries, versions
@@ -48,7 +50,9 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
     from readerlab.result import Note
 
     with opened(folder) as store:
-        target = Path(to).expanduser() if to else store.folder / "export"
+        outside = Path(f"{store.folder.resolve().name}-export")
+        usual = outside if store.is_read_only else store.folder / "export"
+        target = Path(to).expanduser() if to else usual
         note_look(store, take(store), "export")
         snapshot, problems = take(store), versions.problems(store)
         # Model observers need the study's files, and nothing may stand in the way of the answers.
@@ -76,39 +80,53 @@ def backup(folder: Place, *, to: Place | None = None) -> Report:
     folder
         The study.
     to
-        The new file; else one beside the study, named by the time.
+        The new file; else one named by the time, beside the study or, if that place is
+        read-only, in the current folder.
     """
     from readerlab.api.study_support import done
     from readerlab.conduct.backup import back_up
+    from readerlab.conduct.folders import is_writable
     from readerlab.conduct.protocol.toml_file import study_folder
     from readerlab.conduct.store.database import Store
 
     with Store(path := study_folder(folder)) as store:
         name = f"{path.resolve().name}-{store.clock():%Y%m%d-%H%M%S}.zip"
         target = Path(to).expanduser() if to else path.resolve().parent
+        if not (to or is_writable(target)):
+            target = Path.cwd()
         back_up(store, target := target / name if target.is_dir() else target)
-    message = f"Written: {target}. It holds the truth and the readers' links, so keep it private."
+    message = f"Written: {target}. It holds the images and the truth, so keep it private."
     return done("backup", path, message, file=str(target))
 
 
 def restore(file: Place, folder: Place) -> Report:
-    """Unpack a backup as a new folder, and verify it. The readers' links work as before.
+    """Unpack a backup as a new folder, and verify it. Every reader gets a new link.
 
     Parameters
     ----------
     file
-        The backup.
+        A backup, a file from a study's folder snapshots or discarded, or a study.sqlite.
     folder
         A folder that does not exist yet.
     """
     from readerlab.api.study_support import done
     from readerlab.conduct import backup as backups
+    from readerlab.conduct.store.trail import minute_of
     from readerlab.result import Note
 
-    problems = backups.restore(Path(file).expanduser(), path := Path(folder).expanduser())
+    path = Path(folder).expanduser()
+    made_at, problems = backups.restore(Path(file).expanduser(), path)
     verdict = "with problems" if problems else "and its images and audit trail are intact"
     notes = [Note("problem", each, caution=True) for each in problems]
-    return done("restore", path, f"The study was restored, {verdict}.", notes=notes)
+    since = (
+        f"This is the study as it was at {minute_of(made_at)} UTC. If you have since withdrawn a "
+        "reader, amended it or locked it, do so again."
+    )
+    conclusion = (
+        f"The study was restored, {verdict}. No earlier link works: readerlab study serve shows "
+        "the new ones, to give to the readers."
+    )
+    return done("restore", path, conclusion, notes=[*notes, Note("since", since, caution=True)])
 
 
 def display(

@@ -26,9 +26,8 @@ def new(folder: Place, *, template: Template = "grading", seed: int | None = Non
     seed
         For the images and every random order; else a random one.
     """
-    from readerlab.api.study_support import done, opened
+    from readerlab.api.study_support import done
     from readerlab.conduct.starters import create
-    from readerlab.conduct.versions import prepare
 
     if template not in get_args(Template):
         raise OptionError(
@@ -36,9 +35,8 @@ def new(folder: Place, *, template: Template = "grading", seed: int | None = Non
         )
     if seed is not None and not 0 <= seed < 2**63:
         raise OptionError(f"--seed cannot be {seed}. Give a whole number from 0.")
-    create(path := Path(folder).expanduser(), template, seed)
-    with opened(path) as store:
-        outline, name = prepare(store).plan.outline(), typed(str(folder))
+    path, name = Path(folder).expanduser(), typed(str(folder))
+    outline = create(path, template, seed).outline()
     steps = (
         f"Next, edit {path / 'protocol.toml'}, or:\n"
         f"  readerlab study preview {name}\n"
@@ -84,7 +82,8 @@ def import_images(
     """
     from readerlab.api.study_support import progress_bar
     from readerlab.conduct import summaries, versions
-    from readerlab.conduct.images import importing
+    from readerlab.conduct.folders import alone_in
+    from readerlab.conduct.images import importing, library
     from readerlab.conduct.images.mapping import Rules
     from readerlab.conduct.loading import redraw_contact_sheet
     from readerlab.conduct.protocol.toml_file import parse, read_text, study_folder
@@ -99,16 +98,21 @@ def import_images(
         )
     if map and (case or condition or view or factors):
         raise OptionError("--map says everything itself, and takes no rules beside it.")
-    with Store(path) as store, store.transaction(writes=False) as db:
-        is_frozen = versions.is_frozen(db)
-    imported = importing.import_images(
-        path,
-        Path(source).expanduser(),
-        Path(map).expanduser() if map else rules,
-        volume=volume,
-        is_frozen=is_frozen,
-        progress=progress_bar,
-    )
+    with Store(path) as store:
+        store.require_writable()
+        if versions.has_begun(store) and not any(each.series for each in library.read_index(path)):
+            raise StudyError(
+                f"{folder} has readings of its phantom images. {versions.IF_A_TRY_OUT}"
+            )
+        with alone_in(path, "import", f"Another import into {folder} is running. Let it finish."):
+            imported = importing.import_images(
+                path,
+                Path(source).expanduser(),
+                Path(map).expanduser() if map else rules,
+                volume=volume,
+                is_frozen=lambda: versions.has_begun(store),
+                progress=progress_bar,
+            )
     return Report.of(summaries.of_import(path, imported, redraw_contact_sheet(path)))
 
 
@@ -134,7 +138,8 @@ def check(folder: Place, *, trail_hash: str | None = None) -> Report:
     draft = load(path := study_folder(folder))
     with Store(path) as store:
         problems = [*versions.problems(store, draft), *backup.damage(store, trail_hash)]
-    redraw_contact_sheet(path)
+    if not store.is_read_only:
+        redraw_contact_sheet(path)
     doubts = []
     try:
         if isinstance(draft.plan, ImagePlan) and not draft.problems:
@@ -168,6 +173,36 @@ def amend(folder: Place, *, reason: str) -> Report:
     with opened(folder) as store:
         changes = versions.amend(store, reason)
     return done("amend", store.folder, f"Recorded as an amendment: {listed(changes)}.")
+
+
+def discard_answers(folder: Place, *, reason: str, count: int | None = None) -> Report:
+    """Put aside all answers so far as a try-out, so that the study can change and start anew.
+
+    Parameters
+    ----------
+    folder
+        The study.
+    reason
+        Why, for the audit trail and the report.
+    count
+        How many answers there are, to confirm. Without it you are told whose they are, and
+        nothing is discarded.
+    """
+    from readerlab.api.study_support import done, opened
+    from readerlab.conduct import discarding
+    from readerlab.result import Note
+
+    with opened(folder) as store:
+        kept, lapsed = discarding.discard_answers(store, reason, count)
+    notes = [Note("kept", f"The answers are kept in {kept}, which readerlab study restore takes.")]
+    if lapsed:
+        message = f"The withdrawal of {listed(lapsed)} has lapsed, and they have a new link."
+        notes.append(Note("lapsed", message, caution=True))
+    conclusion = (
+        "The answers were discarded, and the study can be changed again until its next answer. "
+        "Readers start from the beginning, with the links that they have."
+    )
+    return done("discard-answers", store.folder, conclusion, notes=notes, file=str(kept))
 
 
 def preview(folder: Place, *, port: int = 0) -> None:

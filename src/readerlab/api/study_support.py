@@ -17,9 +17,7 @@ from readerlab.report.saving import Report
 def opened(folder: Place) -> Iterator[Store]:
     """Once frozen, a study opens whatever its files say, so that answers are never out of reach."""
     with Store(study_folder(folder)) as store:
-        with store.transaction(writes=False) as db:
-            is_frozen = versions.is_frozen(db)
-        if not is_frozen:
+        if not versions.has_begun(store):
             versions.prepare(store)
         yield store
 

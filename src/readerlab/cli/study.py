@@ -24,6 +24,7 @@ _STEPS: dict[str, Callable[..., Any]] = {
     "withdraw": study.withdraw,
     "waive-washout": study.waive_washout,
     "amend": study.amend,
+    "discard-answers": study.discard_answers,
     "lock": study.lock,
     "export": study.export,
     "backup": study.backup,

@@ -1,14 +1,18 @@
 """Give each reader a seat, a link and a stored schedule."""
 
 import secrets
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import fields
+from itertools import count
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, func, select
+from sqlalchemy import Connection, Row, bindparam, select
 
 from readerlab.conduct import schedule
+from readerlab.conduct.late_cases import Remainder, Turn
 from readerlab.conduct.loading import Plan
+from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.schedule import Dealing, Phase, Showing
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.tables import presentations, readers
@@ -18,38 +22,41 @@ from readerlab.conduct.trials.schedule import trials
 PENDING, ANSWERED, CANCELLED = "pending", "answered", "cancelled"
 UPDATE_PRESENTATION = presentations.update().where(presentations.c.id == bindparam("which"))
 _STATES = select(presentations.c.id, presentations.c.case, presentations.c.status)
+_LINKED = select(readers.c.name, readers.c.link).where(readers.c.link.is_not(None))
 
 
 def new_secret() -> str:
     return secrets.token_hex(16)
 
 
+def renew_links(db: Connection, names: Collection[str] | None = None) -> None:
+    """Of these readers, or else of all. One who is withdrawn gets none."""
+    for name, _ in db.execute(_LINKED).all():
+        if names is None or name in names:
+            db.execute(readers.update().where(readers.c.name == name).values(link=new_secret()))
+
+
 def enrol_afresh(db: Connection, plan: Plan, dealing: Dealing) -> None:
     """Before the first answer. Links that were handed out stay good, and withdrawals hold."""
-    links = {row.name: row.link for row in db.execute(select(readers))}
+    links = dict(db.execute(_LINKED).all())
     links |= {each.detail["reader"]: None for each in trail.entries(db, trail.Event.WITHDRAWN)}
     db.execute(presentations.delete())
     db.execute(readers.delete())
-    for number, (name, seat) in enumerate(plan.protocol.seats.items()):
-        db.execute(
-            readers.insert().values(name=name, seat=seat, link=links.get(name, new_secret()))
-        )
-        _schedule(db, plan, dealing, name, seat, number)
+    for name in plan.protocol.readers:
+        _enrol(db, plan, dealing, name, links.get(name, new_secret()))
 
 
-def enrol_changes(db: Connection, plan: Plan, dealing: Dealing) -> None:
+def enrol_changes(db: Connection, plan: Plan, dealing: Dealing, version: int) -> None:
     """After an amendment."""
-    seated = set(db.scalars(select(readers.c.name)))
-    for number, (name, seat) in enumerate(plan.protocol.seats.items()):
-        if name not in seated:
-            db.execute(readers.insert().values(name=name, seat=seat, link=new_secret()))
-        _schedule(db, plan, dealing, name, seat, number)
-    due = {
-        case: CANCELLED if row.set == "excluded" else PENDING for case, row in plan.cases.items()
-    }
-    rows = db.execute(_STATES)
-    moved = [r for r in rows if r.case in due and r.status not in {ANSWERED, due[r.case]}]
-    _update(db, [{"which": row.id, "status": due[row.case]} for row in moved])
+    excluded, rows = plan.excluded_cases, db.execute(_STATES)
+    dropped = [row.id for row in rows if row.case in excluded and row.status == PENDING]
+    _update(db, [{"which": number, "status": CANCELLED} for number in dropped])
+    links = dict(db.execute(select(readers.c.name, readers.c.link)).all())
+    for name in plan.protocol.readers:
+        if name not in links:
+            _enrol(db, plan, dealing, name, new_secret())
+        elif links[name] and isinstance(plan, ImagePlan):
+            _add_late_cases(db, plan, dealing, name, version)
 
 
 def renew_tokens(db: Connection, cases: Collection[str]) -> None:
@@ -63,28 +70,83 @@ def _update(db: Connection, changes: list[dict[str, Any]]) -> None:
         db.execute(UPDATE_PRESENTATION, changes)
 
 
-def _schedule(
-    db: Connection, plan: Plan, dealing: Dealing, name: str, seat: int, number: int
-) -> None:
-    """Add whatever the reader's schedule lacks, at its end."""
-    own, column = presentations.c.reader == name, presentations.c
-    length, last_round = db.execute(
-        select(func.max(column.position), func.max(column.round)).where(own)
-    ).one()
-    rng = np.random.default_rng([plan.protocol.seed, number, length or 0, len(dealing.cases)])
+def _enrol(db: Connection, plan: Plan, dealing: Dealing, name: str, link: str | None) -> None:
+    seat, number = plan.protocol.seats[name], plan.protocol.readers.index(name)
+    db.execute(readers.insert().values(name=name, seat=seat, link=link))
+    rng = np.random.default_rng([plan.protocol.seed, number, 0, len(dealing.cases)])
     if isinstance(plan, TrialPlan):
-        if not length:
-            add_presentations(db, name, enumerate(trials(plan, seat, number + 1, rng), 1), 0)
+        showings = trials(plan, seat, number + 1, rng)
+    else:
+        showings = schedule.practice(plan, Phase.TRAINING, rng)
+        cases = _test_cases(plan, dealing, seat)
+        showings += schedule.readings(plan, cases, seat // dealing.n_groups, rng)
+    add_presentations(db, name, enumerate(showings, 1), 0)
+
+
+def _test_cases(plan: ImagePlan, dealing: Dealing, seat: int) -> list[str]:
+    return [case for case in dealing.cases_for(seat) if plan.cases[case].set == "test"]
+
+
+def _add_late_cases(
+    db: Connection, plan: ImagePlan, dealing: Dealing, name: str, version: int
+) -> None:
+    """Those that are new to the reader or return. The others keep their order."""
+    seat, number = plan.protocol.seats[name], plan.protocol.readers.index(name)
+    due, rows = _test_cases(plan, dealing, seat), _schedule_of(db, name)
+    scheduled = {row.case for row in rows if row.phase == Phase.TEST}
+    rng = np.random.default_rng([plan.protocol.seed, number, len(rows), len(dealing.cases)])
+    new = [case for case in due if case not in scheduled]
+    showings = schedule.readings(plan, new, seat // dealing.n_groups + len(scheduled), rng)
+    if not (showings := showings + _taken_back(db, rows, set(due))):
         return
-    scheduled = set(db.scalars(select(column.case).where(own)))
-    cases = [
-        case
-        for case in dealing.cases_for(seat)
-        if case not in scheduled and plan.cases[case].set == "test"
-    ]
-    showings = [] if length else schedule.practice(plan, Phase.TRAINING, rng)
-    showings += schedule.readings(plan, cases, seat // dealing.n_groups, rng)
-    add_presentations(db, name, enumerate(showings, (length or 0) + 1), last_round or 0)
+    rows = _schedule_of(db, name)
+    n_fixed = max((n for n, row in enumerate(rows, 1) if _has_begun(row)), default=0)
+    n_fixed += n_fixed < len(rows) and rows[n_fixed].follows
+    past, coming = _turns(rows[:n_fixed]), _turns(rows[n_fixed:])
+    remainder = Remainder(past + coming, len(past), bool(plan.washout_days))
+    remainder.add(showings, version, rng)
+    positions = count(rows[n_fixed - 1].position + 1 if n_fixed else 1)
+    moved, added = list[tuple[int, int]](), list[tuple[int, Showing]]()
+    for turn in remainder.turns[len(past) :]:
+        moved += zip(turn.ids, positions, strict=False)
+        added += [(next(positions), step) for step in turn.steps]
+    cancelled = (row.id for row in rows[n_fixed:] if row.status == CANCELLED)
+    moved += zip(cancelled, positions, strict=False)
+    _update(db, [{"which": number, "position": position} for number, position in moved])
+    add_presentations(db, name, added, 0)
+
+
+def _schedule_of(db: Connection, name: str) -> Sequence[Row[Any]]:
+    column = presentations.c
+    own = select(presentations).where(column.reader == name)
+    return db.execute(own.order_by(column.position, column.id)).all()
+
+
+def _has_begun(row: Row[Any]) -> bool:
+    """Training and warm-ups count too, as nothing may come before them."""
+    return row.status != CANCELLED and (row.opened_at is not None or row.phase != Phase.TEST)
+
+
+def _taken_back(db: Connection, rows: Sequence[Row[Any]], cases: set[str]) -> list[Showing]:
+    """Takes the cancelled showings of these cases out of the store, to be placed anew."""
+    answered = {row.id for row in rows if row.status == ANSWERED}
+    showings = []
+    for row in (row for row in rows if row.status == CANCELLED and row.case in cases):
+        if row.follows and row.id - 1 in answered:  # an aided step stays with its unaided one
+            _update(db, [{"which": row.id, "status": PENDING}])
+        else:
+            db.execute(presentations.delete().where(presentations.c.id == row.id))
+            showings.append(Showing(**{f.name: row._mapping[f.name] for f in fields(Showing)}))
+    return showings
+
+
+def _turns(rows: Sequence[Row[Any]]) -> list[Turn]:
+    turns: list[Turn] = []
+    for row in (row for row in rows if row.phase == Phase.TEST and row.status != CANCELLED):
+        if not row.follows:
+            turns.append(Turn(row.case, row.round, row.repeat, "added" in row.trial))
+        turns[-1].ids.append(row.id)
+    return turns
 
 
 def add_presentations(

@@ -20,11 +20,12 @@ from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.conduct.trials.schedule import n_trials
 from readerlab.errors import OptionError, RatingsError, StudyError
 from readerlab.options import COMMAND_OPTIONS
-from readerlab.phrases import counted, listed
+from readerlab.phrases import counted, listed, when
 from readerlab.result import Note
 
 Plan = ImagePlan | TrialPlan
 Content = TypeVar("Content")
+PLAN_FILES = (toml_file.NAME, CASES, LESIONS, AID, library.INDEX)
 _MOST_SHOWN = 60
 
 
@@ -40,6 +41,11 @@ class Draft:
         if self.problems or self.plan is None:
             raise StudyError(problems_text(self.problems))
         return self.plan
+
+
+def at_most(plan: Plan) -> str:
+    """To stand before a number of readings to come, which a staircase may not need."""
+    return when(plan.is_adaptive, "at most ")
 
 
 def problems_text(problems: list[str]) -> str:
@@ -94,7 +100,7 @@ def _image_plan(
 
 
 def last_edits(folder: Path) -> list[int | None]:
-    paths = [folder / name for name in (toml_file.NAME, CASES, LESIONS, AID, library.INDEX)]
+    paths = [folder / name for name in PLAN_FILES]
     return [path.stat().st_mtime_ns if path.exists() else None for path in paths]
 
 

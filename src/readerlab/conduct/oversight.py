@@ -5,7 +5,8 @@ from typing import Any, get_args
 from sqlalchemy import Connection, Row, select
 
 from readerlab.conduct import versions
-from readerlab.conduct.enrolment import ANSWERED, PENDING, new_secret
+from readerlab.conduct.enrolment import ANSWERED, PENDING, renew_links
+from readerlab.conduct.loading import at_most
 from readerlab.conduct.protocol import toml_file
 from readerlab.conduct.reading import queue
 from readerlab.conduct.schedule import Phase
@@ -31,7 +32,7 @@ def _reader(db: Connection, name: str, may_be_withdrawn: bool = False) -> Row[An
     return found[0]
 
 
-def _given(reason: str) -> str:
+def given_reason(reason: str) -> str:
     if not cell_text(reason):
         raise StudyError("This goes into the study's record, so it needs a reason.")
     return cell_text(reason)
@@ -41,12 +42,15 @@ def add_reader(
     store: Store, name: str, qualifications: str, reason: str, replaces: str | None
 ) -> None:
     """With `replaces`, the newcomer is dealt that reader's cases."""
+    store.require_writable()
     versions.prepare(store)  # so that no other change slips in with this one
     name = cell_text(name)
     with store.transaction(writes=False) as db:
+        if trail.is_locked(db):
+            raise StudyError("The study is locked, so a new reader could not answer.")
         is_frozen = versions.is_frozen(db)
         replaced = _reader(db, replaces, may_be_withdrawn=True).name if replaces else ""
-    reason = f"Reader {name} was added. {_given(reason)}" if is_frozen else ""
+    reason = f"Reader {name} was added. {given_reason(reason)}" if is_frozen else ""
 
     def add(document: Any) -> None:
         document["readers"].append(name)
@@ -69,25 +73,26 @@ def add_reader(
 def renew_link(store: Store, name: str) -> None:
     with store.transaction() as db:
         name = _reader(db, name).name
-        db.execute(readers.update().where(readers.c.name == name).values(link=new_secret()))
+        renew_links(db, [name])
         trail.record(db, store.now(), ORGANISER, Event.NEW_LINK, reader=name)
 
 
 def withdraw(store: Store, name: str, reason: str, answers: Withdrawn | None) -> None:
     with store.transaction() as db:
         name = _reader(db, name, may_be_withdrawn=True).name
-        counts = queue.counts(db, name)
+        plan = versions.plan_of(db)
+        counts = queue.counts(db, name, but=plan.excluded_cases)
         done, left = (counts[Phase.TEST, status] for status in (ANSWERED, PENDING))
         if answers not in get_args(Withdrawn) and (answers or (done and left)):
             raise StudyError(
-                f"Reader {name} has made {done:,} of {done + left:,} readings, which would weigh "
-                "as much as another reader's whole work. Say --answers keep or --answers "
-                "leave-out."
+                f"Reader {name} has made {done:,} of {at_most(plan)}{done + left:,} readings, "
+                "which would weigh as much as another reader's whole work. Say --answers keep or "
+                "--answers leave-out."
             )
         db.execute(readers.update().where(readers.c.name == name).values(link=None))
         detail = {
             "reader": name,
-            "reason": _given(reason),
+            "reason": given_reason(reason),
             "leave_out": answers == "leave-out",
             "done": done,
             "total": done + left,
@@ -97,15 +102,15 @@ def withdraw(store: Store, name: str, reason: str, answers: Withdrawn | None) ->
 
 def waive_washout(store: Store, name: str, reason: str) -> None:
     with store.transaction() as db:
-        name, version = _reader(db, name).name, versions.latest(db)
+        name, days = _reader(db, name).name, versions.plan_of(db).washout_days
         waiting = queue.pending(db, name)
-        days = version.plan.washout_days if version else 0
         if not (waiting and (until := queue.waits_until(db, waiting[0], days, store.clock()))):
             raise StudyError(f"Reader {name} is not waiting for a washout to end.")
         days_early = round((until - store.clock()).total_seconds() / 86_400, 1)
         detail = {"reader": name, "round": waiting[0].round, "days_early": days_early}
+        detail["plan"] = versions.latest_number(db)  # it is not for cases that are added later
         trail.record(
-            db, store.now(), ORGANISER, Event.WASHOUT_WAIVED, reason=_given(reason), **detail
+            db, store.now(), ORGANISER, Event.WASHOUT_WAIVED, reason=given_reason(reason), **detail
         )
 
 
@@ -130,7 +135,8 @@ def lock(store: Store, reason: str) -> None:
             return
         left = queue.unread(db)
         if left and not reason.strip():
-            remaining = listed(f"{n:,} of {name}" for name, n in left.items())
+            most = at_most(versions.plan_of(db))
+            remaining = listed(f"{most}{n:,} of {name}" for name, n in left.items())
             raise StudyError(
                 f"Readings remain: {remaining}. A lock "
                 'cannot be undone. To end the study early all the same, give --reason "..."'

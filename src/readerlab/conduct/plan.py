@@ -1,7 +1,7 @@
 """Everything that is fixed before reading starts, as one value."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import combinations
 from typing import cast
@@ -14,6 +14,7 @@ from readerlab.conduct.protocol.image_study import ImageProtocol
 from readerlab.conduct.protocol.questions import Question, Rating
 from readerlab.phrases import counted, listed
 from readerlab.ratings.cells import natural_order
+from readerlab.ratings.roles import is_patient, matching
 
 USUAL_WASHOUT_DAYS = 28
 _MAMMOGRAPHY = ("R CC", "L CC", "R MLO", "L MLO")
@@ -28,6 +29,24 @@ class ImagePlan(Value):
 
     def cases_in(self, *sets: str) -> list[str]:
         return [label for label, case in self.cases.items() if case.set in sets]
+
+    @property
+    def excluded_cases(self) -> set[str]:
+        return set(self.cases_in("excluded"))
+
+    @cached_property
+    def patient_column(self) -> str | None:
+        """That of the case list which names patients, or else the analysis's clusters."""
+        clusters = matching(str(self.protocol.analysis.options.get("cluster")), self.case_columns)
+        return next(iter([*filter(is_patient, self.case_columns), *clusters]), None)
+
+    def by_patient(self, cases: Iterable[str]) -> list[list[str]]:
+        """In the order of each one's first case. A case that names no patient stands alone."""
+        patients = defaultdict(list)
+        for case in cases:
+            name = self.cases[case].columns.get(self.patient_column or "", "").casefold()
+            patients[name or (case,)].append(case)
+        return list(patients.values())
 
     @cached_property
     def used_images(self) -> list[Image]:
@@ -104,6 +123,10 @@ class ImagePlan(Value):
         if self.protocol.design.washout_days is not None:
             return self.protocol.design.washout_days
         return USUAL_WASHOUT_DAYS if self.protocol.has_truth and not self.is_generated else 0
+
+    @property
+    def is_adaptive(self) -> bool:
+        return False
 
     def outline(self) -> str:
         protocol, n_training = self.protocol, len(self.cases_in("training"))

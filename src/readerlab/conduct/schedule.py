@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import chain, count
 from typing import Any
 
 import numpy as np
@@ -37,28 +38,45 @@ class Dealing:
     cases: list[str] = field(default_factory=list)
     n_groups: int = 1
     span: int = 1
+    hands: list[int] = field(default_factory=list)  # where a patient's cases were dealt as one
+
+    def hand_of(self) -> dict[str, int]:
+        return dict(zip(self.cases, self.hands or count(), strict=False))
 
     def cases_for(self, seat: int) -> list[str]:
-        reads = Allocation(self.n_groups, self.span).reads(seat, np.arange(len(self.cases)))
+        hands = np.array(list(self.hand_of().values()), dtype=int)
+        reads = Allocation(self.n_groups, self.span).reads(seat, hands)
         return [self.cases[index] for index in np.flatnonzero(reads)]
+
+    def stored(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if value or name != "hands"}
 
 
 def deal(plan: ImagePlan, earlier: Dealing | None = None) -> Dealing:
-    """Like cases stand together, so that dealing in turn shares each kind out evenly."""
+    """Like patients stand together, so that dealing in turn shares each kind out evenly."""
     protocol, design = plan.protocol, plan.protocol.design
     if earlier is None:
         sizes = protocol.n_seats, design.groups, design.readers_per_case
         earlier = Dealing([], **vars(Allocation.of(design.kind, *sizes)))
-    dealt = set(earlier.cases)
-    new = [case for case in plan.cases_in("test") if case not in dealt]
+    hand_of = earlier.hand_of()
+    cases = list(dict.fromkeys([*earlier.cases, *plan.cases_in("test")]))
+    if len(patients := plan.by_patient(cases)) < earlier.n_groups:  # some seats would get none
+        patients = [[case] for case in cases]
 
     def stratum(label: str) -> tuple[object, ...]:
         case = plan.cases[label]
         columns = (case.columns[name] for name in design.stratify)
         return bool(case.truth), plan.showings(label), *columns
 
-    shuffled = _shuffled(new, np.random.default_rng([protocol.seed, len(dealt)]))
-    return replace(earlier, cases=[*earlier.cases, *sorted(shuffled, key=stratum)])
+    new = [own for own in patients if own[0] not in hand_of]
+    shuffled = _shuffled(new, np.random.default_rng([protocol.seed, len(hand_of)]))
+    shuffled.sort(key=lambda own: (len(own), sorted(map(stratum, own))))
+    free = count(max(hand_of.values(), default=-1) + 1)
+    for own in [*(own for own in patients if own[0] in hand_of), *shuffled]:
+        hand = hand_of[own[0]] if own[0] in hand_of else next(free)
+        hand_of |= {case: hand for case in own if case not in hand_of}
+    hands = list(hand_of.values())
+    return replace(earlier, cases=list(hand_of), hands=hands * (len({*hands}) < len(hands)))
 
 
 def practice(plan: ImagePlan, phase: Phase, rng: np.random.Generator) -> list[Showing]:
@@ -76,9 +94,9 @@ def readings(
     plan: ImagePlan, cases: Sequence[str], turn: int, rng: np.random.Generator
 ) -> list[Showing]:
     """`cases` are in the order of dealing, and `turn` is the reader's place in their group."""
-    cases = [case for case in cases if plan.showings(case)]
-    by_round = _counterbalanced(plan, cases, turn, rng)
-    orders = _orders(cases, rng)
+    patients = plan.by_patient(case for case in cases if plan.showings(case))
+    by_round = _counterbalanced(plan, patients, turn, rng)
+    orders = _orders(patients, rng)
     showings = _with_sides(
         [
             replace(own[case], round=number)
@@ -103,20 +121,23 @@ def williams_row(n: int, row: int) -> list[int]:
 
 
 def _counterbalanced(
-    plan: ImagePlan, cases: Sequence[str], turn: int, rng: np.random.Generator
+    plan: ImagePlan, patients: Sequence[list[str]], turn: int, rng: np.random.Generator
 ) -> list[dict[str, Showing]]:
-    versions = [_versions(plan, case) for case in cases]
-    by_round: list[dict[str, Showing]] = [{} for _ in range(max(map(len, versions), default=0))]
-    for index, own in enumerate(versions):
+    """A patient's cases take the same row, so that a round shows them under one condition."""
+    versions = [(n, _versions(plan, case)) for n, cases in enumerate(patients) for case in cases]
+    n_rounds = max((len(own) for _, own in versions), default=0)
+    by_round: list[dict[str, Showing]] = [{} for _ in range(n_rounds)]
+    for index, own in versions:
         rounds = np.sort(rng.choice(len(by_round), len(own), replace=False))
         for number, step in zip(rounds, williams_row(len(own), index + turn), strict=True):
             by_round[number][own[step].case] = own[step]
     return by_round
 
 
-def _orders(cases: Sequence[str], rng: np.random.Generator) -> Iterator[list[str]]:
+def _orders(patients: Sequence[list[str]], rng: np.random.Generator) -> Iterator[list[str]]:
     """Each half of the cases is shuffled within itself, so half a round separates two visits."""
-    order, half = _shuffled(cases, rng), len(cases) // 2
+    order = list(chain.from_iterable(_shuffled(patients, rng)))
+    half = len(order) // 2
     while True:
         yield _shuffled(order[:half], rng) + _shuffled(order[half:], rng)
 

@@ -35,9 +35,13 @@ def _image_protocol(folder: Path) -> ImageProtocol:
 def require_open(study: Place) -> Path:
     folder = toml_file.study_folder(study)
     _image_protocol(folder)
-    with Store(folder) as store, store.transaction(writes=False) as db:
-        if versions.is_frozen(db):
-            raise StudyError(f"Reading has begun in {study}, so its design cannot change.")
+    with Store(folder) as store:
+        store.require_writable()
+        if versions.has_begun(store):
+            raise StudyError(
+                f"Reading has begun in {study}, so its design cannot change. "
+                f"{versions.IF_A_TRY_OUT}"
+            )
     return folder
 
 

@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from readerlab.conduct import versions
+from readerlab.conduct.folders import new_study_folder
 from readerlab.conduct.images import library
 from readerlab.conduct.images.importing import PHANTOM_CASE
+from readerlab.conduct.loading import Plan
 from readerlab.conduct.protocol import toml_file
 from readerlab.conduct.protocol.aid import AID
 from readerlab.conduct.protocol.cases import CASES, LESIONS
-from readerlab.errors import StudyError
+from readerlab.conduct.store.database import Store
 from readerlab.imaging import phantoms
 from readerlab.options import Template
 from readerlab.ratings.csv_text import csv_bytes
@@ -53,11 +56,19 @@ _PHANTOMS = {
 
 def create(
     folder: Path, template: Template, seed: int | None, n_cases: tuple[int, int] | None = None
-) -> None:
+) -> Plan:
     """`n_cases` are the numbers of test and training phantoms, if not the template's own."""
-    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise StudyError(f"{folder} exists and is not empty. Name a new folder.")
     seed = secrets.randbelow(10**9) if seed is None else seed
+    refusal = f"{folder} exists and is not empty. Name a new folder."
+    with new_study_folder(folder, refusal) as place:
+        _write_files(place, template, seed, n_cases)
+        with Store(place) as store:
+            return versions.prepare(store).plan
+
+
+def _write_files(
+    folder: Path, template: Template, seed: int, n_cases: tuple[int, int] | None
+) -> None:
     templates = Environment(
         loader=PackageLoader("readerlab.conduct"),
         undefined=StrictUndefined,

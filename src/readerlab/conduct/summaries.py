@@ -9,7 +9,7 @@ import pandas as pd
 from readerlab.conduct.cautions import image_notes
 from readerlab.conduct.images import contact_sheet, library
 from readerlab.conduct.images.importing import IMPORTED, SERIES_LIST, SKIPPED_LIST, Import
-from readerlab.conduct.loading import Plan, cautions_on
+from readerlab.conduct.loading import Plan, at_most, cautions_on
 from readerlab.conduct.protocol.cases import CASES
 from readerlab.conduct.records.progress import progress
 from readerlab.conduct.store import trail
@@ -125,10 +125,10 @@ def of_progress(store: Store, plan: Plan, problems: list[str]) -> Result:
     with store.transaction(writes=False) as db:
         last_hash = trail.last_hash(db)
     shown = table.copy()
-    for name in ("training", "test"):
-        shown[name] = (
-            table[f"{name}_done"].astype(str) + " of " + table[f"{name}_total"].astype(str)
-        )
+    for name, most in (("training", ""), ("test", at_most(plan))):
+        counts = zip(table[f"{name}_done"], table[f"{name}_total"], strict=True)
+        shown[name] = [f"{done} of {when(done < total, most)}{total}" for done, total in counts]
+    done, total = active["test_done"].sum(), active["test_total"].sum()
     for name in ("last_answer", "waits_until"):
         shown[name] = table[name].astype("string").str[:16].str.replace("T", " ")
     headings = {
@@ -142,7 +142,7 @@ def of_progress(store: Store, plan: Plan, problems: list[str]) -> Result:
     return summary(
         "status",
         store.folder,
-        f"{active['test_done'].sum():,} of {counted(active['test_total'].sum(), 'reading')} done; "
+        f"{done:,} of {when(done < total, at_most(plan))}{counted(total, 'reading')} done; "
         f"{(active['state'] == 'finished').sum()} of {counted(len(active), 'reader')} finished.",
         plan.outline(),
         tables={"readers": table},

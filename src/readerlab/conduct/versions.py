@@ -17,6 +17,10 @@ from readerlab.errors import StudyError
 from readerlab.phrases import listed
 
 _PLAN: TypeAdapter[Plan] = TypeAdapter(Plan)
+IF_A_TRY_OUT = (
+    "If all answers so far were a try-out, this lets you change anything: readerlab study "
+    'discard-answers FOLDER --reason "..."'
+)
 _LATEST = select(func.max(versions.c.id))
 _ANY_ANSWER = select(answers.c.id).limit(1)
 
@@ -34,7 +38,18 @@ def latest_number(db: Connection) -> int | None:
 
 
 def latest(db: Connection) -> Version | None:
-    row = db.execute(select(versions).where(versions.c.id == latest_number(db))).first()
+    return numbered(db, latest_number(db))
+
+
+def plan_of(db: Connection) -> Plan:
+    """Of a store that has been prepared."""
+    version = latest(db)
+    assert version is not None
+    return version.plan
+
+
+def numbered(db: Connection, number: int | None) -> Version | None:
+    row = db.execute(select(versions).where(versions.c.id == number)).first()
     if row is None:
         return None
     return Version(row.id, _PLAN.validate_json(row.plan), row.protocol_text, Dealing(**row.dealing))
@@ -42,6 +57,11 @@ def latest(db: Connection) -> Version | None:
 
 def is_frozen(db: Connection) -> bool:
     return db.scalar(_ANY_ANSWER) is not None
+
+
+def has_begun(store: Store) -> bool:
+    with store.transaction(writes=False) as db:
+        return is_frozen(db)
 
 
 def _forbidden(db: Connection, plan: Plan) -> list[str]:
@@ -56,7 +76,7 @@ def _unrecorded(db: Connection, version: Version, draft: Draft) -> list[str]:
         return []
     return [
         f"Since reading began, this has changed: {listed(found)}. Undo it, or record it with: "
-        'readerlab study amend FOLDER --reason "..."',
+        f'readerlab study amend FOLDER --reason "..." {IF_A_TRY_OUT}',
         *_forbidden(db, draft.plan),
     ]
 
@@ -73,7 +93,7 @@ def prepare(store: Store) -> Version:
     """The plan to read by. The files must be sound and, once frozen, match it."""
     draft = load(store.folder)
     plan = draft.sound()
-    with store.transaction() as db:
+    with store.transaction(must_last=False) as db:
         version = latest(db)
         if version and is_frozen(db):
             if changed := _unrecorded(db, version, draft):
@@ -81,9 +101,18 @@ def prepare(store: Store) -> Version:
             return version
         if version and (version.plan, version.protocol_text) == (plan, draft.text):
             return version
-        version = _add(db, store.now(), draft, _dealt(plan), trail.Event.PLANNED)
-        enrolment.enrol_afresh(db, plan, version.dealing)
-        return version
+        return start_afresh(db, store.now(), draft)
+
+
+def start_afresh(db: Connection, at: str, draft: Draft | None = None) -> Version:
+    """Deal and schedule anew, by this draft or else by the plan that is stored."""
+    if draft is None:
+        stored = latest(db)
+        assert stored is not None
+        draft = Draft(stored.protocol_text, stored.plan, [])
+    version = _add(db, at, draft, _dealt(draft.sound()), trail.Event.PLANNED)
+    enrolment.enrol_afresh(db, version.plan, version.dealing)
+    return version
 
 
 def amend(store: Store, reason: str) -> list[str]:
@@ -97,12 +126,13 @@ def amend(store: Store, reason: str) -> list[str]:
         if version is None or not is_frozen(db):
             raise StudyError("Nothing has been read yet, so changes need no amendment.")
         if refused := _forbidden(db, plan):
-            raise StudyError(problems_text(refused))
+            raise StudyError(f"{problems_text(refused)}\n{IF_A_TRY_OUT}")
         if not (found := changes.differences(version.plan, plan)):
             raise StudyError("Nothing has changed since the plan was last recorded.")
         dealing = _dealt(plan, version.dealing)
-        _add(db, store.now(), draft, dealing, trail.Event.AMENDED, reason=reason, changes=found)
-        enrolment.enrol_changes(db, plan, dealing)
+        detail = {"reason": reason, "changes": found}
+        amended = _add(db, store.now(), draft, dealing, trail.Event.AMENDED, **detail)
+        enrolment.enrol_changes(db, plan, dealing, amended.number)
         enrolment.renew_tokens(db, changes.rehung(version.plan, plan))
     return found
 
@@ -119,7 +149,7 @@ def _add(
         "id": version.number,
         "plan": version.plan.model_dump_json(),
         "protocol_text": draft.text,
-        "dealing": vars(dealing),
+        "dealing": dealing.stored(),
     }
     db.execute(versions.insert(), row)
     sha256 = trail.digest(row)

@@ -5,6 +5,7 @@ changes nothing. They come one by one, so that memory does not grow with their n
 """
 
 import signal
+import sys
 import time
 import warnings
 from collections import deque
@@ -19,6 +20,7 @@ import joblib
 import numpy as np
 
 from readerlab.errors import OptionError
+from readerlab.phrases import typed
 
 Answer = TypeVar("Answer")
 Task = Callable[[np.random.SeedSequence], Answer]
@@ -121,7 +123,8 @@ def _connected(address: str) -> Iterator[Any]:
         import distributed
     except ImportError as error:
         raise OptionError(
-            '--scheduler needs Dask. Install it with: pip install "readerlab[cluster]"'
+            "--scheduler needs Dask. In the folder that readerlab came in, which holds run.py, "
+            f'run: {typed(sys.executable)} -m pip install ".[cluster]"'
         ) from error
     connect: Any = distributed.Client
     try:
@@ -155,4 +158,7 @@ def _require_same_version(client: Any) -> None:
         return __version__
 
     if set(client.run(version, on_error="ignore").values()) - {version()}:
-        raise OptionError(f"Install readerlab {version()} on every worker of the cluster.")
+        raise OptionError(
+            f"Every worker of the cluster needs readerlab {version()}. On each, in a copy of the "
+            'folder that it came in, run: pip install ".[cluster]"'
+        )

@@ -3,12 +3,18 @@
 import threading
 import webbrowser
 
+from readerlab.conduct import versions
 from readerlab.conduct.enrolment import new_secret
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.records.progress import progress
 from readerlab.conduct.store.database import Store
 from readerlab.server.app import create_app
 from readerlab.server.hosting import Address, Host
+
+_BEFORE_THE_START = (
+    "The first answer freezes the protocol. After a try-out, readerlab study discard-answers "
+    "undoes that."
+)
 
 
 def study_site(store: Store, address: Address) -> Host:
@@ -22,6 +28,7 @@ def study_site(store: Store, address: Address) -> Host:
         f"\nOrganiser: {host.url}/organiser",
         f"Password:  {password}",
         "The readers' links stay the same from one start to the next; the password does not.",
+        *[_BEFORE_THE_START] * (not versions.has_begun(store)),
         sep="\n",
         flush=True,
     )

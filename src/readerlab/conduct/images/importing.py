@@ -42,15 +42,11 @@ def import_images(
     mapping: Rules | Path,
     *,
     volume: int | None,
-    is_frozen: bool,
+    is_frozen: Callable[[], bool],
     progress: Progress,
 ) -> Import:
+    """`is_frozen` is asked at the end, as the first answer may come during a long import."""
     before = library.read_index(folder)
-    if is_frozen and not any(image.series for image in before):
-        raise StudyError(
-            f"{folder} has readings of its phantom images, which are kept. For your own images, "
-            "make another study with: readerlab study new"
-        )
     root = source.parent if source.is_file() else source
     rules = mapping if isinstance(mapping, Rules) else Rules(None, None, None, {})
     found = survey(progress(_files(source, folder), "Reading headers"), rules.keywords())
@@ -93,7 +89,7 @@ def import_images(
     averaged = sorted({name for series in found.series for name in rules.averaged(series)})
     if not added and len(kept) == len(before):
         return Import(listing, skipped, [], 0, [])
-    return Import(listing, skipped, *_merge(folder, before, kept, added, is_frozen), averaged)
+    return Import(listing, skipped, *_merge(folder, before, kept, added, is_frozen()), averaged)
 
 
 def _only_series(claimants: list[Series], skipped: list[tuple[Path, str]]) -> Series:
@@ -156,12 +152,12 @@ def _merge(
     new_cases = update_case_list(
         folder, cases, phantoms, {image.case for image in before} - set(cases)
     )
-    library.write_index(folder, images)
     for path in (folder / LESIONS, folder / AID) if phantoms else ():
         rows = path.read_bytes().splitlines()[1:] if path.exists() else []
         if rows and all(row.startswith(PHANTOM_CASE.encode()) for row in rows):
             path.unlink()
+    library.write_index(folder, images)  # last, so that a retry finishes an interrupted import
     if not is_frozen:
-        library.discard(folder, before, images)
+        library.discard_all_but(folder, images)
     removed = {image.series for image in before if image.series} - {i.series for i in images}
     return new_cases, len(removed)

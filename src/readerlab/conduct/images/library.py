@@ -91,7 +91,7 @@ def add(folder: Path, slot: Slot, series: str, scan: Scan) -> Image:
     digest = hashlib.sha256(header)
     digest.update(saved.getbuffer())
     sha256 = digest.hexdigest()
-    contents = {".npy": saved.getvalue(), ".json": header, ".png": _thumb(scan)}
+    contents = {".json": header, ".npy": saved.getvalue(), ".png": _thumb(scan)}
     for suffix, content in contents.items():
         write_file(file_of(folder, sha256, suffix), content)
     geometry, window = scan.geometry, next(iter(scan.windows), None)
@@ -151,7 +151,12 @@ def is_intact(folder: Path, image: Image) -> bool:
         )
 
 
-def discard(folder: Path, old: Iterable[Image], kept: Iterable[Image]) -> None:
-    for sha256 in {image.sha256 for image in old} - {image.sha256 for image in kept}:
-        for suffix in (".npy", ".json", ".png"):
-            file_of(folder, sha256, suffix).unlink(missing_ok=True)
+def discard_all_but(folder: Path, kept: Iterable[Image]) -> None:
+    """Also what an interrupted import left, which may show patients who are not in the study."""
+    names = {file_of(folder, image.sha256, "").name for image in kept}
+    headers = (folder / FOLDER).glob("[0-9a-f]" * 32 + ".json")
+    for name in {path.stem for path in headers} - names:
+        for suffix in (".npy", ".png", ".json"):
+            file_of(folder, name, suffix).unlink(missing_ok=True)
+    for path in (folder / FOLDER).glob(".*.partial"):
+        path.unlink()

@@ -1,7 +1,7 @@
 """Where a reader stands in their schedule."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -13,6 +13,7 @@ from readerlab.conduct.store import trail
 from readerlab.conduct.store.tables import answers, presentations, readers
 
 Presentation = Row[Any]
+SITTING = timedelta(hours=2)  # a longer pause starts a new one
 
 _column = presentations.c
 _own = _column.reader == bindparam("reader")
@@ -43,10 +44,18 @@ _LAST_ANSWERED = (
     .order_by(answers.c.id.desc())
     .limit(1)
 )
-_END_OF_EARLIER_ROUNDS = (
-    select(func.max(answers.c.at))
+_LAST_TEST_ANSWER = (
+    select(func.max(answers.c.at), func.max(answers.c.id))
     .join_from(presentations, answers)
-    .where(_own, _column.phase == Phase.TEST.value, _column.round < bindparam("round"))
+    .where(_own, _column.phase == Phase.TEST.value)
+)
+_IN_EARLIER_ROUNDS = _LAST_TEST_ANSWER.where(_column.round < bindparam("round"))
+_END_OF_EARLIER_ROUNDS = _IN_EARLIER_ROUNDS.where(_column.trial["added"].as_integer().is_(None))
+_of_case = _column.case == bindparam("case")
+_CASES_SINCE = (
+    select(func.count())
+    .join_from(answers, presentations)
+    .where(_own, answers.c.id > bindparam("answer"), answers.c.revision == 0, ~_column.follows)
 )
 _STEP_BEFORE = select(presentations).where(_column.id == bindparam("id") - 1)
 _ANSWERS = (
@@ -60,9 +69,10 @@ def pending(db: Connection, reader: str) -> Sequence[Presentation]:
     return db.execute(_PENDING, {"reader": reader}).all()
 
 
-def counts(db: Connection, reader: str) -> Counter[tuple[str, str]]:
+def counts(db: Connection, reader: str, but: Collection[str] = ()) -> Counter[tuple[str, str]]:
     """Cases by phase and status. The two steps of an aided reading count once."""
-    return Counter({(p, s): n for p, s, n in db.execute(_COUNTS, {"reader": reader})})
+    query = _COUNTS.where(_column.case.not_in(but)) if but else _COUNTS
+    return Counter({(p, s): n for p, s, n in db.execute(query, {"reader": reader})})
 
 
 def unread(db: Connection) -> dict[str, int]:
@@ -85,12 +95,31 @@ def answers_to(db: Connection, presentation: int) -> Sequence[Row[Any]]:
 
 
 def waits_until(db: Connection, shown: Presentation, days: float, now: datetime) -> datetime | None:
-    """A round opens a washout after the reader's last answer in the rounds before it."""
-    if not (days and shown.round):
+    if shown.phase != Phase.TEST or shown.follows:
         return None
-    ended = db.scalar(_END_OF_EARLIER_ROUNDS, {"reader": shown.reader, "round": shown.round})
-    if ended is None or (until := datetime.fromisoformat(ended) + timedelta(days)) <= now:
+    if (until := max(_ends_of_waits(db, shown, days), default=now)) <= now:
         return None
     waivers = (each.detail for each in trail.entries(db, trail.Event.WASHOUT_WAIVED))
-    is_waived = any((w["reader"], w["round"]) == (shown.reader, shown.round) for w in waivers)
+    is_waived = any(
+        (each["reader"], each["round"]) == (shown.reader, shown.round)
+        and each.get("plan", 0) >= shown.trial.get("added", 0)
+        for each in waivers
+    )
     return None if is_waived else until
+
+
+def _ends_of_waits(db: Connection, shown: Presentation, days: float) -> Iterator[datetime]:
+    """A round opens a washout after the reader's last answer in the rounds before it.
+
+    A case that was added later has a washout of its own, and is no part of the others'.
+    """
+    about = {"reader": shown.reader, "round": shown.round, "case": shown.case}
+    is_late = "added" in shown.trial
+    if days and shown.round:
+        earlier = _IN_EARLIER_ROUNDS.where(_of_case) if is_late else _END_OF_EARLIER_ROUNDS
+        if ended := db.scalar(earlier, about):
+            yield datetime.fromisoformat(ended) + timedelta(days)
+    if is_late:
+        at, answer = db.execute(_LAST_TEST_ANSWER.where(_of_case), about).one()
+        if at and db.scalar(_CASES_SINCE, about | {"answer": answer}) < shown.trial["apart"]:
+            yield datetime.fromisoformat(at) + SITTING

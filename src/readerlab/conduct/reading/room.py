@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
 import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
@@ -20,7 +20,7 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.reading import queue
 from readerlab.conduct.reading.image_presenter import ImagePresenter
 from readerlab.conduct.reading.presenter import Json, Presenter
-from readerlab.conduct.reading.queue import Presentation
+from readerlab.conduct.reading.queue import SITTING, Presentation
 from readerlab.conduct.reading.submission import (
     MAX_CORRECTIONS,
     ConflictError,
@@ -34,8 +34,6 @@ from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store, stamp
 from readerlab.conduct.store.tables import answers, presentations, readers
 from readerlab.conduct.store.trail import Event
-
-SITTING = timedelta(hours=2)  # a longer pause starts a new one
 
 _READER = select(readers.c.name).where(readers.c.link == bindparam("link"))
 _BY_TOKEN = select(presentations).where(
@@ -75,14 +73,14 @@ def _is_same(content: Json, earlier: Json) -> bool:
 class Room:
     def __init__(self, store: Store, enforces_washout: bool = True) -> None:
         self.store, self.enforces_washout = store, enforces_washout
-        self._is_frozen, self._files = False, last_edits(store.folder)
+        self._files = last_edits(store.folder)
         with store.transaction(writes=False) as db:
             self._load(db)
 
     def _load(self, db: Connection) -> None:
         version = versions.latest(db)
         assert version is not None
-        self.version = version
+        self.version, self._is_frozen = version, False  # its answers may have been discarded
         folder, plan = self.store.folder, version.plan
         self.presenter: Presenter = (
             ImagePresenter(folder, plan)
@@ -99,8 +97,7 @@ class Room:
         """Until the first answer, so that what is frozen is what the organiser last wrote."""
         if self._is_frozen:
             return
-        with self.store.transaction(writes=False) as db:
-            self._is_frozen = versions.is_frozen(db)
+        self._is_frozen = versions.has_begun(self.store)
         if not self._is_frozen and (edits := last_edits(self.store.folder)) != self._files:
             versions.prepare(self.store)
             self._files = edits
@@ -246,7 +243,10 @@ class Room:
                 continue
             if is_open:
                 upcoming = next((each for each in waiting[1:] if not each.follows), None)
-                is_held = upcoming and days and upcoming.round != current.round
+                is_apart = upcoming and (
+                    upcoming.round != current.round or "added" in upcoming.trial
+                )
+                is_held = days and is_apart  # it may have a washout to wait for
                 is_sent = self.presenter.prefetches and not is_held
                 return _Position("reading", current, upcoming if is_sent else None)
             trial = self.presenter.opening(db, current)

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from readerlab.conduct.folders import OWN_PREFIX
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.records import image_ratings, logs, trial_ratings
 from readerlab.conduct.records.snapshot import Reading, Snapshot
@@ -19,6 +20,7 @@ from readerlab.version import __version__
 from readerlab.writing import write_file
 
 MANIFEST = "manifest.json"
+_UNFINISHED = f"{OWN_PREFIX}export.json"
 
 
 def data_tables(
@@ -55,34 +57,42 @@ def export(snapshot: Snapshot, target: Path, with_observers: bool) -> dict[str, 
     for number, text in snapshot.earlier_protocols.items():
         files[f"protocol-version-{number}.toml"] = text.encode()
     files["plan.json"] = snapshot.plan.model_dump_json(indent=1).encode()
+    checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = {
         "readerlab": __version__,
         "store_format": FORMAT,
         "last_trail_hash": snapshot.last_hash,
         "trail_problems": snapshot.tampering,
-        "sha256": {name: hashlib.sha256(content).hexdigest() for name, content in files.items()},
+        "sha256": checksums,
     }
     if foreign := [name for name in files if (target / name).exists() and name not in earlier]:
         raise StudyError(
             f"{target / foreign[0]} exists, and is not as an export left it. Move it away, or "
             "choose another folder with --to."
         )
+    # So that, if this is interrupted, the next export knows both the old files and the new as ours.
+    write_file(target / _UNFINISHED, json.dumps([*earlier.items(), *checksums.items()]).encode())
+    for name in earlier.keys() - files.keys():
+        (target / name).unlink()
     for name, content in {**files, MANIFEST: json.dumps(manifest, indent=1).encode()}.items():
         write_file(target / name, content)
+    (target / _UNFINISHED).unlink()
     return tables
 
 
-def _earlier_export(target: Path) -> set[str]:
+def _earlier_export(target: Path) -> dict[str, str]:
     """The files there that nobody has edited, and that can therefore be replaced."""
-    if not (target / MANIFEST).exists():
-        return set()
+    written: list[Any] = []
     try:
-        checksums = json.loads((target / MANIFEST).read_bytes())["sha256"]
-    except (ValueError, KeyError, TypeError) as error:
+        if (target / MANIFEST).exists():
+            written += json.loads((target / MANIFEST).read_bytes())["sha256"].items()
+        if (target / _UNFINISHED).exists():
+            written += json.loads((target / _UNFINISHED).read_bytes())
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise StudyError(f"{target / MANIFEST} is not an export's. Use another --to.") from error
+    present = {path.name for path in target.glob("*")}
     return {
-        path.name
-        for path in target.iterdir()
-        if path.name in checksums
-        and hashlib.sha256(path.read_bytes()).hexdigest() == checksums[path.name]
+        name: checksum
+        for name, checksum in written
+        if name in present and hashlib.sha256((target / name).read_bytes()).hexdigest() == checksum
     }

@@ -1,6 +1,5 @@
 """The record beside the ratings: every answer, the schedule, the readers and the deviations."""
 
-from collections.abc import Callable, Iterator
 from typing import Any
 
 import pandas as pd
@@ -8,10 +7,10 @@ import pandas as pd
 from readerlab.conduct.enrolment import PENDING
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records import image_ratings, trial_ratings
+from readerlab.conduct.records.deviations import Deviation, deviations
 from readerlab.conduct.records.snapshot import Reading, Record, Snapshot
 from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store.trail import Entry, Event
-from readerlab.phrases import listed
 
 
 def _table(snapshot: Snapshot, rows: list[tuple[Record, dict[str, Any]]]) -> pd.DataFrame:
@@ -88,35 +87,5 @@ def readers_table(snapshot: Snapshot) -> pd.DataFrame:
 
 
 def deviations_table(snapshot: Snapshot) -> pd.DataFrame:
-    return pd.DataFrame(
-        sorted(_deviations(snapshot)), columns=["at", "kind", "reader", "what", "reason"]
-    )
-
-
-def _deviations(snapshot: Snapshot) -> Iterator[tuple[str, str, str, str, str]]:
-    what: dict[Event, Callable[[Record], str]] = {
-        Event.AMENDED: lambda detail: listed(detail["changes"], most=1000),
-        Event.WITHDRAWN: lambda detail: (
-            "answers " + ("left out" if detail["leave_out"] else "kept")
-        ),
-        Event.WASHOUT_WAIVED: lambda detail: f"{detail['days_early']:g} days early",
-        Event.INTERIM_LOOK: lambda detail: detail["how"],
-        Event.RESTORED: lambda detail: f"from a backup of {detail['made_at']}",
-    }
-    for event, describe in what.items():
-        for at, detail, _ in snapshot.events[event]:
-            yield (
-                at,
-                event.value,
-                detail.get("reader", ""),
-                describe(detail),
-                detail.get("reason", ""),
-            )
-    for at, detail, _ in snapshot.events[Event.LOCKED]:
-        if detail["unread"]:
-            yield at, "ended early", "", f"{detail['unread']:,} readings not made", detail["reason"]
-    for reading in snapshot.answers:
-        for kind, field in (("corrected", "reason"), ("unreadable", "unreadable")):
-            if reading.content[field] and reading.shown["phase"] == Phase.TEST:
-                reader, case = reading.shown["reader"], f"case {reading.shown['case']}"
-                yield reading.answer["at"], kind, reader, case, reading.content[field]
+    table = pd.DataFrame(sorted(deviations(snapshot)), columns=list(Deviation._fields))
+    return table.drop(columns="came_before")

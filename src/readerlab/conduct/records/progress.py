@@ -14,12 +14,12 @@ from readerlab.conduct.store.tables import readers
 
 
 def progress(store: Store, plan: Plan) -> list[dict[str, Any]]:
-    rows = []
+    rows, excluded = [], plan.excluded_cases
     with store.transaction(writes=False) as db:
         is_locked = trail.is_locked(db)
         links = {row.name: row.link for row in db.execute(select(readers))}
         for name in plan.protocol.readers:
-            counts, waiting = queue.counts(db, name), queue.pending(db, name)
+            counts, waiting = queue.counts(db, name, but=excluded), queue.pending(db, name)
             last = queue.last_answered(db, name)
             until = waiting and queue.waits_until(db, waiting[0], plan.washout_days, store.clock())
             states = {

@@ -1,7 +1,7 @@
 """The store's content at one moment, for status, export and analysis."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -12,7 +12,7 @@ from readerlab.conduct import versions
 from readerlab.conduct.enrolment import PENDING
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.schedule import Phase
-from readerlab.conduct.store import tables, trail
+from readerlab.conduct.store import snapshots, tables, trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.trail import Entry, Event
 
@@ -33,12 +33,14 @@ class Reading:
 class Snapshot:
     folder: Path
     version: versions.Version
+    frozen_version: versions.Version  # at the first answer
     earlier_protocols: dict[int, str]  # those that were read under, by version
     presentations: Sequence[Record]
     answers: Sequence[Reading]  # all, with each correction, oldest first
     trail: Sequence[Record]
     events: Mapping[Event, list[Entry]]  # but for answers
     tampering: list[str]
+    is_read_only: bool
 
     @property
     def plan(self) -> Plan:
@@ -53,22 +55,31 @@ class Snapshot:
         return {each.detail["reader"]: each for each in self.events[Event.WITHDRAWN]}
 
     @cached_property
-    def readings(self) -> list[Reading]:
-        """What the analysis takes: the last word on each test presentation."""
-        left_out = {name for name, each in self.withdrawn.items() if each.detail["leave_out"]}
-        excluded = {label for label, case in self.plan.cases.items() if case.set == "excluded"}
+    def left_out(self) -> set[str]:
+        return {name for name, each in self.withdrawn.items() if each.detail["leave_out"]}
+
+    @cached_property
+    def made(self) -> list[Reading]:
+        """The last word on each presentation, in the order in which they were first answered."""
         latest: dict[int, Reading] = {}
         for each in self.answers:
             if earlier := latest.get(each.shown["id"]):  # a correction adds to the reading's time
                 seconds = {"seconds": earlier.content["seconds"] + each.content["seconds"]}
                 each = Reading(each.shown, {**each.answer, "content": {**each.content, **seconds}})
             latest[each.shown["id"]] = each
+        return list(latest.values())
+
+    def made_in(self, phase: Phase) -> list[Reading]:
+        return [each for each in self.made if each.shown["phase"] == phase]
+
+    @cached_property
+    def readings(self) -> list[Reading]:
+        """What the analysis takes."""
+        excluded = self.plan.excluded_cases
         kept = (
             each
-            for each in latest.values()
-            if each.shown["phase"] == Phase.TEST
-            and each.shown["reader"] not in left_out
-            and each.shown["case"] not in excluded
+            for each in self.made_in(Phase.TEST)
+            if each.shown["reader"] not in self.left_out and each.shown["case"] not in excluded
         )
         return sorted(kept, key=lambda each: (each.shown["reader"], each.shown["position"]))
 
@@ -86,7 +97,8 @@ class Snapshot:
 
 
 def take(store: Store) -> Snapshot:
-    with store.transaction(writes=False) as db:
+    files = snapshots.newest_first(store.snapshots)
+    with store.private_copy() as db:
         version = versions.latest(db)
         assert version is not None
         shown, answers, entries = (
@@ -100,18 +112,26 @@ def take(store: Store) -> Snapshot:
         return Snapshot(
             store.folder,
             version,
+            (versions.numbered(db, min(earlier)) if earlier else None) or version,
             {number: text for number, text in db.execute(texts) if number in earlier},
             sorted(shown, key=lambda row: (row["reader"], row["position"], row["id"])),
             [Reading(by_id[a["presentation"]], a) for a in answers if a["presentation"] in by_id],
             entries,
             {event: trail.entries(db, event) for event in rare},
-            list(trail.tampering(db)),
+            [*trail.tampering(db), *snapshots.setback(db, files)],
+            store.is_read_only,
         )
 
 
-def note_look(store: Store, snapshot: Snapshot, how: str) -> None:
-    """Each look at the scores while readers are at work is recorded, and the first one after."""
+def note_look(store: Store, snapshot: Snapshot, how: str) -> Snapshot:
+    """Each look at the scores while readers are at work is recorded, and the first one after.
+
+    Returns the snapshot with this look among its events.
+    """
     event = Event.INTERIM_LOOK if snapshot.is_open else Event.UNBLINDED
-    if snapshot.readings and (snapshot.is_open or not snapshot.events[event]):
-        with store.transaction() as db:
-            trail.record(db, store.now(), trail.ORGANISER, event, how=how)
+    is_due = snapshot.readings and (snapshot.is_open or not snapshot.events[event])
+    if store.is_read_only or not is_due:
+        return snapshot
+    with store.transaction() as db:
+        trail.record(db, store.now(), trail.ORGANISER, event, how=how)
+        return replace(snapshot, events={**snapshot.events, event: trail.entries(db, event)})

@@ -60,9 +60,10 @@ def methods(protocol: TrialProtocol, readings: list[Reading]) -> Iterator[str]:
             f"{rules}."
         )
     else:
-        yield f"Each level was shown {design.trials_per_level} times, in random order."
+        yield _constant_stimuli(protocol, readings)
     if len(protocol.conditions) > 1:
-        is_balanced = len({each.shown["reader"] for each in readings}) > 1
+        firsts = {each.shown["reader"]: each.shown["conditions"][0] for each in reversed(readings)}
+        is_balanced = len(set(firsts.values())) > 1
         blocks = f"run in blocks{when(is_balanced, ', in an order that turned between readers')}"
         yield f"Conditions were {'mixed' if design.mixed else blocks}."
     if screen.adaptation_seconds:
@@ -73,6 +74,17 @@ def methods(protocol: TrialProtocol, readings: list[Reading]) -> Iterator[str]:
         channels = when(protocol.channels, f" with {protocol.channels} channels")
         names = (_OBSERVERS[name] + when(name == "cho", channels) for name in protocol.observers)
         yield f"The humans' 8-bit images were also read by {listed(names)}."
+
+
+def _constant_stimuli(protocol: TrialProtocol, readings: list[Reading]) -> str:
+    planned, n_readers = (
+        protocol.design.trials_per_level,
+        len({r.shown["reader"] for r in readings}),
+    )
+    n_levels = sum(len(protocol.levels(name)) for name in protocol.conditions)
+    if len(readings) == n_readers * n_levels * planned:
+        return f"Each level was shown {planned} times, in random order."
+    return f"Each level was to be shown {planned} times, in random order, but not all finished."
 
 
 def notes(protocol: TrialProtocol, readings: list[Reading]) -> Iterator[Note]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from enum import StrEnum
 from typing import Any, NamedTuple
 
-from sqlalchemy import Connection, bindparam, select
+from sqlalchemy import Connection, bindparam, func, select
 
 from readerlab.conduct.store.tables import answers, presentations, trail, versions
 from readerlab.phrases import listed
@@ -31,12 +31,21 @@ class Event(StrEnum):
     UNBLINDED = "unblinded"
     LOCKED = "locked"
     RESTORED = "restored"
+    DISCARDED = "answers discarded"
+
+
+LOOKS = (Event.INTERIM_LOOK, Event.UNBLINDED)
+_OUTLAST_A_TRY_OUT = (Event.DISCARDED, Event.DISPLAY_CHECKED)
 
 
 class Entry(NamedTuple):
     at: str
     detail: dict[str, Any]
     number: int
+
+
+def minute_of(at: str) -> str:
+    return at[:16].replace("T", " ")
 
 
 def _canonical(value: object) -> str:
@@ -51,16 +60,27 @@ def answer_digest(answer: Mapping[Any, Any], shown: Mapping[Any, Any]) -> str:
     return digest([dict(answer), [shown[name] for name in _WHAT_WAS_SHOWN]])
 
 
+def end(db: Connection) -> tuple[int, str]:
+    """The last entry's number and hash."""
+    number, last = db.execute(_LAST).first() or (0, "")
+    return number, last
+
+
 def record(db: Connection, at: str, actor: str, event: Event, **detail: object) -> None:
-    number, previous = db.execute(_LAST).first() or (0, "")
+    number, previous = end(db)
     entry = {"id": number + 1, "at": at, "actor": actor, "event": event.value}
     entry["detail"] = _canonical(detail)
     db.execute(trail.insert(), entry | {"hash": digest([previous, *entry.values()])})
 
 
 def entries(db: Connection, event: Event) -> list[Entry]:
+    """Those in force: what was done during a try-out lapses when its answers are discarded."""
     rows = db.execute(_OF_EVENT, {"event": event.value})
-    return [Entry(row.at, json.loads(row.detail), row.id) for row in rows]
+    found = [Entry(row.at, json.loads(row.detail), row.id) for row in rows]
+    if not found or event in _OUTLAST_A_TRY_OUT:
+        return found
+    lapsed = [range(each.detail["since"], each.number) for each in entries(db, Event.DISCARDED)]
+    return [each for each in found if not any(each.number in span for span in lapsed)]
 
 
 def is_locked(db: Connection) -> bool:
@@ -68,7 +88,11 @@ def is_locked(db: Connection) -> bool:
 
 
 def last_hash(db: Connection) -> str:
-    return str((db.execute(_LAST).first() or (0, ""))[1])
+    return end(db)[1]
+
+
+def last_time(db: Connection) -> str:
+    return str(db.scalar(select(func.max(trail.c.at))))
 
 
 def tampering(db: Connection, known_hash: str | None = None) -> Iterator[str]:
@@ -81,6 +105,8 @@ def tampering(db: Connection, known_hash: str | None = None) -> Iterator[str]:
             return
         previous, detail = stored, json.loads(entry[-1])
         has_known |= stored == known_hash
+        if entry[-2] == Event.DISCARDED:
+            recorded["answer"].clear()
         for kind in recorded.keys() & detail.keys():
             recorded[kind][detail[kind]] = detail["sha256"]
     if not has_known:

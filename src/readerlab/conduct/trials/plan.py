@@ -18,6 +18,15 @@ class TrialPlan(Value):
         return {}
 
     @property
+    def excluded_cases(self) -> set[str]:
+        return set()
+
+    @property
+    def is_adaptive(self) -> bool:
+        """Whether the schedule holds more trials than may be needed."""
+        return any(each.reversals for each in self.protocol.staircases)
+
+    @property
     def conditions(self) -> list[str]:
         """In the protocol's order, which is in each trial's label and seed."""
         return list(self.protocol.conditions)

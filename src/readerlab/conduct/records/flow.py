@@ -1,0 +1,86 @@
+"""Who and what came into the study, and left it: every test reading is accounted for."""
+
+from collections.abc import Iterator
+
+from readerlab.conduct.enrolment import CANCELLED
+from readerlab.conduct.loading import at_most
+from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.schedule import Phase
+from readerlab.conduct.store.trail import Entry, Event
+from readerlab.phrases import counted, listed, when
+from readerlab.result import Note
+
+
+def were(count: int, noun: str) -> str:
+    return f"{counted(count, noun)} {'was' if count == 1 else 'were'}"
+
+
+def sentences(snapshot: Snapshot) -> Iterator[str]:
+    plan, first = snapshot.plan, snapshot.frozen_version
+    noun = "reading" if isinstance(plan, ImagePlan) else "trial"
+    dealt, made = set(snapshot.version.dealing.cases), snapshot.made_in(Phase.TEST)
+    excluded = dealt & plan.excluded_cases
+    yield from map(_try_out, snapshot.events[Event.DISCARDED])
+    if n := len(dealt) - len(first.dealing.cases):
+        yield f"{were(n, 'test case')} added after reading had begun."
+    if n := len(plan.protocol.readers) - len(first.plan.protocol.readers):
+        yield f"{were(n, 'reader')} added after reading had begun."
+    if excluded:
+        n = sum(each.shown["case"] in excluded for each in made)
+        fate = f"; {were(n, noun)} left out for that reason" if n else ", but before being read"
+        yield f"{were(len(excluded), 'test case')} excluded after reading had begun{fate}."
+    if withdrawn := snapshot.withdrawn.keys() & plan.protocol.readers:
+        theirs = (each for each in made if each.shown["reader"] in snapshot.left_out)
+        n = sum(each.shown["case"] not in excluded for each in theirs)
+        fate = when(n, f"; {were(n, noun)} left out for that reason")
+        yield f"{were(len(withdrawn), 'reader')} withdrawn{fate}."
+    if n := len(dealt - excluded - {each.shown["case"] for each in snapshot.readings}):
+        yield f"{counted(n, 'test case')} had no reading to analyse."
+    if len(made) > len(snapshot.readings):
+        yield f"Of {counted(len(made), f'test {noun}')}, {len(snapshot.readings):,} remained."
+    elif not isinstance(plan, ImagePlan):
+        yield f"In all, readers answered {counted(len(made), 'test trial')}."
+
+
+def _try_out(entry: Entry) -> str:
+    detail = entry.detail
+    return (
+        f"Before the start, {were(sum(detail['counts'].values()), 'answer')} discarded as a "
+        f"try-out, on {entry.at[:10]} ({detail['reason'].rstrip('.')}); "
+        f"{detail['n_test'] or 'none'} of them concerned the test"
+        f"{when(detail['were_seen'], ', and the scores had been seen')}."
+    )
+
+
+def notes(snapshot: Snapshot) -> Iterator[Note]:
+    plan = snapshot.plan
+    for _, detail, _ in snapshot.events[Event.DISCARDED]:
+        cases = set(detail["cases"])
+        if cases & set(plan.cases_in("test")) if isinstance(plan, ImagePlan) else cases:
+            yield Note(
+                "try_out",
+                f"A try-out under the link of {listed(detail['counts'])} showed images that are "
+                "in the test. If a reader made it, they had seen those images before.",
+                caution=True,
+            )
+    for name in (name for name in snapshot.withdrawn if name in plan.protocol.readers):
+        yield Note("withdrawn", _withdrawal(snapshot, name), caution=True)
+
+
+def _withdrawal(snapshot: Snapshot, name: str) -> str:
+    done, kept = (
+        sum(each.shown["reader"] == name for each in readings)
+        for readings in (snapshot.made_in(Phase.TEST), snapshot.readings)
+    )
+    total = sum(
+        (row["reader"], row["phase"]) == (name, Phase.TEST) and row["status"] != CANCELLED
+        for row in snapshot.presentations
+    )
+    which = "which" if kept in {0, done} else f"of which {kept:,}"
+    fate = "were kept, and weigh as a whole reader's" if kept else "were left out"
+    return (
+        f"Reader {name} was withdrawn ({snapshot.withdrawn[name].detail['reason']}) after "
+        f"{done:,} of {when(done < total, at_most(snapshot.plan))}{total:,} readings"
+        f"{when(done, f', {which} {fate}')}."
+    )

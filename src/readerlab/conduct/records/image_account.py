@@ -1,0 +1,128 @@
+"""How a study of images was run, for the methods paragraph."""
+
+from collections import Counter
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from statistics import median
+from typing import NamedTuple
+
+from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.reading.queue import SITTING
+from readerlab.conduct.records.flow import were
+from readerlab.conduct.records.snapshot import Reading, Snapshot
+from readerlab.conduct.schedule import Phase
+from readerlab.phrases import counted, listed, when
+from readerlab.ratings.cells import cell_text
+from readerlab.result import Note
+
+
+class _Gap(NamedTuple):
+    """Between one version of a case and the next."""
+
+    n_others: int
+    time: timedelta
+
+
+def methods(plan: ImagePlan, snapshot: Snapshot) -> Iterator[str]:
+    protocol, design, window = plan.protocol, plan.protocol.design, plan.protocol.viewer.window
+    hidden = ["the truth"] * protocol.has_truth + ["the condition"] * (len(plan.conditions) > 1)
+    hidden += ["the other readers' answers", "the images' headers"]
+    yield (
+        "Images were shown "
+        f"{when(protocol.is_pair, 'in pairs, with sides balanced at random, ')}in a web browser, "
+        f"in a {design.kind} design. Readers were not shown {listed(hidden)}."
+    )
+    yield _patients(plan, snapshot)
+    start = "one window" if window is None else "their own window"
+    if isinstance(window, tuple):
+        start = f"a window of centre {window[0]:g} and width {window[1]:g}"
+    can = "could" if "window" in protocol.viewer.tools else "could not"
+    yield f"All images started with {start}, which readers {can} change."
+    yield (
+        f"Each reader had their own random order (seed {protocol.seed})"
+        + when(plan.is_reread, ", with the versions of a case counterbalanced")
+        + when(plan.is_reread, _separation(plan, list(_gaps(snapshot))))
+        + "."
+    )
+    if protocol.aid:
+        yield f"The aid was {cell_text(protocol.aid.version).rstrip('.')}." + when(
+            protocol.is_sequential,
+            " Each unaided answer was locked before its output was released.",
+        )
+    yield _practice(snapshot)
+    if n_repeats := sum(each.shown["repeat"] > 1 for each in snapshot.readings):
+        yield f"{were(n_repeats, 'reading')} repeated without notice."
+    if protocol.marks:
+        yield "A mark hit the nearest lesion within whose radius it lay."
+
+
+def _patients(plan: ImagePlan, snapshot: Snapshot) -> str:
+    dealing, patients = snapshot.version.dealing, plan.by_patient(plan.cases_in("test"))
+    if dealing.n_groups == 1 or all(len(own) == 1 for own in patients):
+        return ""
+    hand_of = dealing.hand_of()
+    if all(len({hand_of[case] % dealing.n_groups for case in own}) == 1 for own in patients):
+        return f"Cases that shared a {plan.patient_column} went to the same readers."
+    return f"Cases that shared a {plan.patient_column} did not always go to the same readers."
+
+
+def _gaps(snapshot: Snapshot) -> Iterator[_Gap]:
+    """As they turned out, which a waiver or an amendment may have made shorter than planned."""
+    analysed = {each.shown["id"] for each in snapshot.readings}
+    last, n_shown = dict[tuple[str, str], tuple[int, Reading]](), Counter[str]()
+    for each in snapshot.made_in(Phase.TEST):
+        reader = each.shown["reader"]
+        n_shown[reader] += not each.shown["follows"]
+        place, earlier = last.get(key := (reader, each.shown["case"]), (0, each))
+        if earlier.shown["round"] < each.shown["round"] and each.shown["id"] in analysed:
+            left, back = map(
+                datetime.fromisoformat, (earlier.answer["at"], each.shown["opened_at"])
+            )
+            yield _Gap(n_shown[reader] - place - 1, back - left)
+        last[key] = n_shown[reader], each
+
+
+def _separation(plan: ImagePlan, gaps: list[_Gap]) -> str:
+    if plan.washout_days:
+        days = [gap.time / timedelta(days=1) for gap in gaps]
+        return f"; a washout of {plan.washout_days:g} days was planned" + (
+            f", and the shortest was {min(days):.1f} (median {median(days):.1f})" if days else ""
+        )
+    if not (near := [gap.n_others for gap in gaps if gap.time < SITTING]):
+        return when(gaps, " and two hours or more apart")
+    if not min(near):
+        return ", though some followed each other directly"
+    has_pause = any(gap.n_others < min(near) for gap in gaps)
+    return (
+        f" and at least {counted(min(near), 'other case')}{when(has_pause, ' or two hours')} apart"
+    )
+
+
+def _practice(snapshot: Snapshot) -> str:
+    """Of the readers whose readings are analysed."""
+    readers = {each.shown["reader"] for each in snapshot.readings}
+    trained, warmed = (
+        Counter(
+            each.shown["reader"] for each in snapshot.made_in(phase) if not each.shown["follows"]
+        )
+        for phase in (Phase.TRAINING, Phase.WARM_UP)
+    )
+    fewest, most = (end(trained[name] for name in readers) for end in (min, max))
+    return when(
+        most,
+        f"Readers first read {when(fewest < most, f'{fewest:,} to ')}"
+        + counted(most, "training case")
+        + when(readers & warmed.keys(), ", and warmed up after pauses of two hours or more")
+        + "; these readings were not analysed.",
+    )
+
+
+def notes(plan: ImagePlan, readings: list[Reading]) -> Iterator[Note]:
+    present = {image.sha256 for image in plan.images}
+    if outdated := [each.shown["case"] for each in readings if {*each.content["images"]} - present]:
+        yield Note(
+            "replaced_images",
+            f"{counted(len(outdated), 'reading')} of {listed(dict.fromkeys(outdated))} saw an "
+            "image that has since been replaced.",
+            caution=True,
+        )

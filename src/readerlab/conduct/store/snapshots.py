@@ -1,0 +1,75 @@
+"""The rolling snapshots beside a database: which there are, which to keep, and what they show."""
+
+import json
+import zipfile
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from sqlalchemy import Connection, select
+
+from readerlab.conduct.store.tables import trail
+from readerlab.conduct.store.trail import minute_of
+from readerlab.phrases import typed
+
+FOLDER = "snapshots"
+LATEST, DAYS, MOST_BYTES = 6, 14, 500_000_000
+_WHATEVER_THEIR_SIZE = 2
+
+
+class SnapshotFile(NamedTuple):
+    n_entries: int  # of the audit trail, which orders them even if the clock has been set back
+    made_at: str
+    trail_hash: str
+    path: Path
+
+
+def newest_first(folder: Path) -> list[SnapshotFile]:
+    """A file that is no snapshot is left alone."""
+    found = []
+    for path in folder.glob("*.zip"):
+        with (
+            suppress(OSError, zipfile.BadZipFile, ValueError, KeyError, TypeError),
+            zipfile.ZipFile(path) as archive,
+        ):
+            about = json.loads(archive.comment)
+            found.append(SnapshotFile(about["n_entries"], about["made_at"], about["hash"], path))
+    return sorted(found, reverse=True)
+
+
+def thin_out(folder: Path) -> None:
+    """The latest few stay, and the last of each recent day with reading, as far as room goes."""
+    days, size = set[str](), 0
+    for place, each in enumerate(newest_first(folder)):
+        is_last_of_day = each.made_at[:10] not in days
+        days.add(each.made_at[:10])
+        if is_wanted := place < LATEST or (is_last_of_day and len(days) <= DAYS):
+            size += each.path.stat().st_size
+        if not is_wanted or (size > MOST_BYTES and place >= _WHATEVER_THEIR_SIZE):
+            each.path.unlink()
+
+
+def advice(folder: Path) -> str:
+    if not (found := newest_first(folder)):
+        return "To go on from a backup, use: readerlab study restore FILE NEW-FOLDER."
+    return _restore_advice(found[0])
+
+
+def _restore_advice(file: SnapshotFile) -> str:
+    return (
+        f"To go on from the snapshot of {minute_of(file.made_at)} UTC, use: "
+        f"readerlab study restore {typed(str(file.path))} NEW-FOLDER."
+    )
+
+
+def setback(db: Connection, files: list[SnapshotFile]) -> Iterator[str]:
+    """Whether an older copy has taken the database's place. List the files before reading it."""
+    for file in files:
+        if db.scalar(select(trail.c.hash).where(trail.c.id == file.n_entries)) != file.trail_hash:
+            yield (
+                "The database lacks answers or steps that a snapshot has, so an older or another "
+                f"copy has taken its place. {_restore_advice(file)} To do without them, move the "
+                f"folder {FOLDER} away."
+            )
+            return
