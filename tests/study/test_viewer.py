@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 import numpy as np
 import pytest
 from playwright.sync_api import expect
+from reading import press
 from studies import (
     PASSWORD,
     next_case,
@@ -28,11 +29,6 @@ from readerlab.conduct.records.snapshot import take
 from readerlab.server.demo import create_demo, demo_site
 
 SIDE_PANEL = 330
-
-
-def press(page, keys):
-    for key in keys.split():
-        page.keyboard.press(key)
 
 
 def current(running, reader="R1"):
@@ -95,7 +91,7 @@ def test_each_template_from_link_to_report(template, new_study, new_page, tmp_pa
                     mark_lesions(page, shown, plan)
                 else:
                     press(page, keys_for(template, shown, plan))
-            press(page, "Enter")
+            press(page, "Enter" if came == "case" else "r Enter")  # twice running, it is a slip
     result = readerlab.analyze(folder, report=tmp_path / "report.html")
     assert "random order (seed 1)" in (tmp_path / "report.html").read_text()
     assert "interim" not in [each.code for each in result.notes]
@@ -171,7 +167,7 @@ def test_the_browser_learns_no_identifier_condition_or_truth(tmp_path, new_page)
         assert not [each for each in [*secrets, "truth", "731.25", str(tmp_path)] if each in text]
         assert headers["cache-control"] == "no-store"
         assert not {"etag", "last-modified", "content-encoding"} & headers.keys()
-        if "/pixels/" in request.url:
+        if re.search(r"/pixels/.+/", request.url):
             assert len(body) == 2 * 32 * 32 * 4
         elif request.url.endswith("/answer") and "current" in (state := json.loads(body)):
             assert state["feedback"] is None
@@ -249,6 +245,7 @@ def test_reload_double_click_second_tab_and_correction(new_study, new_page):
         page.reload()
         start(page, running.address())
         expect(page.locator("[aria-checked=true]")).to_have_text("4Probably")
+        other.route("**/pixels/*", lambda route: route.abort())  # so it learns only as it saves
         start(other, running.address())
         press(page, "2 c")
         page.keyboard.type("=1+1 <b>")
@@ -262,8 +259,9 @@ def test_reload_double_click_second_tab_and_correction(new_study, new_page):
         press(page, "b")
         expect(page.locator("[aria-checked=true]")).to_have_count(2)
         page.route("**/answer", lambda route: route.abort())
-        page.keyboard.type("3\nSlipped\n")
-        expect(page.locator("#saving")).to_contain_text("Not saved")
+        page.keyboard.type("3\nSlipped")
+        press(page, "Escape Enter")
+        expect(page.locator("#saving")).to_contain_text("may not be saved")
         page.on("dialog", lambda leaving: leaving.accept())
         page.goto("about:blank")
         page.unroute("**/answer")
@@ -289,12 +287,12 @@ def test_an_answer_outlasts_a_lost_reply_an_outage_and_a_reload(new_study, new_p
         expect(page.get_by_role("alert")).to_contain_text("whole number")
         page.route("**/answer", lambda route: (route.fetch(), route.abort()), times=1)
         press(page, "1 1 Enter y Enter")
-        expect(page.locator("#saving")).to_contain_text("Not saved")
+        expect(page.locator("#saving")).to_contain_text("may not be saved")
         expect(page.locator("#progress")).to_have_text("Case 2 of 32")
         next_case(page)
         page.route("**/answer", lambda route: route.abort())
         press(page, "2 2 Enter n Enter")
-        expect(page.locator("#saving")).to_contain_text("Not saved")
+        expect(page.locator("#saving")).to_contain_text("may not be saved")
         expect(page.locator("#progress")).to_have_text("Case 2 of 32")
         page.goto("about:blank")
     page.unroute("**/answer")

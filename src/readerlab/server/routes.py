@@ -21,6 +21,7 @@ from readerlab.conduct.reading.submission import (
 )
 from readerlab.conduct.records.progress import progress
 from readerlab.options import Withdrawn
+from readerlab.server.staleness import require_fresh
 
 _IN_ONE_PIECE = 2**22  # bytes; streaming costs a change of thread for each piece
 
@@ -46,6 +47,11 @@ def reader_routes(room: Room, extras: Mapping[str, Any]) -> APIRouter:
     @router.get("/previous")
     def previous(link: Secret) -> Response:
         return JSONResponse(room.previous(link))
+
+    @router.get("/pixels/{token}")
+    def still_due(link: Secret, token: str, revision: int = 0) -> Response:
+        require_fresh(room, link, token, revision)
+        return JSONResponse({})
 
     @router.get("/pixels/{token}/{panel}")
     def pixels(link: Secret, token: str, panel: int) -> Response:

@@ -2,9 +2,14 @@
 
 import { pause } from "./dom.js";
 
+// Of silence, not of the whole request. It doubles after each stall, for a server that is slow to begin.
 const PATIENCE_MS = 15000;
+const MOST_PATIENCE_MS = 60000;
 const RETRY_MS = 1500;
+const ONE_PIECE_BYTES = 16384; // no line that works at all needs longer than our patience for these
 const TYPES = { int16: Int16Array, uint16: Uint16Array, float32: Float32Array, uint8: Uint8Array, rgb: Uint8Array };
+
+/** @typedef {{ signal?: AbortSignal, patience?: number, onFlow?: () => void }} Terms */
 
 // The server understood and said no, so asking again would not help.
 export class Refusal extends Error {
@@ -14,38 +19,114 @@ export class Refusal extends Error {
   }
 }
 
+class Stall extends Error {}
+
+/**
+ * @param {Response} response
+ * @returns {AsyncGenerator<Uint8Array>}
+ */
+async function* partsOf(response) {
+  if (Number(response.headers.get("Content-Length") ?? Infinity) <= ONE_PIECE_BYTES) {
+    yield new Uint8Array(await response.arrayBuffer());
+    return;
+  }
+  for (let stream = response.body.getReader(), part; !(part = await stream.read()).done; ) yield part.value;
+}
+
 export class Connection {
-  constructor(secret, onTrouble = () => {}) {
+  /** @type {Map<string, string>} */
+  #troubles = new Map();
+
+  /**
+   * @param {string} secret
+   * @param {(troubles: Map<string, string>) => void} [onTroubles] Gets the failing requests, by path.
+   */
+  constructor(secret, onTroubles = () => {}) {
     this.secret = secret;
-    this.onTrouble = onTrouble;
+    this.onTroubles = onTroubles;
   }
 
-  async fetch(path, options) {
+  /**
+   * One try, which is given up once nothing has arrived for too long.
+   * @param {string} path
+   * @param {object | undefined} content
+   * @param {Terms} terms
+   * @param {(part: Uint8Array) => void} take Gets the reply piece by piece.
+   */
+  async #transfer(path, content, { signal, patience = PATIENCE_MS, onFlow }, take) {
+    signal?.throwIfAborted();
+    const stop = new AbortController();
+    signal?.addEventListener("abort", () => stop.abort());
+    let timer;
+    const waitAnew = () => {
+      clearTimeout(timer);
+      timer = setTimeout(() => stop.abort(new Stall()), patience);
+    };
     const headers = { Authorization: `Bearer ${encodeURIComponent(this.secret)}`, "Content-Type": "application/json" };
-    const response = await fetch(`api/${path}`, { headers, cache: "no-store", ...options });
-    if (response.ok) return response;
-    const { message } = await response.json().catch(() => ({}));
-    if (response.status < 500 && message) throw new Refusal(response.status, message);
-    throw Object.assign(new Error(), { explanation: message });
+    const body = JSON.stringify(content, (_, value) => value?.toWellFormed?.() ?? value);
+    try {
+      waitAnew();
+      const response = await fetch(`api/${path}`, { method: body ? "POST" : "GET", headers, body, cache: "no-store", signal: stop.signal });
+      waitAnew();
+      if (!response.ok) {
+        const { message } = await response.json().catch(() => ({}));
+        if (response.status < 500 && message) throw new Refusal(response.status, message);
+        throw Object.assign(new Error(), { explanation: message });
+      }
+      for await (const part of partsOf(response)) {
+        waitAnew();
+        onFlow?.();
+        take(part);
+      }
+    } catch (error) {
+      const cause = stop.signal.reason instanceof Stall ? stop.signal.reason : error;
+      stop.abort();
+      throw cause;
+    } finally {
+      clearTimeout(timer);
+    }
   }
 
-  async call(path, body) {
-    const text = JSON.stringify(body, (_, value) => value?.toWellFormed?.() ?? value);
-    const options = { method: body ? "POST" : "GET", body: text, signal: AbortSignal.timeout(PATIENCE_MS) };
-    return (await this.fetch(path, options)).json();
+  /**
+   * One try.
+   * @param {string} path
+   * @param {object} [content]
+   * @param {Terms} [terms]
+   */
+  async call(path, content, terms = {}) {
+    const decoder = new TextDecoder();
+    let text = "";
+    await this.#transfer(path, content, terms, (part) => (text += decoder.decode(part, { stream: true })));
+    return JSON.parse(text);
   }
 
-  // Through outages, restarts and a full disk, until the server says yes or no.
-  async insist(attempt, signal) {
-    for (let hasFailed = false; ; hasFailed = true) {
+  /**
+   * Through outages, restarts and a full disk, until the server says yes or no.
+   * @param {string} path
+   * @param {object} [content]
+   */
+  insist(path, content) {
+    return this.#retry(path, (terms) => this.call(path, content, terms));
+  }
+
+  /**
+   * @template Result
+   * @param {string} path
+   * @param {(terms: Terms) => Promise<Result>} attempt
+   * @param {AbortSignal} [signal]
+   * @returns {Promise<Result>}
+   */
+  async #retry(path, attempt, signal) {
+    const clearTrouble = () => this.#troubles.delete(path) && this.onTroubles(this.#troubles);
+    signal?.addEventListener("abort", clearTrouble);
+    for (let patience = PATIENCE_MS; ; await pause(RETRY_MS)) {
       try {
-        const result = await attempt();
-        if (hasFailed) this.onTrouble(null);
-        return result;
+        return await attempt({ signal, patience, onFlow: clearTrouble });
       } catch (error) {
+        if (error instanceof Refusal) clearTrouble();
         if (error instanceof Refusal || signal?.aborted) throw error;
-        this.onTrouble(error.explanation ?? "The server does not answer.");
-        await pause(RETRY_MS);
+        if (error instanceof Stall) patience = Math.min(2 * patience, MOST_PATIENCE_MS);
+        this.onTroubles(this.#troubles.set(path, error.explanation ?? "The server does not answer."));
       }
     }
   }
@@ -54,14 +135,14 @@ export class Connection {
   pixels(token, index, panel, signal, progress = () => {}) {
     const length = panel.slices * panel.rows * panel.columns * (panel.type === "rgb" ? 3 : 1);
     const values = new TYPES[panel.type](length);
-    const bytes = new Uint8Array(values.buffer);
-    return this.insist(async () => {
-      const stream = (await this.fetch(`pixels/${token}/${index}`, { signal })).body.getReader();
+    const [bytes, path] = [new Uint8Array(values.buffer), `pixels/${token}/${index}`];
+    return this.#retry(path, async (terms) => {
       let filled = 0;
-      for (let part; !(part = await stream.read()).done; filled += part.value.length) {
-        bytes.set(part.value, filled);
+      await this.#transfer(path, undefined, terms, (part) => {
+        bytes.set(part, filled);
+        filled += part.length;
         progress(filled / bytes.length);
-      }
+      });
       if (filled !== bytes.length) throw new Error();
       return values;
     }, signal);

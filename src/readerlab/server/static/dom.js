@@ -18,15 +18,21 @@ export const field = (label, properties) =>
 
 export const isAsking = () => document.querySelector("dialog") !== null;
 
+// Takes every dialog away, and leaves it unanswered for good.
+export function withdrawDialogs() {
+  for (const dialog of document.querySelectorAll("dialog")) dialog.remove();
+}
+
 // Covers the page until it is answered. Resolves with its fields, or with null if it was cancelled.
-export function ask(title, content, { proceed = "Continue", mayCancel = false, delay = 0 } = {}) {
+// If it `isFinal`, Enter in a field does not proceed, as keys meant for the page may be landing there.
+export function ask(title, content, { proceed = "Continue", mayCancel = false, delay = 0, isFinal = false } = {}) {
   return new Promise((resolve) => {
     const finish = (answer) => {
       dialog.remove();
       dispatchEvent(new Event("asking"));
       resolve(answer);
     };
-    const go = proceed && button(proceed, "Enter", null, { type: "submit", className: "main" });
+    const go = proceed && button(proceed, isFinal ? "Tab, Enter" : "Enter", null, { type: "submit", className: "main" });
     const cancel = mayCancel && button("Cancel", "Esc", () => finish(null));
     const buttons = element("div", { className: "row" }, go, cancel);
     const form = element("form", {}, element("h1", {}, title), content, buttons);
@@ -35,9 +41,15 @@ export function ask(title, content, { proceed = "Continue", mayCancel = false, d
       event.preventDefault();
       finish(Object.fromEntries(new FormData(form)));
     };
-    dialog.onclose = () => (mayCancel ? finish(null) : dialog.showModal());
-    // A key that is still held down from the last case must not dismiss this unread.
-    dialog.addEventListener("keydown", (event) => event.repeat && event.key === "Enter" && event.preventDefault());
+    dialog.onclose = () => dialog.isConnected && (mayCancel ? finish(null) : dialog.showModal());
+    dialog.addEventListener("keydown", (event) => {
+      const isSlip = event.repeat || (isFinal && event.target.matches("input"));
+      if (event.key === "Enter" && isSlip) event.preventDefault();
+      if (event.key !== "Escape" || event.isComposing) return;
+      // The browser reports its own closing late, when the next key may have proceeded already.
+      event.preventDefault();
+      if (mayCancel) finish(null);
+    });
     document.body.append(dialog);
     dialog.showModal();
     if (!form.querySelector("input, select")) (go || Object.assign(dialog, { tabIndex: -1 })).focus();
@@ -56,10 +68,10 @@ export const clamp = (value, least, most) => Math.max(least, Math.min(most, valu
 
 export const pause = (milliseconds) => new Promise((done) => setTimeout(done, milliseconds));
 
-// The letter, or the digit of a key that needs Shift for it, as on French keyboards.
+// The letter, or the digit of a key that would need Shift for it, as on French keyboards.
 export function keyOf(event) {
   const digit = /^Digit(\d)$/.exec(event.code)?.[1];
-  if (digit && !"+-=?".includes(event.key)) return digit;
+  if (digit && !event.shiftKey && !"+-=?".includes(event.key)) return digit;
   return event.key.length === 1 ? event.key.toLowerCase() : event.key;
 }
 

@@ -17,6 +17,17 @@ export const recall = (key) => quietly(() => JSON.parse(localStorage.getItem(PRE
 export const keep = (key, draft) =>
   quietly(() => localStorage.setItem(PREFIX + key, JSON.stringify({ ...draft, keptAt: Date.now() })));
 
+/**
+ * Changes part of a draft. Another tab may be on the same case, so this never takes away an answer
+ * that waits to be sent, or time that has been counted.
+ * @param {string} key
+ * @param {{ answer?: object, seconds?: number }} part
+ */
+export function amend(key, part) {
+  const held = recall(key);
+  if (!held?.unsent) keep(key, { ...held, ...part, seconds: Math.max(held?.seconds ?? 0, part.seconds ?? 0) });
+}
+
 export const forget = (key) => quietly(() => localStorage.removeItem(PREFIX + key));
 
 export const keys = () =>

@@ -18,7 +18,8 @@ export function showHelp(setup) {
     ["R", "Reset window and zoom"],
     ["V, E", "Of several views: go to the next; enlarge this one"],
     setup.marks && ["I J K L, then M; or click", "Aim (finely with Shift) and place a mark"],
-    setup.marks && ["Delete", "Remove the mark"],
+    setup.marks && ["Delete", "Remove the mark that is chosen in the list"],
+    ["Ctrl+Z, Ctrl+Shift+Z", "Undo a change to your answer, and make it again"],
     ["H", "Hide or show marks and captions"],
     setup.comment && ["C, Esc", "Write a comment, and leave it"],
   ];

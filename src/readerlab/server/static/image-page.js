@@ -2,6 +2,7 @@
 
 import { ask, button, element, field, isAsking, keyOf, paragraph } from "./dom.js";
 import { Form } from "./form.js";
+import { isPlainKey, isShortcut, newScene } from "./hand.js";
 import { showHelp } from "./help.js";
 import { Picture } from "./picture.js";
 import { Stage } from "./stage.js";
@@ -18,15 +19,17 @@ export class ImagePage {
   #shownToken = null;
   #keys = {};
   #form = null;
-  #complaint = Object.assign(paragraph("", "warn"), { role: "alert" });
+  #complaint = Object.assign(paragraph("", "complaint warn"), { role: "alert" });
+  #undo = button("Undo", "", () => this.#form.retrace(-1), { title: "Ctrl+Z" });
 
   constructor(setup, server) {
     Object.assign(this, { setup, server });
-    this.stage = new Stage(setup, (place) => setup.marks && this.#form && this.#complain(this.#form.addMark(place)));
+    this.stage = new Stage(setup, (place, isOnTopOf) => setup.marks && this.#form?.addMark(place, isOnTopOf));
     addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
   }
 
   blank() {
+    this.#wait();
     this.stage.show(null);
     host.replaceChildren();
     this.#shownToken = null;
@@ -36,15 +39,28 @@ export class ImagePage {
   #load({ token, panels }) {
     if (!this.#loads.has(token)) {
       const load = { stop: new AbortController(), progress: () => {} };
-      const picture = async (panel, index) => {
-        const values = await this.server.pixels(token, index, panel, load.stop.signal, (share) => load.progress(share));
-        return new Picture(panel, values, this.setup.interpolation === "linear");
-      };
-      load.pictures = Promise.all(panels.map(picture));
+      load.pictures = this.#download(token, panels, load);
       load.pictures.catch(() => this.#loads.delete(token));
       this.#loads.set(token, load);
     }
     return this.#loads.get(token);
+  }
+
+  /**
+   * One at a time: a browser allows few connections, and an answer must not queue behind images.
+   * @param {string} token
+   * @param {object[]} panels
+   * @param {{ stop: AbortController, progress: (share: number) => void }} load
+   * @returns {Promise<Picture[]>}
+   */
+  async #download(token, panels, load) {
+    const pictures = [];
+    for (const [index, panel] of panels.entries()) {
+      const progress = (share) => load.progress((index + share) / panels.length);
+      const values = await this.server.pixels(token, index, panel, load.stop.signal, progress);
+      pictures.push(new Picture(panel, values, this.setup.interpolation === "linear"));
+    }
+    return pictures;
   }
 
   #viewOf(pictures) {
@@ -61,7 +77,8 @@ export class ImagePage {
     if (!this.#shownToken || ![shown.token, shown.follows].includes(this.#shownToken)) {
       this.blank();
       const load = this.#load(shown);
-      load.progress = (share) => host.replaceChildren(paragraph(`Loading ${Math.round(100 * share)}%`, "notice"));
+      load.progress = (share) => host.replaceChildren(paragraph(`Loading ${Math.floor(100 * share)}%`, "notice"));
+      host.append(paragraph("Loading…", "notice"));
       this.stage.show(this.#viewOf(await load.pictures));
     }
     this.#shownToken = shown.token;
@@ -76,10 +93,14 @@ export class ImagePage {
     const locked = (shown.locked?.marks ?? []).map((mark) => ({ ...mark, kind: "locked" }));
     const onChange = () => {
       this.#complain("");
+      this.#undo.disabled = !form.canUndo;
       remember(form.answer);
       this.stage.redraw();
     };
-    const form = new Form(this.setup, Boolean(shown.revision), { onChange, onMarkChosen: (place) => this.stage.reveal(place) });
+    const [onMarkChosen, tell] = [(place) => this.stage.reveal(place), (text) => this.#complain(text)];
+    const form = new Form(this.setup, Boolean(shown.revision), { onChange, onMarkChosen, tell });
+    form.fill(shown.given ?? {});
+    const untouched = JSON.stringify(form.answer);
     form.fill(draft ?? {});
     const own = () => form.marks.map(({ place }, index) => ({ ...place, kind: "own", caption: index + 1 }));
     this.stage.spots = () => [...locked, ...found, ...own()];
@@ -87,44 +108,46 @@ export class ImagePage {
     this.stage.redraw();
     onShown();
     const answer = await new Promise((finish) => {
-      this.#offer(form, shown, found, mayCorrect, finish);
+      this.#offer(form, shown, { found, mayCorrect, untouched }, finish);
       this.#complain(complaint);
     });
     this.#wait();
     return answer;
   }
 
-  #offer(form, shown, found, mayCorrect, finish) {
-    const save = () => {
-      const missing = form.focus() || form.askForReason();
-      if (missing) this.#complain(missing);
-      else finish(form.answer);
-    };
-    const keep = () => {
-      form.fill(shown.locked);
-      form.focus();
-      form.onChange();
-    };
+  #offer(form, shown, { found, mayCorrect, untouched }, finish) {
+    const save = () => form.checkIsWhole() && finish(form.answer);
+    const keep = () => form.adopt(shown.locked);
+    const why = field("What is wrong with it?", { name: "why", required: true, pattern: ".*\\S.*" });
     const giveUp = async () => {
-      const why = field("What is wrong with it?", { name: "why", required: true, pattern: ".*\\S.*" });
-      const given = await ask("This case cannot be read", why, { proceed: "Save", mayCancel: true });
+      const content = [paragraph("Your reason is saved in place of an answer."), why];
+      const given = await ask("This case cannot be read", content, { proceed: "Save", mayCancel: true, isFinal: true });
       if (given) finish({ unreadable: given.why, comment: form.answer.comment, reason: shown.revision ? given.why : "" });
+      else form.focus();
+    };
+    const leave = async () => {
+      const warning = paragraph("Your changes will be dropped, and your earlier answer will stand.");
+      const isUntouched = JSON.stringify(form.answer) === untouched;
+      if (isUntouched || (await ask("Leave this correction?", warning, { proceed: "Drop the changes", mayCancel: true }))) finish("cancel");
       else form.focus();
     };
     const help = () => showHelp(this.setup).then(() => form.focus());
     const back = mayCorrect && (() => finish("back"));
-    const cancel = shown.revision && (() => finish("cancel"));
+    const cancel = shown.revision && leave;
     const notice = shown.aid && element("div", { className: "notice" },
       paragraph(found.length ? "The algorithm found:" : "The algorithm found nothing."),
       found.map((each) => this.#findingLine(each)),
       shown.locked && paragraph(`Your locked answer: ${form.summary(shown.locked)}.`, "dim"),
       shown.locked && element("div", { className: "row" }, button("Answer the same", "U", keep)));
-    const others = element("div", { className: "row" },
+    const others = [
       button("Keys", "?", help),
       button("Cannot read", "Q", giveUp),
       back && button("Correct last", "B", back),
-      cancel && button("Cancel", "B", cancel));
-    this.#lay([notice, ...form.items], [form.comment, form.reason, this.#complaint, button("Save and go on", "Enter", save, { className: "main" }), others]);
+      cancel && button("Cancel", "B", cancel),
+    ];
+    this.#undo.disabled = true;
+    const main = [button("Save and go on", "Enter", save, { className: "main" }), this.#undo];
+    this.#lay([notice, ...form.items], [form.comment, form.reason, this.#complaint], main, others);
     this.#form = form;
     this.#keys = { Enter: save, "?": help, q: giveUp, u: shown.locked && keep, b: back || cancel };
     form.focus();
@@ -142,9 +165,12 @@ export class ImagePage {
     return element("div", { className: "row" }, button(`Finding ${finding.caption && `(${finding.caption})`}${where}`, "", () => this.stage.reveal({ ...finding, slice })));
   }
 
-  #lay(items, actions) {
-    host.replaceChildren(element("div", { className: "items" }, items), element("div", { className: "actions" }, actions));
+  // The rows of buttons are always there, so the main button has one place throughout.
+  #lay(items, remarks, main, others) {
+    const rows = [element("div", { className: "forward" }, main), element("div", { className: "others" }, others)];
+    host.replaceChildren(element("div", { className: "items" }, items), element("div", { className: "actions" }, remarks, rows));
     host.inert = false;
+    newScene();
   }
 
   // While an answer is on its way, it cannot be changed or sent again.
@@ -165,25 +191,40 @@ export class ImagePage {
     await new Promise((finish) => {
       const hint = lesions.length > 0 && paragraph("A dashed ring shows where.", "dim");
       const next = button("Go on", "Enter", finish, { className: "main" });
-      this.#lay(element("div", { className: "notice", role: "alert" }, paragraph(text), hint), next);
+      this.#lay(element("div", { className: "notice", role: "alert" }, paragraph(text), hint), [], next, []);
       this.#keys = { Enter: finish };
     });
     this.#wait();
   }
 
+  // Returns whether the key was the page's, and so not the browser's.
   #press(event) {
-    if (isAsking() || event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return false;
+    if (isAsking() || event.isComposing) return false;
     const [key, { target }] = [keyOf(event), event];
     if (target.matches("textarea")) {
       if (key === "Escape") this.#form?.focus();
-      if (key !== "Enter" || event.shiftKey) return false;
+      return false;
     }
+    if (isShortcut(event)) return this.#retrace(key, event);
     if (target.matches("button:not([tabindex='-1'])") && (key === "Enter" || key === " ")) return event.repeat;
-    if (target.matches("input") && /^[\d.,]$/.test(key)) return false; // 2.5 must not become 25
-    if (this.stage.press(key, event.shiftKey)) return true;
-    if (event.repeat) return key.length === 1 || key === "Enter"; // a held key must not answer the next question
+    if (target.matches("input")) {
+      if (/^[\d.,]$/.test(key)) return event.repeat; // 2.5 must not become 25, nor a held 1 become 11
+      if (key === "Delete" && target.value) return false;
+    }
+    if (this.stage.press(key, event)) return true;
+    if (event.repeat || !isPlainKey(event)) return key.length === 1 || key === "Enter";
     const action = this.#keys[key];
     if (action) action();
     return Boolean(action) || this.#form?.press(key) || key.length === 1;
+  }
+
+  /**
+   * @param {string} key
+   * @param {KeyboardEvent} event
+   */
+  #retrace(key, { altKey, shiftKey, repeat }) {
+    const way = !altKey && { z: shiftKey ? 1 : -1, y: 1 }[key];
+    if (way && !repeat) this.#form?.retrace(way);
+    return Boolean(way);
   }
 }

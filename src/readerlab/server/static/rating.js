@@ -1,6 +1,7 @@
 // One question or mark on the form. Nothing is chosen until the reader chooses it.
 
 import { button, clamp, element } from "./dom.js";
+import { isPlainClick, wasClickedIn } from "./hand.js";
 
 const NOT_ASSESSABLE = "not assessable";
 
@@ -13,11 +14,24 @@ function keyFor(scale, choice, index) {
   return scale.scale === "bi-rads" ? choice.value[0] : `${(index + 1) % 10}`;
 }
 
+/**
+ * Gives an item of the form the focus. Its list scrolls to it, unless the pointer is at work there.
+ * @param {HTMLElement} item
+ * @param {HTMLElement} [target] The part of it that takes the keys.
+ */
+export function focusItem(item, target = item) {
+  target.focus({ preventScroll: true });
+  const list = item.closest(".items");
+  if (!list || wasClickedIn(list)) return;
+  const [inner, outer] = [item, list].map((each) => each.getBoundingClientRect());
+  list.scrollTop += Math.min(inner.top - outer.top, Math.max(0, inner.bottom - outer.bottom));
+}
+
 export class Rating {
   value = null;
   #choices = [];
 
-  // `onChange` is told whether the reader is done with this rating.
+  // `onChange` is told whether the reader is done with this rating, and whether they are in mid-drag.
   constructor(scale, heading, onChange) {
     this.onChange = onChange;
     this.heading = element("p", {}, heading);
@@ -44,18 +58,23 @@ export class Rating {
     this.thumb = element("i");
     const bar = element("div", { className: "bar" }, this.thumb);
     bar.onmousedown = (event) => event.preventDefault();
-    bar.onpointerdown = bar.onpointermove = (event) => {
-      if (event.buttons !== 1) return;
-      this.#choose(clamp(Math.round((100 * event.offsetX) / bar.clientWidth), 0, 100), false);
+    const slide = (event, isDragging) => {
+      this.#choose(clamp(Math.round((100 * event.offsetX) / bar.clientWidth), 0, 100), false, isDragging);
       this.focus();
     };
+    bar.onpointerdown = (event) => {
+      if (!isPlainClick(event)) return;
+      bar.setPointerCapture(event.pointerId);
+      slide(event, false);
+    };
+    bar.onpointermove = (event) => bar.hasPointerCapture(event.pointerId) && slide(event, true);
     const ends = choices.map(({ value, label }) => element("span", {}, `${value}: ${label}`));
     this.root.append(this.input, bar, element("div", { className: "ends dim" }, ends));
   }
 
-  #choose(value, isDone) {
+  #choose(value, isDone, isDragging = false) {
     this.set(value);
-    this.onChange(this, isDone);
+    this.onChange(this, isDone, isDragging);
   }
 
   set(value) {
@@ -68,7 +87,7 @@ export class Rating {
   }
 
   focus() {
-    this.target.focus();
+    focusItem(this.root, this.target);
     this.input?.select();
   }
 
@@ -76,7 +95,9 @@ export class Rating {
   press(key) {
     const own = this.#choices.filter((choice) => choice.key === key);
     const next = own[(own.findIndex((choice) => choice.value === this.value) + 1) % own.length];
-    if (next) this.#choose(next.value, own.length === 1);
-    return Boolean(next);
+    if (!next) return false;
+    this.focus(); // a click may have left it out of sight
+    this.#choose(next.value, own.length === 1);
+    return true;
   }
 }

@@ -1,9 +1,12 @@
 // A reader's sitting: show what the server says is next, and move on only once it has the answer.
 
 import { Connection, Refusal } from "./connection.js";
-import { ask, button, element, field, paragraph } from "./dom.js";
+import { ask, button, element, field, paragraph, withdrawDialogs } from "./dom.js";
 import * as drafts from "./drafts.js";
+import { guardInput } from "./hand.js";
 import { ImagePage } from "./image-page.js";
+import { watchForStaleness } from "./staleness.js";
+import { Status } from "./status.js";
 import { Stopwatch } from "./stopwatch.js";
 import { TrialPage } from "./trial-page.js";
 
@@ -15,26 +18,13 @@ const PHASES = {
 };
 const NO_ACCESS = 401;
 const INCOMPLETE = 422;
+const SURPRISE_MS = 1000; // keys that were meant for the case must not dismiss a notice unread
 
-const saving = document.getElementById("saving");
+const status = new Status();
 const stopwatch = new Stopwatch();
-const server = new Connection(location.hash.slice(1), showTrouble);
+const server = new Connection(location.hash.slice(1), (troubles) => status.setTroubles(troubles));
 const owner = location.hash.slice(0, 9); // enough to tell readers apart, and no use as a link
-let isSending = false;
 let setup, page, room;
-
-function say(text, hasFailed = false) {
-  saving.textContent = text;
-  saving.classList.toggle("failed", hasFailed);
-}
-
-function showTrouble(trouble) {
-  const fate = isSending ? "Not saved. This browser keeps your answer and tries again." : "Trying again.";
-  if (trouble) say(`${fate} ${trouble}`, true);
-  else if (saving.classList.contains("failed")) say("");
-}
-
-const request = (path, body) => server.insist(() => server.call(path, body));
 
 async function welcome(warning = setup.banner) {
   const last = drafts.recall("room") ?? {};
@@ -61,21 +51,46 @@ function display() {
   return { ...room, width, height, scaling: devicePixelRatio, browser: navigator.userAgent.slice(0, 400) };
 }
 
+/**
+ * Shows a case until the reader is done with it. Rejects as soon as the server would refuse an answer.
+ * @param {{ token: string, revision?: number }} shown
+ * @param {object} state
+ * @param {string} key Of its draft.
+ * @param {{ answer?: object, seconds?: number }} draft
+ * @returns {Promise<{ answer: object | "back" | "cancel", seconds: number }>}
+ */
+async function present(shown, state, key, draft) {
+  const watch = new AbortController();
+  let answer, seconds;
+  try {
+    answer = await new Promise((resolve, reject) => {
+      const onShown = () => {
+        stopwatch.start(draft.seconds ?? 0, (total) => drafts.amend(key, { seconds: total }));
+        watchForStaleness(server, shown, watch.signal, reject);
+      };
+      const remember = (unfinished) => drafts.amend(key, { answer: unfinished });
+      const onCovered = (isCovered) => stopwatch.cover(isCovered);
+      page.read(shown, { ...state, draft: draft.answer, remember, onShown, onCovered }).then(resolve, reject);
+    });
+  } finally {
+    watch.abort();
+    seconds = stopwatch.stop();
+  }
+  return { answer, seconds };
+}
+
 // Resolves with the server's next state, once the answer is stored or can never be.
 async function read(shown, state) {
   const key = `${shown.token} ${shown.revision ?? 0}`;
-  let draft = drafts.recall(key) ?? { answer: shown.given };
+  let draft = { answer: shown.given, ...drafts.recall(key) };
   for (let complaint = ""; ; ) {
     const wasShown = !draft.unsent;
     if (wasShown) {
-      const remember = (answer) => drafts.keep(key, { answer, seconds: stopwatch.read() });
-      const onShown = () => stopwatch.start(draft.seconds);
-      const answer = await page.read(shown, { ...state, draft: draft.answer, complaint, remember, onShown });
-      const seconds = stopwatch.stop();
+      const { answer, seconds } = await present(shown, { ...state, complaint }, key, draft);
       if (answer === "back") return correct();
       if (answer === "cancel") {
         drafts.forget(key);
-        return request("state");
+        return server.insist("state");
       }
       const submission = crypto.getRandomValues(new Uint32Array(4)).join("-");
       const about = { submission, presentation: shown.token, revision: shown.revision ?? 0 };
@@ -87,7 +102,6 @@ async function read(shown, state) {
       if (next.feedback && wasShown) await page.feedback(next.feedback);
       return next;
     } catch (refusal) {
-      say("Not saved.", true);
       if (refusal.status !== INCOMPLETE) throw refusal;
       complaint = refusal.message;
       drafts.keep(key, (draft = { ...draft, unsent: null }));
@@ -96,19 +110,19 @@ async function read(shown, state) {
 }
 
 async function send(submission) {
-  isSending = true;
-  say("Saving…");
+  status.setAnswer("sending");
   try {
-    const state = await request("answer", submission);
-    say("Last answer saved.");
+    const state = await server.insist("answer", submission);
+    status.setAnswer("saved");
     return state;
-  } finally {
-    isSending = false;
+  } catch (refusal) {
+    status.setAnswer("none"); // the refusal is shown in its own words, for as long as they hold
+    throw refusal;
   }
 }
 
 async function correct() {
-  const previous = await request("previous");
+  const previous = await server.insist("previous");
   document.getElementById("progress").textContent = "Correcting your last answer";
   return read(previous, {});
 }
@@ -136,11 +150,11 @@ async function rest(state) {
   const report = setup.report && element("a", { href: setup.report }, "Open the report");
   const content = [paragraph(text), state.may_correct && back, state.status === "finished" && report];
   await ask(title, content, { proceed: state.status === "washout" && "Check again" });
-  return isCorrecting ? correct() : request("state");
+  return isCorrecting ? correct() : server.insist("state");
 }
 
 async function sit() {
-  let state = await request("state");
+  let state = await server.insist("state");
   for (let phase, sinceBreak = 0; ; ) {
     if (state.version !== setup.version) return location.reload();
     try {
@@ -162,17 +176,21 @@ async function sit() {
       sinceBreak += current.follows ? 0 : 1;
       state = await read(current, state);
     } catch (refusal) {
+      withdrawDialogs();
+      page.blank();
+      status.setAnswer("none");
       if (!(refusal instanceof Refusal) || refusal.status === NO_ACCESS) throw refusal;
-      await ask("This page was out of date", paragraph(refusal.message));
-      state = await request("state");
+      await ask("This page is out of date", paragraph(refusal.message), { delay: SURPRISE_MS });
+      state = await server.insist("state");
     }
   }
 }
 
+guardInput();
 addEventListener("hashchange", () => location.reload());
-addEventListener("beforeunload", (event) => isSending && event.preventDefault());
+addEventListener("beforeunload", (event) => status.isSending && event.preventDefault());
 try {
-  setup = await request("setup");
+  setup = await server.insist("setup");
   page = new PAGES[setup.page](setup, server, welcome);
   await welcome();
   await page.begin?.();

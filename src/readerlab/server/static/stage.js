@@ -1,14 +1,17 @@
 // The canvas: draws a view, and turns the mouse and keys into changes of it.
 
 import { clamp, fitCanvas, onScreenChange } from "./dom.js";
+import { isPlainClick } from "./hand.js";
 import { drawOverlays } from "./overlays.js";
 
 const CLICK_PIXELS = 4;
+const SAME_SPOT_PIXELS = 8;
 const NOTCH = 40; // of a wheel; a touchpad sends many smaller steps
 const WAYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const CROSSHAIR_WAYS = { j: [-1, 0], l: [1, 0], i: [0, -1], k: [0, 1] };
 const SCROLLS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 };
 const WINDOWING = { w: [-0.04, 0], s: [0.04, 0], a: [0, -0.08], d: [0, 0.08] };
+const ONCE_A_PRESS = [..."tf hevm"]; // held down, these would flicker or make marks
 
 export class Stage {
   view = null;
@@ -34,6 +37,7 @@ export class Stage {
     this.#stopCine();
     this.view = view;
     this.#crosshair = null;
+    this.#wheeled = 0;
     this.#hidesOverlays = false;
     this.#draw();
   }
@@ -80,7 +84,7 @@ export class Stage {
 
   #drag(start) {
     const [canvas, view, spot] = [this.#canvas, this.view, this.#pointedAt(start)];
-    let [last, isClick] = [start, start.button === 0];
+    let [last, isClick] = [start, isPlainClick(start)];
     canvas.setPointerCapture(start.pointerId);
     canvas.onpointermove = (event) => {
       isClick &&= Math.hypot(event.x - start.x, event.y - start.y) < CLICK_PIXELS;
@@ -91,17 +95,22 @@ export class Stage {
       last = event;
       this.redraw();
     };
-    canvas.onlostpointercapture = () => {
-      canvas.onpointermove = null;
-      if (isClick && view === this.view) this.#mark(spot);
-    };
+    canvas.onpointerup = () => isClick && this.#mark(spot);
+    canvas.onlostpointercapture = () => (canvas.onpointermove = canvas.onpointerup = null);
   }
 
   #mark(spot) {
-    if (!spot?.isOnImage) return;
+    if (!spot?.isOnImage || !this.view) return;
     const { isOnImage, ...place } = spot;
+    const [x, y] = this.view.toScreen(place);
+    const isOnTopOf = (other) => {
+      const [otherX, otherY] = this.view.toScreen(other);
+      const isNear = Math.hypot(x - otherX, y - otherY) < SAME_SPOT_PIXELS * devicePixelRatio;
+      return isNear && other.panel === place.panel && other.slice === place.slice;
+    };
     this.#hidesOverlays = false;
-    this.onMark(place);
+    this.onMark(place, isOnTopOf);
+    this.redraw();
   }
 
   #wheel(event) {
@@ -117,10 +126,10 @@ export class Stage {
   }
 
   // Returns whether the key was one of the stage's.
-  press(key, isShifted) {
-    const action = this.view && this.#action(key, isShifted);
+  press(key, { shiftKey, repeat }) {
+    const action = this.view && this.#action(key, shiftKey);
     if (!action) return false;
-    action();
+    if (!(repeat && ONCE_A_PRESS.includes(key))) action();
     this.redraw();
     return true;
   }

@@ -2,31 +2,49 @@
 
 import { isAsking } from "./dom.js";
 
+const REPORT_MS = 1000; // the most that a crash of the browser can lose
+
 export class Stopwatch {
   #seconds = 0;
   #since = null;
-  #isOn = false;
+  #isCovered = false;
+  /** @type {((seconds: number) => void) | null} Null while the watch is stopped. */
+  #report = null;
 
   constructor() {
-    for (const name of ["visibilitychange", "asking"]) addEventListener(name, () => this.read());
+    for (const name of ["visibilitychange", "pagehide", "asking"]) addEventListener(name, () => this.#read());
+    setInterval(() => this.#read(), REPORT_MS);
   }
 
-  start(seconds = 0) {
+  /**
+   * @param {number} seconds That were spent on this case earlier.
+   * @param {(seconds: number) => void} report Gets the total often, and when the page is left.
+   */
+  start(seconds, report) {
     this.#seconds = seconds;
     this.#since = null;
-    this.#isOn = true;
-    this.read();
+    this.#report = report;
+    this.#read();
+  }
+
+  /** @param {boolean} isCovered Whether the page itself withholds the case. */
+  cover(isCovered) {
+    this.#isCovered = isCovered;
+    this.#read();
   }
 
   stop() {
-    this.#isOn = false;
-    return this.read();
+    const seconds = this.#read();
+    this.#report = this.#since = null;
+    return seconds;
   }
 
-  read() {
-    const now = performance.now();
-    if (this.#since !== null) this.#seconds += (now - this.#since) / 1000;
-    this.#since = this.#isOn && !document.hidden && !isAsking() ? now : null;
-    return Math.round(this.#seconds * 1000) / 1000;
+  #read() {
+    const [now, wasRunning] = [performance.now(), this.#since !== null];
+    if (wasRunning) this.#seconds += (now - this.#since) / 1000;
+    this.#since = this.#report && !this.#isCovered && !document.hidden && !isAsking() ? now : null;
+    const seconds = Math.round(this.#seconds * 1000) / 1000;
+    if (wasRunning) this.#report(seconds);
+    return seconds;
   }
 }

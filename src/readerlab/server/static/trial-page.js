@@ -1,9 +1,12 @@
 // The page for psychophysics. Each image pixel is copied to n x n screen pixels, never resampled.
 
 import { ask, button, element, fitCanvas, isAsking, keyOf, onScreenChange, paragraph, pause } from "./dom.js";
+import { isPlainClick, isPlainKey, newScene } from "./hand.js";
 
 const GAP = 56; // screen pixels around an image, for its marks and caption
 const FEEDBACK_PAUSES = { true: 1, false: 2.5, null: 2 };
+// Nobody can see a trial and choose sooner than this, or with the mouse sooner than `echoMs`.
+const LIMITS = { reactionMs: 150, echoMs: 250 };
 const screenNow = () => [devicePixelRatio, screen.width, screen.height].join();
 
 export class TrialPage {
@@ -30,8 +33,11 @@ export class TrialPage {
     document.documentElement.style.setProperty("--surround", this.surround);
     document.documentElement.style.setProperty("--ink", this.ink);
     addEventListener("keydown", (event) => this.#press(event));
+    this.#canvas.oncontextmenu = () => false; // a menu would cover the images
     this.#canvas.addEventListener("pointerdown", (event) => this.#click(event));
-    const choice = (value) => button(setup.task === "yes/no" ? ["No", "Yes"][value] : `${value}`, "", () => this.#answer(value), { tabIndex: -1 });
+    // A button with the focus would answer again at a touch of Space or Enter.
+    const unfocusable = { tabIndex: -1, onmousedown: (event) => event.preventDefault() };
+    const choice = (value) => button(setup.task === "yes/no" ? ["No", "Yes"][value] : `${value}`, "", () => this.#answer(value), unfocusable);
     if (setup.task !== "afc") document.body.append(element("div", { className: "row choices" }, setup.values.map(choice)));
     onScreenChange(() => this.#screenChanged());
   }
@@ -44,35 +50,41 @@ export class TrialPage {
   }
 
   blank() {
-    this.#trial = null;
+    this.#trial = this.#choose = null;
     this.#draw();
   }
 
-  async read(shown, { onShown }) {
+  async read(shown, { onShown, onCovered }) {
     this.blank();
-    const { signal } = new AbortController();
-    const loads = shown.panels.map((panel, index) => this.server.pixels(shown.token, index, panel, signal));
+    const loads = shown.panels.map((panel, index) => this.server.pixels(shown.token, index, panel));
     const [[images, reference]] = await Promise.all([Promise.all(loads), pause(this.setup.pause_ms)]);
-    this.#trial = { images, reference, size: shown.panels[0].rows, count: shown.panels[0].slices };
+    const trial = { images, reference, size: shown.panels[0].rows, count: shown.panels[0].slices, onCovered };
+    this.#trial = trial;
     await this.#screenChanged();
     onShown();
+    newScene(LIMITS);
+    pause(LIMITS.reactionMs).then(() => {
+      trial.isSeen = true;
+      this.#showReadiness();
+    });
     const value = await new Promise((choose) => (this.#choose = choose));
     this.#choose = null;
-    this.#canvas.ariaBusy = true;
+    this.#showReadiness();
     return { responses: [value] };
   }
 
   async feedback({ correct, answer }) {
     const solution = this.setup.task === "afc" ? `It was number ${answer}.` : `The signal was ${answer ? "there" : "absent"}.`;
-    this.#draw(correct ? "Right" : `${correct === false ? "Wrong. " : ""}${solution}`);
+    this.#trial.verdict = correct ? "Right" : `${correct === false ? "Wrong. " : ""}${solution}`;
+    this.#draw();
     await pause(this.setup.pause_ms * FEEDBACK_PAUSES[correct]);
   }
 
   // Another zoom or monitor changes the size of the stimulus, which must then be recorded anew.
   async #screenChanged() {
     if (this.#screen !== screenNow() && this.#trial && !isAsking()) {
-      this.#screen = screenNow();
       await this.askAboutRoom("The display or its zoom has changed. Check these figures.");
+      this.#screen = screenNow();
     }
     this.#draw();
   }
@@ -93,26 +105,31 @@ export class TrialPage {
     return across * step <= width && rows * step + GAP / 2 <= height;
   }
 
-  #draw(message) {
+  #showReadiness() {
+    this.#canvas.ariaBusy = !(this.#choose && this.#trial.isSeen && this.#places.length);
+  }
+
+  #draw() {
     const [context, area] = [this.#context, fitCanvas(this.#canvas)];
     context.fillStyle = this.surround;
     context.fillRect(0, 0, this.#canvas.width, this.#canvas.height);
     Object.assign(context, { fillStyle: this.ink, textAlign: "center", font: "18px system-ui, sans-serif" });
     const isShown = this.#trial && this.#layOut(area);
-    this.#canvas.ariaBusy = !isShown || Boolean(message);
+    if (!isShown) this.#places = [];
+    this.#trial?.onCovered(!isShown);
+    this.#showReadiness();
     if (!isShown) {
-      this.#places = [];
       if (this.#trial) context.fillText("The images do not fit. Enlarge the window, or press F11.", area.width / 2, area.height / 2);
       return;
     }
-    const { images, reference, size } = this.#trial;
+    const { images, reference, size, verdict } = this.#trial;
     const side = size * this.setup.zoom;
     if (reference) this.#drawImage(reference, this.referencePlace);
     this.#places.forEach(([x, y], index) => {
       this.#drawImage(images.subarray(index * size * size), [x, y]);
       if (this.setup.task === "afc") context.fillText(index + 1, x + side / 2, y + side + 36);
     });
-    context.fillText(message ?? this.howTo, area.width / 2, this.#places.at(-1)[1] + side + GAP + 10);
+    context.fillText(verdict ?? this.howTo, area.width / 2, this.#places.at(-1)[1] + side + GAP + 10);
   }
 
   #drawImage(values, [x, y]) {
@@ -138,13 +155,15 @@ export class TrialPage {
   }
 
   #press(event) {
-    if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+    if (isAsking() || event.repeat || !isPlainKey(event)) return;
     const key = keyOf(event);
     if (this.setup.task === "yes/no") this.#answer({ n: 0, y: 1 }[key]);
     else this.#answer((this.setup.values.length === 2 && { ArrowLeft: 1, ArrowRight: 2 }[key]) || Number(key));
   }
 
-  #click({ offsetX, offsetY }) {
+  #click(event) {
+    if (!isPlainClick(event)) return;
+    const { offsetX, offsetY } = event;
     const side = this.#trial?.size * this.setup.zoom;
     const isWithin = (point, start) => point * devicePixelRatio >= start && point * devicePixelRatio < start + side;
     if (this.setup.task === "afc") this.#answer(1 + this.#places.findIndex(([x, y]) => isWithin(offsetX, x) && isWithin(offsetY, y)));

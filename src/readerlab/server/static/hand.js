@@ -1,0 +1,122 @@
+// The one gate for the reader's input. A scene is whatever can be answered: a case, its feedback, a
+// trial or a dialog. Input that was meant for one scene is dropped here before the next can see it.
+
+const DOUBLE_MS = 500; // the usual limit of a double click
+const DOUBLE_PIXELS = 8;
+const SPIN_MS = 150; // a wheel that rests for longer has been turned anew
+const LONGEST_LAG_MS = 5000;
+
+/** @typedef {{ opensAt: number, echoesUntil: number }} Scene */
+/** @typedef {{ scene: Scene | null, event: Event, at: number }} Press A stray one has no scene. */
+
+/** @type {Scene} */
+let scene = { opensAt: 0, echoesUntil: 0 };
+/** @type {Map<string, Press>} What began each key's, the pointer's and the wheel's present motion. */
+const begun = new Map();
+/** @type {Press | null} */
+let lastPress = null;
+
+/**
+ * Call this whenever something new can be answered.
+ * @param {{ reactionMs?: number, echoMs?: number }} [limits] From now, how long nothing can be
+ *   meant for the new scene, and how long the second half of a double press may still arrive.
+ */
+export function newScene({ reactionMs = 0, echoMs = DOUBLE_MS } = {}) {
+  const now = performance.now();
+  scene = { opensAt: now + reactionMs, echoesUntil: now + echoMs };
+}
+
+/** @type {(event: KeyboardEvent | MouseEvent) => boolean} */
+export const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
+
+/** @type {(event: KeyboardEvent) => boolean} Some characters need Shift, and no other key does. */
+export const isPlainKey = (event) => !isShortcut(event) && !(event.shiftKey && event.key.length > 1);
+
+/** @type {(event: MouseEvent) => boolean} */
+export const isPlainClick = (event) => event.button === 0 && !isShortcut(event) && !event.shiftKey;
+
+/** @type {(area: Element) => boolean} Whether the last thing that the reader did was to press there. */
+export const wasClickedIn = (area) => lastPress?.event.type === "pointerdown" && area.contains(lastPress.event.target);
+
+/**
+ * When the hand moved, which on a busy page is well before the event arrives.
+ * @param {Event} event
+ */
+function timeOf(event) {
+  const lag = performance.now() - event.timeStamp;
+  // Two clocks that have drifted apart must not shut the reader out.
+  return lag >= 0 && lag < LONGEST_LAG_MS ? event.timeStamp : performance.now();
+}
+
+/**
+ * Keys that answer are never doubles, as a fast reader gives the same answer twice running.
+ * @param {KeyboardEvent | PointerEvent} event
+ * @param {number} at
+ */
+function isDouble(event, at) {
+  const first = lastPress?.event;
+  if (first?.type !== event.type || at - lastPress.at > DOUBLE_MS) return false;
+  if (event.type === "keydown") return event.key === first.key && ["Enter", " "].includes(event.key);
+  return event.button === first.button && Math.hypot(event.x - first.x, event.y - first.y) < DOUBLE_PIXELS;
+}
+
+/**
+ * @param {string} name
+ * @param {KeyboardEvent | PointerEvent} event
+ * @returns {boolean} Whether the press is meant for this scene.
+ */
+function begin(name, event) {
+  const at = timeOf(event);
+  const isEcho = lastPress?.scene !== scene && at < scene.echoesUntil && isDouble(event, at);
+  const isMeant = at >= scene.opensAt && !isEcho;
+  begun.set(name, { scene: isMeant ? scene : null, event, at });
+  if (isMeant) lastPress = begun.get(name);
+  return isMeant;
+}
+
+/** @type {(name: string) => boolean} */
+const beganEarlier = (name) => begun.has(name) && begun.get(name).scene !== scene;
+
+/** @type {Record<string, (event: any) => boolean>} Whether an event of each type may pass. */
+const RULES = {
+  keydown(event) {
+    if (!event.repeat) return begin(event.code, event);
+    // A held key stays with the question or box in which it went down.
+    const first = begun.get(event.code);
+    return first?.scene === scene && (first.event.target === event.target || event.key === "Tab");
+  },
+  keyup: (event) => !beganEarlier(event.code), // Space works a button as it comes up
+  pointerdown: (event) => begin("pointer", event),
+  mousedown: () => !beganEarlier("pointer"),
+  pointermove: (event) => !event.buttons || !beganEarlier("pointer"),
+  pointerup: () => !beganEarlier("pointer"),
+  click(event) {
+    const isStray = event.detail > 0 && beganEarlier("pointer"); // a key's click has no detail
+    if (event.detail > 0) begun.delete("pointer");
+    return !isStray && (isPlainClick(event) || !event.target.closest("button"));
+  },
+  // A touchpad goes on scrolling after the fingers have left it.
+  wheel(event) {
+    const [at, last] = [timeOf(event), begun.get("wheel")];
+    const isCoasting = beganEarlier("wheel") && at - last.at < SPIN_MS && at < scene.echoesUntil;
+    begun.set("wheel", { scene: isCoasting ? null : scene, event, at });
+    return !isCoasting;
+  },
+};
+
+/** @param {Event} event */
+function judge(event) {
+  if (RULES[event.type](event)) return;
+  event.stopImmediatePropagation();
+  const isBrowsers = event instanceof KeyboardEvent && (isShortcut(event) || /^F\d/.test(event.key));
+  if (!isBrowsers) event.preventDefault();
+}
+
+export function guardInput() {
+  for (const type of Object.keys(RULES)) {
+    // A wheel listener on the window would make the wheel change the numbers in a dialog.
+    const area = type === "wheel" ? document.getElementById("stage") : window;
+    area.addEventListener(type, judge, { capture: true, passive: false });
+  }
+  addEventListener("asking", () => newScene());
+}
