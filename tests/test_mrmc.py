@@ -213,9 +213,9 @@ def test_unpaired_readers_get_welchs_variance_when_cases_add_nothing():
     assert result.settings["design"]["paired_readers"] == "unpaired"
 
 
-def test_perfect_scores_claim_no_certainty(roc_table):
-    result = readerlab.mrmc(roc_table.assign(score=roc_table["truth"]))
-    assert result.tables["comparisons"][["se", "p"]].isna().all(axis=None)
+def test_scores_that_say_nothing_claim_no_certainty(roc_table):
+    result = readerlab.mrmc(roc_table.assign(score=pd.factorize(roc_table["reader"])[0]))
+    assert result.tables["comparisons"][["se", "low", "p"]].isna().all(axis=None)
     assert "could not be tested" in result.conclusion
     assert "did not vary" in note(result, "no_variance")
 

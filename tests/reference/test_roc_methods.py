@@ -139,7 +139,8 @@ def test_partial_areas_and_delong_match_proc(reference, name):
 def test_partial_area_test_matches_mrmcaov(reference):
     path, expected = reference("roc/vandyke")
     check_mrmcaov(
-        readerlab.mrmc(path, metric="pauc", specificity=0.8), expected["or_partial_auc"]["rrrc"]
+        readerlab.mrmc(path, metric="pauc", specificity=0.8, method="or"),
+        expected["or_partial_auc"]["rrrc"],
     )
 
 
@@ -217,7 +218,7 @@ def test_a_degenerate_reader_is_flagged(reference):
     with pytest.raises(readerlab.OptionError, match=r"reader 4 under modality 2.*--metric proper"):
         readerlab.mrmc(path, metric="binormal")
     check_mrmcaov(
-        readerlab.mrmc(path, metric="proper"),
+        readerlab.mrmc(path, metric="proper", method="or"),
         expected["or_binormal_lr"]["rrrc"],
         lambda x: pytest.approx(x, rel=1e-3),
     )
@@ -228,7 +229,7 @@ def test_free_response(reference, name):
     path, expected = reference(f"roc/{name}")
     files = {"source": path.with_suffix(".marks.csv"), "lesions": path.with_suffix(".truth.csv")}
     for key, metric in FROC_METRICS.items():
-        result = readerlab.mrmc(**files, metric=metric)
+        result = readerlab.mrmc(**files, metric=metric, method="or")
         check_readers(result, expected["fom"]["rows"], key)
         if key in expected["or_rjafroc"]:
             check_rjafroc(result, expected["or_rjafroc"][key]["rrrc"])

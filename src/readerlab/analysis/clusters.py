@@ -160,11 +160,11 @@ def in_words(cluster: str | None, n_clusters: int) -> str:
     return when(cluster, f" The cases came in {n_clusters:,} clusters, by {cluster}.")
 
 
-def few_cluster_notes(n_clusters: int) -> Iterator[Note]:
+def few_cluster_notes(n_clusters: int, is_allowed_for: bool = False) -> Iterator[Note]:
     if n_clusters < FEW_CLUSTERS:
         yield Note(
             "few_clusters",
             f"{n_clusters} independent cases or clusters say little about how they vary, so the "
-            "intervals are probably too narrow.",
-            caution=True,
+            f"intervals are {'wide' if is_allowed_for else 'probably too narrow'}.",
+            caution=not is_allowed_for,
         )

@@ -49,6 +49,12 @@ WORKS = {
     "goodness of fit. Percept Psychophys 2001;63:1293-1313.",
     "gsdf": "National Electrical Manufacturers Association. Digital Imaging and Communications "
     "in Medicine (DICOM), PS3.14: Grayscale Standard Display Function.",
+    "wilson": "Wilson EB. Probable inference, the law of succession, and statistical inference. "
+    "J Am Stat Assoc 1927;22:209-212.",
+    "clopper": "Clopper CJ, Pearson ES. The use of confidence or fiducial limits illustrated in "
+    "the case of the binomial. Biometrika 1934;26:404-413.",
+    "zou": "Zou GY, Donner A. Construction of confidence limits about effect measures: a general "
+    "approach. Stat Med 2008;27:1693-1702.",
     "holm": "Holm S. A simple sequentially rejective multiple test procedure. Scand J Stat "
     "1979;6:65-70.",
     "mccullagh": "McCullagh P. Regression models for ordinal data. J R Stat Soc B 1980;42:109-142.",

@@ -48,10 +48,11 @@ class Scopes:
 
     @property
     def is_inconclusive(self) -> bool:
-        """Nothing is significant, and an interval has room for an effect that would matter."""
+        """Nothing was shown, and an interval has room for an effect that would matter."""
         least, largest = self.harmless
         is_wide = any(row.low < least or row.high > largest for row in self.general)
-        return is_wide and not self._is_any_general
+        is_settled = any(getattr(row, "non_inferior", False) for row in self.general)
+        return is_wide and not (is_settled or self._is_any_general)
 
     def in_words(
         self, plain: str, clause: Callable[[Any], str], for_others: Callable[[Any, Any], str]

@@ -23,20 +23,34 @@ class Estimate:
         """NaN unless the variance is positive: zero would claim a certainty that no sample has."""
         return float(np.sqrt(self.variance)) if self.variance > ZERO_VARIANCE else np.nan
 
+    def reach(self, side: int, tail: float) -> float:
+        """From the estimate to its lower (`side` -1) or upper (+1) limit, which errs by `tail`."""
+        return quantile(self.df, tail) * self.se
+
+    def tail(self, value: float, side: int) -> float:
+        """The one-sided p-value of a truth at `value`, or further to that side."""
+        return float(special.stdtr(self.df, side * (self.value - value) / self.se))
+
     @property
     def p(self) -> float:
-        return float(2 * special.stdtr(self.df, -abs(self.value) / self.se))
+        return 2 * self.tail(0.0, -1 if self.value > 0 else 1)
 
-    def summary(self, level: float) -> dict[str, float]:
-        margin = critical_value(self.df, level) * self.se
+    def limits(self, level: float) -> tuple[float, float]:
+        tail = (1 - level) / 2
+        return self.value - self.reach(-1, tail), self.value + self.reach(1, tail)
+
+    def interval(self, level: float) -> dict[str, float]:
+        low, high = self.limits(level)
         return {
             "estimate": self.value,
             "se": self.se,
             "df": np.nan if np.isnan(self.se) else self.df,
-            "low": self.value - margin,
-            "high": self.value + margin,
-            "p": self.p,
+            "low": low,
+            "high": high,
         }
+
+    def summary(self, level: float) -> dict[str, float]:
+        return self.interval(level) | {"p": self.p}
 
 
 def standard_errors(variances: FloatArray) -> FloatArray:
@@ -44,9 +58,13 @@ def standard_errors(variances: FloatArray) -> FloatArray:
     return np.sqrt(np.where(variances > ZERO_VARIANCE, variances, np.nan))
 
 
+def quantile(df: float, tail: float) -> float:
+    """The t statistic that chance exceeds with this probability."""
+    return -float(special.ndtri(tail) if df == np.inf else special.stdtrit(df, tail))
+
+
 def critical_value(df: float, level: float) -> float:
-    tail = (1 + level) / 2
-    return float(special.ndtri(tail) if np.isinf(df) else special.stdtrit(df, tail))
+    return quantile(df, (1 - level) / 2)
 
 
 def chi_squared_p(statistic: float, df: float) -> float:

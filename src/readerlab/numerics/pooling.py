@@ -49,6 +49,10 @@ class Pooled:
             return np.inf
         return self.reader_df * (self.variance / self.between_readers) ** 2
 
+    @property
+    def guarded_scatter(self) -> float:
+        return max(self.between_readers, _LEAST_SCATTER * self.case_noise)
+
     def guarded(self, case_df: float) -> tuple[float, float]:
         """The variance and Satterthwaite's df, for when a few readers may agree by luck.
 
@@ -58,7 +62,7 @@ class Pooled:
         distribution allows for, which a fraction of a df gives back.
         """
         shared = max(self.shared_cases, 0.0)
-        variance = max(self.between_readers, _LEAST_SCATTER * self.case_noise) + shared
+        variance = self.guarded_scatter + shared
         if not self.reader_df:
             return variance, case_df
         scatter = max(self.between_readers, self.case_noise)

@@ -57,6 +57,10 @@ class Readings:
         return 2 * self.bin + self.is_diseased
 
     @cached_property
+    def items_per_case(self) -> float:
+        return len(self.case) / len(np.unique(self.cell)) if self.has_clusters else 1.0
+
+    @cached_property
     def has_clusters(self) -> bool:
         return bool(combined_codes([self.cell], len(self.cell)).max() + 1 < len(self.cell))
 

@@ -7,10 +7,10 @@ import numpy as np
 
 from readerlab.analysis.detection.study import RocStudy
 from readerlab.errors import OptionError
-from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
 from readerlab.numerics.one_shot import least_variance_weights
-from readerlab.numerics.readings import products
+from readerlab.numerics.readings import products, ratio
 
 Contrast = dict[int, float]  # modality -> its coefficient
 
@@ -60,6 +60,29 @@ class Averages:
             )
         return self._normalised(load)
 
+    @cached_property
+    def case_weights(self) -> FloatArray:
+        """Modalities x classes: 1 over the effective number of sampled cases; 0 if not needed."""
+        readings = self.study.readings
+        cell = 2 * readings.series + readings.is_diseased
+        totals = np.bincount(cell, readings.weight, 2 * readings.n_series)
+        per_cell = ratio(np.repeat(self.weights.sum(axis=0), 2), totals)
+        weights = self._by_unit(readings.weight * per_cell[cell])
+        return np.sum(weights**2, axis=2) * self._is_needed
+
+    @property
+    def _is_needed(self) -> BoolArray:
+        needs = self.study.metric.needs
+        return np.array([needs != "diseased", needs != "non-diseased"])
+
+    def _by_unit(self, values: FloatArray | None = None) -> FloatArray:
+        """Modalities x classes x sampled units: the sum of `values`, or the number of items."""
+        readings = self.study.readings
+        shape = len(self.member), 2, readings.n_cases
+        kind = self.study.modality[readings.series] * 2 + readings.is_diseased
+        place = kind * readings.n_cases + readings.case
+        return np.bincount(place, values, int(np.prod(shape))).reshape(shape)
+
     def _normalised(self, load: FloatArray) -> FloatArray:
         return self.member * load / (self.member @ load)[:, None]
 
@@ -81,15 +104,19 @@ class Averages:
         return bool((self._least_units[list(contrast)] > 1).all())
 
     @cached_property
+    def readers_per_case(self) -> FloatArray:
+        """Per modality."""
+        counts = self._item_counts.sum(axis=1)
+        per_unit = counts.sum(axis=1) / (counts > 0).sum(axis=1)
+        return np.maximum(per_unit / self.study.readings.items_per_case, 1)
+
+    @cached_property
+    def _item_counts(self) -> FloatArray:
+        return self._by_unit()
+
+    @cached_property
     def _least_units(self) -> FloatArray:
-        readings, needs = self.study.readings, self.study.metric.needs
-        place = (
-            self.study.modality[readings.series] * 2 + readings.is_diseased
-        ) * readings.n_cases + readings.case
-        seen = np.zeros(len(self.member) * 2 * readings.n_cases, dtype=bool)
-        seen[place] = True
-        counts = seen.reshape(len(self.member), 2, -1).sum(axis=2)
-        return counts.min(axis=1) if needs == "both" else counts[:, int(needs == "diseased")]
+        return (self._item_counts > 0).sum(axis=2)[:, self._is_needed].min(axis=1)
 
     def pooled_scores(self) -> tuple[FloatArray, FloatArray]:
         """Figures whose weighted mean is the AUC of the pooled scores, and their case covariance.

@@ -14,6 +14,7 @@ from readerlab.errors import OptionError
 from readerlab.numerics.curves import CurveFigure
 from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
 from readerlab.numerics.readings import Readings
+from readerlab.numerics.score_limits import AREA, PART_OF_CURVE, PROPORTION, Kind
 from readerlab.options import MrmcOptions, flag
 from readerlab.phrases import listed, quoted, when
 from readerlab.ratings.cells import cell_text, number
@@ -71,6 +72,7 @@ class Metric:
     needs: Literal["both", "diseased", "non-diseased"] = "both"
     largest: float = 1.0
     band: Band | None = None  # the part of the ROC square that a partial area covers
+    kind: Kind = AREA  # how it varies near its bounds
 
 
 def metric_name(ratings: Ratings, options: MrmcOptions) -> str:
@@ -121,8 +123,9 @@ def build_metric(name: str, ratings: Ratings, options: MrmcOptions) -> Metric:
                 "--metric pc needs a 'correct' column, or scores, of 1 and 0, and takes no "
                 "--direction."
             )
+        definition = "the proportion of correct choices"
         return Metric(
-            name, "proportion correct", "the proportion of correct choices", Proportion, "diseased"
+            name, "proportion correct", definition, Proportion, "diseased", kind=PROPORTION
         )
     if name == "pauc" or (name == "lroc" and options.specificity is not None):
         return _partial_area(name, options)
@@ -188,6 +191,7 @@ def _partial_area(name: str, options: MrmcOptions) -> Metric:
         figure,
         largest=offset + scale * width,
         band=Band("x", 1 - high, 1 - low) if axis == "specificity" else Band("y", low, high),
+        kind=PART_OF_CURVE,
     )
 
 
@@ -208,9 +212,8 @@ def _at_fixed_value(name: str, options: MrmcOptions) -> Metric:
         return CurveFigure(turned, "height", (0, 1 - values[0]))
 
     title = f"{'proportion correctly localised' if name == 'pcl' else name} at {axis} {values[0]:g}"
-    return Metric(
-        name, title, f"the {title}, interpolated on each reader's empirical curve", figure
-    )
+    definition = f"the {title}, interpolated on each reader's empirical curve"
+    return Metric(name, title, definition, figure, kind=PART_OF_CURVE)
 
 
 def score_value(text: str, ratings: Ratings, option: str) -> float:
@@ -258,4 +261,11 @@ def _at_threshold(name: str, ratings: Ratings, options: MrmcOptions) -> Metric:
         )
 
     definition = f"{name}, with a score of {text} or {'more' if sign > 0 else 'less'} as positive"
-    return Metric(name, name, definition, figure, "diseased" if wants_disease else "non-diseased")
+    return Metric(
+        name,
+        name,
+        definition,
+        figure,
+        "diseased" if wants_disease else "non-diseased",
+        kind=PROPORTION,
+    )

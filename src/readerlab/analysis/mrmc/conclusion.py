@@ -6,12 +6,15 @@ import numpy as np
 
 from readerlab.analysis.comparisons import NOT_EQUIVALENCE, Tables, evidence, records
 from readerlab.analysis.detection.cautions import name
+from readerlab.analysis.margins import margin_sentence
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
+from readerlab.analysis.scopes import Scopes
 from readerlab.numerics.inference import ZERO_VARIANCE
-from readerlab.phrases import counted, decimal, listed, p_statement, percent, when
+from readerlab.phrases import counted, decimal, listed, percent, when
 
 _MOST_SPELLED_OUT = 4
+_MATTERS = 0.05  # of the largest figure; the usual margin
 
 
 def is_guarded(method: Method) -> bool:
@@ -34,6 +37,13 @@ def scope(method: Method) -> str:
     return f"This holds for these {method.options.fixed} only." if method.options.fixed else ""
 
 
+def has_two_scopes(method: Method) -> bool:
+    """Where modalities had different readers, theirs would compare people as much as images."""
+    study, options = method.study, method.options
+    is_comparable = study.has_paired_readers or options.standalone
+    return bool(study.pairs and is_comparable and not scope(method))
+
+
 def conclusion(method: Method, tables: Tables) -> str:
     level, rows, metric = method.options.level, records(tables["comparisons"]), method.study.metric
     is_averaged = (
@@ -49,7 +59,7 @@ def conclusion(method: Method, tables: Tables) -> str:
         row = tables["modalities"].iloc[0]
         interval = (
             "no interval can be estimated"
-            if np.isnan(row.se)
+            if np.isnan(row.low)
             else f"{percent(level)} CI {decimal(row.low)} to {decimal(row.high)}"
         )
         said = (
@@ -57,14 +67,40 @@ def conclusion(method: Method, tables: Tables) -> str:
             "nothing to compare."
         )
         return f"{said} {scope(method)}".strip()
-    said = (
-        _one_comparison(rows[0], values, measure, method)
-        if len(rows) == 1
-        else _many_comparisons(rows, values, measure, level)
+    own = records(tables["these_readers"]) if has_two_scopes(method) else []
+    most = _MATTERS * metric.largest
+    scopes = Scopes(rows, own, int(method.averages.n_readers.max()), level, (-most, most))
+    is_many = len(rows) > 1
+
+    def clause(row: Any) -> str:
+        first, second, difference, *_ = _higher_first(row)
+        return (
+            f"the {measure} was higher with {name(first)} than with {name(second)} "
+            f"({decimal(values[first])} against {decimal(values[second])}; difference "
+            f"{decimal(difference)}, {for_others(row, row)})"
+        )
+
+    def for_others(row: Any, _: Any) -> str:
+        low, high = _higher_first(row)[3:]
+        return evidence(row, level, decimal(low), decimal(high), is_many)
+
+    plain = (
+        _many_comparisons(rows, values, measure, level)
+        if is_many
+        else _one_comparison(rows[0], values, measure, method)
     )
-    if method.options.margin:
-        said = f"{_margin_sentence(rows, method.options.margin, level)} {said}"
-    elif any(row.p_adjusted >= 1 - level for row in rows):
+    said = scopes.in_words(plain, clause, for_others)
+    if margin := method.options.margin:
+        verdicts = margin_sentence(
+            rows,
+            f"{margin:g}",
+            level,
+            lambda row: f"{name(row.level)} to {name(row.reference)}",
+            lambda row: decimal(row.low),
+            own,
+        )
+        said = f"{verdicts} {said}"
+    elif any(row.p_adjusted >= 1 - level for row in rows) and not scopes.leads_with_these_readers:
         said += f" {NOT_EQUIVALENCE}"
     return f"{said} {scope(method)}".strip()
 
@@ -127,29 +163,4 @@ def _many_comparisons(rows: list[Any], values: dict[str, float], measure: str, l
     return (
         f"{lead}, and {len(found)} of {len(tested)} pairs differed significantly{most}: "
         f"{listed(clauses)}.{untested}"
-    )
-
-
-def _margin_sentence(rows: list[Any], margin: float, level: float) -> str:
-    clauses = []
-    for row in rows[:_MOST_SPELLED_OUT]:
-        pair = f"{name(row.level)} to {name(row.reference)}"
-        if np.isnan(row.p):
-            clauses.append(f"non-inferiority of {pair} could not be tested")
-            continue
-        verdict = "was shown" if row.non_inferior else "was not shown"
-        also = (
-            ", as was equivalence"
-            if row.equivalent
-            else when(row.non_inferior, ", but not equivalence")
-        )
-        clauses.append(
-            f"non-inferiority of {pair} {verdict} (lower {percent(level)} limit "
-            f"{decimal(row.low)}; one-sided {p_statement(row.p_non_inferiority)}){also}"
-        )
-    rest = when(len(rows) > len(clauses), " The table has the other pairs.")
-    return (
-        "With a margin of "
-        f"{margin:g}{when(len(rows) > 1, ' and adjusted for the number of pairs')}, "
-        f"{'; '.join(clauses)}.{rest}"
     )

@@ -1,12 +1,17 @@
 """The variance methods. Each gives a contrast of modalities its variance and df."""
 
 from abc import ABC, abstractmethod
+from copy import copy
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
+from readerlab.analysis.clusters import FEW_CLUSTERS
 from readerlab.analysis.detection.averages import Averages, Contrast
+from readerlab.analysis.margins import margin_p_values
+from readerlab.analysis.mrmc.limits import with_score_limits
 from readerlab.numerics import one_shot, pooling, variance_components
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.figures_of_merit import UStatistic
@@ -25,9 +30,17 @@ class Component(NamedTuple):
 
 class Method(ABC):
     name: str
+    is_default = False  # only that has score limits, and is guarded in small studies
 
     def __init__(self, averages: Averages) -> None:
         self.averages, self.study, self.options = averages, averages.study, averages.options
+        self._plain_estimates: dict[tuple[tuple[int, float], ...], Estimate] = {}
+
+    def for_these_readers(self) -> Self:
+        """The same method with the readers fixed, sharing what was computed over cases."""
+        fixed = copy(self)
+        fixed.options, fixed._plain_estimates = replace(self.options, fixed="readers"), {}
+        return fixed
 
     @property
     def figures(self) -> FloatArray:
@@ -46,18 +59,32 @@ class Method(ABC):
     def components(self) -> list[Component]: ...
 
     def estimate(self, contrast: Contrast) -> Estimate:
+        """Of one modality, or of the first of two less the second."""
+        found = self._plain(contrast)
+        if not self.is_default:
+            return found
+        alone = [self._plain({modality: 1}) for modality in contrast]
+        return with_score_limits(found, contrast, alone, self.averages, bool(self.options.fixed))
+
+    def _plain(self, contrast: Contrast) -> Estimate:
+        if (key := tuple(contrast.items())) not in self._plain_estimates:
+            self._plain_estimates[key] = self._computed(contrast)
+        return self._plain_estimates[key]
+
+    def _computed(self, contrast: Contrast) -> Estimate:
         value = self.averages.value(contrast, self.figures)
         if self.options.fixed != "cases" and not self.averages.has_two_cases(contrast):
             return Estimate(value, np.nan)
         return Estimate(value, *self.spread(contrast))
 
     def row(self, contrast: Contrast) -> dict[str, Any]:
-        found = self.estimate(contrast)
-        return {
-            **found.summary(self.options.level),
-            "variance": found.variance,
-            "method": self.name_for(contrast),
-        }
+        found, margin = self.estimate(contrast), self.options.margin
+        row: dict[str, Any] = {"variance": found.variance, "method": self.name_for(contrast)}
+        if len(contrast) == 1:
+            return found.interval(self.options.level) | row
+        if margin:
+            row |= margin_p_values(found.tail(-margin, -1), found.tail(margin, 1))
+        return found.summary(self.options.level) | row
 
     def name_for(self, contrast: Contrast) -> str:
         """The method that answers for this contrast."""
@@ -105,7 +132,17 @@ class ObuchowskiRockette(Method):
             return pooled.shared_cases + pooled.case_noise, np.inf
         if self.options.fixed == "cases":
             return pooled.between_readers, pooled.reader_df
-        return pooled.variance, pooled.hillis_df
+        if not self.is_guarded:
+            return pooled.variance, pooled.hillis_df
+        fewer = pooled.guarded(n_contrasts * (self.study.readings.n_cases - 1))[1]
+        return pooled.variance, min(pooled.hillis_df, fewer)
+
+    @property
+    def is_guarded(self) -> bool:
+        """Hillis's degrees of freedom find too many differences with few readers or cases."""
+        has_few_cases = self.study.readings.n_cases < FEW_CLUSTERS
+        has_few_readers = 1 < self.averages.n_readers.max() <= pooling.FEW_READERS
+        return self.is_default and not self.options.fixed and (has_few_cases or has_few_readers)
 
     def pooled(self, contrast: Contrast) -> pooling.Pooled:
         used = np.flatnonzero(np.isin(self.study.modality, list(contrast)))
@@ -274,6 +311,11 @@ class Bootstrap(Method):
             self.reader_times = np.array(
                 [times_drawn(groups, rng)[self.study.reader] for _ in range(n)]
             )
+
+    def for_these_readers(self) -> Self:
+        fixed = super().for_these_readers()
+        fixed.reader_times = np.ones(self.draws.shape)
+        return fixed
 
     @cached_property
     def case_covariance(self) -> FloatArray:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from readerlab.analysis.clusters import few_cluster_notes
 from readerlab.analysis.comparisons import Tables, records
@@ -22,15 +23,16 @@ from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import listed, p_statement, significant
 from readerlab.result import Note
 
+_NEAR_BOUND = 0.9
+
 
 def notes(method: Method, tables: Tables) -> Iterator[Note]:
-    yield from _variance_notes(method, tables)
+    yield from variance_notes(method, tables["modalities"], tables["comparisons"])
     yield from direction_notes(method.study, tables["readers"])
     yield from _sample_notes(method, tables)
     yield from _metric_notes(method)
-    modalities, metric = tables["modalities"], method.study.metric
-    if ((modalities["low"] == 0) | (modalities["high"] == metric.largest)).any():
-        yield Note("interval_cut", f"An interval was cut off at 0 or {metric.largest:g}.")
+    if not method.is_default:
+        yield from _symmetric_notes(method, tables["modalities"])
     if flat := series_names(tables["readers"][tables["readers"]["se"].isna()]):
         yield Note(
             "no_reader_se",
@@ -53,6 +55,19 @@ def notes(method: Method, tables: Tables) -> Iterator[Note]:
         )
 
 
+def _symmetric_notes(method: Method, modalities: pd.DataFrame) -> Iterator[Note]:
+    largest = method.study.metric.largest
+    if ((modalities["low"] == 0) | (modalities["high"] == largest)).any():
+        yield Note("interval_cut", f"An interval was cut off at 0 or {largest:g}.")
+    if (modalities["estimate"] > _NEAR_BOUND * largest).any():
+        yield Note(
+            "symmetric_limits",
+            f"These limits are symmetric. This near to {largest:g} they miss the "
+            "truth too often, and show non-inferiority too easily. The default's do not.",
+            caution=bool(method.options.margin),
+        )
+
+
 def _sample_notes(method: Method, tables: Tables) -> Iterator[Note]:
     modalities, options, readings = tables["modalities"], method.options, method.study.readings
     lone = [name(label) for label in modalities["modality"][modalities["n_readers"] == 1]]
@@ -70,7 +85,7 @@ def _sample_notes(method: Method, tables: Tables) -> Iterator[Note]:
             True,
         )
     if readings.has_clusters and options.fixed != "cases":
-        yield from few_cluster_notes(readings.n_cases)
+        yield from few_cluster_notes(readings.n_cases, is_allowed_for=method.is_default)
     if method.name == "bootstrap":
         yield Note(
             "bootstrap",
@@ -124,22 +139,18 @@ def _metric_notes(method: Method) -> Iterator[Note]:
         yield degenerate_note(degenerate)
 
 
-def _variance_notes(method: Method, tables: Tables) -> Iterator[Note]:
+def variance_notes(
+    method: Method, modalities: pd.DataFrame, comparisons: pd.DataFrame, where: str = ""
+) -> Iterator[Note]:
     title = method.study.metric.title
     rows: list[tuple[str, Any]] = [
+        *((f"the {title} of {name(row.modality)}{where}", row) for row in records(modalities)),
         *(
-            (f"the {title} of {name(row.modality)}", row)
-            for table in ("modalities", "subgroup_modalities")
-            for row in records(tables.get(table))
-        ),
-        *(
-            (f"the difference between {name(row.level)} and {name(row.reference)}", row)
-            for table in ("comparisons", "subgroups")
-            for row in records(tables.get(table))
+            (f"the difference between {name(row.level)} and {name(row.reference)}{where}", row)
+            for row in records(comparisons)
         ),
     ]
     for subject, row in rows:
-        subject += f" in subgroup {row.subgroup}" if hasattr(row, "subgroup") else ""
         if getattr(row, "one_shot_variance", 0) < -ZERO_VARIANCE:
             outcome = (
                 f"The {fallback_title(method)} test is reported instead."
@@ -153,25 +164,21 @@ def _variance_notes(method: Method, tables: Tables) -> Iterator[Note]:
                 f"true variance is small. {outcome}",
                 caution=True,
             )
-        elif np.isnan(row.se):
+        elif np.isnan(row.low):
             reason = (
                 "it needs at least two diseased and two non-diseased cases"
                 if np.isnan(row.variance)
                 else "it did not vary at all over readers and cases"
             )
             yield Note("no_variance", f"There is no interval for {subject}: {reason}.", True)
-        elif row.method != method.name:
+        elif row.method != method.name and not np.isnan(row.se):
             yield Note(
                 "unsteady_variance",
                 f"The one-shot variance of {subject} ({significant(row.one_shot_variance)}) is "
-                "far from the Obuchowski-Rockette-Hillis one, as happens when readers or "
+                "far from the Obuchowski-Rockette-Hillis one, as happens with few cases, or when "
                 "readings are missing unevenly. The latter is steadier, and is reported instead.",
             )
-        elif (
-            isinstance(method, SafeguardedOneShot)
-            and hasattr(row, "p")
-            and not hasattr(row, "subgroup")
-        ):
+        elif isinstance(method, SafeguardedOneShot) and hasattr(row, "p"):
             yield from _disagreement(method, subject, row)
 
 

@@ -1,10 +1,12 @@
 """The methods paragraph of an MRMC analysis."""
 
 from readerlab.analysis.comparisons import Tables
-from readerlab.analysis.mrmc.conclusion import is_guarded
-from readerlab.analysis.mrmc.methods import Method
+from readerlab.analysis.mrmc.conclusion import has_two_scopes, is_guarded
+from readerlab.analysis.mrmc.methods import Method, ObuchowskiRockette
 from readerlab.analysis.mrmc.selection import covariance_name
 from readerlab.analysis.references import cite
+from readerlab.analysis.scopes import THESE_READERS_METHOD
+from readerlab.numerics.score_limits import ExactProportion
 from readerlab.phrases import percent, when
 
 _WEIGHTS = {
@@ -44,7 +46,7 @@ def paragraph(method: Method, tables: Tables) -> str:
         *tables["modalities"]["method"],
     }:
         sentences.append(
-            "Where that variance was not positive or, in an uneven design, unsteady, "
+            "Where that variance was not positive, or was unsteady, "
             f"{_hillis('jackknife')} was used instead."
         )
     if is_guarded(method):
@@ -53,6 +55,15 @@ def paragraph(method: Method, tables: Tables) -> str:
             "guarded formula, and an Obuchowski-Rockette variance was not allowed below that from "
             "cases alone."
         )
+    if isinstance(method, ObuchowskiRockette) and method.is_guarded:
+        sentences.append(
+            "With so few readers or cases, the degrees of freedom were capped by readerlab's "
+            "guarded formula."
+        )
+    if method.is_default:
+        sentences += _limits_in_words(method)
+    if has_two_scopes(method):
+        sentences.append(THESE_READERS_METHOD)
     if n_pairs:
         sentences.append(f"Tests were two-sided at the {percent(1 - options.level)} level.")
     if options.margin:
@@ -71,6 +82,19 @@ def paragraph(method: Method, tables: Tables) -> str:
             "over all of them."
         )
     return " ".join(sentences)
+
+
+def _limits_in_words(method: Method) -> list[str]:
+    is_exact = [
+        isinstance(method.estimate({index: 1}), ExactProportion)
+        for index in range(len(method.study.modalities))
+    ]
+    exact = f"One reader's proportion had exact limits {cite('clopper')}."
+    score = (
+        "Limits and p-values came from readerlab's score test, which allows for a figure varying "
+        f"less near its bounds, after Wilson {cite('wilson')} and Zou and Donner {cite('zou')}."
+    )
+    return [exact] * any(is_exact) + [score] * bool(method.study.pairs or not all(is_exact))
 
 
 def _sampled(method: Method) -> str:

@@ -13,18 +13,15 @@ from readerlab.analysis.comparisons import (
     p_fields,
     records,
 )
+from readerlab.analysis.margins import VERDICT_FIELDS, verdicts_in_words
 from readerlab.analysis.mrmc import charts
+from readerlab.analysis.mrmc.conclusion import has_two_scopes
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.selection import NAMES
+from readerlab.analysis.scopes import THESE_READERS_CAPTION
 from readerlab.phrases import when
 from readerlab.result import Field, Section, TableView
 
-_VERDICTS = (
-    Field("p_non_inferiority", "One-sided p", "p"),
-    Field("non_inferior", "Non-inferiority", "text"),
-    Field("p_equivalence", "One-sided p", "p"),
-    Field("equivalent", "Equivalence", "text"),
-)
 _COMPONENTS = {
     "N": "Non-diseased cases (N)",
     "D": "Diseased cases (D)",
@@ -89,14 +86,11 @@ def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
             )
         return TableView(caption, table, fields, in_summary)
 
-    def against_margin(table: pd.DataFrame, *leading: Field) -> Iterator[TableView]:
+    def against_margin(table: pd.DataFrame, *leading: Field, whom: str = "") -> Iterator[TableView]:
         if options.margin:
-            answers = {
-                name: table[name].map({True: "Shown", False: "Not shown"})
-                for name in ("non_inferior", "equivalent")
-            }
-            caption = f"Tests against a margin of {options.margin:g}."
-            yield view(caption, table.assign(**answers), (*leading, difference[0], *_VERDICTS))
+            caption = f"Tests against a margin of {options.margin:g}{whom}."
+            fields = (*leading, difference[0], *VERDICT_FIELDS)
+            yield view(caption, verdicts_in_words(table), fields)
 
     yield view(
         f"The {title} by modality.",
@@ -106,6 +100,10 @@ def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
     if len(table := tables["comparisons"]):
         yield view(f"Differences in {title}.", table, (*difference, *p_fields(table)))
         yield from against_margin(table)
+    if has_two_scopes(method):
+        own = tables["these_readers"]
+        yield view(THESE_READERS_CAPTION, own, (*difference, *p_fields(own)))
+        yield from against_margin(own, whom=", for these readers only")
     if "overall" in tables and len(method.study.modalities) > 2:
         fields = (
             Field("statistic", "F", "two"),

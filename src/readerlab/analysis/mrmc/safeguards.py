@@ -1,6 +1,7 @@
 """The default for an AUC or a proportion: one-shot, but for where it is known to fail."""
 
 from functools import cached_property
+from typing import Self
 
 from readerlab.analysis.detection.averages import Contrast
 from readerlab.analysis.mrmc.methods import ObuchowskiRockette, OneShot
@@ -10,12 +11,24 @@ from readerlab.numerics.pooling import FEW_READERS
 LARGEST_DISAGREEMENT = 2.0
 
 
+def is_cancelled(variance: float, scatter: float) -> bool:
+    """Whether a negative estimate for the cases took away most of the readers' own scatter."""
+    return variance < scatter / LARGEST_DISAGREEMENT
+
+
 class SafeguardedOneShot(OneShot):
     @cached_property
     def fallback(self) -> ObuchowskiRockette:
-        return ObuchowskiRockette(
+        other = ObuchowskiRockette(
             self.averages, self.figures, self.averages.figure.jackknife_covariance, pools=False
         )
+        other.is_default = self.is_default
+        return other
+
+    def for_these_readers(self) -> Self:
+        fixed = super().for_these_readers()
+        fixed.fallback = self.fallback.for_these_readers()
+        return fixed
 
     def spread(self, contrast: Contrast) -> tuple[float, float]:
         falls_back = self._is_unreliable(contrast)
@@ -36,11 +49,15 @@ class SafeguardedOneShot(OneShot):
         return bool(is_own_rule and 1 < n_readers <= FEW_READERS)
 
     def _is_unreliable(self, contrast: Contrast) -> bool:
-        """In an uneven design this estimate, though unbiased, can be far out either way."""
+        """Though unbiased, the estimate can be far too low, or in an uneven design too high."""
         variance = self.variance(contrast)
         if not variance > ZERO_VARIANCE:
             return True
         if self.averages.is_even(contrast):
-            return False
+            return not self.options.fixed and is_cancelled(variance, self._least_scatter(contrast))
         steadier = self.fallback.spread(contrast)[0]
         return not steadier / LARGEST_DISAGREEMENT < variance < steadier * LARGEST_DISAGREEMENT
+
+    def _least_scatter(self, contrast: Contrast) -> float:
+        pooled = self.fallback.pooled(contrast)
+        return pooled.guarded_scatter if self.has_few_readers(contrast) else pooled.between_readers

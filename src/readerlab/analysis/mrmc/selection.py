@@ -8,6 +8,7 @@ import numpy as np
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.metrics import FITTED
 from readerlab.analysis.mrmc import methods
+from readerlab.analysis.mrmc.limits import is_default
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
 from readerlab.errors import OptionError
 from readerlab.numerics.figures_of_merit import Proportion, UStatistic
@@ -121,9 +122,13 @@ def chosen_method(averages: Averages) -> methods.Method:
         raise OptionError("--df-rule is for --method one-shot.")
     if options.fixed == "cases" and averages.n_readers.max() == 1:
         raise OptionError("--fixed cases leaves only readers to vary, and there is one reader.")
-    if name == "one-shot" and options.method != name:
-        return SafeguardedOneShot(averages)
-    return build(name, averages, covariance_name(averages))
+    method = (
+        SafeguardedOneShot(averages)
+        if name == "one-shot" and options.method != name
+        else build(name, averages, covariance_name(averages))
+    )
+    method.is_default = is_default(options)
+    return method
 
 
 def build(name: str, averages: Averages, covariance: str = "jackknife") -> methods.Method:

@@ -4,11 +4,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
 from readerlab.analysis.comparisons import COLUMNS, comparisons_table
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.study import arrange
+from readerlab.analysis.margins import with_verdicts
 from readerlab.analysis.mrmc import selection
 from readerlab.analysis.mrmc.methods import (
     Component,
@@ -17,6 +17,7 @@ from readerlab.analysis.mrmc.methods import (
     ObuchowskiRockette,
     OneShot,
 )
+from readerlab.analysis.mrmc.notes import variance_notes
 from readerlab.errors import AnalysisError, ReaderlabError
 from readerlab.numerics.inference import holm, standard_errors
 from readerlab.numerics.variance_components import mean_squares
@@ -34,6 +35,8 @@ def mrmc_tables(method: Method) -> tuple[dict[str, pd.DataFrame], list[Note]]:
         "readers": _readers(method),
         "components": _components(method),
     }
+    if options.fixed != "cases":
+        tables["these_readers"] = comparisons(method.for_these_readers())
     notes: list[Note] = []
     if isinstance(method, OneShot):
         tables["moments"] = _moments(method)
@@ -51,6 +54,7 @@ def mrmc_tables(method: Method) -> tuple[dict[str, pd.DataFrame], list[Note]]:
             if isinstance(method, ObuchowskiRockette)
             else selection.obuchowski_rockette(method.averages, "jackknife")
         )
+        pooling.is_default = method.is_default
         tables["overall"] = pd.DataFrame([pooling.overall_test()])
     if options.method == "all":
         tables["methods"], notes = _side_by_side(method.averages)
@@ -84,22 +88,7 @@ def comparisons(method: Method) -> pd.DataFrame:
 def _as_one_family(table: pd.DataFrame, options: MrmcOptions) -> pd.DataFrame:
     """With p-values and verdicts adjusted over all rows."""
     table = table.assign(p_adjusted=holm(table["p"].to_numpy()))
-    return _with_margin(table, options.margin, options.level) if options.margin else table
-
-
-def _with_margin(table: pd.DataFrame, margin: float, level: float) -> pd.DataFrame:
-    """One-sided tests at half of 1 - level, so that they agree with the two-sided interval."""
-    estimate, se, df = (table[name].to_numpy() for name in ("estimate", "se", "df"))
-    not_worse, not_better = (
-        special.stdtr(df, -(margin + side * estimate) / se) for side in (1, -1)
-    )
-    within = np.maximum(not_worse, not_better)
-    return table.assign(
-        p_non_inferiority=not_worse,
-        non_inferior=holm(not_worse) < (1 - level) / 2,
-        p_equivalence=within,
-        equivalent=holm(within) < (1 - level) / 2,
-    )
+    return with_verdicts(table, options.level) if options.margin else table
 
 
 def modalities(method: Method) -> pd.DataFrame:
@@ -111,7 +100,7 @@ def modalities(method: Method) -> pd.DataFrame:
         }
         for index, name in enumerate(method.study.modalities)
     ]
-    return pd.DataFrame(rows, columns=[name for name in rows[0] if name != "p"])
+    return pd.DataFrame(rows)
 
 
 def _readers(method: Method) -> pd.DataFrame:
@@ -196,8 +185,10 @@ def _subgroups(averages: Averages) -> tuple[dict[str, pd.DataFrame], list[Note]]
             if n not in study.ratings.sheet.notes
         ]
         about = {"subgroup": name, "n_cases": len(items.frame["case"].cat.categories)}
-        found["subgroups"].append(comparisons(method).assign(**about))
-        found["subgroup_modalities"].append(modalities(method).assign(**about))
+        figures, differences = modalities(method), comparisons(method)
+        notes += variance_notes(method, figures, differences, f" in subgroup {name}")
+        found["subgroups"].append(differences.assign(**about))
+        found["subgroup_modalities"].append(figures.assign(**about))
     tables = {name: pd.concat(parts, ignore_index=True) for name, parts in found.items() if parts}
     if tables:
         tables["subgroups"] = _as_one_family(tables["subgroups"], study.options)

@@ -23,12 +23,13 @@ from readerlab.analysis.detection.cautions import degenerate_note, direction_not
 from readerlab.analysis.detection.curves import curve_charts, empirical_lines
 from readerlab.analysis.detection.metrics import FITTED, build_metric
 from readerlab.analysis.detection.study import RocStudy, open_study
+from readerlab.analysis.references import cite
 from readerlab.analysis.roc.tables import points_table, readers_table, rebinned_table
 from readerlab.charts import CurveChart
 from readerlab.numerics.roc_families import FAMILIES
 from readerlab.numerics.roc_fit import MOST_CATEGORIES, FittedArea, RocFit
 from readerlab.options import MrmcOptions, RocOptions
-from readerlab.phrases import counted, decimal, listed, percent
+from readerlab.phrases import counted, decimal, listed, percent, when
 from readerlab.ratings.table import Ratings
 from readerlab.result import Field, Note, Result, Section, TableView
 
@@ -55,7 +56,7 @@ def run_roc(ratings: Ratings, options: RocOptions) -> Result:
         ),
     )
     fits = FittedArea(study.readings, FAMILIES[options.fit]).fits if options.fit in FITTED else []
-    tables = {"readers": readers_table(study, fits, options.level), "points": points_table(study)}
+    tables = {"readers": readers_table(study, fits, options), "points": points_table(study)}
     if options.bins is not None:
         tables["rebinned"] = rebinned_table(study, options)
     design, title = study.describe(), f"{FITTED.get(options.fit, 'empirical')} AUC"
@@ -87,9 +88,10 @@ def run_roc(ratings: Ratings, options: RocOptions) -> Result:
         ],
         methods=f"{design.description} Each reader's performance was measured by "
         f"{definition}, with {options.direction or 'higher'} scores meaning more "
-        f"suspicion of disease. Standard errors came from {errors}, and allow for new cases. The "
-        "detectability index was d_A = √2 Φ⁻¹(AUC).",
-        notes=_notes(study, tables["readers"], fits),
+        f"suspicion of disease. Standard errors came from {errors}, and allow for new cases. "
+        + when(not options.symmetric, f"Limits were score limits, after Wilson {cite('wilson')}. ")
+        + "The detectability index was d_A = √2 Φ⁻¹(AUC).",
+        notes=_notes(study, tables["readers"], fits, options.symmetric),
         inferred={"design": design.settings(), "direction": options.direction or "higher"},
     )
 
@@ -101,7 +103,7 @@ def _conclusion(tables: Tables, title: str, level: float) -> str:
     if len(tables["readers"]) == 1:
         interval = (
             ""
-            if np.isnan(rows[0].se)
+            if np.isnan(rows[0].low)
             else f" ({percent(level)} CI {decimal(rows[0].low)} to {decimal(rows[0].high)})"
         )
         said = f"The {title} was {decimal(rows[0].estimate)}{interval}."
@@ -120,10 +122,12 @@ def _conclusion(tables: Tables, title: str, level: float) -> str:
     return said
 
 
-def _notes(study: RocStudy, readers: pd.DataFrame, fits: list[RocFit]) -> Iterator[Note]:
+def _notes(
+    study: RocStudy, readers: pd.DataFrame, fits: list[RocFit], is_symmetric: bool
+) -> Iterator[Note]:
     yield from direction_notes(study, readers)
     if study.readings.has_clusters:
-        yield from few_cluster_notes(study.readings.n_cases)
+        yield from few_cluster_notes(study.readings.n_cases, not (is_symmetric or fits))
     is_degenerate = readers.get("degenerate", pd.Series(False, readers.index))
     if is_degenerate.any():
         yield degenerate_note(series_names(readers[is_degenerate]))

@@ -8,18 +8,20 @@ import pandas as pd
 from readerlab.analysis.detection.metrics import score_value
 from readerlab.analysis.detection.study import RocStudy
 from readerlab.errors import OptionError
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.curves import operating_points
 from readerlab.numerics.figures_of_merit import Wilcoxon
-from readerlab.numerics.inference import critical_value, standard_errors
+from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, standard_errors
 from readerlab.numerics.psychometric_curve import d_a
 from readerlab.numerics.roc_families import BINORMAL
 from readerlab.numerics.roc_fit import RocFit
+from readerlab.numerics.score_limits import AREA, BoundedFigure, Share, case_df
 from readerlab.options import RocOptions, split_names
 from readerlab.ratings.cells import cell_text
 from readerlab.ratings.scores import grade_name
 
 
-def readers_table(study: RocStudy, fits: list[RocFit], level: float) -> pd.DataFrame:
+def readers_table(study: RocStudy, fits: list[RocFit], options: RocOptions) -> pd.DataFrame:
     """`estimate` is the fitted area if there are `fits`, and else the empirical one."""
     empirical = Wilcoxon(study.readings)
     absent, present = empirical.class_totals
@@ -38,18 +40,34 @@ def readers_table(study: RocStudy, fits: list[RocFit], level: float) -> pd.DataF
         variance = np.array([fit.area_variance for fit in fits])
         parameters = pd.DataFrame([_parameters(fit) for fit in fits])
         columns = {"empirical": empirical.estimate, **parameters.to_dict("series")}  # type: ignore[dict-item]
-    se, z = standard_errors(variance), critical_value(np.inf, level)
+    low, high = np.clip(_limits(study, area, variance, options), 0, 1)
     return study.series_labels().assign(
         estimate=area,
-        se=se,
-        low=np.clip(area - z * se, 0, 1),
-        high=np.clip(area + z * se, 0, 1),
+        se=standard_errors(variance),
+        low=low,
+        high=high,
         variance=variance,
         d_a=np.where([fit.is_degenerate for fit in fits] or False, np.nan, d_a(area)),
         n_non_diseased=absent.astype(int),
         n_diseased=present.astype(int),
         **columns,
     )
+
+
+def _limits(
+    study: RocStudy, areas: FloatArray, variances: FloatArray, options: RocOptions
+) -> FloatArray:
+    """The lower limits and the upper ones."""
+    readings, limits = study.readings, []
+    in_class = (~readings.is_diseased, readings.is_diseased)
+    counts = np.column_stack([(readings.matrix(kind) > 0).sum(axis=1) for kind in in_class])
+    for area, variance, weights in zip(areas, variances, 1 / counts, strict=True):
+        found, share = Estimate(area, variance), Share(area, max(variance, 0), weights.max(), AREA)
+        is_perfect = share.is_at_bound and not np.isnan(variance)
+        if not options.symmetric and (variance > ZERO_VARIANCE or is_perfect):
+            found = BoundedFigure(area, variance, case_df(weights), share=share)
+        limits.append(found.limits(options.level))
+    return np.array(limits).T
 
 
 def _parameters(fit: RocFit) -> dict[str, float]:
