@@ -1,7 +1,8 @@
 """The true power of studies that were sized from a small pilot: python benchmarks/pilot_plans.py
 
 Each simulated pilot sizes a study for 80% power. That plan's power then follows, by formula, from
-the model that the pilots came from.
+the model that the pilots came from. The prior and the cases' degrees of freedom were chosen on
+other seeds, with settings like the first six.
 """
 
 from dataclasses import replace
@@ -9,48 +10,66 @@ from functools import partial
 
 import numpy as np
 
-from readerlab.analysis.detection.study import open_study
 from readerlab.numerics.workers import Workers
-from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.models.plan import Plan
-from readerlab.planning.power.calculators import least
+from readerlab.planning.power.calculators import ByFormula
 from readerlab.planning.power.formula import Formula
 from readerlab.planning.scenarios.assumptions import stated_scenario
-from readerlab.planning.scenarios.detection_pilot import DetectionPilot
-from readerlab.planning_options import SimulateOptions
-from readerlab.ratings.reading import read_ratings
+from readerlab.planning.scenarios.pilots import open_scenario
+from readerlab.planning_options import PowerOptions
 
-N_PILOTS, EFFECT, READERS, MOST_CASES = 400, 0.05, 10, 2000
-FORMULA = Formula("one-shot")
+SEED, N_PILOTS, MOST_CASES = 1995, 300, 5000
+# The truth, the study's readers, and the pilots.
+SETTINGS = [
+    *(
+        (PowerOptions(effect=0.05, effect_sd=sd), 10, pilot)
+        for sd in (0.0, 0.015, 0.03)
+        for pilot in (Plan(4, 60), Plan(6, 120))
+    ),
+    (PowerOptions(effect=0.06, effect_sd=0.045), 15, Plan(5, 80)),
+    (PowerOptions(effect=0.06, effect_sd=0.02, grades=5), 6, Plan(5, 80)),
+    (PowerOptions(effect=0.04, baseline=0.92, effect_sd=0.012), 8, Plan(5, 100)),
+    (PowerOptions(effect=0.08, effect_sd=0.04, outcome="pc"), 12, Plan(3, 50)),
+    (PowerOptions(effect=0.0, margin=0.06, effect_sd=0.025), 8, Plan(4, 80)),
+]
 
 
-def sized(effect_sd: float, pilot_plan: Plan, seed: np.random.SeedSequence) -> list[float]:
-    """The cases and the true power: with the default's floor, and with a floor of zero."""
-    truth = stated_scenario(SimulateOptions(effect_sd=effect_sd))
-    table, _ = truth.model(EFFECT).tables(np.random.default_rng(seed), pilot_plan)
-    study = open_study(read_ratings(table, ReadOptions()), MrmcOptions())
-    pilot, found = DetectionPilot.of(study, (0, 1), "formula"), []
-    for each in (pilot, replace(pilot, typical_sd=0)):
-        components = each.components()
-
-        def is_enough(cases: int, components=components) -> bool:
-            return FORMULA.power(components, Plan(READERS, cases), EFFECT) >= 0.8
-
-        cases = least(is_enough, 20, MOST_CASES) or MOST_CASES
-        found += [cases, FORMULA.power(truth.components(EFFECT), Plan(READERS, cases), EFFECT)]
+def sized(stated: PowerOptions, readers: int, pilot: Plan, seed: np.random.SeedSequence):
+    """The cases and the true power: by default, and with the variances taken as exact. Where no
+    number of cases is thought to be enough, there is no plan."""
+    formula = Formula("one-shot", one_sided=stated.margin is not None)
+    truth, found = ByFormula(stated_scenario(stated), formula, stated), []
+    table, _ = truth.scenario.model(stated.effect).tables(np.random.default_rng(seed), pilot)
+    asked = PowerOptions(effect=stated.effect, margin=stated.margin)
+    scenario, _ = open_scenario(table, asked, {}, "formula")
+    for options in (asked, replace(asked, plug_in=True)):
+        point = ByFormula(scenario, formula, options).solve(
+            lambda cases: (Plan(readers, cases), stated.effect), 20, MOST_CASES
+        )
+        found.append(
+            (point.plan.cases, truth.predicted(point.plan, stated.effect)) if point else (0, np.nan)
+        )
     return found
+
+
+def row(index: int, stated: PowerOptions, readers: int, pilot: Plan) -> str:
+    task = partial(sized, stated, readers, pilot)
+    found, cells = np.array(list(Workers().run(task, N_PILOTS, [SEED, index]))), []
+    for cases, power in found.transpose(1, 2, 0):
+        made = power[cases > 0]
+        cells += [f"{np.median(cases[cases > 0]):.0f}", f"{made.mean():.0%}"]
+        cells += [f"{np.mean(made < 0.7):.0%}", f"{np.mean(cases == 0):.0%}"]
+    baseline = stated.baseline or 0.8
+    truth = f"{stated.outcome or 'AUC'} {baseline:.2f} to {baseline + stated.effect:.2f}"
+    truth += f", margin {stated.margin}" if stated.margin else ""
+    about = [truth, f"{stated.effect_sd:g}", f"{pilot.readers} x {pilot.cases}", str(readers)]
+    return f"| {' | '.join([*about, *cells[:7]])} |"
 
 
 if __name__ == "__main__":
     print(
-        "| True `--effect-sd` | Pilot | Median cases | Plans under 70% power | With no floor: "
-        "cases | Under 70% |"
+        "| Truth | `--effect-sd` | Pilot | Readers | Median cases | Mean power | Under 70% | No "
+        "plan | Plug-in: cases | Mean power | Under 70% |\n" + "|---" * 11 + "|"
     )
-    print("|---|---|---|---|---|---|")
-    for sd in (0.0, 0.015, 0.03):
-        for plan in (Plan(4, 60), Plan(6, 120)):
-            rows = np.array(list(Workers().run(partial(sized, sd, plan), N_PILOTS, 0)))
-            cells = [
-                f"{np.median(rows[:, i]):.0f} | {np.mean(rows[:, i + 1] < 0.7):.0%}" for i in (0, 2)
-            ]
-            print(f"| {sd:g} | {plan.readers} x {plan.cases} | {' | '.join(cells)} |", flush=True)
+    for number, setting in enumerate(SETTINGS):
+        print(row(number, *setting), flush=True)

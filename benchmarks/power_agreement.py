@@ -20,6 +20,8 @@ SITUATIONS = {
     "The same, for 50% power": (AUC, (5,), 0.5),
     "The same, unpaired": (AUC | {"effect": 0.08, "unpaired": True}, (5,), 0.8),
     "Non-inferior by 0.06": ({"margin": 0.06, "effect_sd": 0.02}, (5,), 0.8),
+    "Non-inferior by 0.05 at 0.96": ({"margin": 0.05, "baseline": 0.96}, (7,), 0.8),
+    "That, for 50% power": ({"margin": 0.05, "baseline": 0.96}, (7,), 0.5),
     "AUC 0.90 to 0.95": ({"baseline": 0.9, "effect": 0.05}, (6,), 0.8),
     "Five grades, SD ratio 1.5": (AUC | {"grades": 5, "sd_ratio": 1.5}, (6,), 0.8),
     "Proportion correct": ({"outcome": "pc", "effect": 0.08}, (5, 10), 0.8),
@@ -39,7 +41,8 @@ def simulated_power(options: dict, cases: int, n_studies: int, jobs: int | None)
     asked = PowerOptions(**options)
     scenario = stated_scenario(asked)
     plan = plan_of(asked, scenario, asked.design, asked.n_readers, int(cases))
-    findings = Trial(scenario.model(asked.effect or 0), plan).run(Workers(jobs), n_studies, 1)
+    trial = Trial(scenario.model(asked.effect or 0), plan, symmetric=asked.symmetric)
+    findings = trial.run(Workers(jobs), n_studies, 1)
     return Tally.of(findings, 0.95, asked.margin and -asked.margin).power
 
 

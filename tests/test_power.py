@@ -14,13 +14,16 @@ from readerlab.analysis.detection.study import open_study
 from readerlab.cli import main
 from readerlab.numerics.workers import Workers
 from readerlab.options import MrmcOptions, ReadOptions
-from readerlab.planning.models.latent_moments import drift, true_components
+from readerlab.planning.models.latent_moments import true_components
 from readerlab.planning.models.plan import Plan
-from readerlab.planning.power.calculators import least
+from readerlab.planning.power.calculators import ByFormula, Point, least
 from readerlab.planning.power.formula import Formula
 from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.power.uncertainty import uncertainty
 from readerlab.planning.scenarios.assumptions import stated_scenario
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
+from readerlab.planning.scenarios.pilot_levels import Luck, ReaderScatter
+from readerlab.planning.scenarios.pilots import open_scenario
 from readerlab.planning_options import PowerOptions
 from readerlab.ratings.reading import read_ratings
 
@@ -36,6 +39,8 @@ def power_of(**options):
     [
         ({"baseline": 0.9, "effect": 0.05}, Plan(6, 170)),
         ({"margin": 0.07}, Plan(5, 150)),
+        ({"margin": 0.05, "baseline": 0.97}, Plan(6, 80)),
+        ({"margin": 0.05, "baseline": 0.97, **PC}, Plan(4, 90)),
         ({"effect": 0.1, **PC}, Plan(5, 120, "split-plot")),
         ({"effect": 0.1, **PC}, Plan(5, 300, "doctor-patient")),
         ({"effect": -0.12, **PC}, Plan(5, 300, "hybrid", same_cases=False)),
@@ -80,7 +85,9 @@ def test_each_solution_is_the_least_that_is_enough():
 
 @pytest.mark.parametrize("first", [0, 3, 4, 11, 12, 499, 500, 501])
 def test_the_search_finds_the_first_number(first):
-    assert least(lambda x: x >= first, 3, 500) == (max(first, 3) if first <= 500 else None)
+    expected = max(first, 3) if first <= 500 else None
+    for shape in (np.sign, np.tanh, lambda x: x**3, lambda x: min(x, 0)):
+        assert least(lambda x, shape=shape: shape(x - first), 3, 500) == expected
 
 
 def test_the_cheapest_design_beats_every_other_plan_that_is_enough():
@@ -152,6 +159,7 @@ def test_failed_studies_are_shown_and_stay_in_the_count():
         n_cases=6,
         method="simulation",
         simulations=50,
+        symmetric=True,
         **PC,
     )
     found = result.tables["power"].iloc[0]
@@ -162,20 +170,80 @@ def test_failed_studies_are_shown_and_stay_in_the_count():
     assert "counted as finding nothing" in result.methods
 
 
+def pilots(stated, plan, n):
+    """The true calculator, and scenarios from pilots that were drawn from its model."""
+    truth = ByFormula(stated_scenario(stated), Formula("one-shot"), stated)
+    model, rng = truth.scenario.model(stated.effect), np.random.default_rng(0)
+    # The textbook method fits no latent model, which is most of the time.
+    tables = (model.tables(rng, plan)[0] for _ in range(n))
+    return truth, [open_scenario(table, PowerOptions(), {}, "or")[0] for table in tables]
+
+
 def test_the_range_from_a_pilot_holds_the_true_power_four_times_in_five():
-    model = stated_scenario(PowerOptions(outcome="pc", effect_sd=0.04)).model(0.07)
-    formula, plan, n = Formula("one-shot"), Plan(8, 200), 40
-    truth, covered = formula.power(true_components(model), plan, 0.07, drift(model)), 0
-    for seed in np.random.SeedSequence(0).spawn(n):
-        table, _ = model.tables(np.random.default_rng(seed), Plan(5, 80))
-        pilot = DetectionPilot.of(
-            open_study(read_ratings(table, ReadOptions()), MrmcOptions()), (0, 1), "auto"
+    stated, plan = PowerOptions(outcome="pc", effect=0.07, effect_sd=0.04), Plan(8, 200)
+    truth, scenarios = pilots(stated, Plan(5, 80), 40)
+    power, covered = truth.predicted(plan, 0.07), []
+    for scenario in scenarios:
+        calculator = ByFormula(scenario, truth.formula, PowerOptions(resamples=40))
+        low, high = uncertainty(calculator, Point(plan, 0.07, np.nan)).range
+        covered.append(low <= power <= high)
+    assert np.mean(covered) >= 0.8 - 3 * np.sqrt(0.16 / 40)
+
+
+def test_plans_from_a_small_pilot_seldom_fall_far_short():
+    """benchmarks/pilot_plans.py has more pilots, and other truths."""
+    truth, scenarios = pilots(PowerOptions(effect=0.05, effect_sd=0.02), Plan(4, 60), 120)
+    found = {}
+    for plug_in in (False, True):
+        calculators = (
+            ByFormula(s, truth.formula, PowerOptions(plug_in=plug_in)) for s in scenarios
         )
-        powers = [
-            formula.power(pilot.redrawn(each), plan, 0.07, drift(model)) for each in seed.spawn(20)
-        ]
-        covered += np.percentile(powers, 10) <= truth <= np.percentile(powers, 90)
-    assert covered / n == near(0.8, 3 * np.sqrt(0.16 / n))
+        points = (each.solve(lambda n: (Plan(10, n), 0.05), 20, 5000) for each in calculators)
+        found[plug_in] = np.array([truth.predicted(p.plan, 0.05) for p in points if p])
+    assert len(found[False]) >= 110
+    assert np.mean(found[False] < 0.7) <= 0.1 < np.mean(found[True] < 0.7)
+    assert 0.78 <= found[False].mean() <= 0.9
+
+
+def test_the_plug_in_answer_stands_beside_the_averaged_one():
+    given = {
+        "source": "example:roc",
+        "effect": 0.06,
+        "n_readers": 12,
+        "n_cases": 200,
+        "resamples": 20,
+    }
+    for option, sought in (
+        ("n_cases", "cases"),
+        ("n_readers", "readers"),
+        ("effect", "effect"),
+        (None, "power"),
+    ):
+        asked = given | ({option: None} if option else {})
+        result, exact = readerlab.power(**asked), readerlab.power(**asked, plug_in=True)
+        assert (
+            result.tables["power"][f"plug_in_{sought}"].item()
+            == exact.tables["power"][sought].item()
+        )
+        assert "(plug-in)" in result.conclusion
+        assert "plug-in" not in exact.conclusion
+
+
+def test_the_readers_spread_is_a_posterior_quantile():
+    """Of SDs drawn from the prior, those whose simulated scatter is like the one that was seen."""
+    rng, seen = np.random.default_rng(0), ReaderScatter(0.003, 0.001, 4, 0.03)
+    sds = 0.87 * 0.03 * np.exp(0.5 * rng.standard_t(10, 1_000_000))
+    scatter = (sds**2 + seen.noise) * rng.chisquare(4, len(sds)) / 4
+    kept = sds[abs(scatter / seen.variance - 1) < 0.03]
+    ours = [np.sqrt(seen.true_variance(Luck(share, 0.5))) for share in (0.1, 0.5, 0.9)]
+    assert ours == pytest.approx(np.quantile(kept, (0.1, 0.5, 0.9)), rel=0.03)
+
+
+def test_simulated_studies_take_the_pilots_possibilities_in_turn():
+    scenario = stated_scenario(PowerOptions(outcome="pc"))
+    small, large = scenario.model(0), scenario.model(0.19)
+    findings = list(Trial(small, Plan(5, 300), others=(large,)).run(Workers(1), 20, 0))
+    assert [found.estimate > 0.1 for found in findings] == [False, True] * 10
 
 
 @pytest.mark.parametrize("method", ["one-shot", "or"])

@@ -135,6 +135,8 @@ class PowerOptions(SimulateOptions):
     margin: float | None = None
     method: PowerMethod = "auto"
     fixed: Fixed | None = None
+    symmetric: bool = False
+    plug_in: bool = False
     simulations: int = 1000
     resamples: int = 400
     cost_reader: float | None = None

@@ -41,6 +41,8 @@ def power(
     margin: float | None = None,
     method: PowerMethod = "auto",
     fixed: Fixed | None = None,
+    symmetric: bool = False,
+    plug_in: bool = False,
     design: DesignChoice = "crossed",
     groups: int = 2,
     readers_per_case: int = 2,

@@ -13,6 +13,8 @@ PLANNING_HELP = {
         "grading and pairs, the lowest odds ratio that is, such as 0.5.",
         "method": "formula is for the default analysis, which is one-shot where that suits. or is "
         "Hillis, Obuchowski and Berbaum's formula. auto simulates only where there is no formula.",
+        "symmetric": "Plan for mrmc --symmetric, which near 1 shows non-inferiority too easily.",
+        "plug_in": "Take a pilot's variances as exact. The plan is then often too small.",
     },
     "Design": {
         "study": "Write the chosen design and the sample-size paragraph into this study's "

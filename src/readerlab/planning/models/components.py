@@ -5,6 +5,7 @@ A component is named by what it varies with: classes of cases (see `Plan`), then
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -63,11 +64,9 @@ class Drift:
 
     def slope(self, overlap: Overlap, same_cases: bool) -> float:
         """The relative change of the estimated variance when the estimate is one SE higher."""
-        ones = dict.fromkeys(self.here.apart, 1.0)
-        shares = {name: part.mean() for name, part in reader_covariances(ones, overlap).items()}
 
         def total(sizes: Sizes) -> float:
-            return float(sum(share * sizes[name] for name, share in shares.items()))
+            return sum(mean_parts(sizes, overlap).values())
 
         variance, gap = total(self.here.sizes(same_cases)), total(self.here.lopsided)
         # The regression of each figure's estimate on the difference.
@@ -78,12 +77,23 @@ class Drift:
 
 def reader_covariances(sizes: Sizes, overlap: Overlap) -> dict[str, FloatArray]:
     """Per component: what it adds to the covariance of the readers' own differences."""
-    factors = {kind: overlap(kind) for kind in "NDC" if kind in sizes}
+    patterns = _patterns(tuple(sizes), overlap)
+    return {name: size * patterns[name][0] for name, size in sizes.items()}
+
+
+def mean_parts(sizes: Sizes, overlap: Overlap) -> dict[str, float]:
+    """Per component: what it adds to the variance of the readers' mean."""
+    patterns = _patterns(tuple(sizes), overlap)
+    return {name: size * patterns[name][1] for name, size in sizes.items()}
+
+
+@lru_cache(maxsize=8)
+def _patterns(names: tuple[str, ...], overlap: Overlap) -> dict[str, tuple[FloatArray, float]]:
+    """The covariance that a component of 1 gives, and its mean."""
+    factors = {kind: overlap(kind) for kind in "NDC" if kind in names}
     factors["R"] = np.eye(len(next(iter(factors.values()))))
-    return {
-        name: size * np.prod([factors[kind] for kind in name], axis=0)
-        for name, size in sizes.items()
-    }
+    found = {name: np.prod([factors[kind] for kind in name], axis=0) for name in names}
+    return {name: (pattern, float(pattern.mean())) for name, pattern in found.items()}
 
 
 def expected_scatter(covariance: FloatArray) -> tuple[float, float]:

@@ -1,7 +1,7 @@
 """The power of one plan, by formula or by simulation, and the least plan that has enough."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy import optimize
@@ -10,6 +10,7 @@ from readerlab.numerics.workers import Workers
 from readerlab.phrases import counted
 from readerlab.planning.models.plan import Plan
 from readerlab.planning.power.formula import Formula
+from readerlab.planning.power.margin import margin_test
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.scenario import Scenario
 from readerlab.planning_options import PowerOptions
@@ -18,6 +19,7 @@ Path = Callable[[int], tuple[Plan, float]]  # plans and effects whose power rise
 
 _MOST_ATTEMPTS = 8
 _NEAR = 0.97
+_FEW_NODES = 8
 
 
 @dataclass(frozen=True)
@@ -34,13 +36,34 @@ class ByFormula:
     formula: Formula
     options: PowerOptions
 
+    @property
+    def is_averaged(self) -> bool:
+        """Over what a pilot leaves possible. The textbook formula is not."""
+        is_plug_in = self.options.plug_in or self.options.method == "or"
+        return self.scenario.with_luck is not None and not is_plug_in
+
+    @property
+    def possibilities(self) -> list[Scenario]:
+        return self.scenario.possibilities if self.is_averaged else [self.scenario]
+
     def distance(self, effect: float) -> float:
         null = self.scenario.null(self.options.margin)
         return self.scenario.linear(effect) - self.scenario.linear(null)
 
     def predicted(self, plan: Plan, effect: float, stretch: float = 1.0) -> float:
-        components, drift = self.scenario.components(effect), self.scenario.drift(effect)
-        return self.formula.power(components, plan, stretch * self.distance(effect), drift)
+        return float(np.mean(self.powers(self.possibilities, plan, effect, stretch)))
+
+    def powers(
+        self, scenarios: list[Scenario], plan: Plan, effect: float, stretch: float = 1.0
+    ) -> list[float]:
+        """The scenarios differ from ours in their variances alone."""
+        distance, drift = stretch * self.distance(effect), self.scenario.drift(effect)
+        margin = margin_test(self.scenario, effect, self.options.margin)
+        formula = replace(self.formula, n_nodes=_FEW_NODES) if len(scenarios) > 1 else self.formula
+        return [
+            formula.power(each.components(effect), plan, distance, drift, margin)
+            for each in scenarios
+        ]
 
     def point(self, plan: Plan, effect: float) -> Point:
         return Point(plan, effect, self.predicted(plan, effect))
@@ -50,7 +73,7 @@ class ByFormula:
         return 1.0
 
     def solve(self, path: Path, low: int, high: int) -> Point | None:
-        found = least(lambda x: self.predicted(*path(x)) >= self.options.target, low, high)
+        found = least(lambda x: self.predicted(*path(x)) - self.options.target, low, high)
         return None if found is None else self.point(*path(found))
 
 
@@ -64,7 +87,8 @@ class BySimulation(ByFormula):
     def point(self, plan: Plan, effect: float) -> Point:
         if (plan, effect) not in self.points:
             options, scenario = self.options, self.scenario
-            trial = Trial(scenario.model(effect), plan, options.level)
+            first, *others = (each.model(effect) for each in self.possibilities)
+            trial = Trial(first, plan, options.level, options.symmetric, tuple(others))
             title = f"Simulating {counted(plan.readers, 'reader')}, {counted(plan.cases, 'case')}"
             findings = trial.run(self.workers, options.simulations, options.seed, title)
             null = scenario.null(options.margin)
@@ -90,7 +114,7 @@ class BySimulation(ByFormula):
         aim = target
         for _ in range(_MOST_ATTEMPTS):
             stretch = float(np.mean(stretches[-3:] or [1.0]))
-            x = least(lambda x: self.predicted(*path(x), stretch) >= aim, low, high)  # noqa: B023
+            x = least(lambda x: self.predicted(*path(x), stretch) - aim, low, high)  # noqa: B023
             if x is None or (best is not None and x > _NEAR * (high + 1)):
                 break
             point = self.point(*path(x))
@@ -105,16 +129,22 @@ class BySimulation(ByFormula):
         return best
 
 
-def least(is_enough: Callable[[int], bool], low: int, high: int) -> int | None:
-    """The first whole number from `low` to `high` that is enough, by doubling and then halving."""
+def least(excess: Callable[[int], float], low: int, high: int) -> int | None:
+    """The first whole number from `low` to `high` whose excess is not negative; it must rise."""
     if low > high:
         return None
-    below, above = low - 1, low
-    while not is_enough(above):
+    below, short, above = low - 1, -np.inf, low
+    while (spare := excess(above)) < 0:
         if above == high:
             return None
-        below, above = above, min(high, low + 2 * (above - low) + 8)
+        below, short, above = above, spare, min(high, 4 * above + 4)
+    last_side = 0
     while above - below > 1:
-        middle = (above + below) // 2
-        below, above = (below, middle) if is_enough(middle) else (middle, above)
+        # Power is near a straight line in the logarithm. An end that stays is given less weight.
+        guess = below * (above / max(below, 1)) ** (short / (short - spare))
+        middle = min(max(round(guess), below + 1), above - 1) if spare else (above + below) // 2
+        if (found := excess(middle)) < 0:
+            below, short, spare, last_side = middle, found, spare / (1 + (last_side < 0)), -1
+        else:
+            above, spare, short, last_side = middle, found, short / (1 + (last_side > 0)), 1
     return above

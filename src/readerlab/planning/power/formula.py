@@ -1,28 +1,33 @@
 """Power from variance components, for a two-sided test or one of non-inferiority."""
 
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
 from scipy import special
 
 from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.inference import critical_value
 from readerlab.numerics.pooling import FEW_READERS, Pooled
+from readerlab.numerics.score_limits import case_df, case_step
 from readerlab.options import Fixed
 from readerlab.planning.models.components import (
     Components,
     Drift,
     expected_scatter,
+    mean_parts,
     reader_covariances,
 )
 from readerlab.planning.models.plan import Plan
+from readerlab.planning.power.margin import MarginTest
 
 # The first three name the test that will be made. The last is the textbook formula.
 Rule = Literal["one-shot", "hillis", "guarded", "hillis-obuchowski-berbaum"]
 
 _NORMAL_DF = 1e6
 _LEAST_SPREAD = 0.5  # past this, a straight line no longer describes the drift
-_NODES, _WEIGHTS = special.roots_sh_legendre(24)
+_quadrature = cache(special.roots_sh_legendre)
 
 
 @dataclass(frozen=True)
@@ -33,6 +38,10 @@ class Expected:
     scatter_df: float  # below the readers' df where their cases overlap unevenly
     case_spread: float  # the cases' term in Satterthwaite's df
     case_df: float
+    apart: float  # the sum of the two figures' own variances
+    apart_by_cases: float
+    case_weights: FloatArray  # 1 over the cases of each class
+    readers_per_case: float
 
     @classmethod
     def of(cls, components: Components, plan: Plan) -> "Expected":
@@ -43,13 +52,26 @@ class Expected:
         between = scatter / plan.readers
         noise = between - sizes["R"] / plan.readers
         counts = {"N": plan.n_absent, "D": plan.n_present, "C": plan.per_modality}
+        means = mean_parts(sizes, plan.overlap)
         case_spread = sum(
-            sum(part.mean() for name, part in parts.items() if kind in name) ** 2
+            sum(part for name, part in means.items() if kind in name) ** 2
             / (plan.n_sets * (counts[kind] - 1))
             for kind in components.classes
         )
         pooled = Pooled(between, plan.readers - 1, covariance.mean() - between, noise)
-        return cls(pooled, scatter_df, case_spread, plan.cases - 1)
+        own = mean_parts(components.apart, plan.overlap)
+        apart = sum(own.values())
+        weights = 1 / np.array([counts[kind] for kind in components.classes])
+        return cls(
+            pooled,
+            scatter_df,
+            case_spread,
+            plan.cases - 1,
+            apart,
+            apart - own["R"],
+            weights,
+            float(plan.loads().sum() / plan.per_modality),
+        )
 
 
 @dataclass(frozen=True)
@@ -58,52 +80,101 @@ class Formula:
     level: float = 0.95
     one_sided: bool = False  # at half of 1 - level, as the interval's lower limit is
     fixed: Fixed | None = None
+    symmetric: bool = False  # as the option of `mrmc`
+    n_nodes: int = 24  # for the readers' scatter
 
     def power(
-        self, components: Components, plan: Plan, distance: float, drift: Drift | None = None
+        self,
+        components: Components,
+        plan: Plan,
+        distance: float,
+        drift: Drift | None = None,
+        margin: MarginTest | None = None,
     ) -> float:
         """`distance` is from the null hypothesis, or the margin, to the true difference."""
         expected = Expected.of(components, plan)
         pooled = expected.pooled
-        if self.fixed or self.rule == "hillis-obuchowski-berbaum":
+        if (
+            self.fixed == "cases"
+            or self.rule == "hillis-obuchowski-berbaum"
+            or (self.fixed and self.symmetric)
+        ):
             by_fixed = {"readers": np.inf, "cases": pooled.reader_df, None: pooled.hillis_df}
             df, shift = np.array([by_fixed[self.fixed]]), distance / np.sqrt(self.variance(pooled))
             return float(self._beyond(self._critical(df), df, shift)[0])
         slope = drift.slope(plan.overlap, plan.same_cases) if drift else 0.0
         side = -1 if distance < 0 and not self.one_sided else 1  # on which the truth lies
-        return self._over_scatter(expected, side * distance, side * slope)
+        return self._over_scatter(
+            expected, side * distance, side * slope, None if self.symmetric else margin
+        )
 
     def variance(self, pooled: Pooled) -> float:
         if self.fixed == "readers":
             return pooled.shared_cases + pooled.case_noise
         return pooled.between_readers if self.fixed == "cases" else pooled.variance
 
-    def _over_scatter(self, expected: Expected, distance: float, slope: float) -> float:
+    def _over_scatter(
+        self, expected: Expected, distance: float, slope: float, margin: MarginTest | None
+    ) -> float:
         """The test takes its variance and its df from how the readers happen to scatter. With few
         readers, putting in the expected scatter misjudges the power, so this averages over it."""
-        mean = expected.pooled
-        luck = special.chdtri(expected.scatter_df, _NODES) / expected.scatter_df
+        mean, usual = expected.pooled, self.variance(expected.pooled)
+        nodes, weights = _quadrature(self.n_nodes)
+        luck = special.chdtri(expected.scatter_df, nodes) / expected.scatter_df
         seen = [
             Pooled(between, mean.reader_df, mean.shared_cases, mean.case_noise)
             for between in mean.between_readers * luck
         ]
         variance, df = np.array([self._spread(pooled, expected) for pooled in seen]).T
-        critical = self._critical(df) * np.sqrt(variance / mean.variance)
-        case_df = variance**2 / max(expected.case_spread, 1e-100)
-        shift = distance / np.sqrt(mean.variance)
-        # The bar rises with the estimate, which leaves this much of the estimate's own spread.
-        left = np.maximum(1 - critical * slope / 2, _LEAST_SPREAD)
-        chances = self._beyond(critical / left, np.maximum(case_df, 1), shift / left)
-        return float(np.clip(_WEIGHTS @ chances, 0, 1))
+        t = self._critical(df)
+        critical = t * np.sqrt(variance / usual)
+        df_of_cases = np.maximum(variance**2 / max(expected.case_spread, 1e-100), 1)
+
+        def power(critical: FloatArray, shift: float, slope: float = 0.0) -> float:
+            # The bar rises with the estimate, which leaves this much of the estimate's own spread.
+            left = np.maximum(1 - critical * slope / 2, _LEAST_SPREAD)
+            chances = self._beyond(critical / left, df_of_cases, shift / left)
+            return float(np.clip(weights @ chances, 0, 1))
+
+        if margin is None:
+            return power(critical, distance / np.sqrt(usual), slope)
+        apart = expected.apart_by_cases if self.fixed else expected.apart
+        return sum(
+            chance
+            * power(
+                critical * self._stretches(test, expected, times * variance, times * apart, t),
+                distance / np.sqrt(times * usual),
+            )
+            for chance, times, test in margin.levels(
+                mean.shared_cases + mean.case_noise, expected.apart_by_cases
+            )
+        )
+
+    def _stretches(
+        self,
+        margin: MarginTest,
+        expected: Expected,
+        variance: FloatArray,
+        apart: float,
+        t: FloatArray,
+    ) -> FloatArray:
+        """They change smoothly with the scatter, so a few are enough."""
+        step = case_step(float(expected.case_weights.max()), margin.kind, expected.readers_per_case)
+        z = critical_value(np.inf, self.level)
+        places = np.arange(len(t))
+        some = places[len(t) // 4 :: len(t) // 4 + 1]
+        found = [margin.stretch(float(variance[i]), apart, step, float(t[i]), z) for i in some]
+        return np.interp(places, some, found)
 
     def _spread(self, pooled: Pooled, expected: Expected) -> tuple[float, float]:
-        if self.rule == "hillis":
-            return pooled.variance, pooled.hillis_df
+        if self.fixed:
+            return self.variance(pooled), case_df(expected.case_weights)
         if self.rule == "guarded":
             return pooled.guarded(expected.case_df)
         spread = pooled.between_readers**2 / pooled.reader_df + expected.case_spread
-        df = max(pooled.variance**2 / spread, pooled.reader_df)
-        if pooled.reader_df < FEW_READERS:
+        is_hillis = self.rule == "hillis"
+        df = pooled.hillis_df if is_hillis else max(pooled.variance**2 / spread, pooled.reader_df)
+        if pooled.reader_df < FEW_READERS and not (is_hillis and self.symmetric):
             df = min(df, pooled.guarded(expected.case_df)[1])
         return pooled.variance, df
 

@@ -10,7 +10,6 @@ from readerlab.planning.power import wording
 from readerlab.planning.power.calculators import Point
 from readerlab.planning.power.formula import Expected
 from readerlab.planning.power.sizing import LEAST_SOUGHT, Sizing, needed_classes
-from readerlab.planning.power.uncertainty import Uncertainty
 from readerlab.planning.scenarios.scenario import DetectionScenario
 from readerlab.result import Note
 
@@ -20,9 +19,7 @@ _FORMULA_FIGURE = 0.93
 _LARGEST_MISFIT = 0.03
 
 
-def plan_notes(
-    sizing: Sizing, tables: dict[str, pd.DataFrame], doubt: Uncertainty | None
-) -> Iterator[Note]:
+def plan_notes(sizing: Sizing, tables: dict[str, pd.DataFrame]) -> Iterator[Note]:
     yield from sizing.scenario.notes
     if tables["power"]["power"].isna().any():
         yield Note("out_of_reach", "A plan with no power in the table does not reach the target.")
@@ -35,13 +32,6 @@ def plan_notes(
             "result, in all that was simulated, and counted as finding nothing: "
             f"{listed(failures['reason'].unique(), 'or')}.",
             caution=tally is None or tally.n_failed > 0.01 * tally.n,
-        )
-    if doubt and doubt.n_failed:
-        yield Note(
-            "failed_resamples",
-            f"{doubt.n_failed:,} of the {sizing.options.resamples:,} redrawn pilots gave no "
-            "variances, so the range of the power rests on the others.",
-            caution=True,
         )
     if sizing.chosen:
         yield from _of_chosen(sizing, sizing.chosen)

@@ -33,6 +33,10 @@ _FIELDS = (
     Field("power", "Power", "percent"),
     Field("mc_se", "MC error", "percent"),
     Field("failed", "Failed", "count"),
+    Field("plug_in_readers", "Plug-in readers", "count"),
+    Field("plug_in_cases", "Plug-in cases", "count"),
+    Field("plug_in_effect", "Plug-in effect", "significant"),
+    Field("plug_in_power", "Plug-in power", "percent"),
     Field("ceiling", "Ceiling", "percent"),
 )
 
@@ -70,6 +74,8 @@ def _points_table(sizing: Sizing, points: list[Point]) -> pd.DataFrame:
 
 def _rows_table(sizing: Sizing, rows: list[Row]) -> pd.DataFrame:
     table = pd.DataFrame([_record(sizing, row.plan, row.point) for row in rows])
+    if sizing.calculator.is_averaged:
+        table[f"plug_in_{sizing.sought}"] = [row.plug_in for row in rows]
     has_ceiling = sizing.sought in {"cases", "power"}
     return table.assign(ceiling=[row.ceiling for row in rows]) if has_ceiling else table
 
@@ -194,13 +200,20 @@ def _view(caption: str, table: pd.DataFrame, sizing: Sizing, in_summary: bool = 
     """Without the columns that would say the same in every row."""
     rows = table.assign(
         pairing=table["same_cases"].map({True: "paired", False: "unpaired"}),
-        **{name: _rounded_down(table[name]) for name in ("power", "ceiling") if name in table},
+        **{
+            name: _rounded_down(table[name])
+            for name in ("power", "plug_in_power", "ceiling")
+            if name in table
+        },
     )
     hidden = {name for name in ("design", "pairing") if rows[name].nunique() == 1}
     hidden |= {when(sizing.sought != "effect", "effect")}
     fields = tuple(f for f in _FIELDS if f.column in rows and f.column not in hidden)
     legend = when("mc_se" in rows, " MC error is the Monte Carlo standard error.") + when(
         "ceiling" in rows, " The ceiling is the power with endless cases, by formula."
+    )
+    legend += when(
+        f"plug_in_{sizing.sought}" in rows, " Plug-in takes the pilot's variances as exact."
     )
     return TableView(caption + legend, rows, fields, in_summary)
 
@@ -249,9 +262,9 @@ def _doubt_section(sizing: Sizing, doubt: Uncertainty) -> Section:
     options, text = sizing.options, ""
     if not np.isnan(doubt.assurance):
         text = (
-            f"The pilot's variances were redrawn {options.resamples:,} times, and the chosen "
-            f"plan's power was found by formula for each. It reached {percent(options.target)} in "
-            f"{100 * doubt.assurance:.0f}% of them."
+            f"{options.resamples:,} sets of variances that fit the pilot were drawn, and the "
+            "chosen plan's power was found by formula for each. It reached "
+            f"{percent(options.target)} in {100 * doubt.assurance:.0f}% of them."
         )
     fields = (
         Field("scenario", "Variances", "text"),

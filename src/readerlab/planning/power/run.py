@@ -34,7 +34,7 @@ def run_power(
     with open_workers(options.jobs, options.scheduler, progress) as workers:
         sizing = Sizing(_calculator(scenario, options, workers))
         chosen = sizing.chosen
-        doubt = uncertainty(sizing.calculator, chosen, workers) if chosen else None
+        doubt = uncertainty(sizing.calculator, chosen) if chosen else None
         tables = presentation.plan_tables(sizing, doubt)
     methods, references = number_citations(wording.paragraph(sizing, doubt))
     pilot: dict[str, Any] = {"source": "Stated assumptions"}
@@ -47,7 +47,7 @@ def run_power(
         title="Sample size and power",
         conclusion=wording.conclusion(sizing, doubt),
         tables=tables,
-        notes=cautions_first(plan_notes(sizing, tables, doubt)),
+        notes=cautions_first(plan_notes(sizing, tables)),
         settings={
             **vars(options),
             **pilot,
@@ -87,7 +87,9 @@ def _calculator(scenario: Scenario, options: PowerOptions, workers: Workers) -> 
     elif isinstance(scenario, DetectionScenario):
         is_one_shot = scenario.pilot.is_one_shot if scenario.pilot else scenario.outcome != "froc"
         rule = "one-shot" if is_one_shot else "hillis"
-    formula = Formula(rule, options.level, options.margin is not None, options.fixed)
+    formula = Formula(
+        rule, options.level, options.margin is not None, options.fixed, options.symmetric
+    )
     if options.method == "simulation":
         return BySimulation(scenario, formula, options, workers)
     return ByFormula(scenario, formula, options)

@@ -11,7 +11,7 @@ from readerlab.errors import OptionError
 from readerlab.options import DesignKind
 from readerlab.phrases import counted, when
 from readerlab.planning.models.plan import Plan
-from readerlab.planning.power.calculators import ByFormula, BySimulation, Point, least
+from readerlab.planning.power.calculators import ByFormula, BySimulation, Path, Point, least
 from readerlab.planning.scenarios.scenario import GradingScenario, Scenario
 from readerlab.planning_options import MAX_CASES, MAX_READERS, PowerOptions, SimulateOptions
 
@@ -68,6 +68,7 @@ class Row:
     plan: Plan
     point: Point | None
     ceiling: float = np.nan  # the power with endless cases
+    plug_in: float = np.nan  # what is sought, if a pilot's variances were exact
 
 
 @dataclass
@@ -168,11 +169,27 @@ class Sizing:
         return why_impossible(self.scenario, plan)
 
     def _row(self, plan: Plan) -> Row:
-        if self.sought == "effect":
-            return Row(plan, self._least_effect(plan))
+        ceiling = self.ceiling(plan) if self.sought in {"cases", "power"} else np.nan
         if self.sought == "power":
-            return Row(plan, self.calculator.point(plan, self.effect), self.ceiling(plan))
-        smallest = self._smallest(plan)
+            point = self.calculator.point(plan, self.effect)
+            return Row(plan, point, ceiling, self._plug_in(point))
+        path, low, high = self._search(plan)
+        is_futile = self.is_simulated and ceiling < self.options.target
+        found = None if is_futile else self.calculator.solve(path, low, high)
+        return Row(
+            found.plan if found else path(high)[0],
+            found,
+            ceiling,
+            self._plug_in(found, path, low, high),
+        )
+
+    def _search(self, plan: Plan) -> tuple[Path, int, int]:
+        """What is sought, as a path with its first and last number."""
+        scenario = self.scenario
+        if self.sought == "effect":
+            size = 0.01 if scenario.is_ratio else 0.001 if self.is_simulated else 0.0001
+            most = int((scenario.effect_range[1] - scenario.no_effect) / size)
+            return lambda x: (plan, round(scenario.no_effect + x * size, 4)), 1, most
         name, step, limit = (
             ("cases", plan.n_sets, MAX_CASES)
             if self.sought == "cases"
@@ -182,20 +199,27 @@ class Sizing:
         def path(x: int) -> tuple[Plan, float]:
             return replace(plan, **{name: x * step}), self.effect  # type: ignore[arg-type]
 
-        low, high = getattr(smallest, name) // step, limit // step
-        high = (least(lambda x: bool(self.why_not(path(x)[0])), low, high) or high + 1) - 1
-        ceiling = self.ceiling(plan) if self.sought == "cases" else np.nan
-        is_futile = self.is_simulated and ceiling < self.options.target
-        point = None if is_futile else self.calculator.solve(path, low, high)
-        return Row(point.plan if point else path(high)[0], point, ceiling)
+        low, high = getattr(self._smallest(plan), name) // step, limit // step
+        too_large = least(lambda x: 0 if self.why_not(path(x)[0]) else -1, low, high)
+        return path, low, (too_large or high + 1) - 1
 
-    def _least_effect(self, plan: Plan) -> Point | None:
-        scenario = self.scenario
-        step = 0.01 if scenario.is_ratio else 0.001 if self.is_simulated else 0.0001
-        high = int((scenario.effect_range[1] - scenario.no_effect) / step)
-        return self.calculator.solve(
-            lambda x: (plan, round(scenario.no_effect + x * step, 4)), 1, high
-        )
+    def _plug_in(
+        self, point: Point | None, path: Path | None = None, low: int = 0, high: int = 0
+    ) -> float:
+        """What is sought, if the pilot's variances were exact. It is not simulated again: the
+        formula is scaled to the simulated point."""
+        calculator = self.calculator
+        if not calculator.is_averaged:
+            return np.nan
+        exact = ByFormula(self.scenario, calculator.formula, replace(self.options, plug_in=True))
+        stretch = calculator.stretch(point) if point else 1.0
+        if path is None:
+            return exact.predicted(point.plan, point.effect, stretch) if point else np.nan
+        x = least(lambda x: exact.predicted(*path(x), stretch) - self.options.target, low, high)
+        if x is None:
+            return np.nan
+        plan, effect = path(x)
+        return effect if self.sought == "effect" else float(getattr(plan, self.sought))
 
     def ceiling(self, plan: Plan) -> float:
         """With endless cases, only the readers' own differences are left."""

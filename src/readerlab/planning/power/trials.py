@@ -19,6 +19,7 @@ from readerlab.analysis.grading import effects, ratios
 from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
 from readerlab.analysis.grading.run import prepare
 from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.mrmc.safeguards import is_cancelled
 from readerlab.analysis.mrmc.selection import chosen_method
 from readerlab.errors import ReaderlabError
 from readerlab.numerics import one_shot
@@ -26,6 +27,7 @@ from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference import ZERO_VARIANCE, Estimate
 from readerlab.numerics.pooling import FEW_READERS
 from readerlab.numerics.readings import Readings
+from readerlab.numerics.score_limits import AREA, BoundedDifference, Share, case_step
 from readerlab.numerics.workers import Workers
 from readerlab.options import GradingOptions, MrmcOptions, ReadOptions
 from readerlab.planning.models.detection_model import DetectionModel, Targets
@@ -54,6 +56,8 @@ class Trial:
     model: DetectionModel | GradingModel
     plan: Plan
     level: float = 0.95
+    symmetric: bool = False
+    others: tuple[DetectionModel | GradingModel, ...] = ()  # with other variances; they take turns
 
     def run(self, workers: Workers, n: int, seed: int, title: str = "") -> Iterable[Finding]:
         together = 1
@@ -65,9 +69,13 @@ class Trial:
     def findings(self, seeds: Sequence[np.random.SeedSequence]) -> list[Finding]:
         model, plan, level = self.model, self.plan, self.level
         rngs = [np.random.default_rng(seed) for seed in seeds]
+        models: list[Any] = [model, *self.others]
+        turns = [models[sum(seed.spawn_key) % len(models)] for seed in seeds]
         if isinstance(model, DetectionModel):
-            return [_finding(partial(_detected, rng, model, plan, level)) for rng in rngs]
-        tables = [model.table(rng, plan) for rng in rngs]
+            targets = _targets(model, plan)
+            scores = (each.scores(rng, targets) for each, rng in zip(turns, rngs, strict=True))
+            return [_finding(partial(_detected, each, model, self)) for each in scores]
+        tables = [each.table(rng, plan) for each, rng in zip(turns, rngs, strict=True)]
         fitted = _fitted_together(tables, model, plan, level)
         return [
             _finding(partial(_graded, table, fitted.get(index), model, level))
@@ -87,18 +95,16 @@ def _finding(analyse: Callable[[], Mapping[str, Any]]) -> Finding:
     return Finding(estimate, low, high, p, failure)
 
 
-def _detected(
-    rng: np.random.Generator, model: DetectionModel, plan: Plan, level: float
-) -> Mapping[str, Any]:
-    targets = _targets(model, plan)
-    scores = model.scores(rng, targets)
+def _detected(scores: FloatArray, model: DetectionModel, trial: Trial) -> Mapping[str, Any]:
+    plan, level = trial.plan, trial.level
     is_small = plan.readers * plan.n_absent * plan.n_present <= _LARGEST_TABLE
     is_plain = plan.design == "crossed" and plan.same_cases and plan.readers > FEW_READERS
-    if model.outcome == "auc" and is_plain and is_small:
-        found = _crossed_difference(scores.reshape(2, plan.readers, -1), plan.n_absent)
-        if found.variance > ZERO_VARIANCE:  # otherwise a safeguard steps in
+    if model.outcome == "auc" and is_plain and is_small and not trial.symmetric:
+        found = _crossed_difference(scores.reshape(2, plan.readers, -1), plan)
+        if found is not None:
             return found.summary(level)
-    rows, study = targets.rows, _roc_study(model, plan)
+    targets = _targets(model, plan)
+    rows, study = targets.rows, _roc_study(model, plan, trial.symmetric)
     readings = Readings(
         rows.modality * plan.readers + rows.reader,
         rows.case,
@@ -112,16 +118,31 @@ def _detected(
     return method.estimate({1: 1, 0: -1}).summary(level)
 
 
-def _crossed_difference(scores: FloatArray, n_absent: int) -> Estimate:
-    """The second modality less the first. `scores` is 2 x readers x cases, non-diseased first."""
-    absent, present = scores[..., :n_absent, None], scores[..., None, n_absent:]
+def _crossed_difference(scores: FloatArray, plan: Plan) -> Estimate | None:
+    """The second modality less the first, unless a safeguard steps in. `scores` is 2 x readers x
+    cases, non-diseased first."""
+    absent, present = scores[..., : plan.n_absent, None], scores[..., None, plan.n_absent :]
     doubled = (present > absent).view(np.int8) + (present >= absent).view(np.int8)
     # Halves, whose sums over one index are exact in single precision.
-    gains = (doubled[1] - doubled[0]) * np.float32(0.5)
-    moments = one_shot.crossed_moments(gains)
-    variance = moments.covariance
-    return Estimate(
-        float(gains.mean(dtype=float)), variance, one_shot.degrees_of_freedom(variance, [moments])
+    successes = doubled * np.float32(0.5)
+    own = [one_shot.crossed_moments(each) for each in successes]
+    gains = successes[1] - successes[0]
+    moments, by_reader = one_shot.crossed_moments(gains), gains.mean(axis=(1, 2), dtype=float)
+    variance, scatter = moments.covariance, by_reader.var(ddof=1) / plan.readers
+    if min(each.covariance for each in (*own, moments)) <= ZERO_VARIANCE or is_cancelled(
+        variance, scatter
+    ):
+        return None
+    weight = 1 / min(plan.n_absent, plan.n_present)
+    second, first = (Share(np.sqrt(each.biased[-1]), each.covariance, weight, AREA) for each in own)
+    df = one_shot.degrees_of_freedom(variance, [moments])
+    return BoundedDifference(
+        float(by_reader.mean()),
+        variance,
+        df,
+        first=first,
+        second=second,
+        step=case_step(weight, AREA, plan.readers),
     )
 
 
@@ -131,13 +152,15 @@ def _targets(model: DetectionModel, plan: Plan) -> Targets:
 
 
 @lru_cache(maxsize=2)
-def _roc_study(model: DetectionModel, plan: Plan) -> RocStudy:
+def _roc_study(model: DetectionModel, plan: Plan, symmetric: bool) -> RocStudy:
     """Its labels and its metric serve every study of the plan."""
     table, lesions = model.tables(np.random.default_rng(0), plan)
     options = MrmcOptions(listed_reads=lesions is not None)
     if model.outcome in {"sensitivity", "specificity"}:
         options = MrmcOptions(metric=model.outcome, threshold=1)  # type: ignore[arg-type]
-    return open_study(read_ratings(table, ReadOptions(lesions=lesions)), options)
+    return open_study(
+        read_ratings(table, ReadOptions(lesions=lesions)), replace(options, symmetric=symmetric)
+    )
 
 
 def _graded(

@@ -122,7 +122,9 @@ def conclusion(sizing: Sizing, doubt: Uncertainty | None) -> str:
                 f"Of the plans listed that reach {percent(options.target)}, it {best}."
             )
     rows = [row for row in sizing.rows if not chosen or row.plan.design == chosen.plan.design]
-    return " ".join([*sentences, *_out_of_reach(sizing, rows), *_doubt(sizing, doubt)])
+    return " ".join(
+        [*sentences, *_out_of_reach(sizing, rows), *_doubt(sizing, doubt), *_plug_in(sizing)]
+    )
 
 
 def _out_of_reach(sizing: Sizing, rows: list[Row]) -> list[str]:
@@ -137,7 +139,7 @@ def _out_of_reach(sizing: Sizing, rows: list[Row]) -> list[str]:
     if futile := [row for row in short if row.ceiling < sizing.options.target]:
         most = max(futile, key=lambda row: row.plan.readers)
         why = "readers differ so much that"
-        if SD_RAISED in sizing.scenario.notes:
+        if sizing.calculator.is_averaged or SD_RAISED in sizing.scenario.notes:
             why = "if readers differ by as much as the pilot could have missed,"
         sentences.append(
             f"With {most.plan.readers} readers or fewer, no number of cases is enough: {why} "
@@ -166,14 +168,33 @@ def _doubt(sizing: Sizing, doubt: Uncertainty | None) -> list[str]:
         return []
     low, high = map(share, doubt.range)
     if sizing.scenario.origin:
+        lead = (
+            "The power is averaged over what the pilot leaves uncertain, and"
+            if sizing.calculator.is_averaged
+            else "Given how uncertain the pilot's variances are, the power"
+        )
         return [
-            f"Given how uncertain the pilot's variances are, the power could be from {low} to "
+            f"{lead} could be from {low} to "
             f"{high} (80% range{when(sizing.is_simulated and not doubt.points, ', by formula')})."
         ]
     return [
         f"If the effect varies 50% more than assumed, the power is "
         f"{share(doubt.table['power'].iloc[-1])}."
     ]
+
+
+def _plug_in(sizing: Sizing) -> list[str]:
+    row = next((row for row in sizing.rows if row.point is sizing.chosen), sizing.rows[-1])
+    if math.isnan(value := row.plug_in):
+        return []
+    about = when(sizing.is_simulated, "about ")
+    found = {
+        "power": f"give {about}{share(value)} power",
+        "cases": f"ask for {about}{value:,.0f} cases with {counted(row.plan.readers, 'reader')}",
+        "readers": f"ask for {about}{value:,.0f} readers",
+        "effect": f"detect {about}{effect_words(sizing.scenario, value)}",
+    }[sizing.sought]
+    return [f"Taking the pilot's variances as exact (plug-in) would {found}."]
 
 
 def layout(scenario: Scenario, plan: Plan) -> str:
@@ -256,7 +277,16 @@ def paragraph(sizing: Sizing, doubt: Uncertainty | None) -> str:
             f"{sampled}.",
         ]
     made = f"The calculation was made with readerlab {__version__}."
-    return " ".join([*first, assumptions(scenario), _method(sizing), *_doubt(sizing, doubt), made])
+    return " ".join(
+        [
+            *first,
+            assumptions(scenario),
+            _method(sizing),
+            *_doubt(sizing, doubt),
+            *_plug_in(sizing),
+            made,
+        ]
+    )
 
 
 def _method(sizing: Sizing) -> str:
@@ -273,6 +303,12 @@ def _method(sizing: Sizing) -> str:
         "guarded": f"visual grading regression {cite('smedby')}, with the variance from {pooling}",
     }[rule]
     model = f"a Roe-Metz model {cite('roe')}" if rule != "guarded" else "a cumulative-logit model"
+    if (
+        isinstance(scenario, DetectionScenario)
+        and sizing.options.margin
+        and not sizing.options.symmetric
+    ):
+        analysis += " with score limits"
     if not sizing.is_simulated:
         source = when(not scenario.origin, f" of {model}")
         return (

@@ -20,7 +20,7 @@ from readerlab.planning.scenarios.scenario import (
     GradingScenario,
     Scenario,
 )
-from readerlab.planning.scenarios.typical import ASSUMPTIONS, TYPICAL
+from readerlab.planning.scenarios.typical import ASSUMPTIONS, TYPICAL, room
 from readerlab.planning_options import SimulateOptions
 from readerlab.result import Note
 
@@ -38,9 +38,9 @@ def stated_scenario(options: SimulateOptions) -> Scenario:
     outcome = options.outcome or "auc"
     typical = dict(TYPICAL[outcome])
     refuse_given(options, ASSUMPTIONS - typical.keys(), f"with --outcome {outcome}")
-    if "baseline" in typical:  # near 1, readers have less room to differ
-        room = min((1 - (options.baseline or typical["baseline"])) / 0.2, 1)
-        typical |= {name: round(typical[name] * room, 4) for name in ("reader_sd", "effect_sd")}
+    if "baseline" in typical:
+        share = room(options.baseline or typical["baseline"])
+        typical |= {name: round(typical[name] * share, 4) for name in ("reader_sd", "effect_sd")}
         if options.reader_sd is not None:
             typical["effect_sd"] = min(typical["effect_sd"], options.reader_sd)
         typical["reader_sd"] = max(typical["reader_sd"], options.effect_sd or 0)

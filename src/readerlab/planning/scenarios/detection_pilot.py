@@ -16,18 +16,17 @@ from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes
 from readerlab.numerics.figures_of_merit import Figure, UStatistic
 from readerlab.numerics.inference import ZERO_VARIANCE
-from readerlab.numerics.readings import Readings, products
-from readerlab.numerics.resampling import strata, times_drawn
+from readerlab.numerics.readings import Readings, products, ratio
 from readerlab.planning.models.components import (
     Components,
     Sizes,
     expected_scatter,
     reader_covariances,
 )
-from readerlab.planning.models.detection_model import BINARY_CLASS
+from readerlab.planning.models.detection_model import BINARY_CLASS, HIGHEST_FIGURE
 from readerlab.planning.models.plan import overlap_of
-from readerlab.planning.scenarios.pilot_levels import ReaderScatter
-from readerlab.planning.scenarios.typical import TYPICAL
+from readerlab.planning.scenarios.pilot_levels import Luck, ReaderScatter
+from readerlab.planning.scenarios.typical import TYPICAL, room
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,8 @@ class DetectionPilot:
     metric: Metric
     readings: Readings
     is_one_shot: bool  # otherwise the covariances are the jackknife's
-    typical_sd: float  # of readers' effects; zero in the textbook formula, which has no floor
+    typical_sd: float  # of readers' effects
+    has_floor: bool  # the textbook formula has none
     n_cases: int  # `readings` counts clusters
     prevalence: float
 
@@ -74,7 +74,8 @@ class DetectionPilot:
             study.metric,
             readings,
             is_one_shot,
-            0.0 if method == "or" else typical,
+            typical,
+            method != "or",
             *_case_mix(study, pair, readers),
         )
 
@@ -90,10 +91,6 @@ class DetectionPilot:
     def figures(self) -> FloatArray:
         """Modalities x readers."""
         return self.figure.estimate.reshape(2, -1)
-
-    @cached_property
-    def _is_diseased(self) -> FloatArray:
-        return np.bincount(self.readings.case, self.readings.is_diseased) > 0
 
     @property
     def counts(self) -> dict[str, float]:
@@ -159,21 +156,24 @@ class DetectionPilot:
         """Of the readers' own differences."""
         variance = float(np.var(self.figures[1] - self.figures[0], ddof=1))
         noise = self._noise(self._of_cases.sizes_of_cases(self.has_same_cases))
-        return ReaderScatter(variance, *noise, self.typical_sd)
+        baseline = min(self.figures.mean(axis=1).min() / self.metric.largest, HIGHEST_FIGURE)
+        return ReaderScatter(variance, *noise, self.typical_sd, self.has_floor, room(baseline))
 
-    def components(self, variance: float | None = None) -> Components:
-        """For one case. `variance` replaces the one that was seen in the readers' differences."""
-        scatter = self.scatter if variance is None else self.scatter._replace(variance=variance)
+    def components(self, luck: Luck | None = None) -> Components:
+        """For one case: as estimated, or else ones that could as well be true."""
         of_levels = self.figures.var(axis=1, ddof=1).sum() - self._noise(self._of_cases.apart)[0]
         cases_per_unit = 1.0
         if self.readings.has_clusters:
             cases_per_unit = self.n_cases / self.figure.readings.used_cases.sum()
         paired, apart = (
-            {name: size * cases_per_unit for name, size in sizes.items()}
+            {
+                name: size * cases_per_unit
+                for name, size in (self._with_luck(sizes, luck) if luck else sizes).items()
+            }
             for sizes in (self._of_cases.paired, self._of_cases.apart)
         )
         return Components(
-            paired | {"R": scatter.true_variance()}, apart | {"R": max(of_levels, 0.0)}
+            paired | {"R": self.scatter.true_variance(luck)}, apart | {"R": max(of_levels, 0.0)}
         )
 
     def problem(self, same_cases: bool) -> str | None:
@@ -187,27 +187,22 @@ class DetectionPilot:
             return "its figures do not vary from case to case"
         return None
 
-    def redrawn(self, seed: np.random.SeedSequence) -> Components | None:
-        """Components that could as well be the true ones; None if the draw has none.
+    @cached_property
+    def _case_df(self) -> float:
+        """Of the variance that cases give the mean difference. Near 1 it rests on a few of them."""
+        signs = np.repeat([-1.0, 1.0], self.n_readers)
+        squares = np.asarray(signs @ self.figure.changes)[self.figure.readings.used_cases] ** 2
+        kurtosis = float(ratio(np.mean(squares**2), np.mean(squares) ** 2))
+        return 2 * len(squares) / (np.fmax(kurtosis, 3) - 1)
 
-        Cases are bootstrapped. A few readers cannot be, as that would understate their scatter, so
-        that is drawn from the chi-squared distribution.
-        """
-        rng, readings = np.random.default_rng(seed), self.readings
-        kind = 2 * (readings.series // self.n_readers) + self._is_diseased[readings.case]
-        times = times_drawn(strata(readings.case, kind), rng)
-        repeats = times[readings.case]
-        rows = np.repeat(np.arange(len(repeats)), repeats)
-        copy = np.arange(len(rows)) - (repeats.cumsum() - repeats)[rows]
-        drawn = replace(
-            readings.keeping(rows), case=(times.cumsum() - times)[readings.case[rows]] + copy
-        )
-        needed = {"both": (0, 1), "diseased": (1,), "non-diseased": (0,)}[self.metric.needs]
-        counts = [np.bincount(drawn.series, drawn.is_diseased == k, drawn.n_series) for k in needed]
-        if np.min(counts) < 1:
-            return None
-        variance, _, df, _ = self.scatter
-        return replace(self, readings=drawn).components(variance * df / rng.chisquare(df))
+    def _with_luck(self, sizes: Sizes, luck: Luck) -> Sizes:
+        """What the pilot saw of a case is its mean over the readers, with some of their noise."""
+        times, changed = luck.of_case_variance(self._case_df), dict(sizes)
+        for name in (name for name in sizes if "R" not in name):
+            noise = sizes[name + "R"] / self.n_readers
+            changed[name] = max(times * (sizes[name] + noise) - noise, 0.0)
+            changed[name + "R"] *= np.sqrt(times)  # every reader shows it, so it is surer
+        return changed
 
 
 def _case_mix(study: RocStudy, pair: tuple[int, int], readers: IntArray) -> tuple[int, float]:

@@ -4,7 +4,6 @@ from dataclasses import replace
 from itertools import product
 
 import numpy as np
-from scipy import special
 
 from readerlab.analysis.clusters import by_patient
 from readerlab.analysis.comparisons import spoken
@@ -19,7 +18,7 @@ from readerlab.phrases import counted, listed, quoted
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.scenarios.assumptions import MAX_DOSES, dose_levels, refuse_given
-from readerlab.planning.scenarios.pilot_levels import ReaderScatter, compared_level
+from readerlab.planning.scenarios.pilot_levels import Luck, ReaderScatter, compared_level
 from readerlab.planning.scenarios.scenario import TITLES, GradingScenario, Scenario
 from readerlab.planning.scenarios.typical import TYPICAL
 from readerlab.planning_options import SimulateOptions
@@ -28,7 +27,7 @@ from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.table import Ratings
 from readerlab.result import Note
 
-_LIMITS = {"lower": 0.9, "upper": 0.1}  # of an 80% interval, as chi-squared's lower tail
+_LIMITS = {"lower": 0.1, "upper": 0.9}
 
 
 def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
@@ -66,7 +65,7 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
     if len(study.conditions.variables) > 1 + (outcome == "dose"):
         notes.append(_ONE_FACTOR)
     found = default.scatter(contrast)
-    pooled, case_df = found.pooled, found.case_df / 3
+    pooled = found.pooled
 
     scatter = ReaderScatter(
         n_readers * pooled.between_readers,
@@ -75,16 +74,16 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
         TYPICAL["grading"]["effect_sd"],
     )
 
-    def spreads(of_readers: float, of_cases: float) -> tuple[float, float]:
-        """With the readers' scatter and the cases' variance multiplied by these."""
+    def spreads(luck: Luck | None = None) -> tuple[float, float]:
         noise = n_cases * pooled.case_noise  # of one case's mean over the readers
-        of_case = max(of_cases * (case_effect_sd**2 + noise) - noise, 0.0)
-        own = np.sqrt([scatter.true_variance(of_readers), of_case])
+        times = luck.of_case_variance(found.case_df) if luck else 1.0
+        of_case = max(times * (case_effect_sd**2 + noise) - noise, 0.0)
+        own = np.sqrt([scatter.true_variance(luck), of_case])
         stated = options.effect_sd, options.case_effect_sd
         first, second = (float(a if b is None else b) for a, b in zip(own, stated, strict=True))
         return first, second
 
-    effect_sd, case_sd = spreads(1, 1)
+    effect_sd, case_sd = spreads()
     if options.effect_sd is None:
         notes += scatter.notes
     if by_patient(ratings, options)[1].cluster:
@@ -113,15 +112,17 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
         notes=(*study.ratings.sheet.notes, *notes),
         latent=model,
     )
-    variants: dict[str, Scenario] = {
-        f"Readers' and cases' effects vary at the pilot's {name} 80% limits": plain.responding(
-            *spreads(
-                *(float(df / special.chdtri(df, 1 - tail)) for df in (pooled.reader_df, case_df))
-            )
+
+    def with_luck(luck: Luck) -> Scenario:
+        return plain.responding(*spreads(luck))
+
+    variants = {
+        f"Readers' and cases' effects vary at the pilot's {name} 80% limits": with_luck(
+            Luck(share, share)
         )
-        for name, tail in _LIMITS.items()
+        for name, share in _LIMITS.items()
     }
-    return replace(plain.responding(effect_sd, case_sd), variants=variants)
+    return replace(plain.responding(effect_sd, case_sd), variants=variants, with_luck=with_luck)
 
 
 _NO_CASE_EFFECTS = Note(

@@ -1,9 +1,14 @@
 """What pilots of every kind share: choosing the two levels, and how far readers differ."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
+import numpy as np
+from scipy import special
+
 from readerlab.errors import AnalysisError, OptionError
+from readerlab.numerics.arrays import FloatArray
 from readerlab.phrases import listed, quoted
 from readerlab.ratings.cells import cell_text
 from readerlab.result import Note
@@ -22,6 +27,26 @@ SD_RAISED = Note(
     "missed. Give --effect-sd for another.",
 )
 
+# These were set by simulation; benchmarks/pilot_plans.py measures the result.
+_PRIOR_CENTRE, _PRIOR_WIDTH, _PRIOR_DF = 0.87, 0.5, 10  # a t on the logarithm of SD / typical SD
+_CASE_DF_SHARE = 1 / 3  # a covariance between few readers is noisier than a variance over cases
+
+
+class Luck(NamedTuple):
+    """Where the true variances lie among those that the pilot leaves possible, from 0 to 1."""
+
+    of_readers: float
+    of_cases: float
+
+    def of_case_variance(self, df: float) -> float:
+        """What the variance that was seen over cases is multiplied by."""
+        df = max(df * _CASE_DF_SHARE, 2)
+        return float(df / special.chdtri(df, self.of_cases))
+
+
+# A Fibonacci lattice, which covers the square of both evenly with few points.
+EVEN_LUCK = [Luck((i + 0.5) / 13, (5 * (i + 2) % 13 + 0.5) / 13) for i in range(13)]
+
 
 class ReaderScatter(NamedTuple):
     """The variance of the readers' estimated effects, and what cases alone would make it."""
@@ -30,22 +55,41 @@ class ReaderScatter(NamedTuple):
     noise: float
     df: float
     typical_sd: float
+    has_floor: bool = True
+    room: float = 1.0  # the share of the typical SD that is to be expected here
 
     @property
     def floor(self) -> float:
         """A few readers often seem alike by luck. So their true variance is taken as at least half
         of the standard error that it would then have, up to the typical one."""
-        return float(min(self.noise * (2 / self.df) ** 0.5 / 2, self.typical_sd**2))
+        return float(
+            min(self.noise * (2 / self.df) ** 0.5 / 2, self.typical_sd**2) * self.has_floor
+        )
 
     @property
     def notes(self) -> list[Note]:
         if self.variance - self.noise > self.floor:
             return []
-        return [SD_RAISED if self.typical_sd else TAKEN_AS_ALIKE]
+        return [SD_RAISED if self.has_floor else TAKEN_AS_ALIKE]
 
-    def true_variance(self, times: float = 1.0) -> float:
-        """`times` is by how much the scatter is taken to be larger than it was seen."""
-        return max(times * self.variance - self.noise, self.floor)
+    def true_variance(self, luck: Luck | None = None) -> float:
+        """As estimated, or else a quantile of what it could be."""
+        if luck is None:
+            return max(self.variance - self.noise, self.floor)
+        sds, below = _posterior(self)
+        return float(np.interp(luck.of_readers, below, sds) ** 2)
+
+
+@lru_cache(maxsize=4)
+def _posterior(scatter: ReaderScatter) -> tuple[FloatArray, FloatArray]:
+    """SDs of the readers' true effects, and the chance that theirs is smaller."""
+    centre = _PRIOR_CENTRE * scatter.typical_sd * scatter.room
+    edges = np.geomspace(centre / 100, 20 * max(centre, np.sqrt(scatter.variance)), 2001)
+    sds = np.sqrt(edges[1:] * edges[:-1])
+    prior = -(_PRIOR_DF + 1) / 2 * np.log1p((np.log(sds / centre) / _PRIOR_WIDTH) ** 2 / _PRIOR_DF)
+    total = sds**2 + scatter.noise
+    likelihood = -scatter.df / 2 * (np.log(total) + scatter.variance / total)
+    return edges, np.r_[0, special.softmax(prior + likelihood).cumsum()]
 
 
 def compared_level(levels: Sequence[str], base: int, wanted: str | None) -> tuple[int, list[Note]]:

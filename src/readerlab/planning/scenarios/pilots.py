@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import fields, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,7 @@ from readerlab.errors import AnalysisError, OptionError
 from readerlab.options import MrmcOptions, ReadOptions, flag
 from readerlab.phrases import counted, listed, when
 from readerlab.planning.models.calibration import fitted_to
+from readerlab.planning.models.components import Components
 from readerlab.planning.models.detection_model import BINARY_CLASS, HIGHEST_FIGURE, DetectionModel
 from readerlab.planning.scenarios.assumptions import (
     refuse_given,
@@ -21,7 +23,7 @@ from readerlab.planning.scenarios.assumptions import (
 )
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
 from readerlab.planning.scenarios.grading_pilot import grading_scenario
-from readerlab.planning.scenarios.pilot_levels import compared_level
+from readerlab.planning.scenarios.pilot_levels import Luck, compared_level
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 from readerlab.planning.scenarios.typical import ASSUMPTIONS
 from readerlab.planning_options import SimulateOptions
@@ -101,13 +103,11 @@ def _detection_scenario(ratings: Ratings, options: SimulateOptions, method: str)
     pilot = DetectionPilot.of(study, (base, other), method)
     if problem := pilot.problem(not options.unpaired):
         raise AnalysisError(f"No plan follows from {ratings.sheet.name}: {problem}.")
-    measured, metric = pilot.components(), study.metric
-    if options.effect_sd is not None:
-        measured = measured.with_effect_variance(options.effect_sd**2)
-    elif getattr(options, "fixed", None) != "readers":
+    measured, metric = _measured(pilot, options.effect_sd), study.metric
+    if options.effect_sd is None and getattr(options, "fixed", None) != "readers":
         notes += pilot.scatter.notes
     if options.cluster:
-        notes += few_cluster_notes(pilot.readings.n_cases)
+        notes += few_cluster_notes(pilot.readings.n_cases, method != "or")
     clusters = when(
         options.cluster,
         f" in {pilot.readings.n_cases:,} clusters by {options.cluster}, whose size the plan keeps",
@@ -152,10 +152,25 @@ def _detection_scenario(ratings: Ratings, options: SimulateOptions, method: str)
             f"Simulated are {listed(_METRICS.values())}, of independent cases."
             + when(options.cluster, " To take the pilot's as such, add --cluster case.")
         )
-    return scenario if outcome == "other" or method == "or" else _with_model(scenario, pilot)
+    if outcome != "other" and method != "or":
+        scenario = _with_model(scenario, pilot)
+    return replace(scenario, with_luck=partial(_with_luck, scenario, pilot, options.effect_sd))
 
 
-def _with_model(scenario: DetectionScenario, pilot: DetectionPilot) -> Scenario:
+def _measured(
+    pilot: DetectionPilot, effect_sd: float | None, luck: Luck | None = None
+) -> Components:
+    found = pilot.components(luck)
+    return found if effect_sd is None else found.with_effect_variance(effect_sd**2)
+
+
+def _with_luck(
+    scenario: DetectionScenario, pilot: DetectionPilot, effect_sd: float | None, luck: Luck
+) -> Scenario:
+    return replace(scenario, measured=_measured(pilot, effect_sd, luck))
+
+
+def _with_model(scenario: DetectionScenario, pilot: DetectionPilot) -> DetectionScenario:
     readings, is_area = pilot.readings, scenario.outcome not in BINARY_CLASS
     figures = np.clip(pilot.figures.mean(axis=1), 0.5 if is_area else 0.01, HIGHEST_FIGURE - 0.004)
     model = DetectionModel(scenario.outcome, tuple(figures.tolist()))

@@ -4,6 +4,7 @@ An effect is in the user's terms: a difference, an odds ratio or a share of the 
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -16,6 +17,7 @@ from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.latent_moments import drift, true_components
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
+from readerlab.planning.scenarios.pilot_levels import EVEN_LUCK, Luck
 from readerlab.result import Note
 
 TITLES = {
@@ -41,6 +43,12 @@ class Scenario(ABC):
     stated: frozenset[str] = frozenset()  # what is assumed although there is a pilot
     notes: tuple[Note, ...] = ()
     variants: dict[str, "Scenario"] = field(default_factory=dict)  # if the assumptions are off
+    with_luck: Callable[[Luck], "Scenario"] | None = None  # what a pilot leaves possible
+
+    @cached_property
+    def possibilities(self) -> list["Scenario"]:
+        """Equally likely ones, over which the power is averaged."""
+        return [self.with_luck(luck) for luck in EVEN_LUCK] if self.with_luck else [self]
 
     @abstractmethod
     def model(self, effect: float) -> DetectionModel | GradingModel: ...

@@ -24,3 +24,8 @@ TYPICAL: dict[str, dict[str, Any]] = {
     "dose": _GRADED | {"case_sd": 1.0, "doses": "50,100", "dose_odds": 4.0},
 }
 ASSUMPTIONS = frozenset().union(*TYPICAL.values())
+
+
+def room(baseline: float) -> float:
+    """Near 1, readers have less room to differ: this share of the typical SDs."""
+    return min((1 - baseline) / 0.2, 1)
