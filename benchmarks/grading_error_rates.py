@@ -296,9 +296,9 @@ def these_readers(workers: Workers, n_studies: int, rows: Sequence[int] | None) 
     tails = [f"{who}: {how}" for who in ("New readers", "These") for how in ("shown", "below")]
     print_heading("Design", "Readers x cases", "RM", "CM", "These, `vgr`", "These, `vgc`", *tails)
     for index in rows or range(len(DESIGNS)):
-        (name, each), run = DESIGNS[index], partial(simulated, workers, n_studies)
+        (name, each), run = DESIGNS[index], partial(simulated, workers, n_studies // 2)
         own, at_margin = replace(each, these_readers=True), replace(each, cells=two(np.log(0.5)))
-        p, vgc = run([100, index], own_p, own), np.full(1, np.nan)
+        p, vgc = simulated(workers, n_studies, [100, index], own_p, own), np.full(1, np.nan)
         if each.layout != "pairs":
             task = partial(own_vgc_p, own)
             vgc = np.array(list(workers.run_together(task, 100, n_studies, [SEED, 101, index])))
@@ -359,7 +359,7 @@ def factors(workers: Workers, n_studies: int, rows: Sequence[int] | None) -> Non
             truth = replace(each, these_readers=bool(fixed))
             options = {"fixed": fixed, "dose": "mAs" if name.startswith("Dose") else None}
             measure, seed = partial(factorial_errors, truth), [purpose, index]
-            rates += list(simulated(workers, n_studies // 2, seed, measure, truth, **options))
+            rates += list(simulated(workers, n_studies // 4, seed, measure, truth, **options))
         size = f"{each.n_readers} x {each.n_cases}"
         print_row(name, size, *(f"{100 * rate.mean():.1f}" for rate in rates))
 

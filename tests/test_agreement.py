@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from agreeing import Readers
 from scipy import stats
 from support import near, note, row, simulated
 
@@ -95,3 +96,36 @@ def test_pairs_of_other_conditions_in_other_cases_stay_apart():
         table[f"dose_{side}"] = np.where(recon == "FBP", 100, 50)
         table[f"recon_{side}"] = recon.mask((recon == "IR") & (table["case"] > 10), "DL")
     assert set(readerlab.agreement(table).tables["tau"]["modality"]) == {"IR vs FBP", "FBP vs DL"}
+
+
+@pytest.mark.parametrize("size", [(6, 5), (12, 1)])
+def test_intervals_hold_the_truth_with_few_patients_where_symmetric_ones_do_not(size):
+    n = 400
+    default, symmetric = Readers(0.7, (-1.2, -0.3, 0.8)).coverage(
+        np.random.default_rng(0), *size, n
+    )
+    chance = 3 * np.sqrt(0.95 * 0.05 / n)
+    assert default[:3].tolist() == near([0.95] * 3, chance)  # the kappas
+    assert default.min() > 0.95 - chance  # the others err on the wide side
+    assert symmetric.mean() < 0.93
+
+
+def test_perfect_agreement_has_a_lower_limit():
+    reader, case = np.indices((2, 20)).reshape(2, -1)
+    table = pd.DataFrame({"reader": reader, "case": case, "score": 1 + case % 2})
+    least = stats.binomtest(20, 20).proportion_ci().low
+    kappa = row(readerlab.agreement(table).tables["kappa"], weights="none")
+    assert kappa[["low", "high"]].tolist() == near([(least - 0.5) / 0.5, 1], 1e-9)
+    repeated = table.assign(repeat=reader + 1, reader=1)
+    same = row(readerlab.agreement(repeated).tables["repeats"], measure="same score")
+    assert same["low"] == near(stats.binomtest(20, 20).proportion_ci(method="wilson").low, 1e-9)
+
+
+def test_symmetric_limits_are_the_large_sample_ones(grading_table):
+    tau = readerlab.agreement(grading_table, symmetric=True).tables["tau"]
+    assert tau["low"].tolist() == near((tau["estimate"] - 1.959964 * tau["se"]).tolist(), 1e-6)
+
+
+def test_kappa_is_no_conclusion_for_readers_with_scales_of_their_own(grading_table):
+    score = grading_table["score"] * np.where(grading_table["reader"] == 1, 20, 1)
+    assert "kappa" not in readerlab.agreement(grading_table.assign(score=score)).conclusion

@@ -208,6 +208,7 @@ class RocOptions(CaseOptions):
 @dataclass(frozen=True)
 class AgreementOptions(CaseOptions):
     predictor: str | None = None
+    symmetric: bool = False
 
 
 @dataclass(frozen=True)

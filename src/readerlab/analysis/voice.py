@@ -11,7 +11,6 @@ from typing import Any
 from readerlab.analysis.comparisons import comparison_name, evidence
 from readerlab.analysis.scopes import Scopes
 from readerlab.options import AnalysisOptions
-from readerlab.phrases import when
 
 Rows = Sequence[Any]
 
@@ -52,7 +51,7 @@ class Voice:
         is_many = len(rows) > 1
 
         def for_others(row: Any, _: Any) -> str:
-            name = when(is_many, f"{place_of(row)}{comparison_name(row)}: ")
+            name = f"{place_of(row)}{comparison_name(row)}: " if is_many else ""
             limits = self.number(row.low), self.number(row.high)
             return name + evidence(row, self.level, *limits, is_many)
 

@@ -168,6 +168,7 @@ def agreement(
     source: Source,
     *,
     predictor: str | None = None,
+    symmetric: bool = False,
     cluster: str | None = None,
     reference: str | None = None,
     level: float = 0.95,

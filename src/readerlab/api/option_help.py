@@ -158,6 +158,10 @@ _OWN_HELP = {
         "write comes last: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for JAFROC.",
     },
     "patterns": {"target": "The .html file to write."},
+    "agreement": {
+        "symmetric": "Give large-sample limits around each estimate, as other programs do. With "
+        "few cases or patients they miss the truth too often.",
+    },
     "vgr": {
         "fixed": "Let the result hold for these readers only.",
         "margin": "Test non-inferiority and equivalence. Give the lowest odds ratio that would be "

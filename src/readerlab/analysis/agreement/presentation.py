@@ -49,7 +49,7 @@ def _main_kappas(tables: Tables) -> pd.DataFrame:
     return tables["kappa"][tables["kappa"]["weights"] == weights]
 
 
-def conclusion(tables: Tables, options: AgreementOptions) -> str:
+def conclusion(tables: Tables, options: AgreementOptions, has_one_scale: bool) -> str:
     sentences = []
     if (prediction := tables["prediction"]["estimate"]).count():
         who = options.predictor or "One reader"
@@ -57,9 +57,8 @@ def conclusion(tables: Tables, options: AgreementOptions) -> str:
             f"{who} ranked two cases as another reader did with a probability of "
             f"{_range(prediction)}; 0.5 is chance."
         )
-    if (kappa := _main_kappas(tables)["estimate"]).count() and not (
-        options.predictor and sentences
-    ):
+    is_kappa_wanted = has_one_scale and not (options.predictor and sentences)
+    if is_kappa_wanted and (kappa := _main_kappas(tables)["estimate"]).count():
         sentences.append(f"{_kappa_name(tables).capitalize()} between readers was {_range(kappa)}.")
     if len(same := _same_scores(tables)):
         own = _own_kappas(tables)["estimate"]
@@ -138,8 +137,8 @@ def notes(tables: Tables) -> Iterator[Note]:
     ):
         yield Note(
             "no_variance",
-            "An estimate or its error is blank where a reader gave few scores or one throughout, "
-            "or agreement was perfect.",
+            "An estimate or its error is blank where a reader gave few scores or one throughout. "
+            "Perfect agreement has no standard error either.",
         )
 
 

@@ -28,8 +28,10 @@ def _analyse(study: AgreementStudy, options: AgreementOptions) -> Part:
     if options.predictor is not None:
         predictor = study.readers.index(ratings.named_reader("--predictor", options.predictor))
     found = {
-        **tables.between_readers(study.with_reader_in_every_modality(predictor), predictor, level),
-        "repeats": tables.within_readers(study, level),
+        **tables.between_readers(
+            study.with_reader_in_every_modality(predictor), predictor, options
+        ),
+        "repeats": tables.within_readers(study, options),
         **tables.limits(study, level_pairs(len(study.modalities), base), level),
     }
     if predictor is not None and found["kappa"].empty:
@@ -47,26 +49,33 @@ def _analyse(study: AgreementStudy, options: AgreementOptions) -> Part:
     design = describe_design(
         ratings.role("reader"), ratings.role("case"), modality, ("modality", "modalities")
     ).adding(clusters.in_words(options.cluster, n_clusters))
-    over = when(options.cluster, " summed over clusters, and t intervals")
-    few = clusters.few_cluster_notes(n_clusters)
+    few = clusters.few_cluster_notes(n_clusters) if options.symmetric else ()
     result = assemble(
         "agreement",
         "Agreement",
         ratings,
         options,
-        conclusion=presentation.conclusion(found, options),
+        conclusion=presentation.conclusion(found, options, study.has_one_scale),
         tables=found,
         sections=[design.section(), presentation.section(found, options)],
-        methods=f"{design.description} {_methods(study, over)}",
+        methods=f"{design.description} {_methods(study, options)}",
         notes=[*presentation.notes(found), *few],
         inferred={"design": design.settings()},
     )
     return Part(result)
 
 
-def _methods(study: AgreementStudy, over: str) -> str:
+def _methods(study: AgreementStudy, options: AgreementOptions) -> str:
     lead = "Agreement between each two readers was measured, on the cases that both read, by"
-    errors = f"{cite('cohen')}, with large-sample standard errors{over}."
+    errors = f"{cite('cohen')}, with large-sample standard errors"
+    errors += when(options.cluster, " summed over clusters")
+    if options.symmetric:
+        errors += when(options.cluster, ", and t intervals") + "."
+    else:
+        errors += (
+            ". Intervals were t intervals on Fisher's z scale, widened where few cases leave cells "
+            "empty, and Wilson's for the share of same scores."
+        )
     if not study.is_ordered:
         return f"{lead} unweighted kappa {errors}"
     return (

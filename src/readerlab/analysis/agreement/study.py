@@ -41,6 +41,10 @@ class AgreementStudy:
         return self.ratings.scale is None or self.ratings.scale.is_ordered
 
     @property
+    def has_one_scale(self) -> bool:
+        return all(note.code != "different_scales" for note in self.ratings.sheet.notes)
+
+    @property
     def readers(self) -> list[str]:
         return list(self.ratings.role("reader").categories)
 

@@ -10,22 +10,23 @@ import pandas as pd
 from readerlab.analysis.agreement.study import AgreementStudy
 from readerlab.analysis.comparisons import comparisons_table
 from readerlab.numerics import one_shot
-from readerlab.numerics.agreement import CrossTable
+from readerlab.numerics.agreement import Agreement, CrossTable
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes
 from readerlab.numerics.figures_of_merit import Proportion
 from readerlab.numerics.inference import Estimate, critical_value, holm
 from readerlab.numerics.pooling import Panel, pool
 from readerlab.numerics.readings import Readings
+from readerlab.options import AgreementOptions
 
 ALL = "(all)"
 _MANY_REPEATS = 10
 _ESTIMATE = ["n", "estimate", "se", "low", "high"]
 
 
-def _row(table: CrossTable, found: Estimate, level: float, least: float = -1) -> tuple[float, ...]:
-    summary = found.summary(level)
-    return table.n, found.value, found.se, *np.clip([summary["low"], summary["high"]], least, 1)
+def _row(table: CrossTable, found: Agreement, options: AgreementOptions) -> tuple[float, ...]:
+    limits = found.symmetric_limits if options.symmetric else found.limits
+    return table.n, found.estimate.value, found.estimate.se, *limits(options.level)
 
 
 def _cross_table(
@@ -39,7 +40,7 @@ def _cross_table(
 
 
 def between_readers(
-    study: AgreementStudy, predictor: int | None, level: float
+    study: AgreementStudy, predictor: int | None, options: AgreementOptions
 ) -> dict[str, pd.DataFrame]:
     prediction: list[tuple[Any, ...]] = []
     tau: list[tuple[Any, ...]] = []
@@ -54,12 +55,12 @@ def between_readers(
             costs = {"none": np.sign(table.gap)}
             if study.is_ordered:
                 for side in (side for side in (0, 1) if predictor in {None, pair[side]}):
-                    found = _row(table, table.prediction_probability(side), level, 0)
+                    found = _row(table, table.prediction_probability(side), options)
                     prediction.append((modality, names[side], names[1 - side], *found))
-                tau.append((modality, *names, *_row(table, table.kendall_tau(), level)))
+                tau.append((modality, *names, *_row(table, table.kendall_tau(), options)))
                 costs = {"quadratic": table.gap**2, "linear": table.gap, **costs}
             kappa += [
-                (modality, *names, name, *_row(table, table.weighted_kappa(cost), level))
+                (modality, *names, name, *_row(table, table.weighted_kappa(cost), options))
                 for name, cost in costs.items()
             ]
     return {
@@ -73,7 +74,7 @@ def between_readers(
     }
 
 
-def within_readers(study: AgreementStudy, level: float) -> pd.DataFrame:
+def within_readers(study: AgreementStudy, options: AgreementOptions) -> pd.DataFrame:
     """Each reader's first readings against their repeats: over all modalities, as a study has few
     of them, and within each one that has enough."""
     rows = []
@@ -86,14 +87,16 @@ def within_readers(study: AgreementStudy, level: float) -> pd.DataFrame:
             parts |= {n: m for m, n in enumerate(study.modalities) if n_repeats[m] >= _MANY_REPEATS}
         for modality, part in parts.items():
             if table := _cross_table(study, first[part], second[part], fewest=1):
-                measures = {"same score": _row(table, table.same_score(), level, 0)}
+                measures = {"same score": _row(table, table.same_score(), options)}
                 if study.is_ordered:
                     measures |= {
-                        "quadratic kappa": _row(table, table.weighted_kappa(table.gap**2), level),
-                        "Kendall's tau": _row(table, table.kendall_tau(), level),
+                        "quadratic kappa": _row(table, table.weighted_kappa(table.gap**2), options),
+                        "Kendall's tau": _row(table, table.kendall_tau(), options),
                     }
                 else:
-                    measures["kappa"] = _row(table, table.weighted_kappa(np.sign(table.gap)), level)
+                    measures["kappa"] = _row(
+                        table, table.weighted_kappa(np.sign(table.gap)), options
+                    )
                 rows += [(modality, reader, name, *found) for name, found in measures.items()]
     return pd.DataFrame(rows, columns=["modality", "reader", "measure", *_ESTIMATE])
 

@@ -18,7 +18,7 @@ from readerlab.numerics.inference import chi_squared_p
 from readerlab.numerics.rows import Rows
 
 PROPORTIONAL_ODDS, SCALE, INTERACTION = "proportional odds", "equal spread", "no interaction"
-SYMMETRY, BRANT = "symmetric cut-points", "Brant"
+SYMMETRY, BRANT, STRAIGHT = "symmetric cut-points", "Brant", "straight line"
 _MOST_ADDED = 200  # parameters that one check may add
 
 Check = tuple[str, str, float, float, str]  # check, term, statistic, df, why there is none
@@ -26,7 +26,7 @@ Check = tuple[str, str, float, float, str]  # check, term, statistic, df, why th
 
 def checks(paper: FixedFit) -> pd.DataFrame:
     study = paper.study
-    found = [*_interactions(paper)]
+    found = [*_interactions(paper), *_bends(paper)]
     if study.is_pairs:
         found += _symmetry(paper)
         if len(study.grades) > 2:
@@ -130,11 +130,22 @@ def _interactions(paper: FixedFit) -> Iterator[Check]:
             or len(term.levels("fitted")) > _MOST_ADDED
         ):
             continue
-        wider = Conditions(
-            conditions.variables, [*conditions.terms, term], conditions.has_intercept
-        )
-        if wider.fitted.shape[1] > conditions.fitted.shape[1]:
-            yield _against(paper, paper.refit(columns=wider.fitted), INTERACTION, term.name)
+        yield from _with_term(paper, term, INTERACTION, term.name)
+
+
+def _bends(paper: FixedFit) -> Iterator[Check]:
+    conditions = paper.study.conditions
+    for covariate in (variable for variable in conditions.variables if not variable.levels):
+        square = Term(((covariate, 2),))
+        if not any(term.contains(square) for term in conditions.terms):
+            yield from _with_term(paper, square, STRAIGHT, covariate.name)
+
+
+def _with_term(paper: FixedFit, term: Term, check: str, name: str) -> Iterator[Check]:
+    conditions = paper.study.conditions
+    wider = Conditions(conditions.variables, [*conditions.terms, term], conditions.has_intercept)
+    if wider.fitted.shape[1] > conditions.fitted.shape[1]:
+        yield _against(paper, paper.refit(columns=wider.fitted), check, name)
 
 
 def _symmetry(paper: FixedFit) -> Iterator[Check]:

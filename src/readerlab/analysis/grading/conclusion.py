@@ -90,7 +90,8 @@ def _factor_sentences(findings: Findings, factor: Variable) -> Iterator[str]:
         for place in places:
             here = _rows(findings, factor, [place])
             if not all(np.isnan(row.p) for row in here[0]):
-                yield _led(f"With {place}", family_sentence(*here, study))
+                lead = f"{'For' if study.options.margin else 'With'} {place}"
+                yield _led(lead, family_sentence(*here, study))
 
     def is_any_found(rows: Rows) -> bool:
         return any(row.p_adjusted < 1 - study.options.level for row in rows)

@@ -221,13 +221,17 @@ def _against_margin(
     """The test that gave the interval, made at the margin and at its inverse."""
     options = model.study.options
     assert options.margin
-    one_sided = []
+    one_sided, tail = [], (1 - options.level) / 2
     for side in (options.sign, -options.sign):
         value = side * float(np.log(options.margin))
         found = Estimate(row["estimate"] - value, row["se"] ** 2, row["df"])
         if contrast is not None and row["separated"]:
             found = model.test_at(contrast, value)
-        one_sided.append(float(special.stdtr(found.df, -side * found.value / found.se)))
+        p = float(special.stdtr(found.df, -side * found.value / found.se))
+        if row["separated"]:  # its p need not fall steadily with the distance, so the limit decides
+            is_beyond = row["low"] > value if side > 0 else row["high"] < value
+            p = min(p, np.nextafter(tail, 0)) if is_beyond else max(p, tail)
+        one_sided.append(p)
     return margin_p_values(*one_sided)
 
 

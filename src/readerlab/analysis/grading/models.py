@@ -38,7 +38,9 @@ class FittedModel(ABC):
 
     def __init__(self, study: GradingStudy) -> None:
         self.study = study
-        self._scatters: dict[bytes, Scatter] = {}
+        # Both are shared with the copy that is for these readers.
+        self._scatters: dict[tuple[bytes, float | None], Scatter] = {}
+        self._latest_held: dict[bytes, Fit] = {}
 
     @cached_property
     def paper(self) -> FixedFit:
@@ -86,7 +88,7 @@ class FittedModel(ABC):
     def scatter(self, contrast: FloatArray, held: Fit | None = None) -> Scatter:
         if held:
             return self._scatter_at(self.evaluated(held), contrast)
-        if (key := contrast.tobytes()) not in self._scatters:
+        if (key := (contrast.tobytes(), None)) not in self._scatters:
             self._scatters[key] = self._scatter_at(self.joint, contrast)
         return self._scatters[key]
 
@@ -99,21 +101,31 @@ class FittedModel(ABC):
     def is_unbounded(self, contrast: FloatArray) -> bool:
         return self.fit.variance(self.place(contrast)) > UNBOUNDED_VARIANCE
 
-    def test_at(self, contrast: FloatArray, value: float, near: Fit | None = None) -> Estimate:
+    def test_at(self, contrast: FloatArray, value: float) -> Estimate:
         """For a contrast with no finite estimate: how far above `value` it lies.
 
         That is the root of the likelihood ratio, or else the model's own test made at that value,
         where the contributions are finite.
         """
-        placed, peak = self.place(contrast), self.fit if self.uses_scatter else self._peak
-        held = refit_holding(near or peak, placed, value)
         if not self.uses_scatter:
-            root = np.sqrt(2 * max(peak.objective - held.objective, 0))
+            placed, peak = self.place(contrast), self._peak
+            root = np.sqrt(
+                2 * max(peak.objective - refit_holding(peak, placed, value).objective, 0)
+            )
             return Estimate(float(np.copysign(root, placed @ peak.parameters - value)), 1.0)
-        found = self.scatter(contrast, held)
+        found = self._scatter_holding(contrast, value)
         step = found.estimate(found.total, self.fixes_readers)
         # Readers who all give the top score have no scatter, yet are no certainty.
         return Estimate(step.value, max(step.variance, found.model_variance), step.df)
+
+    def _scatter_holding(self, contrast: FloatArray, value: float) -> Scatter:
+        name = contrast.tobytes()
+        if (name, value) not in self._scatters:
+            near = self._latest_held.get(name, self.fit)
+            self._latest_held.clear()
+            held = self._latest_held[name] = refit_holding(near, self.place(contrast), value)
+            self._scatters[name, value] = self.scatter(contrast, held)
+        return self._scatters[name, value]
 
     def limits_and_p(self, contrast: FloatArray) -> tuple[float, float, float]:
         """The values that `test_at` accepts, and its p-value at zero."""
@@ -124,12 +136,11 @@ class FittedModel(ABC):
             z = critical_value(np.inf, level)
             low, high = (profile_limit(self._peak, placed, drop) for drop in (-z, z))
             return low, high, self.test_at(contrast, 0).p
-        at_zero = refit_holding(self.fit, placed, 0)
 
         def excess(value: float) -> float:
-            return self.test_at(contrast, value, at_zero).p - (1 - level)
+            return self.test_at(contrast, value).p - (1 - level)
 
-        null = self.test_at(contrast, 0, at_zero)
+        null = self.test_at(contrast, 0)
         side, is_found = 1.0 if null.value > 0 else -1.0, null.p < 1 - level
         # Walk from zero, away from the side on which the test already agrees with it.
         stride = side if is_found else -side

@@ -217,7 +217,8 @@ def _sampling_notes(model: ReaderCaseModel) -> Iterator[Note]:
             "sd_limited",
             f"The standard deviation for {listed(held)} was held near its limit. The test still "
             "holds; the estimates are averaged over the rest of that variation, and so are nearer "
-            "to no effect than those of --model mixed.",
+            "to no effect than those of --model mixed."
+            + when(model.study.options.margin, " The margin is held against those averages."),
         )
 
 
@@ -293,6 +294,14 @@ def _check_notes(findings: Findings) -> Iterator[Note]:
             f"{listed(f'the effect of {pair[0]} depends on {pair[-1]}' for pair in crossed)}. If "
             f"so, one figure for each misleads: put {' * '.join(crossed[0])} in --formula to "
             "compare within each level.",
+            caution=True,
+        )
+    if bent := [row.term for row in clear if row.check == checks.STRAIGHT]:
+        yield Note(
+            "not_straight",
+            f"The scores seem not to follow a straight line in {listed(bent)}, so one slope"
+            f"{when(dose and dose.name in bent, ', and a dose reduction from it,')} is rough. To "
+            f"compare the values studied, leave out {when(dose, '--dose and ')}--formula.",
             caution=True,
         )
     uneven = dict.fromkeys(

@@ -71,9 +71,11 @@ def _in_sentence(factor: str, level: str) -> str:
 
 
 def _margin_sentence(rows: Rows, own: Rows, options: GradingOptions) -> str:
-    """What was not shown comes first, as only some rows are spelled out."""
+    """Few rows are spelled out: first those against the reference, and of them the failures."""
     assert options.margin
-    order = sorted(range(len(rows)), key=lambda index: rows[index].non_inferior)
+    references = {row.factor: row.reference for row in reversed(rows)}
+    ranks = [(row.reference != references[row.factor], row.non_inferior) for row in rows]
+    order = sorted(range(len(rows)), key=ranks.__getitem__)
     margin, is_turned = f"{options.margin:g}", options.sign < 0
     if is_turned:
         margin += f" (an odds ratio of {1 / options.margin:.3g} for a higher score)"

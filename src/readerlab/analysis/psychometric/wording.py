@@ -99,14 +99,14 @@ def _differences(tables: Tables, plan: Plan) -> Iterator[str]:
         return
     for row in rows:
         one, other = (spoken("modality", name) for name in (row.level, row.reference))
-        size = f"{significant(abs(row.estimate))} {'above' if row.estimate > 0 else 'below'}"
-        ends = row.low, row.high
+        size, ends = "above" if row.estimate > 0 else "below", (row.low, row.high)
+        difference = f"difference {significant(row.estimate)}, "
         if plan.is_log:
             size, ends = f"{significant(row.ratio)} times", (row.ratio_low, row.ratio_high)
         support = evidence(row, level, significant(ends[0]), significant(ends[1]), len(table) > 1)
         yield (
             f"With {one} it was {size} that with {other} "
-            f"({when(not plan.is_log, 'difference: ')}{support}), which is "
+            f"({when(not plan.is_log, difference)}{support}), which is "
             f"{when(row.p_adjusted >= 1 - level, 'not ')}a significant difference."
         )
 

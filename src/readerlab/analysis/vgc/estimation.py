@@ -167,7 +167,9 @@ def _by_pooling(figure: Figure, options: VgcOptions) -> dict[str, float]:
         panel = Panel.of_one_group(np.full(n_readers, 1 / n_readers))
         pooled = pool(areas / n_readers, covariance / n_readers**2, panel)
         has_few = n_readers <= FEW_READERS or figure.readings.n_cases < FEW_CLUSTERS
-        is_guarded = has_few or bool(options.cluster)
+        is_guarded = (
+            has_few or bool(options.cluster) or pooled.variance <= ZERO_VARIANCE < covariance.mean()
+        )
         spread = pooled.guarded(case_df) if is_guarded else (pooled.variance, pooled.hillis_df)
         estimate = Estimate(areas.mean() - 0.5, *spread)
     row = estimate.summary(options.level) | {"guarded": is_guarded}
