@@ -152,6 +152,7 @@ def test_verdicts_are_adjusted_over_criteria():
     result = readerlab.vgr(pd.concat([table.assign(criterion=c) for c in "AB"]), margin=margin)
     assert (result.tables["summary"]["p_non_inferiority"] < 0.025).all()
     assert not result.tables["summary"]["non_inferior"].any()
+    assert "though it would be without the adjustment" in result.conclusion
     assert "--direction" in note(result, "margin_direction")
 
 
@@ -190,7 +191,9 @@ def test_the_fallback_is_the_exact_sign_test():
 
 
 def test_a_few_equal_grades_do_not_show_equivalence():
-    result = readerlab.vgr(at_the_top("case == 0 and reader != 'C'"), margin=0.5)
+    table = at_the_top("case == 0 and reader != 'C'")
+    assert not readerlab.vgr(table, raw_errors=True).tables["comparisons"]["se"].item() > 1e-3
+    result = readerlab.vgr(table, margin=0.5)
     for name in ("comparisons", "these_readers"):
         row = result.tables[name].iloc[0]
         assert row["p"] > 0.99 and not row["non_inferior"]

@@ -227,6 +227,7 @@ class GradingOptions(CaseOptions):
     margin: float | None = None
     random: Names | None = None
     quadrature: int = 1
+    raw_errors: bool = False
     bias_reduced: bool = False
     binary: bool = False
     permutations: int | None = None

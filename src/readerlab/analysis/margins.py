@@ -72,6 +72,8 @@ def margin_sentence(
             if row.equivalent
             else when(row.non_inferior, ", but not equivalence")
         )
+        if not row.non_inferior and row.p_non_inferiority < (1 - level) / 2:
+            also = ", though it would be without the adjustment"
         clauses.append(
             f"non-inferiority of {pair(row)} {verdict} ({side} {percent(level)} limit "
             f"{lower_limit(row)}; one-sided {p_statement(row.p_non_inferiority)}){also}"

@@ -11,8 +11,10 @@ from typing import Any
 from readerlab.analysis.comparisons import comparison_name, evidence
 from readerlab.analysis.scopes import Scopes
 from readerlab.options import AnalysisOptions
+from readerlab.phrases import when
 
 Rows = Sequence[Any]
+_OPENINGS = ("The ", "No ", "For ", "With ", "Scores ", "Perceived ")
 
 
 def graded(is_higher: bool, options: AnalysisOptions, is_pairs: bool = False) -> str:
@@ -31,6 +33,13 @@ def allowing_for(new_readers: bool, said: str) -> str:
     return "This allows for variation between readers and between cases."
 
 
+def led(lead: str, sentence: str) -> str:
+    if not lead:
+        return sentence
+    is_ours = sentence.startswith(_OPENINGS)  # any other first word is a label
+    return f"{lead}, {sentence[0].lower() if is_ours else sentence[0]}{sentence[1:]}"
+
+
 def place_of(row: Any) -> str:
     """To go before a clause, where rows of several criteria or settings are told together."""
     places = filter(None, (getattr(row, name, "") for name in ("criterion", "place")))
@@ -46,8 +55,11 @@ class Voice:
     number: Callable[[float], str]  # writes an estimate or a limit
     margin: Callable[[Rows, Rows], str] | None = None
 
-    def in_both_scopes(self, plain: str, rows: Rows, own: Rows) -> str:
-        """`plain` says what `rows` show. `own` are the same for these readers, or none."""
+    def in_both_scopes(self, plain: str, rows: Rows, own: Rows, setting: str = "") -> str:
+        """`plain` says what `rows` show, in this `setting` of the other conditions if there is one.
+
+        `own` are the same rows for these readers, or none.
+        """
         is_many = len(rows) > 1
 
         def for_others(row: Any, _: Any) -> str:
@@ -58,4 +70,7 @@ class Voice:
         said = Scopes(rows, own, self.n_readers, self.level, self.harmless).in_words(
             plain, lambda row: place_of(row) + self.clause(row, is_many), for_others
         )
-        return f"{self.margin(rows, own)} {said}" if self.margin else said
+        said = led(when(setting, f"With {setting}"), said)
+        if self.margin:
+            return f"{led(when(setting, f'For {setting}'), self.margin(rows, own))} {said}"
+        return said

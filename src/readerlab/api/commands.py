@@ -273,6 +273,7 @@ def vgr(
     scale_effects: Names | None = None,
     random: Names | None = None,
     quadrature: int = 1,
+    raw_errors: bool = False,
     bias_reduced: bool = False,
     binary: bool = False,
     permutations: int | None = None,

@@ -74,6 +74,8 @@ HELP = {
         "scale_effects": "Factors that change the spread of the scores, with --model fixed.",
         "random": "With --model mixed, the random effects, as in case,reader,reader:modality.",
         "quadrature": "With a single random effect, the nodes for adaptive quadrature.",
+        "raw_errors": "Put no floor under the standard errors where very few grades differ. "
+        "Intervals can then be far too narrow.",
     },
     "Further grading tables": {
         "bias_reduced": "Add bias-reduced estimates of the fixed-effects model.",

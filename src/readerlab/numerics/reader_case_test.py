@@ -26,6 +26,7 @@ class Sampling:
     case: IntArray
     reader_stratum: IntArray  # per reader
     n_case_strata: int
+    has_floor: bool = True  # on the variance over cases
 
 
 @dataclass(frozen=True)
@@ -66,7 +67,7 @@ def scatter(
     counts = share > 0.01 / len(share)
     even = counts / np.bincount(stratum, counts)[stratum]
     pooled = pool(parts, covariance, Panel(np.arange(len(parts)), stratum, share))
-    if (shortfall := least - float(covariance.sum())) > 0:
+    if sampling.has_floor and (shortfall := least - float(covariance.sum())) > 0:
         pooled = replace(pooled, shared_cases=max(pooled.shared_cases, 0.0) + shortfall)
     return Scatter(
         pooled,

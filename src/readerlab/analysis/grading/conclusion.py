@@ -14,13 +14,12 @@ from readerlab.analysis.grading.findings import Findings, has_two_scopes, term_p
 from readerlab.analysis.grading.sentences import family_sentence, is_higher, stated, voice
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.grading.variables import Variable
-from readerlab.analysis.voice import Rows, allowing_for
+from readerlab.analysis.voice import Rows, allowing_for, led
 from readerlab.numerics.pooling import FEW_READERS
 from readerlab.options import GradingOptions
 from readerlab.phrases import decimal, listed, p_statement, percent, significant, when
 
 _MOST_SETTINGS = 6  # that each get a sentence
-_OPENINGS = ("The ", "No ", "For ", "With ", "Scores ", "Perceived ")
 
 
 def conclusion(findings: Findings) -> str:
@@ -65,20 +64,13 @@ def _stated_rows(findings: Findings, factor: Variable) -> tuple[Rows, Rows]:
     return _rows(findings, factor, findings.stated(factor))
 
 
-def _led(lead: str, sentence: str) -> str:
-    if not lead:
-        return sentence
-    is_ours = sentence.startswith(_OPENINGS)  # any other first word is a label
-    return f"{lead}, {sentence[0].lower() if is_ours else sentence[0]}{sentence[1:]}"
-
-
 def _factor_sentences(findings: Findings, factor: Variable) -> Iterator[str]:
     study, places = findings.study, findings.stated(factor)
     general, own = _stated_rows(findings, factor)
     if factor not in findings.modifiers:
         said = family_sentence(general, own, study)
         is_unnamed = len(study.compared) > 1 and said.startswith("The result")
-        yield _led(when(is_unnamed, f"For {factor.column}"), said)
+        yield led(when(is_unnamed, f"For {factor.column}"), said)
         return
     if len(places) > _MOST_SETTINGS:
         placed = (
@@ -90,8 +82,7 @@ def _factor_sentences(findings: Findings, factor: Variable) -> Iterator[str]:
         for place in places:
             here = _rows(findings, factor, [place])
             if not all(np.isnan(row.p) for row in here[0]):
-                lead = f"{'For' if study.options.margin else 'With'} {place}"
-                yield _led(lead, family_sentence(*here, study))
+                yield family_sentence(*here, study, place)
 
     def is_any_found(rows: Rows) -> bool:
         return any(row.p_adjusted < 1 - study.options.level for row in rows)
@@ -102,7 +93,7 @@ def _factor_sentences(findings: Findings, factor: Variable) -> Iterator[str]:
         is_any_found(overall) and not is_any_found(general) and not study.options.margin
     ):
         others = listed(other.column for other in findings.modifiers[factor])
-        yield _led(f"Averaged over {others}", family_sentence(overall, [], study))
+        yield led(f"Averaged over {others}", family_sentence(overall, [], study))
 
 
 def _further_sentences(findings: Findings) -> Iterator[str]:
@@ -111,7 +102,7 @@ def _further_sentences(findings: Findings) -> Iterator[str]:
         if variable in study.factors:
             yield _nominal_sentence(variable.column, tables["comparisons_within"], study.options)
     for row, own in _slopes(findings):
-        yield _led(when(row.within, f"With {row.within}"), _slope_sentence(row, own, study))
+        yield led(when(row.within, f"With {row.within}"), _slope_sentence(row, own, study))
     optima = _with_own(records(tables.get("optimum")), findings.own("optimum"))
     yield from (_optimum_sentence(row, own, study) for row, own in optima)
     reductions = _with_own(*map(findings.stated_dose_reductions, (False, True)))

@@ -79,7 +79,8 @@ class FittedModel(ABC):
         )
         n_covariates = sum(not variable.levels for variable in study.variables_of("case"))
         n_case_strata = int(study.strata("case").max()) + 1 + n_covariates
-        return Sampling(reader, case, study.strata("reader"), n_case_strata)
+        has_floor = not study.options.raw_errors
+        return Sampling(reader, case, study.strata("reader"), n_case_strata, has_floor)
 
     def evaluated(self, held: Fit | None) -> Evaluation:
         """At the estimates, or at those of a fit that was `held` to a hypothesis."""

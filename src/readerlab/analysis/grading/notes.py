@@ -85,12 +85,13 @@ def _gap_notes(findings: Findings) -> Iterator[Note]:
         yield Note(
             "not_estimable", f"The design cannot compare {_pair_names(unlinked)}: {reason}.", True
         )
-    if not findings.model.converged and (
-        flat := [row for row in rows if np.isnan(row.low) and not np.isnan(row.estimate)]
-    ):
+    if flat := [row for row in rows if np.isnan(row.low) and not np.isnan(row.estimate)]:
+        reason = "the difference did not vary at all over readers and cases"
+        if not findings.model.converged:
+            reason = "the fit found no maximum"
         yield Note(
             "no_variance",
-            f"There is no interval for comparing {_pair_names(flat)}: the fit found no maximum.",
+            f"There is no interval for comparing {_pair_names(flat)}: {reason}.",
             caution=True,
         )
     if unknown := [row for row in rows if row.low == -np.inf and row.high == np.inf]:

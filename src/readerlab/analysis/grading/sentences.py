@@ -95,8 +95,8 @@ def _margin_sentence(rows: Rows, own: Rows, options: GradingOptions) -> str:
     )
 
 
-def family_sentence(rows: Rows, own: Rows, study: GradingStudy) -> str:
-    return voice(study).in_both_scopes(_for_new_readers(rows, study), rows, own)
+def family_sentence(rows: Rows, own: Rows, study: GradingStudy, setting: str = "") -> str:
+    return voice(study).in_both_scopes(_for_new_readers(rows, study), rows, own, setting)
 
 
 def _for_new_readers(rows: Rows, study: GradingStudy) -> str:
