@@ -21,6 +21,7 @@ from readerlab import StudyError, study
 from readerlab.conduct import discarding, oversight, summaries, versions
 from readerlab.conduct.records import account, logs
 from readerlab.conduct.records.snapshot import note_look, take
+from readerlab.conduct.store import connections
 from readerlab.conduct.store.tables import presentations, readers
 
 CASES = [f"C{number}" for number in range(14)]
@@ -58,7 +59,7 @@ class Ledger:
         if has_cases:
             sets = ["training"] * 2 + ["test"] * 8 + ["excluded"] * 4
             self.list_cases(zip(CASES, sets, strict=True))
-        self.n_discarded = []
+        self.n_discarded, self.first_seen = [], {}
         self.start_afresh()
 
     def start_afresh(self):
@@ -76,7 +77,7 @@ class Ledger:
         with opened(self.folder) as self.server:
             self.store, now = self.server.room.store, self.server.clock()
             self.store.clock = lambda: now + self.server.clock.ahead
-            self.store._connection.execute("PRAGMA synchronous=OFF")  # for speed
+            connections.skip_syncing(self.store._connection)
             yield self
 
     def active(self):
@@ -89,15 +90,21 @@ class Ledger:
 
     def read(self, reader, n=999, **content):
         """Returns the reader's state afterwards."""
-        state = self.server.state(reader)
+        state = self.noted(self.server.state(reader))
         while state["status"] == "reading" and (n := n - 1) >= 0:
             with self.store.transaction(writes=False) as db:
                 own = presentations.c.token == state["current"]["token"]
                 row = db.execute(select(presentations).where(own)).one()
-            self.shown.append(SimpleNamespace(**row._mapping, at=self.store.clock()))
             self.deviations["unreadable"] += bool(content) and row.phase == "test"
             self.wait(seconds=20)
-            state = self.server.answer(reader, state["current"], **content)
+            times = {"seen": self.first_seen[row.token], "at": self.store.clock()}
+            self.shown.append(SimpleNamespace(**row._mapping, **times))
+            state = self.noted(self.server.answer(reader, state["current"], **content))
+        return state
+
+    def noted(self, state):
+        if "current" in state:
+            self.first_seen.setdefault(state["current"]["token"], self.store.clock())
         return state
 
     def finish(self, reader):
@@ -119,10 +126,11 @@ class Ledger:
     def step(self, rng):
         """Whatever an organiser or a reader may do next."""
         reader, kind = rng.choice(self.active()), rng.choice("rrrrccccpnwavlutd")
+        n_test = Counter(self.sets.values())["test"]
         self.wait(seconds=1)
         if kind == "r" or not self.shown:
             self.read(reader, rng.randint(1, 12))
-        elif kind == "c" and self.sets:
+        elif kind == "c" and n_test > len(self.active()) + len(self.withdrawn):
             case = rng.choice(
                 [c for c in CASES[:1] + CASES[4:] if self.sets[c] != "excluded" or c != "C0"]
             )
@@ -136,7 +144,7 @@ class Ledger:
             self.withdrawn[reader] = rng.choice(["keep", "leave-out"])
             oversight.withdraw(self.store, reader, "Left", self.withdrawn[reader])
             self.deviations["withdrawn"] += 1
-        elif kind == "a":
+        elif kind == "a" and self.n_new_readers < 2:
             replaced = rng.choice([None, *self.withdrawn])
             oversight.add_reader(self.store, f"N{rng.random()}", "", "More", replaced)
             self.deviations["amended"] += 1
@@ -174,7 +182,7 @@ class Ledger:
             places[each.reader] += not each.follows
             visits[each.reader, each.case].append((places[each.reader], each))
         return [
-            (later, after - before - 1, later.at - earlier.at - timedelta(seconds=20))
+            (later, after - before - 1, later.seen - earlier.at)
             for own in visits.values()
             for (before, earlier), (after, later) in pairwise(own)
             if later.repeat == 1 and not later.follows
@@ -291,8 +299,15 @@ def test_the_account_of_an_image_study(seed, images):
         )
         assert set(versions_read.values()) == {4 if snapshot.plan.protocol.aid else 2}
     if days and not ledger.deviations["washout waived"]:
-        assert min(time for *_, time in ledger.gaps()) >= timedelta(days)
-    assert "did not always go" not in methods
+        assert all(time >= timedelta(days) for *_, time in ledger.gaps())
+    seats, shares = snapshot.plan.protocol.seats, defaultdict(set)
+    for each in ledger.analysed():
+        shares[each.case].add(seats[each.reader])
+    if "patient went to the same readers" in methods and not (
+        snapshot.n_unread or ledger.withdrawn
+    ):
+        pairs = zip(CASES[::2], CASES[1::2], strict=True)
+        assert all(shares[a] == shares[b] for a, b in pairs if a in shares and b in shares)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -392,6 +392,13 @@ def test_a_plan_for_the_auc_replaces_one_for_sensitivity(new_study):
         assert planned.get("metric") == metric
 
 
+def test_a_grading_plan_brings_its_margin(new_study):
+    set_protocol(folder := new_study("grading"), analysis={"command": "vgc"})
+    readerlab.power(outcome="grading", margin=0.5, n_readers=8, simulations=20, study=folder)
+    planned = tomllib.loads((folder / "protocol.toml").read_text("utf-8"))["analysis"]
+    assert (planned["command"], planned["margin"]) == ("vgr", 0.5)
+
+
 def test_marks_are_not_taken_for_grades(new_study):
     simulate(folder := new_study("froc"))
     with pytest.raises(readerlab.OptionError, match="are marks"):

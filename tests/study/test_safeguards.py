@@ -326,3 +326,10 @@ def test_the_methods_do_not_pass_an_amended_protocol_off_as_that_of_every_readin
         running.read_on()
         methods = account.methods(take(running.room.store))
     assert "width 8" in methods and "1 of 8 readings came before" in methods
+
+
+def test_a_patient_who_is_both_trained_on_and_tested_gets_a_caution(tiny):
+    rows = "P0,0,training,a\nP1,1,test,a\nP2,0,test,b\nP3,1,test,b\n"
+    (tiny / "cases.csv").write_text(f"case,truth,set,patient\n{rows}")
+    notes = {each.code: each.message for each in cautions_on(tiny, load(tiny).sound())}
+    assert "test case P1." in notes["trained_patients"]

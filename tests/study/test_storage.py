@@ -7,8 +7,10 @@ import sqlite3
 import subprocess
 import sys
 import threading
+import time
 import zipfile
-from contextlib import closing
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing, suppress
 from datetime import timedelta
 from itertools import count
 from pathlib import Path
@@ -24,7 +26,7 @@ from readerlab.conduct import safekeeping, starters
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import NoAccessError
 from readerlab.conduct.records.snapshot import take
-from readerlab.conduct.store import database, snapshots
+from readerlab.conduct.store import commits, database, snapshots
 from readerlab.conduct.store.database import NAME, Store
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's process control")
@@ -96,6 +98,41 @@ def test_any_step_makes_the_main_file_whole_after_a_crash(how, step, small):
     assert in_main_file(dead) == 5 and not list(dead.glob(f"{NAME}-*"))
 
 
+@pytest.mark.parametrize("fault", [None, "refused", "disk full", "commit fails"])
+def test_those_who_share_a_commit_succeed_only_if_it_holds_their_work(fault, tmp_path, monkeypatch):
+    """Three queue up behind the first, and the third to have a turn meets the fault."""
+    monkeypatch.setattr(commits, "_PATIENCE_SECONDS", 60)
+    store, turns, statements = Store(tmp_path), count(), []
+    store._connection.executescript(
+        "CREATE TABLE work (id PRIMARY KEY, needs REFERENCES work DEFERRABLE INITIALLY DEFERRED);"
+        "PRAGMA max_page_count=200"
+    )
+    store._connection.set_trace_callback(statements.append)
+
+    def stored():
+        with closing(sqlite3.connect(store.path)) as db:
+            return {row[0] for row in db.execute("SELECT id FROM work")}
+
+    def work(_):
+        with suppress(StudyError):
+            with store.transaction() as db:
+                turn = next(turns)
+                while not turn and len(store._commits._queued) < 3:
+                    time.sleep(0.001)
+                needs = {"disk full": bytes(10**6), "commit fails": -1}.get(turn == 2 and fault)
+                db.exec_driver_sql("INSERT INTO work VALUES (?, ?)", (turn, needs))
+                if turn == 2 and fault == "refused":
+                    raise StudyError("No")
+            assert turn in stored()
+            return turn
+        return None
+
+    with store, ThreadPoolExecutor(4) as pool:
+        acknowledged = set(pool.map(work, range(4))) - {None}
+    expected = {None: {0, 1, 2, 3}, "refused": {0, 1, 3}, "disk full": {3}, "commit fails": set()}
+    assert acknowledged == stored() == expected[fault] and statements.count("COMMIT") == 1
+
+
 def test_a_long_read_holds_up_no_answer(small):
     with opened(small) as running, Store(small) as other, other.private_copy() as db:
         rows = db.exec_driver_sql("SELECT * FROM presentations")
@@ -110,7 +147,7 @@ def test_answers_are_stored_while_a_snapshot_is_copied(small, tmp_path, monkeypa
         running.answer()
         due = [lambda: running.answer("R2")] * 3
         between_pages = SimpleNamespace(sleep=lambda _: due and due.pop()())
-        monkeypatch.setattr(database, "time", between_pages)
+        monkeypatch.setattr(commits, "time", between_pages)
         safekeeping.snapshot_if_due(running.room.store)
     (file,) = (small / "snapshots").iterdir()
     assert "intact" in study.restore(file, tmp_path / "back").conclusion

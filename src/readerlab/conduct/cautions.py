@@ -21,6 +21,7 @@ def cautions(plan: ImagePlan) -> Iterator[Note]:
     yield from image_notes(plan.used_images)
     if plan.protocol.aid:
         yield from _unaided_cases(plan)
+    yield from _patients_in_both_sets(plan)
     if plan.protocol.marks:
         yield from _unplaced_lesions(plan)
     for trait, measure in _traits(plan).items():
@@ -77,6 +78,18 @@ def _missing_views(images: Sequence[Image]) -> Iterator[Note]:
     ]
     if lacking:
         yield Note("missing_views", f"Unlike most cases, {listed(lacking, most=5)}.", caution=True)
+
+
+def _patients_in_both_sets(plan: ImagePlan) -> Iterator[Note]:
+    patients = plan.by_patient(plan.cases_in("test", "training"))
+    mixed = (own for own in patients if len({plan.cases[case].set for case in own}) > 1)
+    if tested := [case for own in mixed for case in own if plan.cases[case].set == "test"]:
+        yield Note(
+            "trained_patients",
+            f"Readers train on the same {plan.patient_column} as in test case {listed(tested)}. "
+            "Put each one's cases in one set.",
+            caution=True,
+        )
 
 
 def _unaided_cases(plan: ImagePlan) -> Iterator[Note]:

@@ -52,6 +52,7 @@ def discard_answers(store: Store, reason: str, count: int | None) -> tuple[Path,
             "counts": Counter(row.reader for row in given),
             "n_test": len(tested),
             "cases": sorted({row.case for row in tested}),
+            "seed": versions.plan_of(db).protocol.seed,
             "were_seen": any(trail.entries(db, each) for each in trail.LOOKS),
         }
         trail.record(db, store.now(), trail.ORGANISER, Event.DISCARDED, **detail)

@@ -59,10 +59,14 @@ def _analysis(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
         raise StudyError("An aided study reads the same cases with and without the aid.")
     analysis = {"level": None if settings["level"] == AnalysisOptions.level else settings["level"]}
     if not protocol.has_truth:
-        return analysis
+        analysis["fixed"] = "readers" if settings["fixed"] == "readers" else None
+        is_vgc = protocol.analysis.command == "vgc"  # which has no odds ratio to hold a margin to
+        command = {"command": "vgr"} if settings["margin"] and is_vgc else {}
+        return analysis | command | {"margin": settings["margin"]}
     analysis |= {"cluster": settings["cluster"]} if settings["cluster"] else {}
     own = {"metric": settings["metric"] or {"auc": None, "froc": "wafroc"}.get(outcome, outcome)}
     own |= {name: settings[name] for name in ("threshold", "sensitivity", "specificity")}
+    analysis["symmetric"] = settings.get("symmetric")
     method = "or" if settings["method"] == "or" else None
     analysis |= {"margin": settings["margin"], "fixed": settings["fixed"], "method": method}
     # The metric that was planned for replaces another, but an AUC may stand in for any area.
@@ -99,8 +103,4 @@ def adopt(folder: Path, sized: Result) -> Result:
         "the sample-size "
         f"paragraph.{when(spare, f' It also lists {listed(spare)}, whom you may remove.')}"
     )
-    notes = [*sized.notes, Note("protocol", message)]
-    if sized.settings["margin"] and "margin" not in analysis:
-        advice = "vgr has no test against a margin: compare the lower confidence limit with it."
-        notes.insert(0, Note("margin", advice, caution=True))
-    return replace(sized, notes=tuple(notes))
+    return replace(sized, notes=(*sized.notes, Note("protocol", message)))

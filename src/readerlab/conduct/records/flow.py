@@ -56,8 +56,11 @@ def _try_out(entry: Entry) -> str:
 def notes(snapshot: Snapshot) -> Iterator[Note]:
     plan = snapshot.plan
     for _, detail, _ in snapshot.events[Event.DISCARDED]:
-        cases = set(detail["cases"])
-        if cases & set(plan.cases_in("test")) if isinstance(plan, ImagePlan) else cases:
+        if isinstance(plan, ImagePlan):
+            is_repeated = bool({*detail["cases"]} & {*plan.cases_in("test")})
+        else:
+            is_repeated = bool(detail["cases"]) and detail["seed"] == plan.protocol.seed
+        if is_repeated:
             yield Note(
                 "try_out",
                 f"A try-out under the link of {listed(detail['counts'])} showed images that are "

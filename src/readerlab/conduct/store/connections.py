@@ -33,6 +33,11 @@ def to_file(path: Path) -> sqlite3.Connection:
     return connection
 
 
+def skip_syncing(connection: sqlite3.Connection) -> None:
+    """For a database that is to be thrown away."""
+    connection.executescript("PRAGMA journal_mode=MEMORY; PRAGMA synchronous=OFF")
+
+
 def to_temporary() -> sqlite3.Connection:
     """SQLite deletes a database with no name when it is closed, or its process is killed."""
     return _connect("")

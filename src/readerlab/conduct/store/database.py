@@ -2,19 +2,18 @@
 
 import os
 import sqlite3
-import threading
-import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 
-from sqlalchemy import Connection, Engine, StaticPool, create_engine, inspect
+from sqlalchemy import Connection, NullPool, create_engine, inspect
 from sqlalchemy.exc import DatabaseError
 
 from readerlab.conduct.folders import is_writable
 from readerlab.conduct.store import connections, snapshots
+from readerlab.conduct.store.commits import SharedCommits
 from readerlab.errors import StoreError
 
 NAME = "study.sqlite"
@@ -33,19 +32,20 @@ def stamp(time: datetime) -> str:
     return time.isoformat(timespec="milliseconds")
 
 
-def _engine_on(connection: sqlite3.Connection) -> Engine:
-    return create_engine("sqlite://", creator=lambda: connection, poolclass=StaticPool)
+def _wrapped(connection: sqlite3.Connection) -> Connection:
+    """For statements only: SQLAlchemy is told of one transaction, which it is never to end."""
+    db = create_engine("sqlite://", creator=lambda: connection, poolclass=NullPool).connect()
+    db.begin()
+    return db
 
 
 class Store:
-    """Threads take turns on one connection, which is quicker than SQLite's own waiting."""
-
     def __init__(
         self, folder: Path, clock: Clock = system_clock, place: Path | None = None
     ) -> None:
-        """With `place`, the database is kept there, apart from the study's own."""
+        """With `place`, the database is a scratch one there, apart from the study's own."""
         self.folder, self.clock, self.path = folder, clock, (place or folder) / NAME
-        self._marker, self._turn = self.path.with_name(MARKER), threading.Lock()
+        self._marker = self.path.with_name(MARKER)
         self.snapshots = self.path.with_name(snapshots.FOLDER)
         if self._marker.exists() and not (self.path.exists() and self.path.stat().st_size):
             raise StoreError(
@@ -58,7 +58,9 @@ class Store:
         with self._explained("opened"):
             connect = connections.to_copy_of if self.is_read_only else connections.to_file
             self._connection = connect(self.path)
-        self._engine = _engine_on(self._connection)
+            if place:
+                connections.skip_syncing(self._connection)
+        self._db, self._commits = _wrapped(self._connection), SharedCommits(self._connection)
         try:
             self._migrate()
         except StoreError:
@@ -72,7 +74,8 @@ class Store:
         self.close()
 
     def close(self) -> None:
-        self._engine.dispose()
+        with self._commits.between_transactions():
+            self._db.close()
 
     def now(self) -> str:
         return stamp(self.clock())
@@ -113,9 +116,8 @@ class Store:
         if writes and must_last:
             self.require_writable()
         verb = "written" if writes else "read"
-        with self._explained(verb), self._turn, self._engine.begin() as db:
-            db.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
-            yield db
+        with self._explained(verb), self._commits.transaction(writes):
+            yield self._db
 
     @contextmanager
     def private_copy(self, gives_way: bool = False) -> Iterator[Connection]:
@@ -124,23 +126,16 @@ class Store:
         Only the server can give way to answers as it copies: a write by another process makes
         SQLite start again.
         """
-
-        def give_way(*_: int) -> None:
-            self._turn.release()
-            time.sleep(0.001)
-            self._turn.acquire()
-
-        engine = _engine_on(copy := connections.to_temporary())
-        with self._explained("read"), engine.connect() as db:
-            try:
-                with self._turn:
-                    if gives_way:
-                        self._connection.backup(copy, pages=_PAGES_AT_A_TIME, progress=give_way)
-                    else:
-                        self._connection.backup(copy)
-                yield db
-            finally:
-                db.invalidate()  # which closes the copy, and so deletes it
+        copy = connections.to_temporary()
+        with self._explained("read"), _wrapped(copy) as db:
+            with self._commits.between_transactions():
+                if gives_way:
+                    self._connection.backup(
+                        copy, pages=_PAGES_AT_A_TIME, progress=lambda *_: self._commits.give_way()
+                    )
+                else:
+                    self._connection.backup(copy)
+            yield db
 
     def _migrate(self) -> None:
         with self.transaction(writes=False) as db:
@@ -174,7 +169,7 @@ def save_as(copy: Connection, path: Path) -> None:
 
 def copy_file(source: Path, path: Path) -> None:
     """With whatever lies in a log beside it."""
-    with closing(connections.to_copy_of(source)) as copy, _engine_on(copy).connect() as db:
+    with _wrapped(connections.to_copy_of(source)) as db:
         save_as(db, path)
 
 
