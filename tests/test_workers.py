@@ -6,6 +6,7 @@ import signal
 import socket
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -101,3 +102,20 @@ def test_ctrl_c_stops_the_run_and_its_workers_without_a_traceback():
     assert shown.rstrip().endswith(b"Stopped.")
     assert b"Traceback" not in shown
     assert b"Warning" not in shown
+
+
+def test_nothing_tells_people_to_install_our_name_from_an_index(monkeypatch):
+    """The name is not ours there, so that would run a stranger's code."""
+    installer = r"\b(?:pipx?3?|uv|conda|mamba|poetry)\b[^`\n]*?\b(?:install|add|run)\s|\buvx\s"
+    by_name = re.compile(rf"(?:{installer})[^`\n]*?(?<![\w./-])readerlab(?![\w/])|readerlab\[\w+]")
+    for command in ("pip install -U readerlab", "uvx readerlab", "uv add 'readerlab==1'"):
+        assert by_name.search(command)
+    root = Path(__file__).parents[1]
+    texts = [*root.glob("*.md"), *root.glob("*.py"), *root.glob("*.cff")]
+    for suffix in ("md", "py", "js", "html", "toml"):
+        texts += (path for top in ("docs", "src") for path in (root / top).rglob(f"*.{suffix}"))
+    texts.remove(root / "CHANGELOG.md")  # which may warn against it
+    assert [path.name for path in texts if by_name.search(path.read_text("utf-8"))] == []
+    monkeypatch.setitem(sys.modules, "distributed", None)
+    with pytest.raises(readerlab.OptionError, match=r'pip install "\.\[cluster]"'):
+        readerlab.power(**QUESTION, scheduler="tcp://127.0.0.1:1")
