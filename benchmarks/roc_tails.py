@@ -20,11 +20,11 @@ from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.models.roe_metz import RoeMetz, dealt
 from readerlab.ratings.reading import read_ratings
 
-SEED = 1927
+SEED = 1934
 FIGURES = [(0.7, 0.75), (0.85, 0.85), (0.92, 0.97), (0.93, 0.98), (0.99, 0.99)]
 USUAL = RoeMetz(0.04, 0.02, 0.35, 0.25, 0.15, 0.25)
 ALIKE = RoeMetz(0.01, 0.003, 0.65, 0.1, 0.15, 0.1)
-UNLIKE = RoeMetz(0.07, 0.05, 0.2, 0.15, 0.25, 0.4)
+UNLIKE = RoeMetz(0.06, 0.06, 0.25, 0.15, 0.25, 0.35)
 PARTIAL_FPF = 0.2
 OPTIONS = {
     "AUC": {},
@@ -59,7 +59,7 @@ SETTINGS = [
         for rest in [
             (2, 40),
             (3, 25),
-            (3, 70, "crossed", UNLIKE),
+            (3, 80, "crossed", UNLIKE),
             (6, 50),
             (7, 35, "crossed", ALIKE),
             (12, 60),

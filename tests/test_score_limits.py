@@ -25,11 +25,12 @@ from readerlab.planning.models.plan import Plan
 from readerlab.planning.power.trials import Trial
 
 shares = st.builds(
-    lambda value, spread, n, kind: Share(value, spread * value * (1 - value) / n, 1 / n, kind),
+    lambda value, spread, n, *rest: Share(value, spread * value * (1 - value) / n, 1 / n, *rest),
     st.floats(0, 1),
     st.floats(0.05, 2),
     st.integers(10, 500),
     st.sampled_from([AREA, PROPORTION]),
+    st.sampled_from([2, 5, np.inf]),
 )
 dfs, tails, sides = st.floats(1, 300), st.floats(0.001, 0.4), st.sampled_from([-1, 1])
 

@@ -244,7 +244,7 @@ def test_free_response(reference, name):
 
 def test_regions_of_interest(reference):
     path, expected = reference("roc/simulated_roi")
-    result = readerlab.analyze(path)
+    result = readerlab.analyze(path, method="or")
     check_readers(result, expected["fom"]["rows"], "auc")
     check_rjafroc(result, expected["or_rjafroc"]["rrrc"])
 

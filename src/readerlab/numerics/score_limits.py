@@ -16,6 +16,7 @@ from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, quantile
 # These, and the three kinds below, were set by simulation; benchmarks/roc_tails.py measures
 # the result on other studies.
 _TOGETHER = 0.4  # when one reader's answer to a case changes, this share of the others' do
+_OF_READERS, _MOST_OF_READERS = 0.27, 3.0  # a few readers may all be good by luck
 _NEGLIGIBLE = 0.1  # a limit that would move by less stays where other programs have it
 
 _LEAST_TAIL = 1e-100
@@ -29,9 +30,9 @@ class Kind:
     depth: float  # the share of its weight that one hard case costs the figure
 
 
-PROPORTION = Kind(rise=1.1, steepening=1.3, fall=0.9, depth=1.0)
-AREA = Kind(rise=1.1, steepening=2.3, fall=0.9, depth=0.5)
-PART_OF_CURVE = Kind(rise=2.4, steepening=1.8, fall=0.0, depth=1.0)
+PROPORTION = Kind(rise=0.75, steepening=1.65, fall=0.9, depth=1.0)
+AREA = Kind(rise=0.75, steepening=2.65, fall=0.9, depth=0.5)
+PART_OF_CURVE = Kind(rise=2.2, steepening=1.8, fall=0.0, depth=1.0)
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Share:
     variance: float
     case_weight: float
     kind: Kind
+    n_readers: float = math.inf  # if they are a sample
 
     @property
     def is_at_bound(self) -> bool:
@@ -52,10 +54,12 @@ class Share:
         if self.is_at_bound or not self.variance > ZERO_VARIANCE:
             return 0.0
         square, inward = t * t * self.variance, side * (1 - 2 * self.value)
-        rate = self.variance / (self.value * (1 - self.value))
+        binomial = self.value * (1 - self.value)
+        rate = self.variance / binomial
         if inward < 0:
             return _root(1, t * t * self.kind.fall * rate * inward, square)
-        slope = t * z * rate * (self.kind.rise + self.kind.steepening * inward**6)
+        of_readers = min(_OF_READERS * inward * binomial / self.n_readers, _MOST_OF_READERS * rate)
+        slope = t * z * (rate * (self.kind.rise + self.kind.steepening * inward**6) + of_readers)
         return max(_root(1 + slope, slope * inward, square), math.sqrt(square))
 
 

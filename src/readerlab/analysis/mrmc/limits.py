@@ -43,8 +43,9 @@ def with_score_limits(
             max(each.variance, 0.0) / metric.largest**2,
             float(weight),
             metric.kind,
+            np.inf if readers_are_fixed or n == 1 else float(n),
         )
-        for each, weight in zip(alone, weights.max(axis=1), strict=True)
+        for each, weight, n in zip(alone, weights.max(axis=1), n_readers, strict=True)
     ]
     has_variance, is_lone = found.variance > ZERO_VARIANCE, n_readers.max() == 1
     # Calls can agree throughout by chance. Scores that do were copied, or say nothing.

@@ -160,10 +160,13 @@ class Formula:
     ) -> FloatArray:
         """They change smoothly with the scatter, so a few are enough."""
         step = case_step(float(expected.case_weights.max()), margin.kind, expected.readers_per_case)
-        z = critical_value(np.inf, self.level)
+        z, n = (
+            critical_value(np.inf, self.level),
+            np.inf if self.fixed else expected.pooled.reader_df + 1,
+        )
         places = np.arange(len(t))
         some = places[len(t) // 4 :: len(t) // 4 + 1]
-        found = [margin.stretch(float(variance[i]), apart, step, float(t[i]), z) for i in some]
+        found = [margin.stretch(float(variance[i]), apart, step, n, float(t[i]), z) for i in some]
         return np.interp(places, some, found)
 
     def _spread(self, pooled: Pooled, expected: Expected) -> tuple[float, float]:

@@ -43,7 +43,9 @@ class MarginTest:
         usual = sum(chance * size for chance, size, _ in found)
         return [(chance, size / usual, test) for chance, size, test in found]
 
-    def stretch(self, variance: float, apart: float, step: float, t: float, z: float) -> float:
+    def stretch(
+        self, variance: float, apart: float, step: float, n_readers: float, t: float, z: float
+    ) -> float:
         """The distance to the limit over t standard errors, in the study that just succeeds."""
         variance, apart = variance / self.largest**2, apart / self.largest**2
         sizes = [_size(figure) for figure in self.figures]
@@ -57,7 +59,8 @@ class MarginTest:
                 for figure, size, sign in zip(self.figures, sizes, (-1, 1), strict=True)
             ]
             second, first = (
-                Share(figure, apart * _size(figure) / sum(sizes), 0, self.kind) for figure in moved
+                Share(figure, apart * _size(figure) / sum(sizes), 0, self.kind, n_readers)
+                for figure in moved
             )
             growth = (first.variance + second.variance) / apart
             found = BoundedDifference(

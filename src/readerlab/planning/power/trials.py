@@ -134,7 +134,9 @@ def _crossed_difference(scores: FloatArray, plan: Plan) -> Estimate | None:
     ):
         return None
     weight = 1 / min(plan.n_absent, plan.n_present)
-    second, first = (Share(np.sqrt(each.biased[-1]), each.covariance, weight, AREA) for each in own)
+    second, first = (
+        Share(np.sqrt(each.biased[-1]), each.covariance, weight, AREA, plan.readers) for each in own
+    )
     df = one_shot.degrees_of_freedom(variance, [moments])
     return BoundedDifference(
         float(by_reader.mean()),
