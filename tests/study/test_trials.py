@@ -277,6 +277,12 @@ def test_whole_number_patches_keep_the_signal_and_are_otherwise_unchanged(level)
     assert stimuli.fidelity(level).kept == pytest.approx(1, abs=0.02)
 
 
+def test_the_report_counts_the_trials_of_readers_apart_from_those_of_models(new_study):
+    set_protocol(folder := new_study("afc"), readers=["R1"], design={"training": 0})
+    methods = study.rehearse(folder).methods
+    assert "1 reader made 100 trials" in methods and "1 model observer made 1,300" in methods
+
+
 def test_a_staircase_that_aims_at_chance_is_refused(new_study):
     with pytest.raises(StudyError, match="would find no threshold"):
         set_protocol(new_study("staircase"), staircases=[{"start": 5, "down": 1, "trials": 50}])

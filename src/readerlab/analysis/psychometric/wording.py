@@ -8,7 +8,7 @@ import numpy as np
 from readerlab.analysis.comparisons import Tables, evidence, records, spoken
 from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
 from readerlab.analysis.psychometric.plan import EFFICIENCY_PC, Plan
-from readerlab.analysis.psychometric.study import Study
+from readerlab.analysis.psychometric.study import Series, Study
 from readerlab.analysis.references import cite
 from readerlab.numerics.psychometric_fit import Range
 from readerlab.phrases import counted, listed, percent, significant, when
@@ -19,21 +19,19 @@ _MOST_IN_WORDS = 4
 def design(study: Study, plan: Plan) -> str:
     task = when(plan.options.guess is None, f" with {plan.options.choices} alternatives")
     task = " of a yes/no or rating task" if study.is_rated else task
-    n_trials = int(sum(series.trials.sum() for series in study.series))
-    n_humans, n_tracks = (
-        len(study.readers) - len(study.models),
-        sum(len(series.tracks) for series in study.series),
-    )
-    who = [
-        counted(n, noun)
-        for n, noun in ((n_humans, "reader"), (len(study.models), "model observer"))
-        if n
-    ]
+    models = [series for series in study.series if series.reader in study.models]
+    humans = [series for series in study.series if series.reader not in study.models]
+
+    def made(own: list[Series], noun: str) -> str:
+        n_trials = int(sum(series.trials.sum() for series in own))
+        return f"{counted(len({s.reader for s in own}), noun)} made {counted(n_trials, 'trial')}"
+
+    n_tracks = sum(len(series.tracks) for series in study.series)
     return (
-        f"{listed(who)} made {counted(n_trials, 'trial')}{task}"
+        f"{made(humans, 'reader') if humans else made(models, 'model observer')}{task}"
         f"{when(len(study.modalities) > 1, f' under {len(study.modalities)} modalities')}"
         f"{when(n_tracks, ', with ' + counted(n_tracks, 'staircase'))}."
-    )
+    ) + when(humans and models, f" Besides, {made(models, 'model observer')}.")
 
 
 def aim(study: Study, pc: float) -> str:
