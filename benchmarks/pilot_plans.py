@@ -18,7 +18,7 @@ from readerlab.planning.scenarios.assumptions import stated_scenario
 from readerlab.planning.scenarios.pilots import open_scenario
 from readerlab.planning_options import PowerOptions
 
-SEED, N_PILOTS, MOST_CASES = 1995, 300, 5000
+SEED, N_PILOTS, MOST_CASES = 2011, 300, 5000
 # The truth, the study's readers, and the pilots.
 SETTINGS = [
     *(

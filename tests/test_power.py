@@ -232,7 +232,7 @@ def test_the_plug_in_answer_stands_beside_the_averaged_one():
 def test_the_readers_spread_is_a_posterior_quantile():
     """Of SDs drawn from the prior, those whose simulated scatter is like the one that was seen."""
     rng, seen = np.random.default_rng(0), ReaderScatter(0.003, 0.001, 4, 0.03)
-    sds = 0.87 * 0.03 * np.exp(0.5 * rng.standard_t(10, 1_000_000))
+    sds = 0.9 * 0.03 * np.exp(0.5 * rng.standard_t(10, 1_000_000))
     scatter = (sds**2 + seen.noise) * rng.chisquare(4, len(sds)) / 4
     kept = sds[abs(scatter / seen.variance - 1) < 0.03]
     ours = [np.sqrt(seen.true_variance(Luck(share, 0.5))) for share in (0.1, 0.5, 0.9)]

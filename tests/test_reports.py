@@ -129,7 +129,7 @@ def test_no_significant_difference_is_never_called_equal(roc_table, grading_tabl
         readerlab.vgr(mirrored),
         readerlab.vgc(mirrored),
     ):
-        assert result.conclusion.startswith("No significant difference")
+        assert result.conclusion.startswith("The result is inconclusive. No significant difference")
         assert "may still exist" in result.conclusion
         assert not re.search("equal|equivalent|same|similar", result.conclusion)
 

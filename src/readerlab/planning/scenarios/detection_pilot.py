@@ -156,7 +156,11 @@ class DetectionPilot:
         """Of the readers' own differences."""
         variance = float(np.var(self.figures[1] - self.figures[0], ddof=1))
         noise = self._noise(self._of_cases.sizes_of_cases(self.has_same_cases))
-        baseline = min(self.figures.mean(axis=1).min() / self.metric.largest, HIGHEST_FIGURE)
+        # A pilot that drew easy cases must not also make its readers seem more alike.
+        se = np.sqrt(max(self.figure.jackknife_covariance.mean(), 0))
+        baseline = min(
+            (self.figures.mean(axis=1).min() - 2 * se) / self.metric.largest, HIGHEST_FIGURE
+        )
         return ReaderScatter(variance, *noise, self.typical_sd, self.has_floor, room(baseline))
 
     def components(self, luck: Luck | None = None) -> Components:

@@ -28,7 +28,7 @@ SD_RAISED = Note(
 )
 
 # These were set by simulation; benchmarks/pilot_plans.py measures the result.
-_PRIOR_CENTRE, _PRIOR_WIDTH, _PRIOR_DF = 0.87, 0.5, 10  # a t on the logarithm of SD / typical SD
+_PRIOR_CENTRE, _PRIOR_WIDTH, _PRIOR_DF = 0.9, 0.5, 10  # a t on the logarithm of SD / typical SD
 _CASE_DF_SHARE = 1 / 3  # a covariance between few readers is noisier than a variance over cases
 
 
