@@ -56,33 +56,6 @@ def one_study(
     return [default.estimate(DIFFERENCE).p, *plain, *others]
 
 
-def covers(
-    n_readers: int, aucs: tuple[float, float], spread: float, seed: np.random.SeedSequence
-) -> bool:
-    variances = RoeMetz(reader=spread, modality_reader=spread)
-    table = simulate_roc(np.random.default_rng(seed), aucs, n_readers, 50, 50, variances=variances)
-    averages = Averages(open_study(read_ratings(table, ReadOptions()), MrmcOptions()))
-    found = selection.chosen_method(averages).estimate(DIFFERENCE).summary(0.95)
-    return found["low"] <= aucs[1] - aucs[0] <= found["high"]
-
-
-def coverage(n_studies: int) -> None:
-    print(
-        "\n| Crossed, true AUCs | The default's 95% interval covers, 5 readers | 10 readers "
-        "|\n|---|---|---|"
-    )
-    for index, (auc, spread) in enumerate(READER_VARIANCE.items()):
-        aucs = (auc - 0.02, auc + 0.02)
-        runs = (
-            Workers().run(partial(covers, n, aucs, spread), n_studies, [SEED, 100 + index, n])
-            for n in (5, 10)
-        )
-        print(
-            f"| {aucs[0]:.2f} and {aucs[1]:.2f} |",
-            *(f"{100 * np.mean(list(run)):.1f} |" for run in runs),
-        )
-
-
 def main(n_studies: int, n_slow: int) -> None:
     print(
         "| Design | Readers | AUC | Default | One-shot | OR, DBM | Bootstrap | Ordinal | No "
@@ -106,4 +79,3 @@ if __name__ == "__main__":
     parser.add_argument("--slow", type=int, default=400, help="studies for the slower methods")
     arguments = parser.parse_args()
     main(arguments.studies, arguments.slow)
-    coverage(arguments.studies)

@@ -63,24 +63,22 @@ class Averages:
     @cached_property
     def case_weights(self) -> FloatArray:
         """Modalities x classes: 1 over the effective number of sampled cases; 0 if not needed."""
-        readings = self.study.readings
-        cell = 2 * readings.series + readings.is_diseased
-        totals = np.bincount(cell, readings.weight, 2 * readings.n_series)
-        per_cell = ratio(np.repeat(self.weights.sum(axis=0), 2), totals)
-        weights = self._by_unit(readings.weight * per_cell[cell])
-        return np.sum(weights**2, axis=2) * self._is_needed
+        return np.sum(self._unit_weights**2, axis=2) * self._is_needed
 
     @property
     def _is_needed(self) -> BoolArray:
         needs = self.study.metric.needs
         return np.array([needs != "diseased", needs != "non-diseased"])
 
-    def _by_unit(self, values: FloatArray | None = None) -> FloatArray:
-        """Modalities x classes x sampled units: the sum of `values`, or the number of items."""
-        readings = self.study.readings
-        shape = len(self.member), 2, readings.n_cases
-        kind = self.study.modality[readings.series] * 2 + readings.is_diseased
-        place = kind * readings.n_cases + readings.case
+    @cached_property
+    def _unit_weights(self) -> FloatArray:
+        """Modalities x classes x sampled units: the share of each in its class's mean."""
+        readings, shape = self.study.readings, (len(self.member), 2, self.study.readings.n_cases)
+        cell = 2 * readings.series + readings.is_diseased
+        totals = np.bincount(cell, readings.weight, 2 * readings.n_series)
+        per_cell = ratio(np.repeat(self.weights.sum(axis=0), 2), totals)
+        start = (2 * self.study.modality[:, None] + np.arange(2)).ravel() * readings.n_cases
+        place, values = start[cell] + readings.case, readings.weight * per_cell[cell]
         return np.bincount(place, values, int(np.prod(shape))).reshape(shape)
 
     def _normalised(self, load: FloatArray) -> FloatArray:
@@ -106,17 +104,14 @@ class Averages:
     @cached_property
     def readers_per_case(self) -> FloatArray:
         """Per modality."""
-        counts = self._item_counts.sum(axis=1)
-        per_unit = counts.sum(axis=1) / (counts > 0).sum(axis=1)
-        return np.maximum(per_unit / self.study.readings.items_per_case, 1)
-
-    @cached_property
-    def _item_counts(self) -> FloatArray:
-        return self._by_unit()
+        readings = self.study.readings
+        n_items = self.member @ [span.stop - span.start for span in readings.spans]
+        n_units = self._unit_weights.any(axis=1).sum(axis=1)
+        return np.maximum(n_items / n_units / readings.items_per_case, 1)
 
     @cached_property
     def _least_units(self) -> FloatArray:
-        return (self._item_counts > 0).sum(axis=2)[:, self._is_needed].min(axis=1)
+        return (self._unit_weights > 0).sum(axis=2)[:, self._is_needed].min(axis=1)
 
     def pooled_scores(self) -> tuple[FloatArray, FloatArray]:
         """Figures whose weighted mean is the AUC of the pooled scores, and their case covariance.

@@ -19,6 +19,8 @@ from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, f_p
 from readerlab.numerics.readings import as_dense
 from readerlab.numerics.resampling import redrawn_figures, strata, times_drawn
 
+_Key = tuple[tuple[int, float], ...]  # a contrast
+
 
 class Component(NamedTuple):
     component: str
@@ -34,7 +36,7 @@ class Method(ABC):
 
     def __init__(self, averages: Averages) -> None:
         self.averages, self.study, self.options = averages, averages.study, averages.options
-        self._plain_estimates: dict[tuple[tuple[int, float], ...], Estimate] = {}
+        self._plain_estimates: dict[_Key, Estimate] = {}
 
     def for_these_readers(self) -> Self:
         """The same method with the readers fixed, sharing what was computed over cases."""
@@ -108,6 +110,7 @@ class ObuchowskiRockette(Method):
     ) -> None:
         super().__init__(averages)
         self._figures, self._covariance = figures, covariance
+        self._pooled: dict[_Key, pooling.Pooled] = {}
         self.pools = pools and self.study.has_paired_readers and len(self.study.modalities) > 2
 
     @property
@@ -145,6 +148,11 @@ class ObuchowskiRockette(Method):
         return self.is_default and not self.options.fixed and (has_few_cases or has_few_readers)
 
     def pooled(self, contrast: Contrast) -> pooling.Pooled:
+        if (key := tuple(contrast.items())) not in self._pooled:
+            self._pooled[key] = self._pool(contrast)
+        return self._pooled[key]
+
+    def _pool(self, contrast: Contrast) -> pooling.Pooled:
         used = np.flatnonzero(np.isin(self.study.modality, list(contrast)))
         signed, share = (
             self.averages.signed(contrast)[used],
