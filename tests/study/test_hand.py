@@ -134,12 +134,58 @@ def test_what_began_before_a_case_does_not_reach_it(new_study, new_page):
         desk.wait(0.05)
         assert page.evaluate(first_slice) == untouched
         assert not desk.chosen.count() and not desk.dialog.count()
+        desk.wait(0.4)
         desk.press("ArrowDown 3 3")
         desk.wait(0.05)
         assert page.evaluate(first_slice) != untouched
         desk.press("Enter")
         desk.shows("Case 3 ")
         assert desk.values == [[1, 1], [3, 3]]
+
+
+def test_an_answer_that_was_begun_too_early_is_dropped_whole(new_study, new_page):
+    with seated(new_study("roc"), page := new_page(*LAPTOP)) as desk:
+        desk.shows("Case 1 ")
+        slips = [lambda: desk.press("8"), lambda: desk.mouse.click(*ON_IMAGE)]
+        for number, (slip, lag) in enumerate(zip(slips, (0.3, 2), strict=True), 2):
+            desk.press("5 0 y")  # the letter is for the question after the number
+            with desk.holding("**/answer") as sent:
+                desk.press("Enter")
+                sent()
+                slip()
+                desk.wait(lag)
+            desk.shows(f"Case {number} ")
+            expect(page.get_by_role("alert")).to_contain_text("ignored")
+            for key in ("0", "Enter", "y", "Enter"):
+                desk.wait(0.3)
+                desk.press(key)
+            expect(page.get_by_label("From 0 to 100")).to_have_value("")
+            assert not desk.chosen.count()
+            desk.wait(0.41)
+        desk.press("8 0 n")
+        with desk.holding("**/answer") as sent:
+            desk.press("Enter")
+            sent()
+            desk.press("Enter Shift")  # neither begins an answer
+        desk.shows("Case 4 ")
+        desk.press("7 y Enter")
+        desk.shows("Case 5 ")
+        assert desk.values == [[50, 1], [50, 1], [80, 0], [7, 1]]
+
+
+def test_a_click_that_slips_marks_where_it_began(new_study, new_page):
+    with seated(new_study("froc"), new_page(*LAPTOP)) as desk:
+        for number, slip in enumerate((0, 8), 1):
+            desk.shows(f"Case {number} ")
+            for (x, y), across in ((ON_IMAGE, slip), ((400, 400), 40)):  # the second is a drag
+                desk.mouse.move(x, y)
+                desk.mouse.down()
+                desk.mouse.move(x + across, y + across / 2)
+                desk.mouse.up()
+            desk.press("3 Enter")
+        desk.shows("Case 3 ")
+        steady, slipped = (each["marks"] for each in desk.stored)
+        assert len(steady) == 1 and slipped == steady
 
 
 def test_a_press_begun_unaided_marks_nothing_in_the_aided_step(new_study, new_page):
@@ -219,8 +265,8 @@ def test_a_trial_takes_no_slip_and_every_fast_answer(template, new_study, new_pa
         desk.press("Control+2 Alt+ArrowRight Shift+ArrowRight Shift+Digit2")
         desk.mouse.click(*LEFT_IMAGE)
         desk.shows_trial(2)
-        desk.wait(0.2)
-        desk.mouse.click(*LEFT_IMAGE)  # the rest of a double click
+        desk.wait(0.45)
+        desk.mouse.click(*LEFT_IMAGE)  # the rest of a slow double click
         desk.wait(0.1)
         desk.keyboard.down("2")
         desk.shows_trial(3)
@@ -233,13 +279,17 @@ def test_a_trial_takes_no_slip_and_every_fast_answer(template, new_study, new_pa
             desk.wait(0.16)
             desk.press("1")
             desk.shows_trial(number)
-        for number in (6, 7):
-            desk.wait(0.26)
-            desk.mouse.click(*RIGHT_IMAGE)
+        for number, seconds, image in (
+            (6, 0.16, RIGHT_IMAGE),
+            (7, 0.16, LEFT_IMAGE),
+            (8, 0.51, LEFT_IMAGE),
+        ):
+            desk.wait(seconds)
+            desk.mouse.click(*image)
             desk.shows_trial(number)
-        assert desk.values == [[1], [2], [1], [1], [2], [2]]
+        assert desk.values == [[1], [2], [1], [1], [2], [1], [1]]
         seconds = [each["seconds"] for each in desk.stored]
-        assert seconds == pytest.approx([0.3, 0.3, 0.36, 0.16, 0.26, 0.26], abs=0.002)
+        assert seconds == pytest.approx([0.3, 0.55, 0.36, 0.16, 0.16, 0.16, 0.51], abs=0.002)
 
 
 def test_a_clicked_button_of_a_trial_does_not_answer_again_by_key(new_study, new_page):

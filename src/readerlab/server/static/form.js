@@ -181,7 +181,11 @@ export class Form {
       Delete: this.marking && (() => this.#remove(this.marks.find(({ rating }) => isActive(rating)))),
     }[key];
     if (action) action();
-    return Boolean(action) || Boolean((this.#ratings.find(isActive) ?? this.#unanswered)?.press(key));
+    const active = this.#ratings.find(isActive) ?? this.#unanswered;
+    // A number has no last digit to say that it is done, so a key that is none of its own goes on.
+    const isTyped = active?.input && active.value !== null;
+    const next = isTyped && (this.#unanswered ?? this.#ratings[this.#ratings.indexOf(active) + 1]);
+    return Boolean(action || active?.press(key) || (next && next.press(key)));
   }
 
   summary({ responses, marks }) {

@@ -1,30 +1,48 @@
 // The one gate for the reader's input. A scene is whatever can be answered: a case, its feedback, a
 // trial or a dialog. Input that was meant for one scene is dropped here before the next can see it.
 
+import { isAsking } from "./dom.js";
+
 const DOUBLE_MS = 500; // the usual limit of a double click
 const DOUBLE_PIXELS = 8;
 const SPIN_MS = 150; // a wheel that rests for longer has been turned anew
+const REST_MS = 400; // a hand that pauses for longer has begun anew
 const LONGEST_LAG_MS = 5000;
+const MODIFIERS = ["Shift", "Control", "Alt", "AltGraph", "Meta", "CapsLock"];
 
-/** @typedef {{ opensAt: number, echoesUntil: number }} Scene */
+/** @typedef {{ opensAt: number, restMs: number }} Scene */
 /** @typedef {{ scene: Scene | null, event: Event, at: number }} Press A stray one has no scene. */
 
 /** @type {Scene} */
-let scene = { opensAt: 0, echoesUntil: 0 };
+let scene = { opensAt: 0, restMs: 0 };
+let isWaiting = false;
+/** @type {number | null} When a press was last dropped, unless one has been taken since. */
+let droppedAt = null;
 /** @type {Map<string, Press>} What began each key's, the pointer's and the wheel's present motion. */
 const begun = new Map();
 /** @type {Press | null} */
 let lastPress = null;
 
 /**
- * Call this whenever something new can be answered.
- * @param {{ reactionMs?: number, echoMs?: number }} [limits] From now, how long nothing can be
- *   meant for the new scene, and how long the second half of a double press may still arrive.
+ * Call this whenever the page has something new to be answered.
+ * @param {{ reactionMs?: number, restMs?: number }} [limits] For how long from now nothing can be
+ *   meant for the new scene, and how long the hand must rest after a press was dropped.
  */
-export function newScene({ reactionMs = 0, echoMs = DOUBLE_MS } = {}) {
-  const now = performance.now();
-  scene = { opensAt: now + reactionMs, echoesUntil: now + echoMs };
+export function newScene({ reactionMs = 0, restMs = REST_MS } = {}) {
+  scene = { opensAt: performance.now() + reactionMs, restMs };
+  isWaiting = false;
 }
+
+// Until the next scene, only a dialog takes presses.
+export function endScene() {
+  isWaiting = true;
+}
+
+/**
+ * What follows a dropped press is the rest of the same answer, as the 0 of 80, and must go too.
+ * @param {number} [at]
+ */
+export const mustRest = (at = performance.now()) => droppedAt !== null && at < Math.max(droppedAt, scene.opensAt) + scene.restMs;
 
 /** @type {(event: KeyboardEvent | MouseEvent) => boolean} */
 export const isShortcut = (event) => event.ctrlKey || event.metaKey || event.altKey;
@@ -67,10 +85,16 @@ function isDouble(event, at) {
  */
 function begin(name, event) {
   const at = timeOf(event);
-  const isEcho = lastPress?.scene !== scene && at < scene.echoesUntil && isDouble(event, at);
-  const isMeant = at >= scene.opensAt && !isEcho;
+  const [isClosed, isRest] = [isWaiting && !isAsking(), mustRest(at)];
+  const isEcho = (isClosed || lastPress?.scene !== scene) && isDouble(event, at);
+  const isMeant = at >= scene.opensAt && !isClosed && !isRest && !isEcho;
   begun.set(name, { scene: isMeant ? scene : null, event, at });
-  if (isMeant) lastPress = begun.get(name);
+  if (isMeant) {
+    [lastPress, droppedAt] = [begun.get(name), null];
+  } else if ((isRest || !isEcho) && !MODIFIERS.includes(event.key) && !isShortcut(event)) {
+    droppedAt = at;
+    dispatchEvent(new Event("dropped"));
+  }
   return isMeant;
 }
 
@@ -98,7 +122,7 @@ const RULES = {
   // A touchpad goes on scrolling after the fingers have left it.
   wheel(event) {
     const [at, last] = [timeOf(event), begun.get("wheel")];
-    const isCoasting = beganEarlier("wheel") && at - last.at < SPIN_MS && at < scene.echoesUntil;
+    const isCoasting = beganEarlier("wheel") && at - last.at < SPIN_MS && at < scene.opensAt + DOUBLE_MS;
     begun.set("wheel", { scene: isCoasting ? null : scene, event, at });
     return !isCoasting;
   },
@@ -118,5 +142,5 @@ export function guardInput() {
     const area = type === "wheel" ? document.getElementById("stage") : window;
     area.addEventListener(type, judge, { capture: true, passive: false });
   }
-  addEventListener("asking", () => newScene());
+  addEventListener("asking", () => (scene = { ...scene, opensAt: performance.now() }));
 }

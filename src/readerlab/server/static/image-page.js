@@ -2,12 +2,13 @@
 
 import { ask, button, element, field, isAsking, keyOf, paragraph } from "./dom.js";
 import { Form } from "./form.js";
-import { isPlainKey, isShortcut, newScene } from "./hand.js";
+import { endScene, isPlainKey, isShortcut, mustRest, newScene } from "./hand.js";
 import { showHelp } from "./help.js";
 import { Picture } from "./picture.js";
 import { Stage } from "./stage.js";
 import { View } from "./view.js";
 
+const TOO_EARLY = "You began before this case was ready, so that was ignored. Pause, then answer again.";
 const host = document.getElementById("form");
 const rounded = (score) => (score === null ? "" : Math.abs(score) >= 100 ? Math.round(score) : Number(score.toPrecision(3)));
 const captionOf = ({ label, score }) => `${label} ${rounded(score)}`.trim();
@@ -26,6 +27,8 @@ export class ImagePage {
     Object.assign(this, { setup, server });
     this.stage = new Stage(setup, (place, isOnTopOf) => setup.marks && this.#form?.addMark(place, isOnTopOf));
     addEventListener("keydown", (event) => this.#press(event) && event.preventDefault());
+    addEventListener("dropped", () => this.#form && this.#complain(TOO_EARLY));
+    endScene();
   }
 
   blank() {
@@ -109,7 +112,7 @@ export class ImagePage {
     onShown();
     const answer = await new Promise((finish) => {
       this.#offer(form, shown, { found, mayCorrect, untouched }, finish);
-      this.#complain(complaint);
+      this.#complain(complaint || (mustRest() ? TOO_EARLY : ""));
     });
     this.#wait();
     return answer;
@@ -178,6 +181,7 @@ export class ImagePage {
     this.#form = null;
     this.#keys = {};
     host.inert = true;
+    endScene();
   }
 
   #complain(text) {

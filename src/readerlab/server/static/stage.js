@@ -4,7 +4,7 @@ import { clamp, fitCanvas, onScreenChange } from "./dom.js";
 import { isPlainClick } from "./hand.js";
 import { drawOverlays } from "./overlays.js";
 
-const CLICK_PIXELS = 4;
+const CLICK_PIXELS = 12; // a hand may slip this far in a click that places a mark
 const SAME_SPOT_PIXELS = 8;
 const NOTCH = 40; // of a wheel; a touchpad sends many smaller steps
 const WAYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
@@ -84,7 +84,7 @@ export class Stage {
 
   #drag(start) {
     const [canvas, view, spot] = [this.#canvas, this.view, this.#pointedAt(start)];
-    let [last, isClick] = [start, isPlainClick(start)];
+    let [last, isClick] = [start, Boolean(this.setup.marks) && isPlainClick(start)];
     canvas.setPointerCapture(start.pointerId);
     canvas.onpointermove = (event) => {
       isClick &&= Math.hypot(event.x - start.x, event.y - start.y) < CLICK_PIXELS;

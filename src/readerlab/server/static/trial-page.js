@@ -5,8 +5,8 @@ import { isPlainClick, isPlainKey, newScene } from "./hand.js";
 
 const GAP = 56; // screen pixels around an image, for its marks and caption
 const FEEDBACK_PAUSES = { true: 1, false: 2.5, null: 2 };
-// Nobody can see a trial and choose sooner than this, or with the mouse sooner than `echoMs`.
-const LIMITS = { reactionMs: 150, echoMs: 250 };
+// Nobody can see a trial and choose sooner than this. One press is a whole answer, so none is the rest of another.
+const LIMITS = { reactionMs: 150, restMs: 0 };
 const screenNow = () => [devicePixelRatio, screen.width, screen.height].join();
 
 export class TrialPage {
