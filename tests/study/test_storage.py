@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
@@ -18,16 +19,17 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from studies import opened, set_protocol
+from studies import opened, served, set_protocol
 from support import note
 
 from readerlab import StudyError, study
-from readerlab.conduct import safekeeping, starters
+from readerlab.conduct import folders, safekeeping, starters
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import NoAccessError
 from readerlab.conduct.records.snapshot import take
-from readerlab.conduct.store import commits, database, snapshots
+from readerlab.conduct.store import commits, connections, database, snapshots
 from readerlab.conduct.store.database import NAME, Store
+from readerlab.server.client import Client, RefusalError
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's process control")
 
@@ -212,6 +214,139 @@ def test_a_lost_database_points_to_its_snapshot(fate, small, tmp_path):
     assert n_exported(tmp_path / "back") == 2
 
 
+def put_in_place(folder, content, how):
+    if how == "renamed":
+        (folder / "arriving").write_bytes(content)
+        (folder / "arriving").replace(folder / NAME)
+    else:
+        (folder / NAME).write_bytes(content)
+
+
+@pytest.mark.parametrize("is_served", [False, True])
+@pytest.mark.parametrize("step", ["new link", "withdrawal", "lock"])
+def test_an_older_copy_undoes_no_step_of_the_organiser(step, is_served, small, tmp_path):
+    with opened(small) as running:
+        running.answer()
+        older = (small / NAME).read_bytes()
+        {
+            "new link": lambda: study.new_link(small, "R2"),
+            "withdrawal": lambda: study.withdraw(small, "R2", reason="Left"),
+            "lock": lambda: study.lock(small, reason="Enough"),
+        }[step]()
+        put_in_place(small, older, "copied")
+        with pytest.raises(StudyError, match=f"an older .* study restore .*{NAME}"):
+            running.state("R2") if is_served else study.serve(small, port=0)
+    assert "older" in note(study.status(small), "problem") and n_exported(small) == 1
+    study.restore(small / NAME, tmp_path / "back")
+    with opened(tmp_path / "back") as back:
+        assert back.links["R2"] != running.links["R2"] and back.answer()["status"] == "reading"
+
+
+@on_linux
+@pytest.mark.parametrize("how", ["copied", "renamed"])
+def test_a_running_server_takes_no_answer_into_an_older_copy(how, small, tmp_path):
+    with served(small) as running:
+        running.answer()
+        put_in_place(small, older := (small / NAME).read_bytes(), how)  # as yet, it lacks nothing
+        running.answer()
+        assert in_main_file(small) == 2
+        newer = (small / NAME).read_bytes()
+        put_in_place(small, older, how)
+        for path in ("state", "setup"):
+            with pytest.raises(RefusalError, match=r"503.*an older copy"):
+                running.client().call(path)
+        with pytest.raises(StudyError, match="an older") as refusal:
+            study.serve(small, port=0)
+        if how == "renamed":
+            (rescued,) = small.glob("*rescued*")
+            study.restore(rescued, tmp_path / "back")
+            assert rescued.name in str(refusal.value) and n_exported(tmp_path / "back") == 2
+        put_in_place(small, newer, how)
+        running.answer()
+    assert n_exported(small) == 3
+
+
+@on_linux
+def test_an_answer_to_a_file_that_is_replaced_meanwhile_is_not_acknowledged(small, monkeypatch):
+    with opened(small) as running:
+        shown, state = running.answer()["current"], running.room._state
+        before = (small / NAME).read_bytes()
+        with monkeypatch.context() as patch, pytest.raises(StudyError, match="replaced"):
+            patch.setattr(
+                running.room,
+                "_state",
+                lambda *given: (state(*given), put_in_place(small, before, "renamed"))[0],
+            )
+            running.answer(shown=shown)
+        running.answer(shown=shown)
+    assert in_main_file(small) == 2
+
+
+@pytest.mark.parametrize("left_out", [(), (".*", "snapshots", "*.txt"), (NAME, "*.txt")])
+def test_a_copy_of_a_study_goes_on(left_out, small, tmp_path):
+    answered(small, 1)
+    study.new_link(small, "R2")
+    copy = shutil.copytree(small, tmp_path / "copy", ignore=shutil.ignore_patterns(*left_out))
+    study.new_link(small, "R3")
+    answered(copy, 1)
+    assert n_exported(copy) == 2 - (NAME in left_out) and study.check(copy)
+
+
+def test_a_database_that_another_program_holds_is_called_that(small, monkeypatch):
+    monkeypatch.setattr(connections, "_WAIT_SECONDS", 0)
+    with served(small) as running:
+        with closing(sqlite3.connect(small / NAME)) as viewer:
+            rows = viewer.execute("SELECT * FROM presentations")
+            with pytest.raises(RefusalError, match=r"503.*Another program"):
+                running.client().call("state")
+            rows.close()
+        running.answer()
+    with closing(sqlite3.connect(small / NAME)) as released:
+        released.executescript("PRAGMA journal_mode=WAL; SELECT * FROM answers")
+        study.new_link(small, "R2")
+        assert n_exported(small) == 1
+        with pytest.raises(StudyError, match="server of an earlier readerlab"):
+            study.serve(small, port=0)
+
+
+def test_a_write_that_queues_behind_a_read_takes_the_write_lock_itself(tmp_path):
+    def write():
+        with store.transaction():
+            pass
+
+    with Store(tmp_path) as store, ThreadPoolExecutor(1) as pool:
+        store._connection.set_trace_callback((statements := []).append)
+        with store.transaction(writes=False):
+            writing = pool.submit(write)
+            while not store._commits._queued:
+                time.sleep(0.001)
+        writing.result()
+    bounds = [each for each in statements if each.startswith(("BEGIN", "COMMIT"))]
+    assert bounds == ["BEGIN", "COMMIT", "BEGIN IMMEDIATE", "COMMIT"]
+
+
+@on_linux
+@pytest.mark.parametrize("name", ["SIGTERM", "SIGHUP"])
+def test_a_server_that_is_told_to_stop_leaves_a_last_snapshot(name, small, monkeypatch):
+    links, number = answered(small, 1), getattr(signal, name)
+
+    def read_and_stop(host):
+        with host.in_background() as url, closing(Client(url, links["R1"])) as client:
+            client.answer(client.call("state")["current"], responses=[50, 1])
+            assert callable(signal.getsignal(number))  # or the signal would end the tests
+            with suppress(KeyboardInterrupt):
+                signal.raise_signal(number)
+                pytest.fail("The server went on")
+        signal.raise_signal(number)
+
+    monkeypatch.setattr("readerlab.server.hosting.Host.run", read_and_stop)
+    earlier = signal.signal(number, signal.SIG_DFL)
+    study.serve(small, port=0)
+    assert signal.signal(number, earlier) == signal.SIG_DFL
+    newest = snapshots.newest_first(small / "snapshots")[0]
+    assert newest.trail_hash == study.status(small).settings["trail_hash"]
+
+
 @on_linux
 def test_one_server_at_a_time_and_no_lock_outlives_it(small):
     command = [sys.executable, "-m", "readerlab", "study", "serve", small, "--port", "0"]
@@ -287,6 +422,16 @@ def test_a_read_only_study_gives_all_that_it_has_and_refuses_changes(small, smal
         assert len((work / f"{name}-export" / "ratings.csv").read_text().splitlines()) == n + 1
         study.restore(next(work.glob(f"{name}-*.zip")), work / name)
         assert n_exported(work / name) == n
+
+
+def test_an_export_from_within_an_archive_asks_where_to_write(small, monkeypatch):
+    answered(small, 1)
+    monkeypatch.chdir(small)
+    for module in (database, folders):
+        monkeypatch.setattr(module, "is_writable", lambda _: False)
+    for step in (study.export, study.backup):
+        with pytest.raises(StudyError, match="with --to"):
+            step(".")
 
 
 def interruptions(step, folder, monkeypatch):

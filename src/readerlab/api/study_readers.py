@@ -47,11 +47,11 @@ def serve(
     from readerlab.conduct.protocol.toml_file import study_folder
     from readerlab.conduct.safekeeping import kept_safe
     from readerlab.conduct.store.database import Store
-    from readerlab.server.hosting import Address
+    from readerlab.server.hosting import Address, stopped_by_signals
     from readerlab.server.sites import study_site
 
     address = Address(host, port, certificate, key, url, allow_http)
-    with Store(study_folder(folder)) as store, kept_safe(store):
+    with stopped_by_signals(), Store(study_folder(folder)) as store, kept_safe(store):
         versions.prepare(store)
         study_site(store, address).run()
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from readerlab.errors import StudyError
 from readerlab.options import Place
 from readerlab.phrases import counted, listed
 
@@ -22,14 +23,12 @@ def status(folder: Place) -> Report:
     """
     from readerlab.api.study_support import opened
     from readerlab.conduct import summaries, versions
-    from readerlab.conduct.store import snapshots
     from readerlab.report.saving import Report
 
     with opened(folder) as store:
-        files = snapshots.newest_first(store.snapshots)
         with store.transaction(writes=False) as db:
-            plan, problems = versions.plan_of(db), list(snapshots.setback(db, files))
-        return Report.of(summaries.of_progress(store, plan, problems + versions.problems(store)))
+            plan = versions.plan_of(db)
+        return Report.of(summaries.of_progress(store, plan, versions.problems(store)))
 
 
 def export(folder: Place, *, to: Place | None = None) -> Report:
@@ -45,6 +44,7 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
     """
     from readerlab.api.study_support import done, opened
     from readerlab.conduct import summaries, versions
+    from readerlab.conduct.folders import is_writable
     from readerlab.conduct.records import export as files
     from readerlab.conduct.records.snapshot import note_look, take
     from readerlab.result import Note
@@ -53,7 +53,13 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
         outside = Path(f"{store.folder.resolve().name}-export")
         usual = outside if store.is_read_only else store.folder / "export"
         target = Path(to).expanduser() if to else usual
-        note_look(store, take(store), "export")
+        if not to and store.is_read_only and not is_writable(Path.cwd()):
+            raise StudyError(
+                "The study and the current folder are both read-only. Say where to write with "
+                "--to FOLDER."
+            )
+        if not store.setback():
+            note_look(store, take(store), "export")
         snapshot, problems = take(store), versions.problems(store)
         # Model observers need the study's files, and nothing may stand in the way of the answers.
         tables = files.export(snapshot, target, with_observers=not problems)
@@ -110,12 +116,12 @@ def restore(file: Place, folder: Place) -> Report:
         A folder that does not exist yet.
     """
     from readerlab.api.study_support import done
-    from readerlab.conduct import backup as backups
+    from readerlab.conduct import restoring
     from readerlab.conduct.store.trail import minute_of
     from readerlab.result import Note
 
     path = Path(folder).expanduser()
-    made_at, problems = backups.restore(Path(file).expanduser(), path)
+    made_at, problems = restoring.restore(Path(file).expanduser(), path)
     verdict = "with problems" if problems else "and its images and audit trail are intact"
     notes = [Note("problem", each, caution=True) for each in problems]
     since = (

@@ -126,7 +126,8 @@ def check(folder: Place, *, trail_hash: str | None = None) -> Report:
     trail_hash
         A hash from an earlier status, export or report, which the audit trail must still hold.
     """
-    from readerlab.conduct import backup, summaries, versions
+    from readerlab.conduct import summaries, versions
+    from readerlab.conduct.damage import damage
     from readerlab.conduct.loading import load, problems_text, redraw_contact_sheet
     from readerlab.conduct.plan import ImagePlan
     from readerlab.conduct.protocol.toml_file import study_folder
@@ -137,7 +138,7 @@ def check(folder: Place, *, trail_hash: str | None = None) -> Report:
 
     draft = load(path := study_folder(folder))
     with Store(path) as store:
-        problems = [*versions.problems(store, draft), *backup.damage(store, trail_hash)]
+        problems = [*versions.problems(store, draft), *damage(store, trail_hash)]
     if not store.is_read_only:
         redraw_contact_sheet(path)
     doubts = []
@@ -217,9 +218,10 @@ def preview(folder: Place, *, port: int = 0) -> None:
     """
     from readerlab.conduct.protocol.toml_file import study_folder
     from readerlab.conduct.scratch import scratch_copy
+    from readerlab.server.hosting import stopped_by_signals
     from readerlab.server.sites import preview_site
 
-    with scratch_copy(study_folder(folder)) as store:
+    with stopped_by_signals(), scratch_copy(study_folder(folder)) as store:
         preview_site(store, port).run()
 
 
@@ -256,9 +258,10 @@ def demo(*, port: int = 0) -> None:
 
     from readerlab.api.study_support import opened
     from readerlab.server.demo import create_demo, demo_site
+    from readerlab.server.hosting import stopped_by_signals
     from readerlab.server.sites import invite
 
-    with TemporaryDirectory() as scratch:
+    with stopped_by_signals(), TemporaryDirectory() as scratch:
         create_demo(folder := Path(scratch, "demo"))
         with opened(folder) as store:
             host, link = demo_site(store, port)

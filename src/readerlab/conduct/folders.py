@@ -1,21 +1,16 @@
-"""A study's folder: whether it can be written, who is at work in it, and making one whole."""
+"""A study's folder: whether it can be written, and who is at work in it."""
 
 import errno
-import json
 import secrets
-import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from readerlab.conduct.protocol.toml_file import NAME as PROTOCOL
 from readerlab.errors import StudyError
-from readerlab.writing import write_file
 
-OWN_PREFIX = ".readerlab-"  # of locks and unfinished work, which belong in no backup
-_UNFINISHED, _MOVING = f"{OWN_PREFIX}unfinished-", f"{OWN_PREFIX}moving.json"
+OWN_PREFIX = ".readerlab-"  # of files that concern this one folder, and belong in no backup
 
 
 def is_writable(folder: Path) -> bool:
@@ -39,54 +34,3 @@ def alone_in(folder: Path, step: str, refusal: str) -> Iterator[None]:
         raise StudyError(refusal) from error
     with held:
         yield
-
-
-@contextmanager
-def workspace(folder: Path) -> Iterator[Path]:
-    """A private folder within this one, from which finished files can be renamed into place."""
-    (place := folder / f"{_UNFINISHED}{secrets.token_hex(4)}").mkdir(0o700, parents=True)
-    try:
-        yield place
-    finally:
-        _clear(place)
-
-
-def clear_workspaces(folder: Path) -> None:
-    """Those of a process that was killed."""
-    for place in folder.glob(f"{_UNFINISHED}*"):
-        _clear(place)
-
-
-def _clear(place: Path) -> None:
-    """With whatever it had moved out of a study that it did not finish."""
-    if (place / _MOVING).exists() and (place / PROTOCOL).exists():
-        moved = json.loads((place / _MOVING).read_bytes())
-        for path in [path for path in place.parent.iterdir() if path.name in moved]:
-            if not (place / path.name).exists():
-                (shutil.rmtree if path.is_dir() else Path.unlink)(path)
-    shutil.rmtree(place, ignore_errors=True)
-
-
-@contextmanager
-def new_study_folder(folder: Path, refusal: str) -> Iterator[Path]:
-    """Gives a place to build the study in. The folder gets all of it, or stays free for a retry.
-
-    The folder itself is never replaced, as it may be the one that the user stands in.
-    """
-    is_new = not folder.exists()
-    if not (folder / PROTOCOL).exists():
-        clear_workspaces(folder)
-    if not is_new and (folder.is_file() or any(folder.iterdir())):
-        raise StudyError(refusal)
-    try:
-        with workspace(folder) as place:
-            yield place
-            # The protocol comes last, since it is what makes a folder a study.
-            names = sorted((each.name for each in place.iterdir()), key=PROTOCOL.__eq__)
-            write_file(place / _MOVING, json.dumps(names).encode())
-            for name in names:
-                (place / name).rename(folder / name)
-    finally:
-        if is_new:
-            with suppress(OSError):  # unless it is empty
-                folder.rmdir()

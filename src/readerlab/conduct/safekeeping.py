@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime, timedelta
 
-from readerlab.conduct import backup, folders, versions
+from readerlab.conduct import backup, folders, versions, workspaces
 from readerlab.conduct.store import database, snapshots, trail
 from readerlab.conduct.store.database import Store
 from readerlab.errors import ReaderlabError, StoreError
@@ -27,11 +27,8 @@ def kept_safe(store: Store) -> Iterator[None]:
         "or stop it first with Ctrl-C in its window."
     )
     with folders.alone_in(store.folder, "serve", refusal):
-        files = snapshots.newest_first(store.snapshots)
-        with store.transaction(writes=False) as db:
-            for problem in snapshots.setback(db, files):
-                raise StoreError(problem)
-        folders.clear_workspaces(store.snapshots)
+        store.require_own_file()
+        workspaces.clear_workspaces(store.snapshots)
         has_ended = threading.Event()
         keeper = threading.Thread(target=_keep, args=(store, has_ended), daemon=True)
         keeper.start()
@@ -61,7 +58,7 @@ def _tried(store: Store, interval: timedelta) -> bool:
 
 def snapshot_if_due(store: Store, interval: timedelta = INTERVAL) -> None:
     files = snapshots.newest_first(store.snapshots)
-    with store.transaction(writes=False) as db:
+    with store.transaction() as db:  # as for a write, so that an older copy gets no snapshot
         if not versions.is_frozen(db) or (files and files[0].trail_hash == trail.last_hash(db)):
             return
     now = store.clock()

@@ -10,7 +10,6 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from readerlab.conduct import versions
-from readerlab.conduct.folders import new_study_folder
 from readerlab.conduct.images import library
 from readerlab.conduct.images.importing import PHANTOM_CASE
 from readerlab.conduct.loading import Plan
@@ -18,6 +17,7 @@ from readerlab.conduct.protocol import toml_file
 from readerlab.conduct.protocol.aid import AID
 from readerlab.conduct.protocol.cases import CASES, LESIONS
 from readerlab.conduct.store.database import Store
+from readerlab.conduct.workspaces import new_study_folder
 from readerlab.imaging import phantoms
 from readerlab.options import Template
 from readerlab.ratings.csv_text import csv_bytes

@@ -82,11 +82,12 @@ def _unrecorded(db: Connection, version: Version, draft: Draft) -> list[str]:
 
 
 def problems(store: Store, draft: Draft | None = None) -> list[str]:
-    """Of the files in themselves, and against a frozen plan."""
+    """Of the files in themselves, and against the store's past and its frozen plan."""
     draft = draft or load(store.folder)
+    found = [*store.setback(), *draft.problems]
     with store.transaction(writes=False) as db:
         version = latest(db) if is_frozen(db) else None
-        return [*draft.problems, *(_unrecorded(db, version, draft) if version else [])]
+        return [*found, *(_unrecorded(db, version, draft) if version else [])]
 
 
 def prepare(store: Store) -> Version:

@@ -12,6 +12,8 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import ConflictError, NoAccessError, RefusedError
+from readerlab.conduct.store.continuity import SetbackError
+from readerlab.conduct.store.database import BusyError
 from readerlab.errors import ReaderlabError, StoreError
 from readerlab.report.patterns import patterns_page
 from readerlab.server.routes import organiser_routes, reader_routes
@@ -27,6 +29,11 @@ _POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'; form-actio
 # Not from the system's own table, which on Windows may call JavaScript plain text.
 _MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
 _STATUS: dict[type, int] = {NoAccessError: 401, ConflictError: 409}
+_NO_DISK = 507, "The server cannot use its disk, which may be full."
+_OUTAGES: dict[type, tuple[int, str]] = {
+    BusyError: (503, "Another program is using the study's database."),
+    SetbackError: (503, "The study's database has been replaced by an older copy."),
+}
 
 _log = logging.getLogger("readerlab")
 
@@ -71,8 +78,8 @@ async def _explain(request: Request, error: Exception) -> Response:
         message = "The request was malformed."
     elif isinstance(error, StoreError | OSError):
         _log.error("%s", error)
-        status = 507
-        message = "The server cannot use its disk, which may be full. Tell the organiser."
+        status, outage = _OUTAGES.get(type(error), _NO_DISK)
+        message = message if is_organiser else f"{outage} Tell the organiser."
     elif isinstance(error, ReaderlabError) and not is_organiser:
         _log.error("%s", error)
         status, message = 500, "The study is not in order. Tell the organiser."

@@ -1,6 +1,7 @@
 """Put the application on a socket: on this computer only, or on a network with TLS."""
 
 import ipaddress
+import signal
 import socket
 import threading
 from collections.abc import Iterator
@@ -94,6 +95,27 @@ class Host:
         finally:
             self._server.should_exit = True
             self._thread.join()
+
+
+@contextmanager
+def stopped_by_signals() -> Iterator[None]:
+    """A service manager's stop or a closed terminal then acts as Ctrl-C, and so is tidied after."""
+
+    def stop(*_: object) -> None:
+        for number in numbers:  # a closing terminal sends more than one
+            signal.signal(number, signal.SIG_IGN)
+        raise KeyboardInterrupt
+
+    is_main = threading.current_thread() is threading.main_thread()
+    known = [each for each in signal.Signals if is_main and each.name in {"SIGTERM", "SIGHUP"}]
+    numbers = [each for each in known if signal.getsignal(each) == signal.SIG_DFL]  # not nohup's
+    for number in numbers:
+        signal.signal(number, stop)
+    try:
+        yield
+    finally:
+        for number in numbers:
+            signal.signal(number, signal.SIG_DFL)
 
 
 def _listen(address: Address) -> socket.socket:

@@ -12,7 +12,7 @@ from readerlab.conduct import versions
 from readerlab.conduct.enrolment import PENDING
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.schedule import Phase
-from readerlab.conduct.store import snapshots, tables, trail
+from readerlab.conduct.store import tables, trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.trail import Entry, Event
 
@@ -97,7 +97,7 @@ class Snapshot:
 
 
 def take(store: Store) -> Snapshot:
-    files = snapshots.newest_first(store.snapshots)
+    setback = store.setback()
     with store.private_copy() as db:
         version = versions.latest(db)
         assert version is not None
@@ -118,7 +118,7 @@ def take(store: Store) -> Snapshot:
             [Reading(by_id[a["presentation"]], a) for a in answers if a["presentation"] in by_id],
             entries,
             {event: trail.entries(db, event) for event in rare},
-            [*trail.tampering(db), *snapshots.setback(db, files)],
+            [*trail.tampering(db), *setback],
             store.is_read_only,
         )
 

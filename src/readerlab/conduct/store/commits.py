@@ -1,6 +1,10 @@
 """Threads take turns on one connection, and those that queue up share one commit.
 
 A commit waits for the disk several times, so on a slow one, answers would otherwise pile up.
+
+A transaction is left open for the next thread only if it has changed something, and so holds
+SQLite's write lock. A write therefore never joins a read's plain BEGIN, where it would be refused
+at once, with no wait, if another process were writing.
 """
 
 import sqlite3
@@ -40,6 +44,10 @@ class SharedCommits:
         with self._turn:
             self._commit()
             yield
+
+    def change_to(self, connection: sqlite3.Connection) -> None:
+        """From `between_transactions`."""
+        self._connection = connection
 
     def give_way(self) -> None:
         """From `between_transactions`, let others have a turn."""

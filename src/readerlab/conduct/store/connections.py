@@ -10,7 +10,7 @@ _WAIT_SECONDS = 20  # for another process's transaction
 # A rollback journal leaves each commit in the main file, which a write-ahead log does not. It is
 # also the mode that SQLite advises for network drives and read-only media. EXTRA syncs the
 # journal's removal, which is the commit; fullfsync makes macOS flush the drive's own cache.
-_SETTINGS = ("journal_mode=DELETE", "synchronous=EXTRA", "fullfsync=ON", "foreign_keys=ON")
+_SETTINGS = ("synchronous=EXTRA", "fullfsync=ON", "foreign_keys=ON")
 
 
 def _connect(name: str | Path, uri: bool = False) -> sqlite3.Connection:
@@ -25,12 +25,26 @@ def to_file(path: Path) -> sqlite3.Connection:
         path.touch(0o600)  # it holds the readers' links
     connection = _connect(path)
     try:
+        _leave_log(connection)
         for setting in _SETTINGS:
             connection.execute(f"PRAGMA {setting}")
     except sqlite3.Error:
         connection.close()
         raise
     return connection
+
+
+def _leave_log(connection: sqlite3.Connection) -> None:
+    """This must wait while another program has the log open. The database works all the same."""
+    try:
+        connection.execute("PRAGMA journal_mode=DELETE")
+    except sqlite3.OperationalError as error:
+        if not is_busy(error):
+            raise
+
+
+def is_busy(error: BaseException) -> bool:
+    return getattr(error, "sqlite_errorname", "").startswith("SQLITE_BUSY")
 
 
 def skip_syncing(connection: sqlite3.Connection) -> None:

@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -12,16 +13,23 @@ from sqlalchemy import Connection, NullPool, create_engine, inspect
 from sqlalchemy.exc import DatabaseError
 
 from readerlab.conduct.folders import is_writable
-from readerlab.conduct.store import connections, snapshots
+from readerlab.conduct.store import connections, continuity, snapshots
 from readerlab.conduct.store.commits import SharedCommits
+from readerlab.conduct.store.continuity import End
+from readerlab.conduct.store.trail import ORGANISER
 from readerlab.errors import StoreError
 
 NAME = "study.sqlite"
 MARKER = "reading-has-begun.txt"
 FORMAT = 1
 _PAGES_AT_A_TIME = 256  # a megabyte
+_REPLACED = "Another program replaced {} during this step. Try again."
 
 Clock = Callable[[], datetime]
+
+
+class BusyError(StoreError):
+    pass
 
 
 def system_clock() -> datetime:
@@ -47,15 +55,14 @@ class Store:
         self.folder, self.clock, self.path = folder, clock, (place or folder) / NAME
         self._marker = self.path.with_name(MARKER)
         self.snapshots = self.path.with_name(snapshots.FOLDER)
-        if self._marker.exists() and not (self.path.exists() and self.path.stat().st_size):
-            raise StoreError(
-                f"{self.path}, which holds the answers, is gone. Put it back. "
-                f"{snapshots.advice(self.snapshots)} If this is a copy that is to start afresh, "
-                f"delete {MARKER} and any folder {snapshots.FOLDER}."
-            )
+        is_new = self._identity() is None
+        if is_new and self._marker.exists():
+            raise self._gone()
         is_protected = self.path.exists() and not os.access(self.path, os.W_OK)
         self.is_read_only = is_protected or not is_writable(self.path.parent)
         with self._explained("opened"):
+            if is_new and not self.is_read_only:
+                self.path.with_name(continuity.END_FILE).unlink(missing_ok=True)
             connect = connections.to_copy_of if self.is_read_only else connections.to_file
             self._connection = connect(self.path)
             if place:
@@ -66,6 +73,9 @@ class Store:
         except StoreError:
             self.close()
             raise
+        self._file, self._committed, self._noting = self._identity(), End(), threading.Lock()
+        newest = snapshots.newest_first(self.snapshots)[:1]
+        self._in_snapshots = [End(each.n_entries, each.trail_hash) for each in newest]
 
     def __enter__(self) -> Self:
         return self
@@ -93,18 +103,86 @@ class Store:
                 "and readerlab study restore."
             )
 
+    def require_own_file(self) -> None:
+        """For a server. Earlier releases took no lock, and are known by their write-ahead log."""
+        with self.transaction() as db:
+            if db.exec_driver_sql("PRAGMA journal_mode").scalar() == "wal":
+                raise self._busy()
+
+    def setback(self) -> list[str]:
+        """The problem, if an older copy has taken the file's place. It can then only be read."""
+        with self.transaction(writes=False):
+            lacking = self._lacking(self._known_from_outside())
+        return [str(continuity.setback(self.path, lacking))] if lacking else []
+
+    def _known_from_outside(self) -> list[End]:
+        return [continuity.recorded(self.path), *self._in_snapshots]
+
+    def _lacking(self, ends: list[End]) -> End | None:
+        return max((e for e in ends if not continuity.holds(self._connection, e)), default=None)
+
+    def _require_continuity(self, writes: bool) -> None:
+        """Reads too must find what this process saw committed, or old links would work."""
+        if lacking := self._lacking([self._committed]):
+            if lacking > continuity.recorded(self.path):  # so that a restart does not forget it
+                continuity.record(self.path, lacking)
+        elif writes and not self.is_read_only:
+            lacking = self._lacking(self._known_from_outside())
+        if lacking:
+            raise continuity.setback(self.path, lacking)
+
+    def _identity(self) -> tuple[int, int] | None:
+        """Of the file that now has the database's name, unless it is empty."""
+        with suppress(FileNotFoundError):
+            if (found := self.path.stat()).st_size:
+                return found.st_dev, found.st_ino
+        return None
+
+    def _has_moved(self) -> bool:
+        return not self.is_read_only and self._identity() != self._file
+
+    def _follow_file(self) -> None:
+        """A drive that synchronises replaces a file by renaming another over it."""
+        if not self._has_moved():
+            return
+        with self._commits.between_transactions():
+            if (found := self._identity()) is None:
+                raise self._gone()
+            if found == self._file:  # another thread came first
+                return
+            earlier, self._connection = self._db, connections.to_file(self.path)
+            self._db, self._file = _wrapped(self._connection), found
+            self._commits.change_to(self._connection)
+            with earlier, suppress(DatabaseError, OSError):
+                if self._lacking([self._committed]):  # closing it would be the end of those answers
+                    save_as(earlier, continuity.rescue_file(self.path, self._committed))
+
+    def _gone(self) -> StoreError:
+        return StoreError(
+            f"{self.path}, which holds the answers, is gone. Put it back. "
+            f"{snapshots.advice(self.snapshots)} If this is a copy that is to start afresh, "
+            f"delete {MARKER} and any folder {snapshots.FOLDER}."
+        )
+
+    def _busy(self) -> BusyError:
+        return BusyError(
+            f"{self.path} is held by another program, such as a database viewer or the server of "
+            "an earlier readerlab. Close that program, and try again."
+        )
+
     @contextmanager
     def _explained(self, verb: str) -> Iterator[None]:
         try:
             yield
         except (DatabaseError, sqlite3.Error, OSError) as error:
-            cause = getattr(error, "orig", error)
+            if connections.is_busy(cause := getattr(error, "orig", error)):
+                raise self._busy() from error
             advice = "Check that its disk is connected, has room to spare and is open to you."
             code = getattr(cause, "sqlite_errorname", "")
             if code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
                 advice = f"It is damaged. {snapshots.advice(self.snapshots)}"
-            elif code.startswith("SQLITE_BUSY"):
-                advice = "Close any other program that has it open, and try again."
+            elif code == "SQLITE_READONLY_DBMOVED":
+                raise BusyError(_REPLACED.format(self.path)) from error
             raise StoreError(f"{self.path} cannot be {verb}: {cause}. {advice}") from error
 
     @contextmanager
@@ -115,9 +193,21 @@ class Store:
         """
         if writes and must_last:
             self.require_writable()
-        verb = "written" if writes else "read"
-        with self._explained(verb), self._commits.transaction(writes):
-            yield self._db
+        with self._explained("written" if writes else "read"):
+            self._follow_file()
+            with self._commits.transaction(writes):
+                self._require_continuity(writes)
+                file, (before, _) = self._file, continuity.end_of(self._connection)
+                yield self._db
+                end, actor = continuity.end_of(self._connection)
+            if end != before and not self.is_read_only and self._identity() != file:
+                raise BusyError(_REPLACED.format(self.path))
+        with self._noting:
+            self._committed = max(self._committed, end)
+            # Not after answers: a copy of the folder made meanwhile could get a record that is
+            # newer than its database.
+            if end != before and actor == ORGANISER and not self.is_read_only:
+                continuity.record(self.path, end)
 
     @contextmanager
     def private_copy(self, gives_way: bool = False) -> Iterator[Connection]:
@@ -128,6 +218,7 @@ class Store:
         """
         copy = connections.to_temporary()
         with self._explained("read"), _wrapped(copy) as db:
+            self._follow_file()
             with self._commits.between_transactions():
                 if gives_way:
                     self._connection.backup(
@@ -138,7 +229,8 @@ class Store:
             yield db
 
     def _migrate(self) -> None:
-        with self.transaction(writes=False) as db:
+        db = self._db  # until there is a trail, a transaction has none to verify
+        with self._explained("read"), self._commits.transaction(writes=False):
             found = 0
             if inspect(db).has_table("alembic_version"):
                 found = int(db.exec_driver_sql("SELECT * FROM alembic_version").scalar_one())
@@ -152,11 +244,11 @@ class Store:
 
             before = self.path.with_name(f"study-format-{found}.sqlite")
             if found and not (self.is_read_only or before.exists()):
-                with self.private_copy() as db:
+                with self._explained("copied"):
                     save_as(db, before)
             settings = config.Config()
             settings.set_main_option("script_location", f"{__package__}:migrations")
-            with self.transaction(must_last=False) as db:
+            with self._explained("written"), self._commits.transaction(writes=True):
                 settings.attributes["connection"] = db
                 command.upgrade(settings, "head")
 

@@ -1,15 +1,11 @@
-"""The rolling snapshots beside a database: which there are, which to keep, and what they show."""
+"""The rolling snapshots beside a database: which there are, and which to keep."""
 
 import json
 import zipfile
-from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
-
-from readerlab.conduct.store.tables import trail
 from readerlab.conduct.store.trail import minute_of
 from readerlab.phrases import typed
 
@@ -53,23 +49,7 @@ def thin_out(folder: Path) -> None:
 def advice(folder: Path) -> str:
     if not (found := newest_first(folder)):
         return "To go on from a backup, use: readerlab study restore FILE NEW-FOLDER."
-    return _restore_advice(found[0])
-
-
-def _restore_advice(file: SnapshotFile) -> str:
     return (
-        f"To go on from the snapshot of {minute_of(file.made_at)} UTC, use: "
-        f"readerlab study restore {typed(str(file.path))} NEW-FOLDER."
+        f"To go on from the snapshot of {minute_of(found[0].made_at)} UTC, use: "
+        f"readerlab study restore {typed(str(found[0].path))} NEW-FOLDER."
     )
-
-
-def setback(db: Connection, files: list[SnapshotFile]) -> Iterator[str]:
-    """Whether an older copy has taken the database's place. List the files before reading it."""
-    for file in files:
-        if db.scalar(select(trail.c.hash).where(trail.c.id == file.n_entries)) != file.trail_hash:
-            yield (
-                "The database lacks answers or steps that a snapshot has, so an older or another "
-                f"copy has taken its place. {_restore_advice(file)} To do without them, move the "
-                f"folder {FOLDER} away."
-            )
-            return

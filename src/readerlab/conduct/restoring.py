@@ -1,0 +1,87 @@
+"""A new study folder from a backup, a snapshot or a database."""
+
+import json
+import shutil
+import sqlite3
+import zipfile
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+
+from sqlalchemy.exc import DatabaseError
+
+from readerlab.conduct import enrolment, versions
+from readerlab.conduct.backup import SMALL_FILES, files_of
+from readerlab.conduct.damage import damage
+from readerlab.conduct.images import library
+from readerlab.conduct.protocol import toml_file
+from readerlab.conduct.store import database, trail
+from readerlab.conduct.store.database import Store
+from readerlab.conduct.workspaces import new_study_folder
+from readerlab.errors import StoreError, StudyError
+from readerlab.writing import write_file
+
+_UNREADABLE = (
+    *(zipfile.BadZipFile, zlib.error, sqlite3.Error, DatabaseError),
+    *(ValueError, KeyError, TypeError),
+)
+_DATABASE_START = b"SQLite format 3\0"
+
+
+def restore(source: Path, folder: Path) -> tuple[str, list[str]]:
+    """Returns when the source was made, and what is wrong."""
+    refusal = f"{folder} exists, and may hold newer answers. Name a new folder."
+    try:
+        with new_study_folder(folder, refusal) as place:
+            made_at = _unpack(source, place)
+            (place / database.NAME).chmod(0o600)
+            with Store(place) as store:
+                made_at = _take_up(store, made_at)
+                problems = damage(store)
+    except OSError as error:
+        raise StudyError(f"Cannot restore {source}: {error.strerror or error}.") from error
+    except _UNREADABLE as error:
+        raise StudyError(f"{source} is damaged, or is no backup of a study.") from error
+    except StoreError as error:  # it names a workspace that is gone
+        raise StudyError(str(error).replace(str(place / database.NAME), str(source))) from error
+    return made_at, problems
+
+
+def _unpack(source: Path, place: Path) -> str | None:
+    with source.open("rb") as stream:
+        is_database = stream.read(len(_DATABASE_START)) == _DATABASE_START
+    if is_database:
+        database.copy_file(source, place / database.NAME)
+        _add_files(source.resolve().parent, place, but=())
+        return None
+    with zipfile.ZipFile(source) as archive:
+        about = dict(json.loads(archive.comment))
+        if sum(each.file_size for each in archive.infolist()) > shutil.disk_usage(place).free:
+            raise OSError("the disk has too little room")
+        archive.extractall(place)
+    if about.get("is_snapshot"):
+        _add_files(source.resolve().parent.parent, place, but=SMALL_FILES)
+    return str(about["made_at"])
+
+
+def _add_files(origin: Path, place: Path, but: Iterable[str]) -> None:
+    """The images and the like, if the source still lies in its study."""
+    if (origin / toml_file.NAME).exists() or (origin / library.INDEX).exists():
+        for name in set(files_of(origin)) - set(map(Path, but)):
+            (place / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(origin / name, place / name)
+
+
+def _take_up(store: Store, made_at: str | None) -> str:
+    """Any link may have been revoked since, and nothing here could tell, so all are replaced."""
+    with store.transaction() as db:
+        made_at = made_at or trail.last_time(db)
+        enrolment.renew_links(db)
+        trail.record(db, store.now(), trail.ORGANISER, trail.Event.RESTORED, made_at=made_at)
+        if not (protocol := store.folder / toml_file.NAME).exists():
+            if (version := versions.latest(db)) is None:
+                raise ValueError("no plan")
+            write_file(protocol, version.protocol_text.encode())
+        if versions.is_frozen(db):
+            store.mark_as_begun()
+    return made_at
