@@ -18,7 +18,7 @@ from sqlalchemy import select
 from studies import opened, own_study, set_protocol
 
 from readerlab import StudyError, study
-from readerlab.conduct import discarding, oversight, summaries, versions
+from readerlab.conduct import backup, discarding, oversight, summaries, versions
 from readerlab.conduct.records import account, logs
 from readerlab.conduct.records.snapshot import note_look, take
 from readerlab.conduct.store import connections
@@ -60,10 +60,13 @@ class Ledger:
             sets = ["training"] * 2 + ["test"] * 8 + ["excluded"] * 4
             self.list_cases(zip(CASES, sets, strict=True))
         self.n_discarded, self.first_seen = [], {}
+        self.deviations, self.withdrawn = Counter(), {}
         self.start_afresh()
 
     def start_afresh(self):
-        self.shown, self.deviations, self.withdrawn = [], Counter(), {}
+        """Access that was taken away stays so, and in the record."""
+        self.earlier = Counter({kind: self.deviations[kind] for kind in ("new link", "withdrawn")})
+        self.shown, self.deviations = [], self.earlier.copy()
         self.at_start = {case for case, kind in self.sets.items() if kind == "test"}
         self.dealt, self.n_new_readers = set(self.at_start), 0
 
@@ -208,7 +211,7 @@ def assert_true_account(ledger):
     )
     followed = re.search(r"; ([^;]*) followed\.", methods)[1]
     for kind, noun in NOUNS.items():
-        assert number(f"# {noun}", followed) == ledger.deviations[kind], kind
+        assert number(f"# {noun}", followed) == ledger.deviations[kind] - ledger.earlier[kind], kind
     excluded = {case for case in ledger.dealt if ledger.sets[case] == "excluded"}
     n_of_excluded = sum(each.case in excluded for each in tested)
     was = "s? (?:was|were)"
@@ -366,3 +369,49 @@ def test_a_locked_study_takes_no_reader_who_could_not_read(images):
     study.lock(images, reason="Ended")
     with pytest.raises(StudyError, match="is locked"):
         study.add_reader(images, "R2", reason="Late")
+
+
+def test_the_account_gives_the_settings_that_were_read_under(images):
+    set_protocol(images, readers=["R1", "R2"], design={"washout_days": 14})
+    later = {
+        "viewer": {"window": [90, 150], "tools": ["zoom"]},
+        "design": {"washout_days": 0},
+        "questions": [{"name": "q", "text": "Is it good?", "scale": "yes/no"}],
+        "masks": [{"box": [0, 0, 1, 1]}],
+        "sample_size": "Enough.",
+    }
+    with Ledger(images, has_cases=True).running() as ledger:
+        ledger.finish("R1")
+        before = account.methods(take(ledger.store))
+        set_protocol(images, **later)
+        changed = versions.amend(ledger.store, "Because")
+        unread = take(ledger.store)
+        ledger.read("R2", 14)
+        after = account.methods(take(ledger.store))
+    assert account.methods(unread) == before.replace("no deviation", "1 amendment")
+    assert [n.message for n in account.notes(unread) if "after 14 days" in n.message]
+    for words in (
+        "could change (16 readings) or a window of centre 90 and width 150, which readers could "
+        "not change (12 readings).",
+        "a washout of 14 days (8 readings) or no washout (4 readings) was planned",
+        "The questions had 2 versions, with 16 and 12 readings",
+        "The masks had 2 versions",
+        "“Enough.” (12 readings)",
+    ):
+        assert words in after
+    assert {"viewer.window from none to 90 and 150", "masks", "questions"} <= set(changed)
+    assert not re.search(r"[][{}']|None|\.0", " ".join(changed))
+
+
+def test_the_account_of_a_restored_study_says_what_is_unknown(images, tmp_path):
+    with Ledger(images, has_cases=True).running() as ledger:
+        ledger.read("R1", 3)
+        ledger.wait(days=-3)
+        backup.back_up(ledger.store, file := tmp_path / "old.zip")
+        made = f"{ledger.store.clock():%Y-%m-%d %H:%M}"
+    study.restore(file, tmp_path / "back")
+    with opened(tmp_path / "back") as running:
+        snapshot = take(running.room.store)
+    (told,) = [each for each in account.notes(snapshot) if each.code == "restored"]
+    assert told.caution and told.message in account.methods(snapshot)
+    assert f"a copy of {made} UTC" in told.message and "are unknown" in told.message

@@ -1,5 +1,7 @@
 """Old answers are read through the latest plan, so no run of amendments may change their sense."""
 
+from contextlib import nullcontext
+
 import numpy as np
 import pytest
 from studies import opened, own_study, set_protocol
@@ -113,6 +115,49 @@ def test_an_answer_to_images_that_have_since_changed_is_not_stored(how, bench):
         with pytest.raises(ConflictError):
             running.answer(shown=shown, marks=[MARK], no_finding=False)
         assert bench.case_of(running, running.state()["current"]) == "P"
+
+
+SEEN = {
+    "wording": {"marks": {"text": "Mark it all."}},
+    "instructions": {"instructions": "Look closely."},
+    "window": {"viewer": {"window": [40, 80]}},
+    "tools": {"viewer": {"tools": ["zoom"]}},
+    "mask": {"masks": [{"box": [0, 0, 1, 1], "case": "P"}]},
+}
+UNSEEN = {
+    "title": {"title": "Other"},
+    "analysis": {"analysis": {"fixed": "readers"}},
+    "reader": {"readers": ["R1", "R2"]},
+    "another case's mask": {"masks": [{"box": [0, 0, 1, 1], "case": "Q"}]},
+}
+
+
+@pytest.mark.parametrize("name", [*SEEN, *UNSEEN])
+def test_an_open_case_ends_only_if_an_amendment_changes_what_is_seen(name, bench):
+    with opened(bench.folder) as running:
+        running.answer()
+        shown = bench.read_until(running, "P")
+        set_protocol(bench.folder, **(SEEN | UNSEEN)[name])
+        study.amend(bench.folder, reason="Because")
+        for step in (
+            lambda: running.room.require_answerable(running.links["R1"], shown["token"], 0),
+            lambda: running.answer(shown=shown),
+        ):
+            with pytest.raises(ConflictError, match="organiser") if name in SEEN else nullcontext():
+                step()
+        assert running.read_on()["status"] == "finished"
+
+
+def test_an_open_trial_ends_if_its_pace_is_amended(new_study):
+    with opened(folder := new_study("afc")) as running:
+        shown = running.answer()["current"]
+        set_protocol(folder, observers=[])
+        study.amend(folder, reason="Simpler")
+        shown = running.answer(shown=shown)["current"]
+        set_protocol(folder, screen={"pause_ms": 900})
+        study.amend(folder, reason="Slower")
+        with pytest.raises(ConflictError):
+            running.answer(shown=shown)
 
 
 def test_a_stored_answer_that_is_sent_again_after_an_amendment_is_acknowledged(bench):

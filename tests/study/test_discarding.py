@@ -11,10 +11,11 @@ from support import note
 import readerlab
 from readerlab import StudyError, study
 from readerlab.cli import main
-from readerlab.conduct import discarding
+from readerlab.conduct import discarding, versions
 from readerlab.conduct.reading.submission import ConflictError, NoAccessError
 from readerlab.conduct.records import account
 from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.sizing import require_open
 
 
 @pytest.mark.parametrize("template", ["aided", "grading", "staircase"])
@@ -26,23 +27,28 @@ def test_a_study_starts_anew_as_if_it_had_not_been_tried(template, new_study, tm
         set_protocol(folder, title="Amended")
         study.amend(folder, reason="Trying")
         study.withdraw(folder, "R2", reason="Trying")
+        study.new_link(folder, "R3")
         earlier_hash = study.status(folder).settings["trail_hash"]
         done = study.discard_answers(folder, reason="My own test", count=2)
         with pytest.raises(ConflictError):
             running.answer(shown=shown)
-        with pytest.raises(NoAccessError):
-            running.state("R2")
+        for reader in ("R2", "R3"):
+            with pytest.raises(NoAccessError):
+                running.state(reader)
         for each in (folder, untried):
             set_protocol(each, seed=2)
         running.answer()  # the running server has taken up the new seed
-        assert running.room.version.plan.protocol.seed == 2 and "R2" in note(done, "lapsed")
+        assert running.room.version.plan.protocol.seed == 2 and "R2" in note(done, "withdrawn")
     with opened(untried) as running:
         running.answer()
     ours, theirs = (study.export(each).tables for each in (folder, untried))
     assert ours["schedule"].drop(columns="opened_at").equals(theirs["schedule"].iloc[:, :-1])
-    assert ours["answers"]["answer"].nunique() == 1 and ours["readers"]["withdrawn_at"].isna().all()
+    assert ours["answers"]["answer"].nunique() == 1
+    assert study.status(folder).tables["readers"]["state"][1] == "withdrawn"
     assert ours["deviations"][["kind", "reason"]].to_numpy().tolist() == [
-        ["answers discarded", "My own test"]
+        ["withdrawn", "Trying"],
+        ["new link", ""],
+        ["answers discarded", "My own test"],
     ]
     study.check(folder, trail_hash=earlier_hash)
     assert "intact" in study.restore(done.settings["file"], tmp_path / "back").conclusion
@@ -94,6 +100,30 @@ def test_the_report_tells_of_a_try_out_and_of_what_it_showed(new_study):
     assert "(My own test); 2 of them concerned the test, and the scores had been seen" in methods
     assert notes["try_out"].caution and "R5" in notes["withdrawn"].message
     assert "changed_after_unblinding" not in notes
+    assert "after the scores had been seen" in notes["discarded"].message
+
+
+@pytest.mark.parametrize("readers", [["R1", "R1"], ["R1", "R2"]])
+def test_discarding_the_answers_of_several_readers_gets_a_caution(readers, new_study):
+    with opened(folder := new_study("roc")) as running:
+        for reader in readers:
+            running.answer(reader)
+        study.discard_answers(folder, reason="Test", count=2)
+        notes = account.notes(take(running.room.store))
+        cautions = [each.caution for each in notes if each.code == "discarded"]
+    assert cautions == [True] * (len(set(readers)) - 1)
+
+
+def test_a_study_that_is_under_way_is_not_told_to_discard(new_study, monkeypatch):
+    monkeypatch.setattr(versions, "MOST_IN_A_TRY_OUT", 1)
+    with opened(folder := new_study("roc")) as running:
+        running.answer()
+        running.answer()
+    set_protocol(folder, seed=2)
+    for step in (study.serve, lambda folder: study.amend(folder, reason="Seed"), require_open):
+        with pytest.raises(StudyError, match="cannot change") as refusal:
+            step(folder)
+        assert "discard" not in str(refusal.value)
 
 
 def test_whatever_a_frozen_study_refuses_names_the_way_out(new_study, tmp_path):
@@ -112,5 +142,6 @@ def test_whatever_a_frozen_study_refuses_names_the_way_out(new_study, tmp_path):
     ):
         with pytest.raises(StudyError, match="study discard-answers"):
             step(folder)
-    study.discard_answers(folder, reason="Test", count=1)
+    kept = study.discard_answers(folder, reason="Test", count=1).settings["file"]
     assert "1 case" in study.import_images(folder, image, case="P", condition="A").conclusion
+    assert "is missing" in note(study.restore(kept, tmp_path / "back"), "problem")

@@ -87,6 +87,19 @@ def test_a_page_is_told_at_once_that_it_is_stale(new_study, new_page):
         assert desk.values == [[1, 1], [2, 2]]
 
 
+def test_an_amendment_reaches_the_open_case(new_study, new_page):
+    with seated(folder := new_study("grading"), page := new_page(*LAPTOP)) as desk:
+        desk.shows("Case 1 ")
+        protocol = folder / "protocol.toml"
+        protocol.write_text(protocol.read_text("utf-8").replace("the noise", "the grain"), "utf-8")
+        study.amend(folder, reason="Clearer")
+        is_told(desk, "The organiser has changed")
+        desk.wait(1)
+        desk.press("Enter")
+        desk.button("Start").click()
+        expect(page.locator("#form")).to_contain_text("the grain")
+
+
 def test_a_stale_trial_and_a_revoked_link_are_told_at_once(new_study, new_page):
     folder = new_study("staircase")
     with seated(folder, new_page(*LAPTOP), **quick_trials()) as desk:

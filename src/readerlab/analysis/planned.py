@@ -12,6 +12,8 @@ from readerlab.analysis.choose import option_names, require_taking_marks, run_an
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.protocol.common import PlannedAnalysis
 from readerlab.conduct.records import account
+from readerlab.conduct.records.codes import key_of
+from readerlab.conduct.records.coding import coded
 from readerlab.conduct.records.export import data_tables, reading_options
 from readerlab.conduct.records.snapshot import Reading, Snapshot, note_look, take
 from readerlab.conduct.records.trial_ratings import for_analysis
@@ -28,16 +30,25 @@ from readerlab.result import Note, Result, cautions_first
 _BOOKKEEPING = {"unused_columns", "reads", "direction"}
 _OF_A_PILOT = {"reference", "direction", "scale", "recode", "lesions", "listed_reads", "metric"}
 _OF_A_PILOT |= {"threshold", "sensitivity", "specificity", "formula", "dose", "positive", "cluster"}
+_CODED = Note(
+    "coded",
+    "Labels that could identify a patient were replaced by codes. The key is codes.csv, from "
+    "readerlab study export; keep it private.",
+)
+# The note itself would quote a line of the list.
+_MISSPELT = Note("encoding", "A list may be misspelt; readerlab study check shows where.", True)
 
 
 def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) -> Result:
     """`given` holds only the options that the user set, which override the protocol's."""
-    snapshot = _with_readings(store)
+    labelled, snapshot = _with_readings(store)
     plan, planned = snapshot.plan, snapshot.plan.protocol.analysis.options
     analysis = analysis or plan.command
-    result = analyse_readings(store.folder, plan, snapshot.readings, analysis, given)
-    snapshot = note_look(store, snapshot, analysis)
+    result = run_analysis(analysis, *_as_report_source(labelled, snapshot, analysis, given))
+    is_coded, snapshot = snapshot is not labelled, note_look(store, snapshot, analysis)
     notes = [*account.notes(snapshot), *(n for n in result.notes if n.code not in _BOOKKEEPING)]
+    if is_coded:
+        notes = [*(_MISSPELT if each.code == _MISSPELT.code else each for each in notes), _CODED]
     departures = [flag(key) for key, value in given.items() if planned.get(key) != value]
     if analysis != plan.command:
         departures.append(f"the command {analysis}")
@@ -54,13 +65,27 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
     )
 
 
-def _with_readings(store: Store) -> Snapshot:
+def _with_readings(store: Store) -> tuple[Snapshot, Snapshot]:
+    """With the organiser's labels, and as a report may tell it."""
     if not (snapshot := take(store)).readings:
         raise StudyError(
             f"{store.folder} has no readings to analyse yet. To see a report from simulated "
             "readers, run: readerlab study rehearse"
         )
-    return snapshot
+    return snapshot, coded(snapshot, key_of(snapshot))
+
+
+def _as_report_source(
+    labelled: Snapshot, told: Snapshot, analysis: str, given: Mapping[str, Any]
+) -> tuple[Sheet, dict[str, Any]]:
+    """With codes too, its checksums are those of the exported files."""
+    sheet, options = _as_source(told.folder, told.plan, told.readings, analysis, given)
+    if told is not labelled:
+        exported, own = _as_source(told.folder, labelled.plan, labelled.readings, analysis, given)
+        sheet = replace(sheet, checksum=exported.checksum)
+        if options.get("listed_reads"):
+            options["lesions"] = replace(options["lesions"], checksum=own["lesions"].checksum)
+    return sheet, options
 
 
 def analyse_readings(
@@ -71,11 +96,9 @@ def analyse_readings(
 
 def as_pilot(store: Store, given: Mapping[str, Any]) -> tuple[Sheet, dict[str, Any]]:
     """`given` holds every option of the command; the protocol fills in those that were left out."""
-    snapshot = _with_readings(store)
+    labelled, snapshot = _with_readings(store)
     asked = {key: given[key] for key in ("metric", "dose") if given.get(key)}
-    sheet, own = _as_source(
-        store.folder, snapshot.plan, snapshot.readings, snapshot.plan.command, asked
-    )
+    sheet, own = _as_report_source(labelled, snapshot, snapshot.plan.command, asked)
     note_look(store, snapshot, "as a pilot")
     about_reading = {
         key: value for key, value in own.items() if key in _OF_A_PILOT and not given.get(key)

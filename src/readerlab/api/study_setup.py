@@ -194,11 +194,14 @@ def discard_answers(folder: Place, *, reason: str, count: int | None = None) -> 
     from readerlab.result import Note
 
     with opened(folder) as store:
-        kept, lapsed = discarding.discard_answers(store, reason, count)
+        kept, withdrawn = discarding.discard_answers(store, reason, count)
     notes = [Note("kept", f"The answers are kept in {kept}, which readerlab study restore takes.")]
-    if lapsed:
-        message = f"The withdrawal of {listed(lapsed)} has lapsed, and they have a new link."
-        notes.append(Note("lapsed", message, caution=True))
+    if withdrawn:
+        message = (
+            f"The withdrawal of {listed(withdrawn)} still holds. To have them read after all, use "
+            "readerlab study add-reader with another name and --replaces."
+        )
+        notes.append(Note("withdrawn", message, caution=True))
     conclusion = (
         "The answers were discarded, and the study can be changed again until its next answer. "
         "Readers start from the beginning, with the links that they have."

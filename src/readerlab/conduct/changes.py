@@ -9,6 +9,7 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import Response
 from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.phrases import listed
+from readerlab.ratings.cells import cell_text
 
 _FIXED = re.compile(
     r"task|seed|regions|aid\.mode|staircases|conditions\..*"
@@ -30,12 +31,29 @@ def _differing(old: dict[Any, Any], new: dict[Any, Any]) -> list[Any]:
     return [key for key in old | new if old.get(key) != new.get(key)]
 
 
+def _spelt(value: object) -> str:
+    """Nothing, if it is too involved for a sentence."""
+    match value:
+        case None | "" | []:
+            return "none"
+        case bool():
+            return "on" if value else "off"
+        case int() | float():
+            return cell_text(value)
+        case str():
+            return f"“{cell_text(value)}”"
+        case list() if not any(isinstance(each, list | dict) for each in value):
+            return listed(map(_spelt, value), most=len(value))
+    return ""
+
+
 def differences(old: Plan, new: Plan) -> list[str]:
     before, after = _settings(old), _settings(new)
     found = []
     for name in _differing(before, after):
-        change = f"{name} from {before.get(name, 'none')} to {after.get(name, 'none')}"
-        found.append(change if len(change) < 120 and name != "readers" else name)
+        was, now = _spelt(before.get(name)), _spelt(after.get(name))
+        change = f"{name} from {was} to {now}"
+        found.append(change if was and now and len(change) < 120 and name != "readers" else name)
     if isinstance(old, TrialPlan) and isinstance(new, TrialPlan):
         return found + [f"the file {name}" for name in _differing(old.files, new.files)]
     if isinstance(old, TrialPlan) or isinstance(new, TrialPlan):
@@ -56,17 +74,6 @@ def _images(plan: ImagePlan) -> dict[str, Any]:
 
 def _spots(plan: ImagePlan) -> dict[str, Any]:
     return {case: [*plan.lesions_of(case), *plan.findings_of(case)] or None for case in plan.cases}
-
-
-def rehung(old: Plan, new: Plan) -> set[str]:
-    """The cases that now show other images, or the same ones in another order."""
-    if isinstance(old, TrialPlan) or isinstance(new, TrialPlan):
-        return set()
-    before, after = (
-        {case: [(i.key, i.sha256) for i in plan.images_of(case)] for case in old.cases}
-        for plan in (old, new)
-    )
-    return set(_differing(before, after))
 
 
 def forbidden(history: Sequence[Plan], new: Plan) -> Iterator[str]:

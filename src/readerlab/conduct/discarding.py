@@ -28,7 +28,7 @@ _ANSWERS = (
 
 
 def discard_answers(store: Store, reason: str, count: int | None) -> tuple[Path, list[str]]:
-    """Returns the file that keeps them, and the readers whose withdrawal has lapsed."""
+    """Returns the file that keeps them, and the readers who stay withdrawn."""
     store.require_writable()
     reason = given_reason(reason)
     with store.private_copy() as copy:
@@ -41,9 +41,7 @@ def discard_answers(store: Store, reason: str, count: int | None) -> tuple[Path,
     with store.transaction() as db:
         given = _confirmed(store, db, count)  # again, as a reader may be at work
         since = trail.entries(db, Event.FROZEN)[0].number
-        lapsed = [
-            e.detail["reader"] for e in trail.entries(db, Event.WITHDRAWN) if e.number > since
-        ]
+        withdrawn = [each.detail["reader"] for each in trail.entries(db, Event.WITHDRAWN)]
         tested = [row for row in given if row.phase == Phase.TEST]
         detail = {
             "reason": reason,
@@ -58,7 +56,7 @@ def discard_answers(store: Store, reason: str, count: int | None) -> tuple[Path,
         trail.record(db, store.now(), trail.ORGANISER, Event.DISCARDED, **detail)
         _delete_answers(db)
         versions.start_afresh(db, store.now())
-    return kept, list(dict.fromkeys(lapsed))
+    return kept, list(dict.fromkeys(withdrawn))
 
 
 def _confirmed(store: Store, db: Connection, count: int | None) -> Sequence[Row[*tuple[Any, ...]]]:

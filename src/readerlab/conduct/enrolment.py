@@ -1,7 +1,7 @@
 """Give each reader a seat, a link and a stored schedule."""
 
 import secrets
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import fields
 from itertools import count
 from typing import Any
@@ -13,7 +13,7 @@ from readerlab.conduct import schedule
 from readerlab.conduct.late_cases import Remainder, Turn
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.schedule import Dealing, Phase, Showing
+from readerlab.conduct.schedule import Dealing, Lateness, Phase, Showing
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.tables import presentations, readers
 from readerlab.conduct.trials.plan import TrialPlan
@@ -59,9 +59,11 @@ def enrol_changes(db: Connection, plan: Plan, dealing: Dealing, version: int) ->
             _add_late_cases(db, plan, dealing, name, version)
 
 
-def renew_tokens(db: Connection, cases: Collection[str]) -> None:
-    """So that a page which still shows their earlier images can neither answer nor keep a draft."""
-    own = [row.id for row in db.execute(_STATES) if row.case in cases]
+def renew_tokens(db: Connection, looks_different: Callable[[Showing], bool]) -> None:
+    """So that a page which still shows one as it was can neither answer it nor keep a draft."""
+    column = presentations.c
+    rows = db.execute(select(column.id, column.case, column.conditions, column.is_aided))
+    own = [r.id for r in rows if looks_different(Showing(r.case, r.conditions, r.is_aided))]
     _update(db, [{"which": number, "token": new_secret()} for number in own])
 
 
@@ -144,7 +146,7 @@ def _turns(rows: Sequence[Row[Any]]) -> list[Turn]:
     turns: list[Turn] = []
     for row in (row for row in rows if row.phase == Phase.TEST and row.status != CANCELLED):
         if not row.follows:
-            turns.append(Turn(row.case, row.round, row.repeat, "added" in row.trial))
+            turns.append(Turn(row.case, row.round, row.repeat, bool(Lateness.of(row.trial))))
         turns[-1].ids.append(row.id)
     return turns
 

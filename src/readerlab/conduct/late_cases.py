@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from readerlab.conduct.schedule import Showing
+from readerlab.conduct.schedule import Lateness, Showing
 
 _LEAST_APART = 5  # other cases between two showings; with fewer, the reader must take a pause
 
@@ -50,7 +50,7 @@ class Remainder:
                     index = self._within_rounds(turn, before, apart, rng)
                 else:
                     index = self._spread_out(before, n_left, apart, rng)
-                about = {"added": version, "apart": least}
+                about = Lateness(version, least)._asdict()
                 turn.steps = [replace(each, round=turn.round, trial=about) for each in turn.steps]
                 self.turns.insert(index, turn)
 

@@ -54,6 +54,12 @@ class ImagePlan(Value):
         return [image for image in self.images if image.case in used]
 
     @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """Of all grey images, which is the window of those that have none."""
+        ends = [end for each in self.used_images if not each.is_colour for end in each.value_range]
+        return min(ends, default=0), max(ends, default=0)
+
+    @cached_property
     def conditions(self) -> list[str]:
         return sorted({image.condition for image in self.used_images}, key=natural_order)
 

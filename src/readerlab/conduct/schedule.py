@@ -1,11 +1,11 @@
 """Each reader's order: counterbalanced, with a case's versions far apart."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import chain, count
-from typing import Any
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -29,6 +29,17 @@ class Showing:
     follows: bool = False
     repeat: int = 1
     trial: dict[str, Any] = field(default_factory=dict)
+
+
+class Lateness(NamedTuple):
+    """Of a showing that an amendment brought in. It is stored as the showing's `trial`."""
+
+    added: int  # the plan's version
+    apart: int  # other cases since the case's last showing; with fewer, the reader must pause
+
+    @classmethod
+    def of(cls, trial: Mapping[str, Any]) -> Self | None:
+        return cls(**trial) if trial.keys() == set(cls._fields) else None
 
 
 @dataclass(frozen=True)

@@ -37,11 +37,10 @@ def require_open(study: Place) -> Path:
     _image_protocol(folder)
     with Store(folder) as store:
         store.require_writable()
-        if versions.has_begun(store):
-            raise StudyError(
-                f"Reading has begun in {study}, so its design cannot change. "
-                f"{versions.IF_A_TRY_OUT}"
-            )
+        with store.transaction(writes=False) as db:
+            if versions.is_frozen(db):
+                refusal = f"Reading has begun in {study}, so its design cannot change."
+                raise StudyError(f"{refusal} {versions.if_a_try_out(db)}".strip())
     return folder
 
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from typing import Any
 
 from pydantic import TypeAdapter
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, Row, func, select
 
 from readerlab.conduct import changes, enrolment
+from readerlab.conduct.appearance import looks_different
 from readerlab.conduct.loading import Draft, Plan, load, problems_text
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.schedule import Dealing, deal
@@ -14,13 +15,14 @@ from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import answers, versions
 from readerlab.errors import StudyError
-from readerlab.phrases import listed
+from readerlab.phrases import listed, when
 
 _PLAN: TypeAdapter[Plan] = TypeAdapter(Plan)
 IF_A_TRY_OUT = (
     "If all answers so far were a try-out, this lets you change anything: readerlab study "
     'discard-answers FOLDER --reason "..."'
 )
+MOST_IN_A_TRY_OUT = 25  # with more answers, nobody is to be led to discard them
 _LATEST = select(func.max(versions.c.id))
 _ANY_ANSWER = select(answers.c.id).limit(1)
 
@@ -50,8 +52,10 @@ def plan_of(db: Connection) -> Plan:
 
 def numbered(db: Connection, number: int | None) -> Version | None:
     row = db.execute(select(versions).where(versions.c.id == number)).first()
-    if row is None:
-        return None
+    return _version(row) if row else None
+
+
+def _version(row: Row[Any]) -> Version:
     return Version(row.id, _PLAN.validate_json(row.plan), row.protocol_text, Dealing(**row.dealing))
 
 
@@ -64,10 +68,20 @@ def has_begun(store: Store) -> bool:
         return is_frozen(db)
 
 
+def in_force(db: Connection) -> dict[int, Version]:
+    """Each one from the first answer on, oldest first, or before that the latest alone."""
+    first = db.scalar(select(func.min(answers.c.version))) or latest_number(db)
+    rows = db.execute(select(versions).where(versions.c.id >= first).order_by(versions.c.id))
+    return {row.id: _version(row) for row in rows}
+
+
+def if_a_try_out(db: Connection) -> str:
+    n_answers = db.execute(select(func.count()).select_from(answers)).scalar_one()
+    return when(n_answers <= MOST_IN_A_TRY_OUT and not trail.is_locked(db), IF_A_TRY_OUT)
+
+
 def _forbidden(db: Connection, plan: Plan) -> list[str]:
-    since_frozen = versions.c.id >= select(func.min(answers.c.version)).scalar_subquery()
-    stored = db.scalars(select(versions.c.plan).where(since_frozen).order_by(versions.c.id))
-    return list(changes.forbidden([_PLAN.validate_json(each) for each in stored], plan))
+    return list(changes.forbidden([each.plan for each in in_force(db).values()], plan))
 
 
 def _unrecorded(db: Connection, version: Version, draft: Draft) -> list[str]:
@@ -76,7 +90,7 @@ def _unrecorded(db: Connection, version: Version, draft: Draft) -> list[str]:
         return []
     return [
         f"Since reading began, this has changed: {listed(found)}. Undo it, or record it with: "
-        f'readerlab study amend FOLDER --reason "..." {IF_A_TRY_OUT}',
+        f'readerlab study amend FOLDER --reason "..." {if_a_try_out(db)}'.strip(),
         *_forbidden(db, draft.plan),
     ]
 
@@ -127,14 +141,14 @@ def amend(store: Store, reason: str) -> list[str]:
         if version is None or not is_frozen(db):
             raise StudyError("Nothing has been read yet, so changes need no amendment.")
         if refused := _forbidden(db, plan):
-            raise StudyError(f"{problems_text(refused)}\n{IF_A_TRY_OUT}")
+            raise StudyError(f"{problems_text(refused)}\n{if_a_try_out(db)}".strip())
         if not (found := changes.differences(version.plan, plan)):
             raise StudyError("Nothing has changed since the plan was last recorded.")
         dealing = _dealt(plan, version.dealing)
         detail = {"reason": reason, "changes": found}
         amended = _add(db, store.now(), draft, dealing, trail.Event.AMENDED, **detail)
         enrolment.enrol_changes(db, plan, dealing, amended.number)
-        enrolment.renew_tokens(db, changes.rehung(version.plan, plan))
+        enrolment.renew_tokens(db, looks_different(version.plan, plan))
     return found
 
 

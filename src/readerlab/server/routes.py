@@ -21,7 +21,6 @@ from readerlab.conduct.reading.submission import (
 )
 from readerlab.conduct.records.progress import progress
 from readerlab.options import Withdrawn
-from readerlab.server.staleness import require_fresh
 
 _IN_ONE_PIECE = 2**22  # bytes; streaming costs a change of thread for each piece
 
@@ -50,7 +49,7 @@ def reader_routes(room: Room, extras: Mapping[str, Any]) -> APIRouter:
 
     @router.get("/pixels/{token}")
     def still_due(link: Secret, token: str, revision: int = 0) -> Response:
-        require_fresh(room, link, token, revision)
+        room.require_answerable(link, token, revision)
         return JSONResponse({})
 
     @router.get("/pixels/{token}/{panel}")

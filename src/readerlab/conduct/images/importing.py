@@ -8,7 +8,7 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.conduct.images import library
+from readerlab.conduct.images import library, origins
 from readerlab.conduct.images.library import Image, Slot
 from readerlab.conduct.images.mapping import DESCRIPTION, Rules, slots_from_table
 from readerlab.conduct.protocol.aid import AID
@@ -19,7 +19,7 @@ from readerlab.ratings.cells import natural_order
 from readerlab.ratings.csv_text import csv_bytes
 from readerlab.writing import write_file
 
-SERIES_LIST, SKIPPED_LIST = "import/series.csv", "import/skipped.csv"
+SERIES_LIST, SKIPPED_LIST = f"{origins.LISTINGS}/series.csv", f"{origins.LISTINGS}/skipped.csv"
 IMPORTED = "imported"
 MAX_FILES = 5_000_000
 PHANTOM_CASE = "phantom-"
@@ -58,7 +58,7 @@ def import_images(
     for series in found.series:
         if isinstance(slot := slots.get(series.key), Slot):
             claims[slot.key].append(series)
-    added, outcomes = [], dict[str, str]()
+    added, outcomes, identifying = [], dict[str, str](), {}
     for parts in progress(list(claims.values()), "Decoding"):
         try:
             series = _only_series(parts, found.skipped)
@@ -66,6 +66,8 @@ def import_images(
             if isinstance(slot, str):
                 raise ImageError(slot)
             added.append(library.add(folder, slot, series.key, series.decode(volume)))
+            # A map has the default rules, as it is usually the list that those filled in.
+            identifying[series.key, slot.case] = rules.may_identify(series, slot.case)
             used, copy = set(series.paths), "it is a second copy of another series"
             outcomes |= {each.key: IMPORTED if used & {*each.paths} else copy for each in parts}
         except ImageError as error:
@@ -89,6 +91,7 @@ def import_images(
     averaged = sorted({name for series in found.series for name in rules.averaged(series)})
     if not added and len(kept) == len(before):
         return Import(listing, skipped, [], 0, [])
+    origins.record(folder, identifying, rules.identifying_factors())
     return Import(listing, skipped, *_merge(folder, before, kept, added, is_frozen()), averaged)
 
 

@@ -32,8 +32,18 @@ _DESCRIPTION = (
 DESCRIPTION = {f"header {name}": name for name in _DESCRIPTION}  # apart from any factor's name
 _LISTING = ("series", "case", "condition", "view", "outcome", "path", "frames")
 _VIEW = ("ImageLaterality", "ViewPosition")
+_USUAL_CASE = "{PatientID}"
 _FIELD = re.compile(r"\{([^{}]*)\}")
 _OF_PATH = re.compile(r"name[1-9]?|folder[1-9]?")
+# A case's label is safe only with fields that are known to be; a factor is usually a setting.
+_IMPERSONAL = re.compile(
+    rf"{_OF_PATH.pattern}|Modality|(Series|Instance|Acquisition)Number|(Image)?Laterality"
+    r"|ViewPosition|BodyPartExamined"
+)
+_PERSONAL = re.compile(
+    r".*Patient\w*(ID|IDs|Names?|BirthDate)|AccessionNumber|StudyID|.*InstanceUID"
+)
+SHORTEST_ID = 4  # a shorter text turns up in others by chance
 
 
 @dataclass(frozen=True)
@@ -72,6 +82,19 @@ class Rules:
             name for name, rule in self.factors.items() if series.varying & {*_FIELD.findall(rule)}
         }
 
+    def may_identify(self, series: Series, case: str) -> bool:
+        """Whether a label that these rules gave holds what the header says of the patient."""
+        fields, patient = (
+            _FIELD.findall(self.case or _USUAL_CASE),
+            series.fields.get("PatientID", ""),
+        )
+        is_named_by_id = len(patient) >= SHORTEST_ID and patient.casefold() in case.casefold()
+        return series.is_dicom and (is_named_by_id or not all(map(_IMPERSONAL.fullmatch, fields)))
+
+    def identifying_factors(self) -> list[str]:
+        fields = {name: _FIELD.findall(rule) for name, rule in self.factors.items()}
+        return [name for name in fields if any(map(_PERSONAL.fullmatch, fields[name]))]
+
     def slot(self, series: Series, root: Path) -> Slot | str:
         """Or the reason why the series has none."""
         if series.doubt:
@@ -84,7 +107,7 @@ class Rules:
         fields = series.fields | _path_fields(series.paths[0], root)
         is_view = fields.get("Modality") == "MG"  # whose description names the view
         rules = {
-            "case": self.case or "{PatientID}",
+            "case": self.case or _USUAL_CASE,
             "condition": self.condition or ("{Modality}" if is_view else "{SeriesDescription}"),
         }
         for role, rule in rules.items():

@@ -27,11 +27,6 @@ class Hanging:
         ends = [end for image in self._grey for end in image.extremes] or [0]
         return narrowest_type(min(ends), max(ends), all(image.is_whole for image in self._grey))
 
-    @cached_property
-    def _whole_range(self) -> Window:
-        ends = [end for image in self._grey for end in image.value_range]
-        return Window(min(ends), max(ends))
-
     def panels(self, case: str, conditions: Sequence[str]) -> list[dict[str, Any]]:
         images = self.plan.images_of(case, conditions)
         views = list(dict.fromkeys(image.view for image in images))
@@ -66,7 +61,9 @@ class Hanging:
         if image.is_colour:
             return [{"name": "Start", **vars(Window(0, 255))}]
         function = "LINEAR_EXACT" if self.pixel_type == "float32" else "LINEAR"
-        own = library.header_of(self.folder, image.sha256).windows or (self._whole_range,)
+        own = library.header_of(self.folder, image.sha256).windows or (
+            Window(*self.plan.value_range),
+        )
         if isinstance(self.viewer.window, tuple):
             own = (Window.centred(*self.viewer.window, function),)
         shown = own if self.viewer.window == "header" else own[:1]

@@ -8,7 +8,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, bindparam, func, select
 
 from readerlab.conduct.enrolment import CANCELLED, PENDING
-from readerlab.conduct.schedule import Phase
+from readerlab.conduct.schedule import Lateness, Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.tables import answers, presentations, readers
 
@@ -50,7 +50,8 @@ _LAST_TEST_ANSWER = (
     .where(_own, _column.phase == Phase.TEST.value)
 )
 _IN_EARLIER_ROUNDS = _LAST_TEST_ANSWER.where(_column.round < bindparam("round"))
-_END_OF_EARLIER_ROUNDS = _IN_EARLIER_ROUNDS.where(_column.trial["added"].as_integer().is_(None))
+_is_on_time = _column.trial[Lateness._fields[0]].as_integer().is_(None)
+_END_OF_EARLIER_ROUNDS = _IN_EARLIER_ROUNDS.where(_is_on_time)
 _of_case = _column.case == bindparam("case")
 _CASES_SINCE = (
     select(func.count())
@@ -100,9 +101,10 @@ def waits_until(db: Connection, shown: Presentation, days: float, now: datetime)
     if (until := max(_ends_of_waits(db, shown, days), default=now)) <= now:
         return None
     waivers = (each.detail for each in trail.entries(db, trail.Event.WASHOUT_WAIVED))
+    late = Lateness.of(shown.trial)
     is_waived = any(
         (each["reader"], each["round"]) == (shown.reader, shown.round)
-        and each.get("plan", 0) >= shown.trial.get("added", 0)
+        and (not late or each.get("plan", 0) >= late.added)
         for each in waivers
     )
     return None if is_waived else until
@@ -114,12 +116,12 @@ def _ends_of_waits(db: Connection, shown: Presentation, days: float) -> Iterator
     A case that was added later has a washout of its own, and is no part of the others'.
     """
     about = {"reader": shown.reader, "round": shown.round, "case": shown.case}
-    is_late = "added" in shown.trial
+    late = Lateness.of(shown.trial)
     if days and shown.round:
-        earlier = _IN_EARLIER_ROUNDS.where(_of_case) if is_late else _END_OF_EARLIER_ROUNDS
+        earlier = _IN_EARLIER_ROUNDS.where(_of_case) if late else _END_OF_EARLIER_ROUNDS
         if ended := db.scalar(earlier, about):
             yield datetime.fromisoformat(ended) + timedelta(days)
-    if is_late:
+    if late:
         at, answer = db.execute(_LAST_TEST_ANSWER.where(_of_case), about).one()
-        if at and db.scalar(_CASES_SINCE, about | {"answer": answer}) < shown.trial["apart"]:
+        if at and db.scalars(_CASES_SINCE, about | {"answer": answer}).one() < late.apart:
             yield datetime.fromisoformat(at) + SITTING

@@ -29,7 +29,7 @@ from readerlab.conduct.reading.submission import (
     Submission,
 )
 from readerlab.conduct.reading.trial_presenter import TrialPresenter
-from readerlab.conduct.schedule import Phase
+from readerlab.conduct.schedule import Lateness, Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store, stamp
 from readerlab.conduct.store.tables import answers, presentations, readers
@@ -48,10 +48,8 @@ _BY_SUBMISSION = (
     )
 )
 _LAST_ANSWER = select(func.max(answers.c.id))
-_STALE = (
-    "This answer was not stored. The case has been answered in another tab or on another "
-    "computer, or the organiser has changed or removed it."
-)
+_NOT_STORED = "What you entered on this page was not stored."
+_ELSEWHERE = f"in another tab or on another computer. {_NOT_STORED}"
 
 
 @dataclass(frozen=True)
@@ -142,6 +140,7 @@ class Room:
                 raise ConflictError("The last answer can no longer be corrected.")
             given = queue.answers_to(db, shown.id)
             return self._shown(db, shown) | {
+                "version": self.version.number,
                 "revision": len(given),
                 "given": self.presenter.as_given(shown, given[-1].content),
                 "locked": None,
@@ -155,31 +154,43 @@ class Room:
             shown = db.execute(_BY_TOKEN, {"token": answer.presentation, "reader": reader}).first()
             # An amendment renews tokens, perhaps between an answer and its being sent again.
             sent = {"submission": answer.submission, "reader": reader}
-            if (shown := shown or db.execute(_BY_SUBMISSION, sent).first()) is None:
-                raise ConflictError(_STALE)
-            given = queue.answers_to(db, shown.id)
+            shown = shown or db.execute(_BY_SUBMISSION, sent).first()
+            given = queue.answers_to(db, shown.id) if shown else ()
             stored = [each.content for each in given if each.submission == answer.submission]
-            if not stored:
-                self._require_turn(db, shown, answer, len(given))
+            if not (shown and stored):
+                shown = self._answerable(db, shown, answer.revision)
                 stored = [self._store(db, shown, answer)]
             return self._state(db, reader) | {"feedback": self.presenter.feedback(shown, stored[0])}
 
-    def _require_turn(
-        self, db: Connection, shown: Presentation, answer: Submission, n_given: int
-    ) -> None:
+    def require_answerable(self, link: str, token: str, revision: int) -> None:
+        """Every open page asks once a second. This writes nothing, so it opens no warm-up."""
+        with self.store.transaction(writes=False) as db:
+            own = {"token": token, "reader": self._reader(db, link)}
+            self._answerable(db, db.execute(_BY_TOKEN, own).first(), revision)
+
+    def _answerable(
+        self, db: Connection, shown: Presentation | None, revision: int
+    ) -> Presentation:
         if trail.is_locked(db):
-            raise ConflictError("The study has been closed, so this answer was not stored.")
+            raise ConflictError(f"The study has been closed. {_NOT_STORED}")
         # Only the head of the queue is ever opened, and then only once any washout is over.
-        is_due = shown.status == PENDING and shown.opened_at is not None
-        if n_given:
-            correctable = self._correctable(db, shown.reader)
-            is_due = correctable is not None and correctable.id == shown.id
-        if not is_due or answer.revision != n_given:
-            raise ConflictError(_STALE)
-        if n_given and not answer.reason:
-            raise RefusedError("A correction needs its reason.")
+        if shown is None or shown.status == CANCELLED or shown.opened_at is None:
+            raise ConflictError(
+                "The organiser has changed or removed this case, or changed how it is shown or "
+                f"asked about. {_NOT_STORED}"
+            )
+        if revision != len(queue.answers_to(db, shown.id)):
+            raise ConflictError(f"This case has been answered {_ELSEWHERE}")
+        if revision:
+            if (last := queue.last_answered(db, shown.reader)) and last.id != shown.id:
+                raise ConflictError(f"A later case has been answered {_ELSEWHERE}")
+            if not self._correctable(db, shown.reader):
+                raise ConflictError(f"This answer can no longer be corrected. {_NOT_STORED}")
+        return shown
 
     def _store(self, db: Connection, shown: Presentation, answer: Submission) -> Json:
+        if answer.revision and not answer.reason:
+            raise RefusedError("A correction needs its reason.")
         at, number = self.store.now(), (db.scalar(_LAST_ANSWER) or 0) + 1
         remarks = answer.model_dump(
             include={"comment", "unreadable", "reason", "seconds", "display"}
@@ -243,9 +254,8 @@ class Room:
                 continue
             if is_open:
                 upcoming = next((each for each in waiting[1:] if not each.follows), None)
-                is_apart = upcoming and (
-                    upcoming.round != current.round or "added" in upcoming.trial
-                )
+                is_late = upcoming and Lateness.of(upcoming.trial)
+                is_apart = is_late or (upcoming and upcoming.round != current.round)
                 is_held = days and is_apart  # it may have a washout to wait for
                 is_sent = self.presenter.prefetches and not is_held
                 return _Position("reading", current, upcoming if is_sent else None)

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from statistics import median
 
-from readerlab.conduct.loading import at_most, cautions_on
+from readerlab.conduct.loading import Plan, at_most, cautions_on
 from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.records import flow, image_account, trial_account
+from readerlab.conduct.records import as_read, flow, image_account, trial_account
 from readerlab.conduct.records.deviations import deviations, tally
 from readerlab.conduct.records.logs import display_check
 from readerlab.conduct.records.snapshot import Snapshot
@@ -14,34 +14,47 @@ from readerlab.phrases import counted, listed, significant, when
 from readerlab.ratings.cells import cell_text
 from readerlab.result import Note
 
+_UNSIZED = "nothing of the study's size"
+_OF_THE_SHOWING = {"tells_condition", "tells_truth", "short_washout"}
+
 
 def methods(snapshot: Snapshot) -> str:
     plan = snapshot.plan
     own = (
         image_account.methods(plan, snapshot)
         if isinstance(plan, ImagePlan)
-        else trial_account.methods(plan.protocol, snapshot.readings)
+        else trial_account.methods(plan.protocol, snapshot)
     )
-    sized = cell_text(plan.protocol.sample_size)
+    sized = as_read.counts(snapshot, _sample_size)
     seconds = median(each.content["seconds"] for each in snapshot.readings)
     frozen = snapshot.events[Event.FROZEN][0].at[:10]
     later = tally(each for each in deviations(snapshot) if not each.came_before)
-    n_earlier = sum(each.answer["version"] != snapshot.version.number for each in snapshot.readings)
     sentences = [
-        when(sized, f"The protocol said: “{sized}”"),
+        when(set(sized) != {_UNSIZED}, f"The protocol said: {as_read.phrase(sized)}"),
         *own,
+        as_read.change(snapshot, "instructions", lambda each: each.protocol.instructions),
         f"The median reading time was {significant(seconds, 2)} s.",
         _displays(snapshot),
         f"The protocol was frozen at the first reading, on {frozen}; "
         f"{later or 'no deviation'} followed.",
-        when(
-            n_earlier,
-            f"It is described here as last amended, which {n_earlier:,} of "
-            f"{counted(len(snapshot.readings), 'reading')} came before.",
-        ),
         *flow.sentences(snapshot),
     ]
     return " ".join(filter(None, sentences))
+
+
+def _sample_size(plan: Plan) -> str:
+    text = cell_text(plan.protocol.sample_size)
+    return f"“{text}”" if text else _UNSIZED
+
+
+def _cautions(snapshot: Snapshot) -> Iterator[Note]:
+    """An amendment cannot mend how the cases were shown before it."""
+    read_under = {each.answer["version"] for each in snapshot.readings}
+    for number, version in snapshot.history.items():
+        is_read, is_latest = number in read_under, version is snapshot.version
+        for note in cautions_on(snapshot.folder, version.plan) if is_read or is_latest else ():
+            if is_read if note.code in _OF_THE_SHOWING else is_latest:
+                yield note
 
 
 def _later_changes(snapshot: Snapshot) -> Iterator[Note]:
@@ -99,7 +112,7 @@ def notes(snapshot: Snapshot) -> Iterator[Note]:
     yield from flow.notes(snapshot)
     if found := tally(deviations(snapshot)):
         yield Note("deviations", f"The record has {found}; readerlab study export lists them.")
-    for note in cautions_on(snapshot.folder, snapshot.plan):
+    for note in dict.fromkeys(_cautions(snapshot)):
         if note.code == "generated":
             yield Note("simulated", "The images were simulated phantoms.", caution=True)
         elif note.code not in {"few_readers", "little_training"}:

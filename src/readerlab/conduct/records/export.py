@@ -9,7 +9,7 @@ import pandas as pd
 
 from readerlab.conduct.folders import OWN_PREFIX
 from readerlab.conduct.loading import Plan
-from readerlab.conduct.records import image_ratings, logs, trial_ratings
+from readerlab.conduct.records import codes, image_ratings, logs, trial_ratings
 from readerlab.conduct.records.snapshot import Reading, Snapshot
 from readerlab.conduct.store.database import FORMAT
 from readerlab.conduct.trials.apparatus import Apparatus
@@ -52,6 +52,8 @@ def export(snapshot: Snapshot, target: Path, with_observers: bool) -> dict[str, 
         "deviations": logs.deviations_table(snapshot),
         "trail": pd.DataFrame(map(dict, snapshot.trail)),
     }
+    if key := codes.key_of(snapshot):
+        tables["codes"] = codes.key_table(key)
     files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
     files["protocol.toml"] = snapshot.version.protocol_text.encode()
     for number, text in snapshot.earlier_protocols.items():

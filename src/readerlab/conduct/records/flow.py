@@ -7,7 +7,7 @@ from readerlab.conduct.loading import at_most
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.snapshot import Snapshot
 from readerlab.conduct.schedule import Phase
-from readerlab.conduct.store.trail import Entry, Event
+from readerlab.conduct.store.trail import Entry, Event, minute_of
 from readerlab.phrases import counted, listed, when
 from readerlab.result import Note
 
@@ -22,6 +22,7 @@ def sentences(snapshot: Snapshot) -> Iterator[str]:
     dealt, made = set(snapshot.version.dealing.cases), snapshot.made_in(Phase.TEST)
     excluded = dealt & plan.excluded_cases
     yield from map(_try_out, snapshot.events[Event.DISCARDED])
+    yield from map(_restore, snapshot.events[Event.RESTORED])
     if n := len(dealt) - len(first.dealing.cases):
         yield f"{were(n, 'test case')} added after reading had begun."
     if n := len(plan.protocol.readers) - len(first.plan.protocol.readers):
@@ -53,9 +54,33 @@ def _try_out(entry: Entry) -> str:
     )
 
 
+def _restore(entry: Entry) -> str:
+    return (
+        f"On {entry.at[:10]}, the study was restored from a copy of "
+        f"{minute_of(entry.detail['made_at'])} UTC. Any answers that were given after that copy, "
+        "and any looks at the scores, are unknown."
+    )
+
+
+def _doubtful_try_out(entry: Entry) -> Iterator[Note]:
+    counts, were_seen = entry.detail["counts"], entry.detail["were_seen"]
+    if were_seen or len(counts) > 1:
+        yield Note(
+            "discarded",
+            f"{were(sum(counts.values()), 'answer')} discarded on {entry.at[:10]}"
+            + when(were_seen, ", after the scores had been seen")
+            + f". They came from {counted(len(counts), 'reader')}. If that was more than a "
+            "try-out, the study was started again, which could bias its result.",
+            caution=True,
+        )
+
+
 def notes(snapshot: Snapshot) -> Iterator[Note]:
     plan = snapshot.plan
-    for _, detail, _ in snapshot.events[Event.DISCARDED]:
+    yield from (Note("restored", _restore(each), True) for each in snapshot.events[Event.RESTORED])
+    for entry in snapshot.events[Event.DISCARDED]:
+        yield from _doubtful_try_out(entry)
+        detail = entry.detail
         if isinstance(plan, ImagePlan):
             is_repeated = bool({*detail["cases"]} & {*plan.cases_in("test")})
         else:

@@ -1,13 +1,16 @@
 """How a study of images was run, for the methods paragraph."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import datetime, timedelta
 from statistics import median
 from typing import NamedTuple
 
+from readerlab.conduct.appearance import wording
+from readerlab.conduct.loading import Plan
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.reading.queue import SITTING
+from readerlab.conduct.records import as_read
 from readerlab.conduct.records.flow import were
 from readerlab.conduct.records.snapshot import Reading, Snapshot
 from readerlab.conduct.schedule import Phase
@@ -15,16 +18,19 @@ from readerlab.phrases import counted, listed, when
 from readerlab.ratings.cells import cell_text
 from readerlab.result import Note
 
+_NO_WASHOUT = "no washout"
+
 
 class _Gap(NamedTuple):
     """Between one version of a case and the next."""
 
     n_others: int
     time: timedelta
+    later: Reading
 
 
 def methods(plan: ImagePlan, snapshot: Snapshot) -> Iterator[str]:
-    protocol, design, window = plan.protocol, plan.protocol.design, plan.protocol.viewer.window
+    protocol, design = plan.protocol, plan.protocol.design
     hidden = ["the truth"] * protocol.has_truth + ["the condition"] * (len(plan.conditions) > 1)
     hidden += ["the other readers' answers", "the images' headers"]
     yield (
@@ -33,19 +39,15 @@ def methods(plan: ImagePlan, snapshot: Snapshot) -> Iterator[str]:
         f"in a {design.kind} design. Readers were not shown {listed(hidden)}."
     )
     yield _patients(plan, snapshot)
-    start = "one window" if window is None else "their own window"
-    if isinstance(window, tuple):
-        start = f"a window of centre {window[0]:g} and width {window[1]:g}"
-    can = "could" if "window" in protocol.viewer.tools else "could not"
-    yield f"All images started with {start}, which readers {can} change."
+    yield f"Images started with {as_read.phrase(as_read.counts(snapshot, _window))}."
     yield (
         f"Each reader had their own random order (seed {protocol.seed})"
         + when(plan.is_reread, ", with the versions of a case counterbalanced")
-        + when(plan.is_reread, _separation(plan, list(_gaps(snapshot))))
+        + when(plan.is_reread, _separation(snapshot, list(_gaps(snapshot))))
         + "."
     )
     if protocol.aid:
-        yield f"The aid was {cell_text(protocol.aid.version).rstrip('.')}." + when(
+        yield f"The aid was {as_read.phrase(as_read.counts(snapshot, _aid))}." + when(
             protocol.is_sequential,
             " Each unaided answer was locked before its output was released.",
         )
@@ -54,6 +56,38 @@ def methods(plan: ImagePlan, snapshot: Snapshot) -> Iterator[str]:
         yield f"{were(n_repeats, 'reading')} repeated without notice."
     if protocol.marks:
         yield "A mark hit the nearest lesion within whose radius it lay."
+    yield as_read.change(snapshot, "questions", wording)
+    yield as_read.change(snapshot, "masks", lambda each: each.protocol.masks)
+    yield as_read.change(snapshot, "viewer's other settings", _other_settings)
+    if protocol.aid:
+        yield as_read.change(snapshot, "aid's output", _findings_of(snapshot.frozen_version.plan))
+
+
+def _window(plan: ImagePlan) -> str:
+    window = plan.protocol.viewer.window
+    start = "one window" if window is None else "their own window"
+    if isinstance(window, tuple):
+        start = f"a window of centre {window[0]:g} and width {window[1]:g}"
+    can = "could" if "window" in plan.protocol.viewer.tools else "could not"
+    return f"{start}, which readers {can} change"
+
+
+def _other_settings(plan: ImagePlan) -> object:
+    viewer = plan.protocol.viewer
+    return viewer.model_dump(exclude={"window", "tools"}), sorted({*viewer.tools} - {"window"})
+
+
+def _aid(plan: ImagePlan) -> str:
+    return cell_text(plan.protocol.aid and plan.protocol.aid.version).rstrip(".")
+
+
+def _findings_of(first: Plan) -> Callable[[ImagePlan], object]:
+    """Those of a case that was added change nothing that had been shown."""
+    return lambda plan: [each for each in plan.aid if each.case in first.cases]
+
+
+def _washout(plan: ImagePlan) -> str:
+    return f"a washout of {plan.washout_days:g} days" if plan.washout_days else _NO_WASHOUT
 
 
 def _patients(plan: ImagePlan, snapshot: Snapshot) -> str:
@@ -78,14 +112,15 @@ def _gaps(snapshot: Snapshot) -> Iterator[_Gap]:
             left, back = map(
                 datetime.fromisoformat, (earlier.answer["at"], each.shown["opened_at"])
             )
-            yield _Gap(n_shown[reader] - place - 1, back - left)
+            yield _Gap(n_shown[reader] - place - 1, back - left, each)
         last[key] = n_shown[reader], each
 
 
-def _separation(plan: ImagePlan, gaps: list[_Gap]) -> str:
-    if plan.washout_days:
+def _separation(snapshot: Snapshot, gaps: list[_Gap]) -> str:
+    planned = as_read.counts(snapshot, _washout, [gap.later for gap in gaps])
+    if set(planned) != {_NO_WASHOUT}:
         days = [gap.time / timedelta(days=1) for gap in gaps]
-        return f"; a washout of {plan.washout_days:g} days was planned" + (
+        return f"; {as_read.phrase(planned)} was planned" + (
             f", and the shortest was {min(days):.1f} (median {median(days):.1f})" if days else ""
         )
     if not (near := [gap.n_others for gap in gaps if gap.time < SITTING]):

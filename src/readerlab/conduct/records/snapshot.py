@@ -32,15 +32,27 @@ class Reading:
 @dataclass(frozen=True)
 class Snapshot:
     folder: Path
-    version: versions.Version
-    frozen_version: versions.Version  # at the first answer
-    earlier_protocols: dict[int, str]  # those that were read under, by version
+    history: Mapping[int, versions.Version]  # from the first answer on, oldest first
     presentations: Sequence[Record]
     answers: Sequence[Reading]  # all, with each correction, oldest first
     trail: Sequence[Record]
     events: Mapping[Event, list[Entry]]  # but for answers
     tampering: list[str]
     is_read_only: bool
+
+    @property
+    def version(self) -> versions.Version:
+        return self.history[max(self.history)]
+
+    @property
+    def frozen_version(self) -> versions.Version:
+        return self.history[min(self.history)]
+
+    @property
+    def earlier_protocols(self) -> dict[int, str]:
+        """Those that were read under, by version."""
+        earlier = {each.answer["version"] for each in self.answers} - {self.version.number}
+        return {n: each.protocol_text for n, each in self.history.items() if n in earlier}
 
     @property
     def plan(self) -> Plan:
@@ -99,21 +111,15 @@ class Snapshot:
 def take(store: Store) -> Snapshot:
     setback = store.setback()
     with store.private_copy() as db:
-        version = versions.latest(db)
-        assert version is not None
         shown, answers, entries = (
             db.execute(select(table).order_by(*table.primary_key)).mappings().all()
             for table in (tables.presentations, tables.answers, tables.trail)
         )
         by_id = {row["id"]: row for row in shown}
-        earlier = {answer["version"] for answer in answers} - {version.number}
-        texts = select(tables.versions.c.id, tables.versions.c.protocol_text)
         rare = set(Event) - {Event.ANSWERED, Event.CORRECTED}
         return Snapshot(
             store.folder,
-            version,
-            (versions.numbered(db, min(earlier)) if earlier else None) or version,
-            {number: text for number, text in db.execute(texts) if number in earlier},
+            versions.in_force(db),
             sorted(shown, key=lambda row: (row["reader"], row["position"], row["id"])),
             [Reading(by_id[a["presentation"]], a) for a in answers if a["presentation"] in by_id],
             entries,

@@ -35,7 +35,7 @@ class Event(StrEnum):
 
 
 LOOKS = (Event.INTERIM_LOOK, Event.UNBLINDED)
-_OUTLAST_A_TRY_OUT = (Event.DISCARDED, Event.DISPLAY_CHECKED)
+_OUTLAST_A_TRY_OUT = (Event.DISCARDED, Event.DISPLAY_CHECKED, Event.NEW_LINK, Event.WITHDRAWN)
 
 
 class Entry(NamedTuple):
@@ -74,7 +74,7 @@ def record(db: Connection, at: str, actor: str, event: Event, **detail: object) 
 
 
 def entries(db: Connection, event: Event) -> list[Entry]:
-    """Those in force: what was done during a try-out lapses when its answers are discarded."""
+    """Those in force: what was done during a try-out lapses, unless it took away access."""
     rows = db.execute(_OF_EVENT, {"event": event.value})
     found = [Entry(row.at, json.loads(row.detail), row.id) for row in rows]
     if not found or event in _OUTLAST_A_TRY_OUT:

@@ -123,6 +123,7 @@ async function send(submission) {
 
 async function correct() {
   const previous = await server.insist("previous");
+  if (previous.version !== setup.version) return server.insist("state"); // which reloads the page
   document.getElementById("progress").textContent = "Correcting your last answer";
   return read(previous, {});
 }
