@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from playwright.sync_api import expect
 from studies import served, set_protocol
 
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 
 LAPTOP = (1366, 650)
 READY = "#form:not([inert]) .actions"

@@ -20,7 +20,7 @@ from studies import opened, own_study, set_protocol
 from readerlab import StudyError, study
 from readerlab.conduct import backup, discarding, oversight, summaries, versions
 from readerlab.conduct.records import account, logs
-from readerlab.conduct.records.snapshot import note_look, take
+from readerlab.conduct.records.transcript import note_look, take
 from readerlab.conduct.store import connections
 from readerlab.conduct.store.tables import presentations, readers
 
@@ -155,9 +155,9 @@ class Ledger:
         elif kind == "v" and self.read(reader)["status"] == "washout":
             oversight.waive_washout(self.store, reader, "Leaves")
             self.deviations["washout waived"] += 1
-        elif kind == "l" and (snapshot := take(self.store)).readings:
-            note_look(self.store, snapshot, "mrmc")
-            self.deviations["interim look"] += snapshot.is_open
+        elif kind == "l" and (transcript := take(self.store)).readings:
+            note_look(self.store, transcript, "mrmc")
+            self.deviations["interim look"] += transcript.is_open
         elif kind == "u" and self.sets:
             self.read(reader, 1, unreadable="Black")
         elif kind == "t":
@@ -199,14 +199,14 @@ def number(pattern, text):
 
 
 def assert_true_account(ledger):
-    snapshot = take(ledger.store)
-    methods, notes = account.methods(snapshot), [n.message for n in account.notes(snapshot)]
+    transcript = take(ledger.store)
+    methods, notes = account.methods(transcript), [n.message for n in account.notes(transcript)]
     tested, analysed = ledger.tested(), ledger.analysed()
-    assert not snapshot.tampering
-    assert [each.shown["id"] for each in snapshot.readings] == [
+    assert not transcript.tampering
+    assert [each.shown["id"] for each in transcript.readings] == [
         each.id for each in sorted(analysed, key=lambda each: each.reader)
     ]
-    assert Counter(logs.deviations_table(snapshot)["kind"]) == +ledger.deviations + Counter(
+    assert Counter(logs.deviations_table(transcript)["kind"]) == +ledger.deviations + Counter(
         {"answers discarded": len(ledger.n_discarded)}
     )
     followed = re.search(r"; ([^;]*) followed\.", methods)[1]
@@ -238,7 +238,7 @@ def assert_true_account(ledger):
         expected |= {"first read #": min(own), "# training case": max(own)}
         gaps = [(n, time) for later, n, time in ledger.gaps() if later in analysed]
         near = [n for n, time in gaps if time < timedelta(hours=2)]
-        if not snapshot.plan.washout_days:
+        if not transcript.plan.washout_days:
             expected["at least # other"] = min(near, default=0)
         elif gaps:
             expected["shortest was #"] = round(min(t for _, t in gaps) / timedelta(days=1), 1)
@@ -249,7 +249,7 @@ def assert_true_account(ledger):
         (told,) = [each for each in notes if each.startswith(f"Reader {name} ")]
         assert number("after # of", told) == sum(each.reader == name for each in tested)
         assert ("kept" in told) == any(each.reader == name for each in analysed), fate
-    status = summaries.of_progress(ledger.store, snapshot.plan, []).conclusion
+    status = summaries.of_progress(ledger.store, transcript.plan, []).conclusion
     counted = [e for e in analysed if e.reader not in ledger.withdrawn and not e.follows]
     assert number("^# of", status) == len(counted)
     return methods, notes
@@ -287,27 +287,27 @@ def test_the_account_of_an_image_study(seed, images):
     (images / "aid.csv").write_text("case,score\nC1,80\n")
     with Ledger(images, has_cases=True).running() as ledger:
         methods, _ = run_at_random(ledger, random.Random(seed))
-        days, snapshot = IMAGE_STUDIES[seed % 4]["design"]["washout_days"], take(ledger.store)
+        days, transcript = IMAGE_STUDIES[seed % 4]["design"]["washout_days"], take(ledger.store)
     once = Counter(
         (e.reader, e.case, *e.conditions, e.is_aided, e.repeat)
         for e in ledger.shown
         if e.phase == "test"
     )
     assert set(once.values()) == {1}
-    if not snapshot.n_unread:
+    if not transcript.n_unread:
         versions_read = Counter(
             (e.reader, e.case)
             for e in ledger.analysed()
             if e.repeat == 1 and e.reader not in ledger.withdrawn
         )
-        assert set(versions_read.values()) == {4 if snapshot.plan.protocol.aid else 2}
+        assert set(versions_read.values()) == {4 if transcript.plan.protocol.aid else 2}
     if days and not ledger.deviations["washout waived"]:
         assert all(time >= timedelta(days) for *_, time in ledger.gaps())
-    seats, shares = snapshot.plan.protocol.seats, defaultdict(set)
+    seats, shares = transcript.plan.protocol.seats, defaultdict(set)
     for each in ledger.analysed():
         shares[each.case].add(seats[each.reader])
     if "patient went to the same readers" in methods and not (
-        snapshot.n_unread or ledger.withdrawn
+        transcript.n_unread or ledger.withdrawn
     ):
         pairs = zip(CASES[::2], CASES[1::2], strict=True)
         assert all(shares[a] == shares[b] for a, b in pairs if a in shares and b in shares)
@@ -411,7 +411,7 @@ def test_the_account_of_a_restored_study_says_what_is_unknown(images, tmp_path):
         made = f"{ledger.store.clock():%Y-%m-%d %H:%M}"
     study.restore(file, tmp_path / "back")
     with opened(tmp_path / "back") as running:
-        snapshot = take(running.room.store)
-    (told,) = [each for each in account.notes(snapshot) if each.code == "restored"]
-    assert told.caution and told.message in account.methods(snapshot)
+        transcript = take(running.room.store)
+    (told,) = [each for each in account.notes(transcript) if each.code == "restored"]
+    assert told.caution and told.message in account.methods(transcript)
     assert f"a copy of {made} UTC" in told.message and "are unknown" in told.message

@@ -13,7 +13,7 @@ import readerlab
 from readerlab import study
 from readerlab.analysis import planned
 from readerlab.conduct.records import codes
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.ratings.cells import natural_order
 
 QUESTION = {"name": "q", "text": "Good?", "scale": "5-point"}

@@ -18,7 +18,7 @@ import readerlab
 from readerlab import StudyError, study
 from readerlab.cli import main
 from readerlab.conduct.reading.submission import ConflictError, RefusedError
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.conduct.store import tables
 from readerlab.conduct.store.database import Store
 from readerlab.server.rehearsal import read_everything

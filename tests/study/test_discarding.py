@@ -14,7 +14,7 @@ from readerlab.cli import main
 from readerlab.conduct import discarding, versions
 from readerlab.conduct.reading.submission import ConflictError, NoAccessError
 from readerlab.conduct.records import account
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.conduct.sizing import require_open
 
 
@@ -94,8 +94,8 @@ def test_the_report_tells_of_a_try_out_and_of_what_it_showed(new_study):
         study.discard_answers(folder, reason="My own test.", count=6)
         for _ in range(5):
             running.answer()
-        snapshot = take(running.room.store)
-    methods, notes = account.methods(snapshot), {n.code: n for n in account.notes(snapshot)}
+        transcript = take(running.room.store)
+    methods, notes = account.methods(transcript), {n.code: n for n in account.notes(transcript)}
     assert "no deviation followed" in methods and "6 answers were discarded" in methods
     assert "(My own test); 2 of them concerned the test, and the scores had been seen" in methods
     assert notes["try_out"].caution and "R5" in notes["withdrawn"].message

@@ -11,7 +11,7 @@ from PIL import Image
 from pydicom.data import get_testdata_file
 from studies import next_case, own_study, screen, served, start, write_dicom
 
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 
 # DCMTK lacks JPEG 2000, so these have a twin: the same image, uncompressed.
 TWINS = {

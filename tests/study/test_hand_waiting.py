@@ -9,7 +9,7 @@ from reading import LAPTOP, READY, Desk, quick_trials, seated
 from studies import served, set_protocol
 
 from readerlab import study
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.server import routes
 from readerlab.server.client import RefusalError
 

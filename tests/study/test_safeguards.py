@@ -15,7 +15,7 @@ from readerlab.conduct.images import library
 from readerlab.conduct.loading import cautions_on, load
 from readerlab.conduct.reading.submission import ConflictError, RefusedError
 from readerlab.conduct.records import account
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.server.rehearsal import read_everything
 
 STEPS = {"name": "q", "text": "?", "steps": ["poor", "fair", "good", "fine"]}

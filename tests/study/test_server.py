@@ -19,7 +19,7 @@ import pytest
 from studies import PASSWORD, opened, serve_in_child, served, set_protocol
 
 from readerlab import study
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.server.app import MAX_REQUEST_BYTES, create_app
 from readerlab.server.client import Client, RefusalError
 from readerlab.server.hosting import Address, Host

@@ -26,7 +26,7 @@ from readerlab import StudyError, study
 from readerlab.conduct import folders, safekeeping, starters
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import NoAccessError
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.conduct.store import commits, connections, database, snapshots
 from readerlab.conduct.store.database import NAME, Store
 from readerlab.server.client import Client, RefusalError
@@ -227,6 +227,8 @@ def put_in_place(folder, content, how):
 def test_an_older_copy_undoes_no_step_of_the_organiser(step, is_served, small, tmp_path):
     with opened(small) as running:
         running.answer()
+        safekeeping.snapshot_if_due(running.room.store)
+        running.answer()  # so that the older copy is still the best that there is
         older = (small / NAME).read_bytes()
         {
             "new link": lambda: study.new_link(small, "R2"),
@@ -236,7 +238,7 @@ def test_an_older_copy_undoes_no_step_of_the_organiser(step, is_served, small, t
         put_in_place(small, older, "copied")
         with pytest.raises(StudyError, match=f"an older .* study restore .*{NAME}"):
             running.state("R2") if is_served else study.serve(small, port=0)
-    assert "older" in note(study.status(small), "problem") and n_exported(small) == 1
+    assert "older" in note(study.status(small), "problem") and n_exported(small) == 2
     study.restore(small / NAME, tmp_path / "back")
     with opened(tmp_path / "back") as back:
         assert back.links["R2"] != running.links["R2"] and back.answer()["status"] == "reading"

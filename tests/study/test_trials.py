@@ -12,7 +12,7 @@ from support import note, row
 
 import readerlab
 from readerlab import OptionError, StudyError, study
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.conduct.trials.apparatus import Apparatus
 from readerlab.imaging.stimuli import Stimuli, Stimulus
 from readerlab.numerics.staircase import state_after
@@ -21,10 +21,12 @@ from readerlab.server.rehearsal import read_everything
 QUICK = {"adaptation_seconds": 0, "pause_ms": 0}
 
 
-def next_trial(page):
-    """Waits, and says whether a trial came."""
+def next_trial(page, hurries=False):
+    """Waits, and says whether a trial came. With the page's clock installed, it can hurry."""
     ready = "dialog, canvas[aria-busy=false]"
     while True:
+        while hurries and not page.locator(ready).count():
+            page.clock.fast_forward(150)
         page.wait_for_function("ready => document.querySelector(ready)", arg=ready)
         if not page.locator("dialog").count():
             return True
@@ -58,11 +60,12 @@ def test_an_observer_of_the_screen_gets_its_known_threshold(new_study, new_page,
     radius = np.hypot(*np.indices((64, 64)) - 31.5)
     template = radius < 4  # narrower than the disk of radius 6, so its efficiency is below 1
     with served(folder) as running:
+        page.clock.install()
         page.goto(running.address())
         page.get_by_label("Viewing distance").fill("57.3")
         page.get_by_label("Size of a screen pixel").fill("0.25")
         n_trials = 0
-        while next_trial(page):
+        while next_trial(page, hurries=True):
             left, right = (
                 image[template].sum() for image in noisy_squares(screen(page)[..., 0], 64)
             )

@@ -25,7 +25,7 @@ import readerlab
 from readerlab import study
 from readerlab.api import study_support
 from readerlab.conduct.images import library
-from readerlab.conduct.records.snapshot import take
+from readerlab.conduct.records.transcript import take
 from readerlab.server.demo import create_demo, demo_site
 
 SIDE_PANEL = 330

@@ -15,7 +15,7 @@ from readerlab.conduct.records import account
 from readerlab.conduct.records.codes import key_of
 from readerlab.conduct.records.coding import coded
 from readerlab.conduct.records.export import data_tables, reading_options
-from readerlab.conduct.records.snapshot import Reading, Snapshot, note_look, take
+from readerlab.conduct.records.transcript import Reading, Transcript, note_look, take
 from readerlab.conduct.records.trial_ratings import for_analysis
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.trials.plan import TrialPlan
@@ -41,12 +41,12 @@ _MISSPELT = Note("encoding", "A list may be misspelt; readerlab study check show
 
 def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) -> Result:
     """`given` holds only the options that the user set, which override the protocol's."""
-    labelled, snapshot = _with_readings(store)
-    plan, planned = snapshot.plan, snapshot.plan.protocol.analysis.options
+    labelled, transcript = _with_readings(store)
+    plan, planned = transcript.plan, transcript.plan.protocol.analysis.options
     analysis = analysis or plan.command
-    result = run_analysis(analysis, *_as_report_source(labelled, snapshot, analysis, given))
-    is_coded, snapshot = snapshot is not labelled, note_look(store, snapshot, analysis)
-    notes = [*account.notes(snapshot), *(n for n in result.notes if n.code not in _BOOKKEEPING)]
+    result = run_analysis(analysis, *_as_report_source(labelled, transcript, analysis, given))
+    is_coded, transcript = transcript is not labelled, note_look(store, transcript, analysis)
+    notes = [*account.notes(transcript), *(n for n in result.notes if n.code not in _BOOKKEEPING)]
     if is_coded:
         notes = [*(_MISSPELT if each.code == _MISSPELT.code else each for each in notes), _CODED]
     departures = [flag(key) for key, value in given.items() if planned.get(key) != value]
@@ -60,23 +60,23 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
         mapping=None,
         title=f"{plan.protocol.title}: {result.title[0].lower()}{result.title[1:]}",
         notes=cautions_first(notes),
-        methods=f"{account.methods(snapshot)} {result.methods}",
-        settings={**result.settings, "trail_hash": snapshot.last_hash},
+        methods=f"{account.methods(transcript)} {result.methods}",
+        settings={**result.settings, "trail_hash": transcript.last_hash},
     )
 
 
-def _with_readings(store: Store) -> tuple[Snapshot, Snapshot]:
+def _with_readings(store: Store) -> tuple[Transcript, Transcript]:
     """With the organiser's labels, and as a report may tell it."""
-    if not (snapshot := take(store)).readings:
+    if not (transcript := take(store)).readings:
         raise StudyError(
             f"{store.folder} has no readings to analyse yet. To see a report from simulated "
             "readers, run: readerlab study rehearse"
         )
-    return snapshot, coded(snapshot, key_of(snapshot))
+    return transcript, coded(transcript, key_of(transcript))
 
 
 def _as_report_source(
-    labelled: Snapshot, told: Snapshot, analysis: str, given: Mapping[str, Any]
+    labelled: Transcript, told: Transcript, analysis: str, given: Mapping[str, Any]
 ) -> tuple[Sheet, dict[str, Any]]:
     """With codes too, its checksums are those of the exported files."""
     sheet, options = _as_source(told.folder, told.plan, told.readings, analysis, given)
@@ -96,10 +96,10 @@ def analyse_readings(
 
 def as_pilot(store: Store, given: Mapping[str, Any]) -> tuple[Sheet, dict[str, Any]]:
     """`given` holds every option of the command; the protocol fills in those that were left out."""
-    labelled, snapshot = _with_readings(store)
+    labelled, transcript = _with_readings(store)
     asked = {key: given[key] for key in ("metric", "dose") if given.get(key)}
-    sheet, own = _as_report_source(labelled, snapshot, snapshot.plan.command, asked)
-    note_look(store, snapshot, "as a pilot")
+    sheet, own = _as_report_source(labelled, transcript, transcript.plan.command, asked)
+    note_look(store, transcript, "as a pilot")
     about_reading = {
         key: value for key, value in own.items() if key in _OF_A_PILOT and not given.get(key)
     }

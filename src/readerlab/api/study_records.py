@@ -46,7 +46,7 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
     from readerlab.conduct import summaries, versions
     from readerlab.conduct.folders import is_writable
     from readerlab.conduct.records import export as files
-    from readerlab.conduct.records.snapshot import note_look, take
+    from readerlab.conduct.records.transcript import note_look, take
     from readerlab.result import Note
 
     with opened(folder) as store:
@@ -60,21 +60,21 @@ def export(folder: Place, *, to: Place | None = None) -> Report:
             )
         if not store.setback():
             note_look(store, take(store), "export")
-        snapshot, problems = take(store), versions.problems(store)
+        transcript, problems = take(store), versions.problems(store)
         # Model observers need the study's files, and nothing may stand in the way of the answers.
-        tables = files.export(snapshot, target, with_observers=not problems)
-        problems += snapshot.tampering
+        tables = files.export(transcript, target, with_observers=not problems)
+        problems += transcript.tampering
     return done(
         "export",
         store.folder,
         f"Written to {target}: {listed((f'{name}.csv' for name in tables), most=12)}.",
-        f"The ratings hold {counted(len(snapshot.readings), 'reading')}.",
+        f"The ratings hold {counted(len(transcript.readings), 'reading')}.",
         tables=tables,
         notes=[
             *(Note("problem", p, True) for p in problems),
-            summaries.hash_note(snapshot.last_hash),
+            summaries.hash_note(transcript.last_hash),
         ],
-        trail_hash=snapshot.last_hash,
+        trail_hash=transcript.last_hash,
     )
 
 

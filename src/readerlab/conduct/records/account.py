@@ -8,7 +8,7 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records import as_read, flow, image_account, trial_account
 from readerlab.conduct.records.deviations import deviations, tally
 from readerlab.conduct.records.logs import display_check
-from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.records.transcript import Transcript
 from readerlab.conduct.store.trail import LOOKS, Event
 from readerlab.phrases import counted, listed, significant, when
 from readerlab.ratings.cells import cell_text
@@ -18,26 +18,26 @@ _UNSIZED = "nothing of the study's size"
 _OF_THE_SHOWING = {"tells_condition", "tells_truth", "short_washout"}
 
 
-def methods(snapshot: Snapshot) -> str:
-    plan = snapshot.plan
+def methods(transcript: Transcript) -> str:
+    plan = transcript.plan
     own = (
-        image_account.methods(plan, snapshot)
+        image_account.methods(plan, transcript)
         if isinstance(plan, ImagePlan)
-        else trial_account.methods(plan.protocol, snapshot)
+        else trial_account.methods(plan.protocol, transcript)
     )
-    sized = as_read.counts(snapshot, _sample_size)
-    seconds = median(each.content["seconds"] for each in snapshot.readings)
-    frozen = snapshot.events[Event.FROZEN][0].at[:10]
-    later = tally(each for each in deviations(snapshot) if not each.came_before)
+    sized = as_read.counts(transcript, _sample_size)
+    seconds = median(each.content["seconds"] for each in transcript.readings)
+    frozen = transcript.events[Event.FROZEN][0].at[:10]
+    later = tally(each for each in deviations(transcript) if not each.came_before)
     sentences = [
         when(set(sized) != {_UNSIZED}, f"The protocol said: {as_read.phrase(sized)}"),
         *own,
-        as_read.change(snapshot, "instructions", lambda each: each.protocol.instructions),
+        as_read.change(transcript, "instructions", lambda each: each.protocol.instructions),
         f"The median reading time was {significant(seconds, 2)} s.",
-        _displays(snapshot),
+        _displays(transcript),
         f"The protocol was frozen at the first reading, on {frozen}; "
         f"{later or 'no deviation'} followed.",
-        *flow.sentences(snapshot),
+        *flow.sentences(transcript),
     ]
     return " ".join(filter(None, sentences))
 
@@ -47,18 +47,18 @@ def _sample_size(plan: Plan) -> str:
     return f"“{text}”" if text else _UNSIZED
 
 
-def _cautions(snapshot: Snapshot) -> Iterator[Note]:
+def _cautions(transcript: Transcript) -> Iterator[Note]:
     """An amendment cannot mend how the cases were shown before it."""
-    read_under = {each.answer["version"] for each in snapshot.readings}
-    for number, version in snapshot.history.items():
-        is_read, is_latest = number in read_under, version is snapshot.version
-        for note in cautions_on(snapshot.folder, version.plan) if is_read or is_latest else ():
+    read_under = {each.answer["version"] for each in transcript.readings}
+    for number, version in transcript.history.items():
+        is_read, is_latest = number in read_under, version is transcript.version
+        for note in cautions_on(transcript.folder, version.plan) if is_read or is_latest else ():
             if is_read if note.code in _OF_THE_SHOWING else is_latest:
                 yield note
 
 
-def _later_changes(snapshot: Snapshot) -> Iterator[Note]:
-    events = snapshot.events
+def _later_changes(transcript: Transcript) -> Iterator[Note]:
+    events = transcript.events
     looks = [each.number for event in LOOKS for each in events[event]]
     later = [
         change
@@ -74,8 +74,8 @@ def _later_changes(snapshot: Snapshot) -> Iterator[Note]:
         yield Note("changed_after_unblinding", message, caution=True)
 
 
-def _displays(snapshot: Snapshot) -> str:
-    checks = [display_check(snapshot, each) for each in snapshot.readings]
+def _displays(transcript: Transcript) -> str:
+    checks = [display_check(transcript, each) for each in transcript.readings]
     if not (found := [check.detail["max_deviation_percent"] for check in checks if check]):
         return ""
     share = "All" if len(found) == len(checks) else f"{len(found):,} of {len(checks):,}"
@@ -85,36 +85,36 @@ def _displays(snapshot: Snapshot) -> str:
     )
 
 
-def _unfinished(snapshot: Snapshot) -> Iterator[Note]:
-    most = at_most(snapshot.plan)
-    if snapshot.is_open:
+def _unfinished(transcript: Transcript) -> Iterator[Note]:
+    most = at_most(transcript.plan)
+    if transcript.is_open:
         record = (
             "The study is read-only, so its audit trail does not record this look."
-            if snapshot.is_read_only
+            if transcript.is_read_only
             else "The audit trail records this look. If reading is over, run: readerlab study lock"
         )
-        left = f"{most}{counted(snapshot.n_unread, 'reading')}"
+        left = f"{most}{counted(transcript.n_unread, 'reading')}"
         yield Note("interim", f"This is an interim result: {left} still to come. {record}", True)
-    for _, detail, _ in snapshot.events[Event.LOCKED]:
+    for _, detail, _ in transcript.events[Event.LOCKED]:
         if n := detail["unread"]:
             message = f"The study was locked with {most}{counted(n, 'reading')} not made."
             yield Note("unfinished", message, caution=True)
 
 
-def notes(snapshot: Snapshot) -> Iterator[Note]:
-    yield from (Note("tampering", problem, caution=True) for problem in snapshot.tampering)
-    yield from _unfinished(snapshot)
-    yield from _later_changes(snapshot)
-    if isinstance(snapshot.plan, ImagePlan):
-        yield from image_account.notes(snapshot.plan, snapshot.readings)
+def notes(transcript: Transcript) -> Iterator[Note]:
+    yield from (Note("tampering", problem, caution=True) for problem in transcript.tampering)
+    yield from _unfinished(transcript)
+    yield from _later_changes(transcript)
+    if isinstance(transcript.plan, ImagePlan):
+        yield from image_account.notes(transcript.plan, transcript.readings)
     else:
-        yield from trial_account.notes(snapshot.plan.protocol, snapshot.readings)
-    yield from flow.notes(snapshot)
-    if found := tally(deviations(snapshot)):
+        yield from trial_account.notes(transcript.plan.protocol, transcript.readings)
+    yield from flow.notes(transcript)
+    if found := tally(deviations(transcript)):
         yield Note("deviations", f"The record has {found}; readerlab study export lists them.")
-    for note in dict.fromkeys(_cautions(snapshot)):
+    for note in dict.fromkeys(_cautions(transcript)):
         if note.code == "generated":
             yield Note("simulated", "The images were simulated phantoms.", caution=True)
         elif note.code not in {"few_readers", "little_training"}:
             yield note
-    yield Note("trail", f"The audit trail ended in the hash {snapshot.last_hash}.")
+    yield Note("trail", f"The audit trail ended in the hash {transcript.last_hash}.")

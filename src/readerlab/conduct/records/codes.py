@@ -9,7 +9,7 @@ import pandas as pd
 
 from readerlab.conduct.images import origins
 from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.records.transcript import Transcript
 from readerlab.ratings.cells import natural_order, plain_digits
 from readerlab.ratings.roles import is_patient, name_key
 
@@ -19,13 +19,13 @@ _Place = tuple[int, ...]
 _IDENTIFIER = re.compile(r"mrn|pid|accession(number|no|nr)?")
 
 
-def key_of(snapshot: Snapshot) -> Key:
+def key_of(transcript: Transcript) -> Key:
     """It is empty if no label needs a code."""
-    if not isinstance(snapshot.plan, ImagePlan):
+    if not isinstance(transcript.plan, ImagePlan):
         return {}
-    plans = [cast(ImagePlan, each.plan) for each in snapshot.history.values()]
-    key, columns = {}, set(origins.read(snapshot.folder).identifying_factors)
-    if origins.cases_may_identify(snapshot.folder, (i for plan in plans for i in plan.images)):
+    plans = [cast(ImagePlan, each.plan) for each in transcript.history.values()]
+    key, columns = {}, set(origins.read(transcript.folder).identifying_factors)
+    if origins.cases_may_identify(transcript.folder, (i for plan in plans for i in plan.images)):
         key[CASE] = _codes("C", [plan.cases for plan in plans])
         names = {name for plan in plans for name in (*plan.case_columns, *plan.factors)}
         columns |= {n for n in names if is_patient(n) or _IDENTIFIER.fullmatch(name_key(n))}

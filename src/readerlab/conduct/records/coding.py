@@ -11,27 +11,27 @@ from readerlab.conduct import changes
 from readerlab.conduct.images.mapping import SHORTEST_ID
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.codes import CASE, Key
-from readerlab.conduct.records.snapshot import Reading, Record, Snapshot
+from readerlab.conduct.records.transcript import Reading, Record, Transcript
 from readerlab.conduct.store.trail import Entry, Event
 from readerlab.conduct.versions import Version
 
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def coded(snapshot: Snapshot, key: Key) -> Snapshot:
+def coded(transcript: Transcript, key: Key) -> Transcript:
     if not key:
-        return snapshot
+        return transcript
     coder = _Coder(key)
-    history = {number: coder.version(each) for number, each in snapshot.history.items()}
+    history = {number: coder.version(each) for number, each in transcript.history.items()}
     return replace(
-        snapshot,
+        transcript,
         history=history,
-        presentations=[coder.shown(row) for row in snapshot.presentations],
-        answers=[Reading(coder.shown(each.shown), each.answer) for each in snapshot.answers],
-        trail=snapshot.trail[-1:],  # a report needs only its last hash
+        presentations=[coder.shown(row) for row in transcript.presentations],
+        answers=[Reading(coder.shown(each.shown), each.answer) for each in transcript.answers],
+        trail=transcript.trail[-1:],  # a report needs only its last hash
         events={
             event: [coder.entry(event, each, history) for each in entries]
-            for event, entries in snapshot.events.items()
+            for event, entries in transcript.events.items()
         },
     )
 

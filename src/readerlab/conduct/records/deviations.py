@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from readerlab.conduct.loading import at_most
-from readerlab.conduct.records.snapshot import Record, Snapshot
+from readerlab.conduct.records.transcript import Record, Transcript
 from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store.trail import Event
 from readerlab.phrases import counted, listed
@@ -46,13 +46,13 @@ class Deviation(NamedTuple):
     came_before: bool = False  # the first answer
 
 
-def deviations(snapshot: Snapshot) -> Iterator[Deviation]:
-    yield from _of_the_organiser(snapshot)
-    for at, detail, _ in snapshot.events[Event.LOCKED]:
+def deviations(transcript: Transcript) -> Iterator[Deviation]:
+    yield from _of_the_organiser(transcript)
+    for at, detail, _ in transcript.events[Event.LOCKED]:
         if detail["unread"]:
-            what = f"{at_most(snapshot.plan)}{counted(detail['unread'], 'reading')} not made"
+            what = f"{at_most(transcript.plan)}{counted(detail['unread'], 'reading')} not made"
             yield Deviation(at, "ended early", "", what, detail["reason"])
-    for each in (each for each in snapshot.answers if each.shown["phase"] == Phase.TEST):
+    for each in (each for each in transcript.answers if each.shown["phase"] == Phase.TEST):
         at, reader, case = each.answer["at"], each.shown["reader"], f"case {each.shown['case']}"
         if each.answer["revision"]:
             yield Deviation(at, "corrected", reader, case, each.content["reason"])
@@ -60,11 +60,13 @@ def deviations(snapshot: Snapshot) -> Iterator[Deviation]:
             yield Deviation(at, "unreadable", reader, case, each.content["unreadable"])
 
 
-def _of_the_organiser(snapshot: Snapshot) -> Iterator[Deviation]:
-    start = next((each.number for each in snapshot.events[Event.FROZEN]), len(snapshot.trail) + 1)
+def _of_the_organiser(transcript: Transcript) -> Iterator[Deviation]:
+    start = next(
+        (each.number for each in transcript.events[Event.FROZEN]), len(transcript.trail) + 1
+    )
     gone = set()
     for event, describe in _WHAT.items():
-        for at, detail, number in snapshot.events[event]:
+        for at, detail, number in transcript.events[event]:
             kind, reader = event.value, detail.get("reader", "")
             if event == Event.WITHDRAWN:
                 kind = "withdrawal revised" if reader in gone else kind

@@ -10,7 +10,7 @@ import pandas as pd
 from readerlab.conduct.folders import OWN_PREFIX
 from readerlab.conduct.loading import Plan
 from readerlab.conduct.records import codes, image_ratings, logs, trial_ratings
-from readerlab.conduct.records.snapshot import Reading, Snapshot
+from readerlab.conduct.records.transcript import Reading, Transcript
 from readerlab.conduct.store.database import FORMAT
 from readerlab.conduct.trials.apparatus import Apparatus
 from readerlab.conduct.trials.plan import TrialPlan
@@ -42,29 +42,31 @@ def reading_options(plan: Plan) -> dict[str, Any]:
     return image_ratings.reading_options(plan)
 
 
-def export(snapshot: Snapshot, target: Path, with_observers: bool) -> dict[str, pd.DataFrame]:
+def export(transcript: Transcript, target: Path, with_observers: bool) -> dict[str, pd.DataFrame]:
     """Returns the tables that were written. The readers' links are in none of the files."""
     earlier = _earlier_export(target)
-    tables = data_tables(snapshot.folder, snapshot.plan, snapshot.readings, with_observers) | {
-        "answers": logs.answers_table(snapshot),
-        "schedule": logs.schedule_table(snapshot),
-        "readers": logs.readers_table(snapshot),
-        "deviations": logs.deviations_table(snapshot),
-        "trail": pd.DataFrame(map(dict, snapshot.trail)),
+    tables = data_tables(
+        transcript.folder, transcript.plan, transcript.readings, with_observers
+    ) | {
+        "answers": logs.answers_table(transcript),
+        "schedule": logs.schedule_table(transcript),
+        "readers": logs.readers_table(transcript),
+        "deviations": logs.deviations_table(transcript),
+        "trail": pd.DataFrame(map(dict, transcript.trail)),
     }
-    if key := codes.key_of(snapshot):
+    if key := codes.key_of(transcript):
         tables["codes"] = codes.key_table(key)
     files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
-    files["protocol.toml"] = snapshot.version.protocol_text.encode()
-    for number, text in snapshot.earlier_protocols.items():
+    files["protocol.toml"] = transcript.version.protocol_text.encode()
+    for number, text in transcript.earlier_protocols.items():
         files[f"protocol-version-{number}.toml"] = text.encode()
-    files["plan.json"] = snapshot.plan.model_dump_json(indent=1).encode()
+    files["plan.json"] = transcript.plan.model_dump_json(indent=1).encode()
     checksums = {name: hashlib.sha256(content).hexdigest() for name, content in files.items()}
     manifest = {
         "readerlab": __version__,
         "store_format": FORMAT,
-        "last_trail_hash": snapshot.last_hash,
-        "trail_problems": snapshot.tampering,
+        "last_trail_hash": transcript.last_hash,
+        "trail_problems": transcript.tampering,
         "sha256": checksums,
     }
     if foreign := [name for name in files if (target / name).exists() and name not in earlier]:

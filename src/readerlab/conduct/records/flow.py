@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from readerlab.conduct.enrolment import CANCELLED
 from readerlab.conduct.loading import at_most
 from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.records.snapshot import Snapshot
+from readerlab.conduct.records.transcript import Transcript
 from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store.trail import Entry, Event, minute_of
 from readerlab.phrases import counted, listed, when
@@ -16,13 +16,13 @@ def were(count: int, noun: str) -> str:
     return f"{counted(count, noun)} {'was' if count == 1 else 'were'}"
 
 
-def sentences(snapshot: Snapshot) -> Iterator[str]:
-    plan, first = snapshot.plan, snapshot.frozen_version
+def sentences(transcript: Transcript) -> Iterator[str]:
+    plan, first = transcript.plan, transcript.frozen_version
     noun = "reading" if isinstance(plan, ImagePlan) else "trial"
-    dealt, made = set(snapshot.version.dealing.cases), snapshot.made_in(Phase.TEST)
+    dealt, made = set(transcript.version.dealing.cases), transcript.made_in(Phase.TEST)
     excluded = dealt & plan.excluded_cases
-    yield from map(_try_out, snapshot.events[Event.DISCARDED])
-    yield from map(_restore, snapshot.events[Event.RESTORED])
+    yield from map(_try_out, transcript.events[Event.DISCARDED])
+    yield from map(_restore, transcript.events[Event.RESTORED])
     if n := len(dealt) - len(first.dealing.cases):
         yield f"{were(n, 'test case')} added after reading had begun."
     if n := len(plan.protocol.readers) - len(first.plan.protocol.readers):
@@ -31,15 +31,15 @@ def sentences(snapshot: Snapshot) -> Iterator[str]:
         n = sum(each.shown["case"] in excluded for each in made)
         fate = f"; {were(n, noun)} left out for that reason" if n else ", but before being read"
         yield f"{were(len(excluded), 'test case')} excluded after reading had begun{fate}."
-    if withdrawn := snapshot.withdrawn.keys() & plan.protocol.readers:
-        theirs = (each for each in made if each.shown["reader"] in snapshot.left_out)
+    if withdrawn := transcript.withdrawn.keys() & plan.protocol.readers:
+        theirs = (each for each in made if each.shown["reader"] in transcript.left_out)
         n = sum(each.shown["case"] not in excluded for each in theirs)
         fate = when(n, f"; {were(n, noun)} left out for that reason")
         yield f"{were(len(withdrawn), 'reader')} withdrawn{fate}."
-    if n := len(dealt - excluded - {each.shown["case"] for each in snapshot.readings}):
+    if n := len(dealt - excluded - {each.shown["case"] for each in transcript.readings}):
         yield f"{counted(n, 'test case')} had no reading to analyse."
-    if len(made) > len(snapshot.readings):
-        yield f"Of {counted(len(made), f'test {noun}')}, {len(snapshot.readings):,} remained."
+    if len(made) > len(transcript.readings):
+        yield f"Of {counted(len(made), f'test {noun}')}, {len(transcript.readings):,} remained."
     elif not isinstance(plan, ImagePlan):
         yield f"In all, readers answered {counted(len(made), 'test trial')}."
 
@@ -75,10 +75,12 @@ def _doubtful_try_out(entry: Entry) -> Iterator[Note]:
         )
 
 
-def notes(snapshot: Snapshot) -> Iterator[Note]:
-    plan = snapshot.plan
-    yield from (Note("restored", _restore(each), True) for each in snapshot.events[Event.RESTORED])
-    for entry in snapshot.events[Event.DISCARDED]:
+def notes(transcript: Transcript) -> Iterator[Note]:
+    plan = transcript.plan
+    yield from (
+        Note("restored", _restore(each), True) for each in transcript.events[Event.RESTORED]
+    )
+    for entry in transcript.events[Event.DISCARDED]:
         yield from _doubtful_try_out(entry)
         detail = entry.detail
         if isinstance(plan, ImagePlan):
@@ -92,23 +94,23 @@ def notes(snapshot: Snapshot) -> Iterator[Note]:
                 "in the test. If a reader made it, they had seen those images before.",
                 caution=True,
             )
-    for name in (name for name in snapshot.withdrawn if name in plan.protocol.readers):
-        yield Note("withdrawn", _withdrawal(snapshot, name), caution=True)
+    for name in (name for name in transcript.withdrawn if name in plan.protocol.readers):
+        yield Note("withdrawn", _withdrawal(transcript, name), caution=True)
 
 
-def _withdrawal(snapshot: Snapshot, name: str) -> str:
+def _withdrawal(transcript: Transcript, name: str) -> str:
     done, kept = (
         sum(each.shown["reader"] == name for each in readings)
-        for readings in (snapshot.made_in(Phase.TEST), snapshot.readings)
+        for readings in (transcript.made_in(Phase.TEST), transcript.readings)
     )
     total = sum(
         (row["reader"], row["phase"]) == (name, Phase.TEST) and row["status"] != CANCELLED
-        for row in snapshot.presentations
+        for row in transcript.presentations
     )
     which = "which" if kept in {0, done} else f"of which {kept:,}"
     fate = "were kept, and weigh as a whole reader's" if kept else "were left out"
     return (
-        f"Reader {name} was withdrawn ({snapshot.withdrawn[name].detail['reason']}) after "
-        f"{done:,} of {when(done < total, at_most(snapshot.plan))}{total:,} readings"
+        f"Reader {name} was withdrawn ({transcript.withdrawn[name].detail['reason']}) after "
+        f"{done:,} of {when(done < total, at_most(transcript.plan))}{total:,} readings"
         f"{when(done, f', {which} {fate}')}."
     )

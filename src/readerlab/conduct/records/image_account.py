@@ -12,7 +12,7 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.reading.queue import SITTING
 from readerlab.conduct.records import as_read
 from readerlab.conduct.records.flow import were
-from readerlab.conduct.records.snapshot import Reading, Snapshot
+from readerlab.conduct.records.transcript import Reading, Transcript
 from readerlab.conduct.schedule import Phase
 from readerlab.phrases import counted, listed, when
 from readerlab.ratings.cells import cell_text
@@ -29,7 +29,7 @@ class _Gap(NamedTuple):
     later: Reading
 
 
-def methods(plan: ImagePlan, snapshot: Snapshot) -> Iterator[str]:
+def methods(plan: ImagePlan, transcript: Transcript) -> Iterator[str]:
     protocol, design = plan.protocol, plan.protocol.design
     hidden = ["the truth"] * protocol.has_truth + ["the condition"] * (len(plan.conditions) > 1)
     hidden += ["the other readers' answers", "the images' headers"]
@@ -38,29 +38,31 @@ def methods(plan: ImagePlan, snapshot: Snapshot) -> Iterator[str]:
         f"{when(protocol.is_pair, 'in pairs, with sides balanced at random, ')}in a web browser, "
         f"in a {design.kind} design. Readers were not shown {listed(hidden)}."
     )
-    yield _patients(plan, snapshot)
-    yield f"Images started with {as_read.phrase(as_read.counts(snapshot, _window))}."
+    yield _patients(plan, transcript)
+    yield f"Images started with {as_read.phrase(as_read.counts(transcript, _window))}."
     yield (
         f"Each reader had their own random order (seed {protocol.seed})"
         + when(plan.is_reread, ", with the versions of a case counterbalanced")
-        + when(plan.is_reread, _separation(snapshot, list(_gaps(snapshot))))
+        + when(plan.is_reread, _separation(transcript, list(_gaps(transcript))))
         + "."
     )
     if protocol.aid:
-        yield f"The aid was {as_read.phrase(as_read.counts(snapshot, _aid))}." + when(
+        yield f"The aid was {as_read.phrase(as_read.counts(transcript, _aid))}." + when(
             protocol.is_sequential,
             " Each unaided answer was locked before its output was released.",
         )
-    yield _practice(snapshot)
-    if n_repeats := sum(each.shown["repeat"] > 1 for each in snapshot.readings):
+    yield _practice(transcript)
+    if n_repeats := sum(each.shown["repeat"] > 1 for each in transcript.readings):
         yield f"{were(n_repeats, 'reading')} repeated without notice."
     if protocol.marks:
         yield "A mark hit the nearest lesion within whose radius it lay."
-    yield as_read.change(snapshot, "questions", wording)
-    yield as_read.change(snapshot, "masks", lambda each: each.protocol.masks)
-    yield as_read.change(snapshot, "viewer's other settings", _other_settings)
+    yield as_read.change(transcript, "questions", wording)
+    yield as_read.change(transcript, "masks", lambda each: each.protocol.masks)
+    yield as_read.change(transcript, "viewer's other settings", _other_settings)
     if protocol.aid:
-        yield as_read.change(snapshot, "aid's output", _findings_of(snapshot.frozen_version.plan))
+        yield as_read.change(
+            transcript, "aid's output", _findings_of(transcript.frozen_version.plan)
+        )
 
 
 def _window(plan: ImagePlan) -> str:
@@ -90,8 +92,8 @@ def _washout(plan: ImagePlan) -> str:
     return f"a washout of {plan.washout_days:g} days" if plan.washout_days else _NO_WASHOUT
 
 
-def _patients(plan: ImagePlan, snapshot: Snapshot) -> str:
-    dealing, patients = snapshot.version.dealing, plan.by_patient(plan.cases_in("test"))
+def _patients(plan: ImagePlan, transcript: Transcript) -> str:
+    dealing, patients = transcript.version.dealing, plan.by_patient(plan.cases_in("test"))
     if dealing.n_groups == 1 or all(len(own) == 1 for own in patients):
         return ""
     hand_of = dealing.hand_of()
@@ -100,11 +102,11 @@ def _patients(plan: ImagePlan, snapshot: Snapshot) -> str:
     return f"Cases that shared a {plan.patient_column} did not always go to the same readers."
 
 
-def _gaps(snapshot: Snapshot) -> Iterator[_Gap]:
+def _gaps(transcript: Transcript) -> Iterator[_Gap]:
     """As they turned out, which a waiver or an amendment may have made shorter than planned."""
-    analysed = {each.shown["id"] for each in snapshot.readings}
+    analysed = {each.shown["id"] for each in transcript.readings}
     last, n_shown = dict[tuple[str, str], tuple[int, Reading]](), Counter[str]()
-    for each in snapshot.made_in(Phase.TEST):
+    for each in transcript.made_in(Phase.TEST):
         reader = each.shown["reader"]
         n_shown[reader] += not each.shown["follows"]
         place, earlier = last.get(key := (reader, each.shown["case"]), (0, each))
@@ -116,8 +118,8 @@ def _gaps(snapshot: Snapshot) -> Iterator[_Gap]:
         last[key] = n_shown[reader], each
 
 
-def _separation(snapshot: Snapshot, gaps: list[_Gap]) -> str:
-    planned = as_read.counts(snapshot, _washout, [gap.later for gap in gaps])
+def _separation(transcript: Transcript, gaps: list[_Gap]) -> str:
+    planned = as_read.counts(transcript, _washout, [gap.later for gap in gaps])
     if set(planned) != {_NO_WASHOUT}:
         days = [gap.time / timedelta(days=1) for gap in gaps]
         return f"; {as_read.phrase(planned)} was planned" + (
@@ -133,12 +135,12 @@ def _separation(snapshot: Snapshot, gaps: list[_Gap]) -> str:
     )
 
 
-def _practice(snapshot: Snapshot) -> str:
+def _practice(transcript: Transcript) -> str:
     """Of the readers whose readings are analysed."""
-    readers = {each.shown["reader"] for each in snapshot.readings}
+    readers = {each.shown["reader"] for each in transcript.readings}
     trained, warmed = (
         Counter(
-            each.shown["reader"] for each in snapshot.made_in(phase) if not each.shown["follows"]
+            each.shown["reader"] for each in transcript.made_in(phase) if not each.shown["follows"]
         )
         for phase in (Phase.TRAINING, Phase.WARM_UP)
     )

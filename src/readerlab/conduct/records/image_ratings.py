@@ -11,7 +11,7 @@ import pandas as pd
 from readerlab.conduct import headings
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import NOT_ASSESSABLE
-from readerlab.conduct.records.snapshot import Reading, Record
+from readerlab.conduct.records.transcript import Reading, Record
 from readerlab.ratings.hits import NO_LESION
 from readerlab.ratings.roles import name_key
 

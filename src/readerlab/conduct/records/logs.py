@@ -8,14 +8,14 @@ from readerlab.conduct.enrolment import PENDING
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records import image_ratings, trial_ratings
 from readerlab.conduct.records.deviations import Deviation, deviations
-from readerlab.conduct.records.snapshot import Reading, Record, Snapshot
+from readerlab.conduct.records.transcript import Reading, Record, Transcript
 from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store.trail import Entry, Event
 
 
-def _table(snapshot: Snapshot, rows: list[tuple[Record, dict[str, Any]]]) -> pd.DataFrame:
+def _table(transcript: Transcript, rows: list[tuple[Record, dict[str, Any]]]) -> pd.DataFrame:
     """Each row is a presentation and what to say of it. A factor may be called phase, too."""
-    plan, labels, entries = snapshot.plan, [], []
+    plan, labels, entries = transcript.plan, [], []
     for shown, about in rows:
         place = {"order": shown["position"], "phase": shown["phase"], "round": shown["round"] + 1}
         if isinstance(plan, ImagePlan):
@@ -28,27 +28,27 @@ def _table(snapshot: Snapshot, rows: list[tuple[Record, dict[str, Any]]]) -> pd.
     return named.rename(columns={name: f"{name}_factor" for name in own}).join(own)
 
 
-def schedule_table(snapshot: Snapshot) -> pd.DataFrame:
+def schedule_table(transcript: Transcript) -> pd.DataFrame:
     rows = [
         (row, {"status": row["status"], "opened_at": row["opened_at"]})
-        for row in snapshot.presentations
+        for row in transcript.presentations
     ]
-    return _table(snapshot, rows).infer_objects()
+    return _table(transcript, rows).infer_objects()
 
 
-def display_check(snapshot: Snapshot, reading: Reading) -> Entry | None:
+def display_check(transcript: Transcript, reading: Reading) -> Entry | None:
     """The last check of the reader's display before the answer."""
     name, at = reading.content["display"]["name"].casefold(), reading.answer["at"]
-    checks = reversed(snapshot.events[Event.DISPLAY_CHECKED])
+    checks = reversed(transcript.events[Event.DISPLAY_CHECKED])
     return next((c for c in checks if c.detail["display"].casefold() == name and c.at <= at), None)
 
 
-def answers_table(snapshot: Snapshot) -> pd.DataFrame:
+def answers_table(transcript: Transcript) -> pd.DataFrame:
     """One row per response or mark, with training, warm-up and what was later corrected."""
-    rows, used = [], {each.answer["id"] for each in snapshot.readings}
-    for reading in snapshot.answers:
+    rows, used = [], {each.answer["id"] for each in transcript.readings}
+    for reading in transcript.answers:
         answer, content = reading.answer, reading.content
-        check = display_check(snapshot, reading)
+        check = display_check(transcript, reading)
         about = (
             {"answer": answer["id"], "at": answer["at"], "revision": answer["revision"]}
             | {"analysed": int(answer["id"] in used), "plan_version": answer["version"]}
@@ -60,19 +60,19 @@ def answers_table(snapshot: Snapshot) -> pd.DataFrame:
         )
         parts = [*content["responses"], *content["marks"]] or [{}]
         rows += [(reading.shown, part | about) for part in parts]
-    return _table(snapshot, rows)
+    return _table(transcript, rows)
 
 
-def readers_table(snapshot: Snapshot) -> pd.DataFrame:
-    protocol = snapshot.plan.protocol
+def readers_table(transcript: Transcript) -> pd.DataFrame:
+    protocol = transcript.plan.protocol
     trained = {
         r.shown["reader"]: r.answer["at"]
-        for r in snapshot.answers
+        for r in transcript.answers
         if r.shown["phase"] == Phase.TRAINING
     }
     untrained = {
         row["reader"]
-        for row in snapshot.presentations
+        for row in transcript.presentations
         if row["phase"] == Phase.TRAINING and row["status"] == PENDING
     }
     return pd.DataFrame(
@@ -80,12 +80,12 @@ def readers_table(snapshot: Snapshot) -> pd.DataFrame:
             "reader": name,
             "qualifications": protocol.qualifications.get(name),
             "training_finished_at": None if name in untrained else trained.get(name),
-            "withdrawn_at": snapshot.withdrawn[name].at if name in snapshot.withdrawn else None,
+            "withdrawn_at": transcript.withdrawn[name].at if name in transcript.withdrawn else None,
         }
         for name in protocol.readers
     )
 
 
-def deviations_table(snapshot: Snapshot) -> pd.DataFrame:
-    table = pd.DataFrame(sorted(deviations(snapshot)), columns=list(Deviation._fields))
+def deviations_table(transcript: Transcript) -> pd.DataFrame:
+    table = pd.DataFrame(sorted(deviations(transcript)), columns=list(Deviation._fields))
     return table.drop(columns="came_before")

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from readerlab.conduct.protocol.trial_study import Condition, TrialProtocol
 from readerlab.conduct.records import as_read
-from readerlab.conduct.records.snapshot import Reading, Snapshot
+from readerlab.conduct.records.transcript import Reading, Transcript
 from readerlab.conduct.records.trial_ratings import in_degrees
 from readerlab.conduct.trials.apparatus import degrees
 from readerlab.numerics.staircase import Staircase
@@ -23,8 +23,8 @@ _SETTINGS = {
 }
 
 
-def methods(protocol: TrialProtocol, snapshot: Snapshot) -> Iterator[str]:
-    design, screen, readings = protocol.design, protocol.screen, snapshot.readings
+def methods(protocol: TrialProtocol, transcript: Transcript) -> Iterator[str]:
+    design, screen, readings = protocol.design, protocol.screen, transcript.readings
     tasks = {
         "afc": f"chose which of {design.alternatives} images, shown together, held a known signal",
         "yes/no": "said whether an image held a known signal",
@@ -68,12 +68,12 @@ def methods(protocol: TrialProtocol, snapshot: Snapshot) -> Iterator[str]:
         blocks = f"run in blocks{when(is_balanced, ', in an order that turned between readers')}"
         yield f"Conditions were {'mixed' if design.mixed else blocks}."
     adapted = as_read.counts(
-        snapshot, lambda plan: f"{plan.protocol.screen.adaptation_seconds:g} s"
+        transcript, lambda plan: f"{plan.protocol.screen.adaptation_seconds:g} s"
     )
     if set(adapted) != {"0 s"}:
         yield f"Each sitting began with {as_read.phrase(adapted)} of adaptation."
     yield as_read.change(
-        snapshot, "pause between trials", lambda plan: plan.protocol.screen.pause_ms
+        transcript, "pause between trials", lambda plan: plan.protocol.screen.pause_ms
     )
     if design.training:
         yield f"Readers first had {counted(design.training, 'training trial')} in each condition."

@@ -8,7 +8,7 @@ import pandas as pd
 
 from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.conduct.reading.trial_presenter import fingerprint
-from readerlab.conduct.records.snapshot import Reading, Record
+from readerlab.conduct.records.transcript import Reading, Record
 from readerlab.conduct.trials.apparatus import Apparatus, degrees
 from readerlab.errors import OptionError, StudyError
 from readerlab.imaging.observers import Observer

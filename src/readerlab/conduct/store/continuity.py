@@ -2,7 +2,9 @@
 
 import json
 import sqlite3
+from collections.abc import Iterator
 from contextlib import suppress
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,6 +15,7 @@ from readerlab.phrases import typed
 from readerlab.writing import write_file
 
 END_FILE = f"{OWN_PREFIX}trail-end.json"
+_RESCUED = "-rescued-"
 
 
 class SetbackError(StoreError):
@@ -53,23 +56,26 @@ def record(database: Path, end: End) -> None:
 
 
 def rescue_file(database: Path, end: End) -> Path:
-    return database.with_name(f"{database.name}-rescued-{end.number}")
+    return database.with_name(f"{database.name}{_RESCUED}{end.number}")
 
 
-def setback(database: Path, lacking: End) -> SetbackError:
-    """Names the best copy that there is to go on from."""
-    folder = database.with_name(snapshots.FOLDER)
-    rescued, files = rescue_file(database, lacking), snapshots.newest_first(folder)
-    with_all = [rescued] if rescued.exists() else []
-    with_all += [each.path for each in files if each.n_entries >= lacking.number]
-    way = "Put the newer file back if you have it, or else"
-    if with_all:
-        way, source = f"{with_all[0].name} has them, so", with_all[0]
-    else:
-        source = files[0].path if files else database
+def _copies(database: Path) -> Iterator[tuple[int, Path]]:
+    """Each with the length of its trail."""
+    for path in database.parent.glob(f"{database.name}{_RESCUED}*"):
+        if (number := path.name.rpartition(_RESCUED)[2]).isdecimal():
+            yield int(number), path
+    for each in snapshots.newest_first(database.with_name(snapshots.FOLDER)):
+        yield each.n_entries, each.path
+
+
+def setback(database: Path, present: End, lacking: End) -> SetbackError:
+    """Names the fullest copy that there is, which may be the one in place."""
+    number, fullest = max([*_copies(database), (present.number, database)], key=itemgetter(0))
+    way = "Put the newer file back if you have it. Otherwise"
+    if fullest != database and number >= lacking.number:
+        way = f"{fullest.name} has them, so"
     return SetbackError(
         f"{database} lacks answers or steps that it once had, so an older or another copy has "
-        f"taken its place. {way} stop any server and go on with: readerlab study restore "
-        f"{typed(str(source))} NEW-FOLDER. That also takes a backup, or this {database.name} as "
-        "it is, and gives every reader a new link."
+        f"taken its place. {way} stop any server, and go on with new links for all readers: "
+        f"readerlab study restore {typed(str(fullest))} NEW-FOLDER. That also takes a backup."
     )

@@ -113,7 +113,10 @@ class Store:
         """The problem, if an older copy has taken the file's place. It can then only be read."""
         with self.transaction(writes=False):
             lacking = self._lacking(self._known_from_outside())
-        return [str(continuity.setback(self.path, lacking))] if lacking else []
+            return [str(self._set_back(lacking))] if lacking else []
+
+    def _set_back(self, lacking: End) -> StoreError:
+        return continuity.setback(self.path, continuity.end_of(self._connection)[0], lacking)
 
     def _known_from_outside(self) -> list[End]:
         return [continuity.recorded(self.path), *self._in_snapshots]
@@ -129,7 +132,7 @@ class Store:
         elif writes and not self.is_read_only:
             lacking = self._lacking(self._known_from_outside())
         if lacking:
-            raise continuity.setback(self.path, lacking)
+            raise self._set_back(lacking)
 
     def _identity(self) -> tuple[int, int] | None:
         """Of the file that now has the database's name, unless it is empty."""
@@ -150,12 +153,14 @@ class Store:
                 raise self._gone()
             if found == self._file:  # another thread came first
                 return
-            earlier, self._connection = self._db, connections.to_file(self.path)
+            earlier, its_connection = self._db, self._connection
+            self._connection = connections.to_file(self.path)
             self._db, self._file = _wrapped(self._connection), found
             self._commits.change_to(self._connection)
-            with earlier, suppress(DatabaseError, OSError):
-                if self._lacking([self._committed]):  # closing it would be the end of those answers
-                    save_as(earlier, continuity.rescue_file(self.path, self._committed))
+            with earlier, suppress(DatabaseError, sqlite3.Error, OSError):
+                end, _ = continuity.end_of(its_connection)
+                if self._lacking([end]):  # closing it would be the end of those answers
+                    save_as(earlier, continuity.rescue_file(self.path, end))
 
     def _gone(self) -> StoreError:
         return StoreError(
