@@ -20,7 +20,7 @@ from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.models.roe_metz import RoeMetz, dealt
 from readerlab.ratings.reading import read_ratings
 
-SEED = 1934
+SEED = 1998
 FIGURES = [(0.7, 0.75), (0.85, 0.85), (0.92, 0.97), (0.93, 0.98), (0.99, 0.99)]
 USUAL = RoeMetz(0.04, 0.02, 0.35, 0.25, 0.15, 0.25)
 ALIKE = RoeMetz(0.01, 0.003, 0.65, 0.1, 0.15, 0.1)
@@ -113,7 +113,7 @@ def figure(measure: str, separation, sd: float):
 
 def one_study(setting: Setting, figures: tuple[float, float], seed: np.random.SeedSequence):
     """Each limit less the truth: for two figures, their difference, and that for these readers;
-    by default, and then symmetric."""
+    by default, and then the first three with symmetric limits."""
     rng, (reads, study), v = np.random.default_rng(seed), frame(setting), setting.variances
     is_area = setting.measure != "Sensitivity"
     means = np.sqrt((1 + is_area) * v.total) * special.ndtri(figures)
@@ -137,19 +137,19 @@ def one_study(setting: Setting, figures: tuple[float, float], seed: np.random.Se
     own = figure(setting.measure, means[:, None] + of_readers[..., 1] - of_readers[..., 0], 1)
     own = [own[m, study.reader[study.modality == m]].mean() for m in (0, 1)]
     averages = Averages(replace(study, readings=replace(study.readings, score=scores)))
-    default = chosen_method(averages)
-    fixed = default.for_these_readers()
-    asked = [
-        (default, {0: 1}, truth[0]),
-        (default, {1: 1}, truth[1]),
-        (default, {0: 1, 1: -1}, truth[0] - truth[1]),
-        (fixed, {0: 1, 1: -1}, own[0] - own[1]),
-    ]
-    found = [np.subtract(method.estimate(c).limits(0.95), true) for method, c, true in asked]
-    default.is_default = fixed.is_default = False
-    for method, contrast, true in asked:
-        limits = np.minimum(method.estimate(contrast).limits(0.95), study.metric.largest)
-        found.append(limits - true)
+    found = []
+    for is_symmetric in (False, True):
+        averages.options = replace(study.options, symmetric=is_symmetric)
+        method = chosen_method(averages)
+        asked = [
+            (method, {0: 1}, truth[0]),
+            (method, {1: 1}, truth[1]),
+            (method, {0: 1, 1: -1}, truth[0] - truth[1]),
+            (method.for_these_readers(), {0: 1, 1: -1}, own[0] - own[1]),
+        ]
+        for each, contrast, true in asked[: 4 - is_symmetric]:
+            limits = each.estimate(contrast).limits(0.95)
+            found.append(np.minimum(limits, study.metric.largest) - true)
     return found
 
 

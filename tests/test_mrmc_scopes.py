@@ -19,11 +19,9 @@ from readerlab.ratings.reading import read_ratings
 NAMES = {1: "Alpha", 2: "Beta", 3: "Gamma"}
 NUMBER = r"(−?[\d.]+)"
 HIGHER = re.compile(
-    rf"higher with (\w+) than with (\w+) \({NUMBER} against {NUMBER}; difference {NUMBER}, "
-    rf"(?:unadjusted )?95% CI {NUMBER} to {NUMBER};"
-)
-HIGHER_OF_MANY = re.compile(
-    rf"(\w+) was higher than (\w+) by {NUMBER} \(unadjusted 95% CI {NUMBER} to {NUMBER};"
+    rf"(?:higher with (\w+) than with|(\w+) was higher than) (\w+) "
+    rf"\((?:{NUMBER} against {NUMBER}; )?"
+    rf"(?:difference|(\w+) minus (\w+) is) {NUMBER}, (?:unadjusted )?95% CI {NUMBER} to {NUMBER};"
 )
 INDEPENDENT_READERS = RoeMetz(0.005, 0.005, 0.5, 0.02, 0.1, 0.38)
 
@@ -34,16 +32,6 @@ def named(table):
 
 def numbers(texts):
     return [float(text.replace("−", "-")) for text in texts]
-
-
-def turned(table, higher, lower):
-    """The difference and its limits, for `higher` less `lower`."""
-    found = table[table["level"].isin([higher, lower]) & table["reference"].isin([higher, lower])]
-    found = row(found)
-    assert found["p_adjusted"] < 0.05
-    if found["level"] == higher:
-        return [found["estimate"], found["low"], found["high"]]
-    return [-found["estimate"], -found["high"], -found["low"]]
 
 
 @settings(max_examples=30)
@@ -61,11 +49,17 @@ def test_the_conclusions_words_follow_its_numbers(seed, readers, aucs, n, refere
     general, _, own = re.split(r"(clear for these|For these)|$", said, maxsplit=1)
     n_claims = []
     for text, table in ((general, "comparisons"), (own, "these_readers")):
-        claims = HIGHER.findall(text) + HIGHER_OF_MANY.findall(text)
-        for higher, lower, *values in claims:
+        claims = HIGHER.findall(text)
+        for one, many, lower, first, second, level, base, *values in claims:
+            higher = one or many
             assert areas[higher] > areas[lower]
-            expected = [areas[higher], areas[lower], *turned(tables[table], higher, lower)]
-            assert numbers(values) == near(expected[-len(values) :], 6e-4)
+            assert not first or numbers([first, second]) == near(
+                areas[[higher, lower]].tolist(), 6e-4
+            )
+            assert {level, base} in ({""}, {higher, lower})
+            found = row(tables[table], level=level or higher, reference=base or lower)
+            assert found["p_adjusted"] < 0.05
+            assert numbers(values) == near(found[["estimate", "low", "high"]].tolist(), 6e-4)
         n_claims.append(len(claims))
     is_general, is_own = (tables[t]["p_adjusted"] < 0.05 for t in ("comparisons", "these_readers"))
     assert n_claims == [is_general.sum(), (is_own & ~is_general).sum()]
@@ -152,3 +146,21 @@ def test_few_patients_limit_the_degrees_of_freedom():
     assert ours["comparisons"]["se"].equals(theirs["comparisons"]["se"])
     assert ours["comparisons"]["df"].item() < 6 < theirs["comparisons"]["df"].item()
     assert ours["these_readers"]["df"].item() < 12
+
+
+def test_figures_near_1_lend_the_others_no_variance():
+    table = simulated(0, aucs=(0.75, 0.8, 0.99))
+    ours, pair, pooled = (
+        readerlab.mrmc(rows, metric="pauc", specificity=0, method=method).tables["comparisons"]
+        for rows, method in ((table, "auto"), (table[table["modality"] < 3], "or"), (table, "or"))
+    )
+    assert ours["se"][0] == near(pair["se"].item(), 1e-12)
+    assert ours["se"][0] != pytest.approx(pooled["se"][0], rel=0.05)
+
+
+def test_a_margin_says_when_the_loss_is_clear_and_asks_no_equivalence_of_a_gain():
+    table = named(simulated(0, 8, 100, (0.9, 0.65)))
+    worse, better = (readerlab.mrmc(table, margin=0.05, reference=r) for r in ("Alpha", "Beta"))
+    assert "the whole interval is worse than the margin" in worse.conclusion
+    assert "was shown" in better.conclusion
+    assert "equivalence" not in better.conclusion

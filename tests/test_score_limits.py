@@ -76,6 +76,24 @@ def test_two_perfect_modalities_are_non_inferior_only_with_enough_cases():
         assert (readerlab.roc(table).tables["readers"]["low"] < 0.98).all()
 
 
+def test_two_readers_show_little_of_others_with_one_miss_or_none():
+    perfect = pd.concat([choices(100, 100, readers=2).assign(modality=m) for m in "AB"])
+    none, one = (
+        readerlab.mrmc(t, margin=0.05, reference="A").tables
+        for t in (perfect, perfect.assign(correct=[0] + [1] * 399))
+    )
+    assert [t["comparisons"]["non_inferior"].item() for t in (none, one)] == [False, False]
+    assert [t["these_readers"]["non_inferior"].item() for t in (none, one)] == [True, True]
+    assert one["modalities"]["low"].min() > 0.85
+
+
+def test_one_changed_answer_from_each_reader_is_no_difference():
+    table = pd.concat([choices(100, 100, readers=3).assign(modality=m) for m in "AB"])
+    is_missed = (table["modality"] == "B") & (table["case"] == table["reader"])
+    found = readerlab.mrmc(table.assign(correct=1 - is_missed)).tables["comparisons"]
+    assert found["p"].item() == near(stats.binomtest(3, 3).pvalue, 0.1)
+
+
 def test_a_miss_never_makes_non_inferiority_easier():
     perfect = pd.concat([choices(60, 60, readers=6).assign(modality=m) for m in "AB"])
     lows = []
@@ -119,7 +137,7 @@ def test_a_differences_limits_widen_steadily_and_agree_with_its_test(
     if variance > 1e-12:
         assert reach >= stats.t.isf(tail, df) * np.sqrt(variance) * (1 - 1e-6)
         plain_p = 2 * stats.t.sf(abs(value) / np.sqrt(variance), df)
-        assert not are_alike or found.p == near(plain_p, 1e-7)
+        assert not are_alike or first.kind is PROPORTION or found.p == near(plain_p, 1e-7)
 
 
 @pytest.mark.parametrize("seed", range(4))

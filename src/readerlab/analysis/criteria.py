@@ -9,7 +9,7 @@ import pandas as pd
 
 from readerlab.analysis.comparisons import NOT_EQUIVALENCE, Tables, named, records
 from readerlab.analysis.margins import VERDICT_FIELDS, verdicts_in_words, with_verdicts
-from readerlab.analysis.scopes import THESE_READERS_CAPTION
+from readerlab.analysis.scopes import THESE_READERS_CAPTION, is_left_open
 from readerlab.analysis.voice import Rows, Voice, place_of
 from readerlab.errors import AnalysisError
 from readerlab.numerics.inference import holm
@@ -182,7 +182,7 @@ def _comparison_sentences(rows: Rows, own: Rows, voice: Voice, n_criteria: int) 
         )
     lead = f"After adjusting for {counted(n_criteria, 'criterion', 'criteria')}"
     yield voice.in_both_scopes(f"{lead}, {said}.", rows, own)
-    if len(found) < len(tested) and not voice.margin:
+    if is_left_open(rows, own, voice.level) and not voice.margin:
         yield NOT_EQUIVALENCE
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from readerlab.numerics.arrays import BoolArray
 from readerlab.numerics.inference import holm
-from readerlab.phrases import p_statement, percent, when
+from readerlab.phrases import ABSENT, listed, p_statement, percent, when
 from readerlab.result import Field
 
 VERDICT_FIELDS = (
@@ -21,13 +21,15 @@ _MOST_SPELLED_OUT = 4
 
 
 def with_verdicts(table: pd.DataFrame, level: float) -> pd.DataFrame:
-    """From `p_non_inferiority` and `p_equivalence`, adjusted over all rows.
+    """From `p_non_inferiority` and `p_equivalence`, adjusted over the rows that have them.
 
     Each is tested at half of 1 - level, so that it agrees with the two-sided interval.
     """
 
     def is_shown(column: str) -> BoolArray:
-        return holm(table[column].to_numpy(float)) < (1 - level) / 2
+        p = table[column].to_numpy(float, copy=True)
+        p[~np.isnan(p)] = holm(p[~np.isnan(p)])
+        return p < (1 - level) / 2
 
     return table.assign(
         non_inferior=is_shown("p_non_inferiority"), equivalent=is_shown("p_equivalence")
@@ -45,7 +47,13 @@ def margin_p_values(not_worse: float, not_better: float) -> dict[str, float]:
 def verdicts_in_words(table: pd.DataFrame) -> pd.DataFrame:
     """For a view with `VERDICT_FIELDS`."""
     words = {True: "Shown", False: "Not shown"}
-    return table.assign(**{name: table[name].map(words) for name in ("non_inferior", "equivalent")})
+    is_tested = table["p_non_inferiority"].notna()
+    return table.assign(
+        **{
+            name: table[name].map(words).where(is_tested, ABSENT)
+            for name in ("non_inferior", "equivalent")
+        }
+    )
 
 
 def margin_sentence(
@@ -67,29 +75,39 @@ def margin_sentence(
             clauses.append(f"non-inferiority of {pair(row)} could not be tested")
             continue
         verdict = "was shown" if row.non_inferior else "was not shown"
-        also = (
-            ", as was equivalence"
-            if row.equivalent
-            else when(row.non_inferior, ", but not equivalence")
-        )
-        if not row.non_inferior and row.p_non_inferiority < (1 - level) / 2:
-            also = ", though it would be without the adjustment"
         clauses.append(
             f"non-inferiority of {pair(row)} {verdict} ({side} {percent(level)} limit "
-            f"{lower_limit(row)}; one-sided {p_statement(row.p_non_inferiority)}){also}"
+            f"{lower_limit(row)}; one-sided {p_statement(row.p_non_inferiority)})"
+            f"{_besides(row, level)}"
         )
+    rest = rows[_MOST_SPELLED_OUT:]
+    shown = listed(pair(row) for row in rest if row.non_inferior) or "none"
     only_here = [
         f"{pair(mine)} ({side} limit {lower_limit(mine)})"
-        for row, mine in zip(rows[:_MOST_SPELLED_OUT], own, strict=False)
+        for row, mine in zip(rows, own, strict=False)
         if mine.non_inferior and not row.non_inferior
     ]
     adjusted = when(len(rows) > 1, " and adjusted for the number of pairs")
     return (
         f"With a margin of {margin}{adjusted}, {'; '.join(clauses)}."
-        + when(len(rows) > len(clauses), " The table has the other pairs.")
+        + when(rest, f" Among the other pairs, it was shown of {shown}.")
         + when(
             only_here,
-            f" For these readers only, it was shown of {'; '.join(only_here)}, which does not say "
+            f" For these readers only, it was shown of "
+            f"{listed(only_here, most=_MOST_SPELLED_OUT)}, which does not say "
             "that it holds for other readers.",
         )
+    )
+
+
+def _besides(row: Any, level: float) -> str:
+    tail = (1 - level) / 2
+    if row.equivalent:
+        return ", as was equivalence"
+    if row.non_inferior:  # a level that is clearly better need not be equivalent
+        return when(not row.p_adjusted < 1 - level, ", but not equivalence")
+    if row.p_non_inferiority < tail:
+        return ", though it would be without the adjustment"
+    return when(
+        row.p_non_inferiority > 1 - tail, ", and the whole interval is worse than the margin"
     )

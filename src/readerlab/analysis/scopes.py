@@ -17,6 +17,14 @@ THESE_READERS_METHOD = "A second analysis took the readers as fixed, and holds f
 _MOST_SPELLED_OUT = 3
 
 
+def is_left_open(general: Sequence[Any], own: Sequence[Any], level: float) -> bool:
+    """Whether a comparison is significant in neither scope, and so could be misread as equality."""
+    return any(
+        row.p_adjusted >= 1 - level and not mine.p_adjusted < 1 - level
+        for row, mine in zip(general, own or general, strict=True)
+    )
+
+
 @dataclass(frozen=True)
 class Scopes:
     """One family of comparisons. Without `own` rows there is one scope only."""
@@ -40,6 +48,12 @@ class Scopes:
         pairs = zip(self.general, self.own, strict=True) if self.own else ()
         found = [pair for pair in pairs if self._is_found(pair[1]) and not self._is_found(pair[0])]
         return sorted(found, key=lambda pair: pair[1].p)
+
+    @property
+    def is_borderline(self) -> bool:
+        """Readers who agree by luck can make the test for new ones the sharper."""
+        pairs = zip(self.general, self.own, strict=False)
+        return any(self._is_found(row) and own.p_adjusted >= 1 - self.level for row, own in pairs)
 
     @property
     def leads_with_these_readers(self) -> bool:
@@ -71,6 +85,11 @@ class Scopes:
                 f"whether it holds for other readers (for new readers, {details})."
             )
         said = when(self.is_inconclusive, f"{INCONCLUSIVE} ") + plain
+        said += when(
+            self.is_borderline,
+            f" {'One such difference' if len(self.general) > 1 else 'It'} was not significant for "
+            f"{these} on new cases, so treat it as borderline.",
+        )
         return said + when(
             shown,
             f" For {these} only, {clauses}; they are too few, or differ too much, to say whether "

@@ -1,6 +1,6 @@
-"""How an analysis of grades words its comparisons, for one criterion or for several.
+"""How an analysis words its comparisons, for one criterion or for several.
 
-A comparison is always said as its table has it: the level first, against its reference.
+A comparison's numbers are always those of its table: the level against its reference.
 """
 
 import re

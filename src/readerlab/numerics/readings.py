@@ -61,6 +61,14 @@ class Readings:
         return len(self.case) / len(np.unique(self.cell)) if self.has_clusters else 1.0
 
     @cached_property
+    def unlike_items_per_case(self) -> float:
+        """Items of one case with the same class and score may be mere copies, and count once."""
+        if not self.has_clusters:
+            return 1.0
+        n_unlike = combined_codes([self.cell, self.class_bin], len(self.cell)).max() + 1
+        return float(self.items_per_case * n_unlike / len(self.case))
+
+    @cached_property
     def has_clusters(self) -> bool:
         return bool(combined_codes([self.cell], len(self.cell)).max() + 1 < len(self.cell))
 

@@ -15,8 +15,9 @@ from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, quantile
 
 # These, and the three kinds below, were set by simulation; benchmarks/roc_tails.py measures
 # the result on other studies.
-_TOGETHER = 0.4  # when one reader's answer to a case changes, this share of the others' do
+_TOGETHER = 0.3  # when one reader's answer to a case changes, this share of the others' do
 _OF_READERS, _MOST_OF_READERS = 0.27, 3.0  # a few readers may all be good by luck
+_MOST_T = 2.2  # times z; two readers' t would make one miss outweigh twenty
 _NEGLIGIBLE = 0.1  # a limit that would move by less stays where other programs have it
 
 _LEAST_TAIL = 1e-100
@@ -59,7 +60,9 @@ class Share:
         if inward < 0:
             return _root(1, t * t * self.kind.fall * rate * inward, square)
         of_readers = min(_OF_READERS * inward * binomial / self.n_readers, _MOST_OF_READERS * rate)
-        slope = t * z * (rate * (self.kind.rise + self.kind.steepening * inward**6) + of_readers)
+        slope = _product(t, z) * (
+            rate * (self.kind.rise + self.kind.steepening * inward**6) + of_readers
+        )
         return max(_root(1 + slope, slope * inward, square), math.sqrt(square))
 
 
@@ -71,6 +74,10 @@ def case_df(weights: FloatArray) -> float:
 def case_step(case_weight: float, kind: Kind, readers_per_case: float) -> float:
     """What one hard case under one modality changes a difference by."""
     return case_weight * kind.depth * (_TOGETHER + (1 - _TOGETHER) / readers_per_case)
+
+
+def _product(t: float, z: float) -> float:
+    return z * min(t, _MOST_T * z)
 
 
 def _root(a: float, b: float, c: float) -> float:
@@ -130,10 +137,13 @@ class BoundedDifference(_Inverted):
         variance = self.variance / self.largest**2 if self.variance > ZERO_VARIANCE else 0.0
         plain = t * math.sqrt(variance)
         # Even if no answer differed, this many cases could have been missing by luck.
-        more = max(self._recovered(variance, side, t, z), z * z * self.step) - plain
+        unseen = _product(t, z) * self.step - plain
+        more = max(self._recovered(variance, side, t, z) - plain, unseen)
         if self.are_alike and plain:
             # With no true difference neither side is the skewed one, so that test stays as it is.
             more *= min(max(1 + side * self.value / self.largest / plain, 0), 1)
+        if self.first.kind is PROPORTION:  # a few changed calls show no difference either
+            more = max(more, unseen)
         return plain + max(min(more, 2 * (more - _NEGLIGIBLE * plain)), 0)
 
     def _recovered(self, variance: float, side: int, t: float, z: float) -> float:

@@ -14,6 +14,7 @@ from readerlab.analysis.grading.findings import Findings, has_two_scopes, term_p
 from readerlab.analysis.grading.sentences import family_sentence, is_higher, stated, voice
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.grading.variables import Variable
+from readerlab.analysis.scopes import is_left_open
 from readerlab.analysis.voice import Rows, allowing_for, led
 from readerlab.numerics.pooling import FEW_READERS
 from readerlab.options import GradingOptions
@@ -27,9 +28,12 @@ def conclusion(findings: Findings) -> str:
     for factor in _compared(study):
         sentences += _factor_sentences(findings, factor)
     sentences += [*_further_sentences(findings), *_averaging_sentence(findings)]
-    rows = [row for factor in _compared(study) for row in _stated_rows(findings, factor)[0]]
-    p_values = [*(row.p_adjusted for row in rows), *(row.p for row, _ in _slopes(findings))]
-    if not study.options.margin and any(p >= 1 - study.options.level for p in p_values):
+    level = study.options.level
+    is_open = any(is_left_open(*_stated_rows(findings, f), level) for f in _compared(study))
+    is_flat = any(
+        row.p >= 1 - level and not (own and own.p < 1 - level) for row, own in _slopes(findings)
+    )
+    if (is_open or is_flat) and not study.options.margin:
         sentences.append(NOT_EQUIVALENCE)
     return " ".join([*sentences, scope(study, " ".join(sentences))]).strip()
 

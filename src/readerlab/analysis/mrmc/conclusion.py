@@ -9,7 +9,8 @@ from readerlab.analysis.detection.cautions import name
 from readerlab.analysis.margins import margin_sentence
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
-from readerlab.analysis.scopes import Scopes
+from readerlab.analysis.scopes import is_left_open
+from readerlab.analysis.voice import Rows, Voice
 from readerlab.numerics.inference import ZERO_VARIANCE
 from readerlab.phrases import counted, decimal, listed, percent, when
 
@@ -68,78 +69,70 @@ def conclusion(method: Method, tables: Tables) -> str:
         )
         return f"{said} {scope(method)}".strip()
     own = records(tables["these_readers"]) if has_two_scopes(method) else []
-    most = _MATTERS * metric.largest
-    scopes = Scopes(rows, own, int(method.averages.n_readers.max()), level, (-most, most))
-    is_many = len(rows) > 1
+    most, margin = _MATTERS * metric.largest, method.options.margin
 
-    def clause(row: Any) -> str:
-        first, second, difference, *_ = _higher_first(row)
+    def clause(row: Any, adjusted: bool) -> str:
+        higher, lower = _by_rank(row)
+        both = f"{decimal(values[higher])} against {decimal(values[lower])}"
         return (
-            f"the {measure} was higher with {name(first)} than with {name(second)} "
-            f"({decimal(values[first])} against {decimal(values[second])}; difference "
-            f"{decimal(difference)}, {for_others(row, row)})"
+            f"the {measure} was {when(not adjusted, 'significantly ')}higher with {name(higher)} "
+            f"than with {name(lower)} ({both}; {_stated(row, method, adjusted, lower)})"
         )
 
-    def for_others(row: Any, _: Any) -> str:
-        low, high = _higher_first(row)[3:]
-        return evidence(row, level, decimal(low), decimal(high), is_many)
+    def verdicts(rows: Rows, own: Rows) -> str:
+        def pair(row: Any) -> str:
+            return f"{name(row.level)} to {name(row.reference)}"
 
-    plain = (
-        _many_comparisons(rows, values, measure, level)
-        if is_many
-        else _one_comparison(rows[0], values, measure, method)
-    )
-    said = scopes.in_words(plain, clause, for_others)
-    if margin := method.options.margin:
-        verdicts = margin_sentence(
-            rows,
-            f"{margin:g}",
-            level,
-            lambda row: f"{name(row.level)} to {name(row.reference)}",
-            lambda row: decimal(row.low),
-            own,
-        )
-        said = f"{verdicts} {said}"
-    elif any(row.p_adjusted >= 1 - level for row in rows) and not scopes.leads_with_these_readers:
-        said += f" {NOT_EQUIVALENCE}"
+        return margin_sentence(rows, f"{margin:g}", level, pair, lambda r: decimal(r.low), own)
+
+    if len(rows) > 1:
+        plain = _many_comparisons(rows, values, measure, method)
+    elif rows[0].p < 1 - level:
+        plain = f"T{clause(rows[0], False)[1:]}."
+    else:
+        plain = _no_difference(rows[0], values, measure, method)
+    n_readers = int(method.averages.n_readers.max())
+    voice = Voice(level, n_readers, (-most, most), clause, decimal, verdicts if margin else None)
+    said = voice.in_both_scopes(plain, rows, own)
+    said += when(not margin and is_left_open(rows, own, level), f" {NOT_EQUIVALENCE}")
     return f"{said} {scope(method)}".strip()
 
 
-def _higher_first(row: Any) -> tuple[str, str, float, float, float]:
-    if row.estimate >= 0:
-        return row.level, row.reference, row.estimate, row.low, row.high
-    return row.reference, row.level, -row.estimate, -row.high, -row.low
+def _by_rank(row: Any) -> tuple[str, str]:
+    return (row.level, row.reference) if row.estimate >= 0 else (row.reference, row.level)
 
 
-def _one_comparison(row: Any, values: dict[str, float], measure: str, method: Method) -> str:
-    level = method.options.level
-    is_significant = row.p < 1 - level
-    as_it_stands = row.level, row.reference, row.estimate, row.low, row.high
-    first, second, difference, low, high = _higher_first(row) if is_significant else as_it_stands
-    both = f"{decimal(values[first])} against {decimal(values[second])}"
+def _stated(row: Any, method: Method, adjusted: bool, second: str) -> str:
+    """As in the table. If the sentence named the level `second`, this says what is subtracted."""
+    title = (
+        "difference"
+        if second == row.reference
+        else f"{name(row.level)} minus {name(row.reference)} is"
+    )
+    limits = decimal(row.low), decimal(row.high)
+    is_replaced = getattr(row, "one_shot_variance", 1) <= ZERO_VARIANCE and not np.isnan(row.se)
+    return (
+        f"{title} {decimal(row.estimate)}, {evidence(row, method.options.level, *limits, adjusted)}"
+        + when(is_replaced and not adjusted, f", {fallback_title(method)} test")
+    )
+
+
+def _no_difference(row: Any, values: dict[str, float], measure: str, method: Method) -> str:
+    pair = f"{name(row.level)} and {name(row.reference)}"
+    both = f"{decimal(values[row.level])} against {decimal(values[row.reference])}"
     if np.isnan(row.p):
         return (
-            f"The difference in {measure} between {name(first)} and {name(second)} ({both}) could "
-            "not be tested; the notes say why."
+            f"The difference in {measure} between {pair} ({both}) could not be tested; the "
+            "notes say why."
         )
-    detail = (
-        f"{both}; difference {decimal(difference)}, "
-        f"{evidence(row, level, decimal(low), decimal(high), adjusted=False)}"
-    )
-    if getattr(row, "one_shot_variance", 1) <= ZERO_VARIANCE:
-        detail += f", {fallback_title(method)} test"
-    if is_significant:
-        return (
-            f"The {measure} was significantly higher with {name(first)} than with {name(second)} "
-            f"({detail})."
-        )
-    return (
-        f"No significant difference in {measure} was found between {name(first)} and "
-        f"{name(second)} ({detail})."
-    )
+    detail = _stated(row, method, False, row.reference)
+    return f"No significant difference in {measure} was found between {pair} ({both}; {detail})."
 
 
-def _many_comparisons(rows: list[Any], values: dict[str, float], measure: str, level: float) -> str:
+def _many_comparisons(
+    rows: list[Any], values: dict[str, float], measure: str, method: Method
+) -> str:
+    level = method.options.level
     span = f"from {decimal(min(values.values()))} to {decimal(max(values.values()))}"
     tested = [row for row in rows if not np.isnan(row.p)]
     found = sorted((row for row in tested if row.p_adjusted < 1 - level), key=lambda row: row.p)
@@ -154,10 +147,9 @@ def _many_comparisons(rows: list[Any], values: dict[str, float], measure: str, l
         return f"{lead}.{none}{untested}"
     clauses = []
     for row in found[:_MOST_SPELLED_OUT]:
-        higher, lower, difference, low, high = _higher_first(row)
-        detail = evidence(row, level, decimal(low), decimal(high), adjusted=True)
+        higher, lower = _by_rank(row)
         clauses.append(
-            f"{name(higher)} was higher than {name(lower)} by {decimal(difference)} ({detail})"
+            f"{name(higher)} was higher than {name(lower)} ({_stated(row, method, True, lower)})"
         )
     most = when(len(found) > len(clauses), ", most clearly")
     return (

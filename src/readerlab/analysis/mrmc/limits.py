@@ -52,9 +52,11 @@ def with_score_limits(
     can_be_flat = metric.kind is PROPORTION or all(share.is_at_bound for share in shares)
     if np.isnan(found.variance) or not (has_variance or can_be_flat):
         return found
-    df = found.df if has_variance else np.inf
-    if has_variance and (readers_are_fixed or is_lone):
-        df = min(df, case_df(weights.max(axis=0)))
+    df = found.df
+    if readers_are_fixed or is_lone:
+        df = min(df if has_variance else np.inf, case_df(weights.max(axis=0)))
+    elif not has_variance:
+        df = float(n_readers.max() - 1)
     plain = found.value, found.variance, df
     if len(shares) == 2:
         sizes = np.column_stack([n_readers, weights])
@@ -65,7 +67,7 @@ def with_score_limits(
             second=shares[1],
             are_alike=bool((sizes.min(axis=0) >= (1 - _ALIKE) * sizes.max(axis=0)).all()),
             step=case_step(
-                float(weights.max()) / readings.items_per_case,
+                float(weights.max()) / readings.unlike_items_per_case,
                 metric.kind,
                 float(averages.readers_per_case[list(contrast)].min()),
             ),

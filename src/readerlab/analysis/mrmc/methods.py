@@ -20,6 +20,7 @@ from readerlab.numerics.readings import as_dense
 from readerlab.numerics.resampling import redrawn_figures, strata, times_drawn
 
 _Key = tuple[tuple[int, float], ...]  # a contrast
+_ALIKE_IN_ROOM = 1.3  # figures that lie more unequally near a bound share no variance
 
 
 class Component(NamedTuple):
@@ -31,11 +32,13 @@ class Component(NamedTuple):
 
 
 class Method(ABC):
-    name: str
-    is_default = False  # only that has score limits, and is guarded in small studies
+    """Only with `is_default` has it score limits, and guards for small studies."""
 
-    def __init__(self, averages: Averages) -> None:
+    name: str
+
+    def __init__(self, averages: Averages, is_default: bool = False) -> None:
         self.averages, self.study, self.options = averages, averages.study, averages.options
+        self.is_default = is_default
         self._plain_estimates: dict[_Key, Estimate] = {}
 
     def for_these_readers(self) -> Self:
@@ -106,12 +109,21 @@ class ObuchowskiRockette(Method):
     name = "or"
 
     def __init__(
-        self, averages: Averages, figures: FloatArray, covariance: FloatArray, pools: bool = True
+        self,
+        averages: Averages,
+        figures: FloatArray,
+        covariance: FloatArray,
+        pools: bool = True,
+        is_default: bool = False,
     ) -> None:
-        super().__init__(averages)
+        super().__init__(averages, is_default)
         self._figures, self._covariance = figures, covariance
         self._pooled: dict[_Key, pooling.Pooled] = {}
         self.pools = pools and self.study.has_paired_readers and len(self.study.modalities) > 2
+        if self.pools and is_default:
+            shares = averages.weights @ figures / self.study.metric.largest
+            room = shares * (1 - shares)
+            self.pools = bool(room.max() <= _ALIKE_IN_ROOM * room.min())
 
     @property
     def figures(self) -> FloatArray:
@@ -232,8 +244,8 @@ class DorfmanBerbaumMetz(ObuchowskiRockette):
 class OneShot(Method):
     name = "one-shot"
 
-    def __init__(self, averages: Averages) -> None:
-        super().__init__(averages)
+    def __init__(self, averages: Averages, is_default: bool = False) -> None:
+        super().__init__(averages, is_default)
         self.sums, weights = cast(UStatistic, averages.figure).case_sums, averages.weights
         self.moments = {
             (a, b): one_shot.moments(self.sums, self.study.reader, weights[a], weights[b])

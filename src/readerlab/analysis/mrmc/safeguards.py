@@ -19,11 +19,10 @@ def is_cancelled(variance: float, scatter: float) -> bool:
 class SafeguardedOneShot(OneShot):
     @cached_property
     def fallback(self) -> ObuchowskiRockette:
-        other = ObuchowskiRockette(
-            self.averages, self.figures, self.averages.figure.jackknife_covariance, pools=False
+        covariance = self.averages.figure.jackknife_covariance
+        return ObuchowskiRockette(
+            self.averages, self.figures, covariance, pools=False, is_default=self.is_default
         )
-        other.is_default = self.is_default
-        return other
 
     def for_these_readers(self) -> Self:
         fixed = super().for_these_readers()

@@ -122,13 +122,11 @@ def chosen_method(averages: Averages) -> methods.Method:
         raise OptionError("--df-rule is for --method one-shot.")
     if options.fixed == "cases" and averages.n_readers.max() == 1:
         raise OptionError("--fixed cases leaves only readers to vary, and there is one reader.")
-    method = (
-        SafeguardedOneShot(averages)
-        if name == "one-shot" and options.method != name
-        else build(name, averages, covariance_name(averages))
-    )
-    method.is_default = is_default(options)
-    return method
+    if name == "one-shot" and options.method != name:
+        return SafeguardedOneShot(averages, is_default(options))
+    if name == "or":
+        return obuchowski_rockette(averages, covariance_name(averages), is_default(options))
+    return build(name, averages)
 
 
 def build(name: str, averages: Averages, covariance: str = "jackknife") -> methods.Method:
@@ -140,14 +138,18 @@ def build(name: str, averages: Averages, covariance: str = "jackknife") -> metho
         "bootstrap": methods.Bootstrap,
         "ordinal": methods.OrdinalRegression,
     }
-    return kinds[name](averages)  # type: ignore[abstract]
+    return kinds[name](averages)
 
 
-def obuchowski_rockette(averages: Averages, covariance: str) -> methods.ObuchowskiRockette:
+def obuchowski_rockette(
+    averages: Averages, covariance: str, as_default: bool = False
+) -> methods.ObuchowskiRockette:
     if reason := _why_not_covariance(covariance, averages):
         raise OptionError(f"--covariance {covariance} cannot be used: {reason}. Use jackknife.")
     if averages.study.metric.name == "pooled":
-        return methods.ObuchowskiRockette(averages, *averages.pooled_scores())
+        return methods.ObuchowskiRockette(
+            averages, *averages.pooled_scores(), is_default=as_default
+        )
     figure = cast(UStatistic, averages.figure)
     if covariance == "jackknife":
         matrix = figure.jackknife_covariance
@@ -157,7 +159,7 @@ def obuchowski_rockette(averages: Averages, covariance: str) -> methods.Obuchows
             if covariance == "delong"
             else figure.case_sums.unbiased_covariance
         )
-    return methods.ObuchowskiRockette(averages, figure.estimate, matrix)
+    return methods.ObuchowskiRockette(averages, figure.estimate, matrix, is_default=as_default)
 
 
 def _why_not_covariance(covariance: str, averages: Averages) -> str | None:

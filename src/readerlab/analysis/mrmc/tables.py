@@ -52,9 +52,8 @@ def mrmc_tables(method: Method) -> tuple[dict[str, pd.DataFrame], list[Note]]:
         pooling = (
             method
             if isinstance(method, ObuchowskiRockette)
-            else selection.obuchowski_rockette(method.averages, "jackknife")
+            else selection.obuchowski_rockette(method.averages, "jackknife", method.is_default)
         )
-        pooling.is_default = method.is_default
         tables["overall"] = pd.DataFrame([pooling.overall_test()])
     if options.method == "all":
         tables["methods"], notes = _side_by_side(method.averages)

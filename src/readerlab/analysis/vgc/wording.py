@@ -15,7 +15,7 @@ from readerlab.analysis.comparisons import (
 )
 from readerlab.analysis.grading.permutation import FALLBACK_METHOD
 from readerlab.analysis.references import cite
-from readerlab.analysis.scopes import THESE_READERS_METHOD
+from readerlab.analysis.scopes import THESE_READERS_METHOD, is_left_open
 from readerlab.analysis.voice import Voice, allowing_for, graded
 from readerlab.options import VgcOptions
 from readerlab.phrases import decimal, listed, p_statement, percent, when
@@ -69,7 +69,7 @@ def conclusion(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> str:
         said = f"No significant difference was found in {len(tested)} comparisons."
     own = records(tables["these_readers"]) * is_general
     said = voice(comparisons, options).in_both_scopes(said, rows, own)
-    said += when(len(found) < len(tested), f" {NOT_EQUIVALENCE}")
+    said += when(is_left_open(rows, own, options.level), f" {NOT_EQUIVALENCE}")
     return f"{said} {allowing_for(is_general, said)}"
 
 
