@@ -119,6 +119,7 @@ def test_a_figures_limit_is_where_its_test_just_rejects(share, df, tail, side):
 def test_a_differences_limits_widen_steadily_and_agree_with_its_test(
     first, second, unshared, df, tail, side, are_alike
 ):
+    second = replace(second, kind=first.kind)
     value, variance = first.value - second.value, unshared * (first.variance + second.variance)
     found = BoundedDifference(
         value,

@@ -18,7 +18,6 @@ from readerlab.analysis.mrmc import charts
 from readerlab.analysis.mrmc.conclusion import has_two_scopes
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.selection import NAMES
-from readerlab.analysis.scopes import THESE_READERS_CAPTION
 from readerlab.phrases import when
 from readerlab.result import Field, Section, TableView
 
@@ -102,7 +101,9 @@ def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
         yield from against_margin(table)
     if has_two_scopes(method):
         own = tables["these_readers"]
-        yield view(THESE_READERS_CAPTION, own, (*difference, *p_fields(own)))
+        yield view(
+            f"Differences in {title}, for these readers only.", own, (*difference, *p_fields(own))
+        )
         yield from against_margin(own, whom=", for these readers only")
     if "overall" in tables and len(method.study.modalities) > 2:
         fields = (
