@@ -99,7 +99,7 @@ def test_amendments_cannot_change_what_answers_mean(doses, tmp_path):
         doses / "cases.csv", index=False
     )
     study.amend(doses, reason="Swapped, and reconstructed again")
-    assert "3 readings of P1" in note(readerlab.analyze(doses), "replaced_images")
+    assert "3 readings of C002" in note(readerlab.analyze(doses), "replaced_images")
     study.export(doses)
     assert '"poor"' in (doses / "export" / "protocol-version-1.toml").read_text()
 
@@ -325,7 +325,9 @@ def test_the_methods_do_not_pass_an_amended_protocol_off_as_that_of_every_readin
         study.amend(tiny, reason="Too dark")
         running.read_on()
         methods = account.methods(take(running.room.store))
-    assert "width 8" in methods and "1 of 8 readings came before" in methods
+    assert (
+        "width 8, which readers could change (7 readings)" in methods and "(1 reading)" in methods
+    )
 
 
 def test_a_patient_who_is_both_trained_on_and_tested_gets_a_caution(tiny):
