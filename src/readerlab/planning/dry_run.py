@@ -9,7 +9,7 @@ from readerlab.conduct import schedule
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.reading.image_presenter import ImagePresenter
 from readerlab.conduct.reading.submission import Submission
-from readerlab.conduct.records.snapshot import Reading
+from readerlab.conduct.records.transcript import Reading
 from readerlab.planning.readers import simulated_readers
 
 
