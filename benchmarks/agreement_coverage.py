@@ -17,6 +17,7 @@ SCALES = {
     "Seven grades, 0.85": Readers(0.85, (-1.6, -1, -0.3, 0.3, 1, 1.6)),
     "Yes or no, 0.7": Readers(0.7, (0.5,)),
     "Three grades, 70% at the top, 0.6": Readers(0.6, (-1.4, -0.5)),
+    "Yes or no, 3% yes, 0.7": Readers(0.7, (1.88,)),
 }
 SIZES = [(6, 3), (6, 8), (15, 2), (12, 1), (30, 1), (100, 1)]
 

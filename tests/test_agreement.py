@@ -3,11 +3,12 @@
 import numpy as np
 import pandas as pd
 import pytest
-from agreeing import Readers
+from agreeing import MEASURES, Readers
 from scipy import stats
 from support import near, note, row, simulated
 
 import readerlab
+from readerlab.numerics.agreement import CrossTable
 from readerlab.planning.models.grading import simulate_grading, simulate_pairs
 
 
@@ -119,6 +120,36 @@ def test_perfect_agreement_has_a_lower_limit():
     repeated = table.assign(repeat=reader + 1, reader=1)
     same = row(readerlab.agreement(repeated).tables["repeats"], measure="same score")
     assert same["low"] == near(stats.binomtest(20, 20).proportion_ci(method="wilson").low, 1e-9)
+
+
+def limits_of(first, second, level=0.95):
+    """Measures x (low, high), without the share of same scores."""
+    table = CrossTable(np.array(first, float), np.array(second, float), np.arange(len(first)))
+    return np.array([measure(table).limits(level) for measure in MEASURES.values()][:-1])
+
+
+@pytest.mark.parametrize("n", [50, 1000])
+def test_readers_who_never_share_a_rare_finding_cannot_agree_well(n):
+    first, second = [1, 1] + [0] * (n - 2), [0, 0, 1, 1] + [0] * (n - 4)
+    both = stats.norm.ppf(0.975) ** 2  # the cases that both might yet call positive
+    by_chance = 2 * (both + 2) * (n - 2) / (n + both) ** 2
+    low, high = limits_of(first, second)[2]
+    assert -0.1 < low < 0 and high == near(1 - 4 / (n + both) / by_chance, 1e-9) and high < 0.7
+
+
+@pytest.mark.parametrize(
+    "scores", [[1, 2, 3, 4, 5] * 4, [2] * 3 + [1] * 47, [2] + [1] * 199, [1, 2, 2, 3, 3, 3] * 9]
+)
+def test_limits_follow_the_level_and_never_gain_from_a_disagreement(scores):
+    perfect = limits_of(scores, scores)
+    assert (perfect[:, 0] > -0.1).all() and (perfect[:, 1] == 1).all()
+    for n_changed in range(4):
+        changed = [min(s + 1, max(scores)) if s < max(scores) else s - 1 for s in scores]
+        other = scores[: len(scores) - n_changed] + changed[len(scores) - n_changed :]
+        narrow, usual, wide = (limits_of(scores, other, level) for level in (0.5, 0.95, 0.99))
+        assert (usual[:, 0] <= perfect[:, 0] + 1e-12).all()
+        assert (wide[:, 0] <= usual[:, 0]).all() and (usual[:, 0] < narrow[:, 0]).all()
+        assert (narrow[:, 1] <= usual[:, 1]).all() and (usual[:, 1] <= wide[:, 1]).all()
 
 
 def test_symmetric_limits_are_the_large_sample_ones(grading_table):

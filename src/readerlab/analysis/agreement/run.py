@@ -74,7 +74,7 @@ def _methods(study: AgreementStudy, options: AgreementOptions) -> str:
     else:
         errors += (
             ". Intervals were t intervals on Fisher's z scale, widened where few cases leave cells "
-            "empty, and Wilson's for the share of same scores."
+            "empty or disagreements unseen, and Wilson's for the share of same scores."
         )
     if not study.is_ordered:
         return f"{lead} unweighted kappa {errors}"
