@@ -15,8 +15,10 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.grading import effects, overall, ratios
+from readerlab.analysis.grading.findings import has_two_scopes
 from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
 from readerlab.analysis.grading.run import prepare
+from readerlab.analysis.grading.selection import select
 from readerlab.errors import AnalysisError
 from readerlab.numerics.workers import Workers
 from readerlab.options import GradingOptions, ReadOptions
@@ -185,7 +187,10 @@ def one_study(situation: Situation, effect: float, seed: np.random.SeedSequence)
     layout, found = recognise_layout(ratings), []
     for options in (situation.options, replace(situation.options, model="fixed", cluster=None)):
         try:
-            found += situation.test(fit_model(prepare(layout, options)), effect)
+            model = fit_model(prepare(layout, options))
+            if options.formula is None and len(model.study.compared) > 1:
+                model = select(model, has_two_scopes(model.study)).model
+            found += situation.test(model, effect)
         except AnalysisError:  # every score was the same
             return [np.nan] * 4
     return found
@@ -328,29 +333,35 @@ FACTORIALS = [
     ("2 x 2 x 2", Graded(THREE, (*FACTORS, "kVp"), 3, 12)),
     ("Dose reduction", Graded(doses(), ("recon", "mAs"), 4, 16)),
     ("Dose reduction, slopes 2 and 1", Graded(doses(1, (2, 1)), ("recon", "mAs"), 4, 16)),
+    ("2 x 2, an interaction of 0.8", Graded(crossed(0.5, 1, 0.8), FACTORS, 4, 20)),
+    ("2 x 2, best cell near the top", Graded(crossed(2, 2), FACTORS, 4, 15, cuts=(-6, -4, -2))),
 ]
 
 
-def factorial_errors(truth: Graded, model: ReaderCaseModel) -> list[bool]:
-    """The last term's test; and whether the first factor's intervals miss, averaged and within."""
-    study, cells = model.study, list(truth.cells.values())
-    main, first = effects.main_families(study)[:1], study.factors[0]
-    within = [f for f in effects.nested_families(study, {}) if f[0].factor is first]
+def factorial_errors(truth: Graded, crossed: ReaderCaseModel) -> list[bool]:
+    """The last term's test; and whether the first factor's intervals miss: the average, that within
+    one level of the rest, and whichever of the two the conclusion states."""
+    selection = select(crossed, has_two_scopes(crossed.study))
+    model, cells, first = selection.model, list(truth.cells.values()), crossed.study.factors[0]
+    main = effects.main_families(model.study)[:1]
+    within = [f for f in effects.nested_families(crossed.study, {}) if f[0].factor is first]
     half = (len(cells) + 1) // 2
     gains = np.array(cells[half:]) - cells[: len(cells) - half]
-    if study.specification.dose:  # in the middle of the doses, and from the highest
+    if model.study.specification.dose:  # in the middle of the doses, and from the highest
         slopes = (np.array(cells[2::3]) - cells[::3]) / np.log(4)
         true = -np.expm1(-gains[1] / slopes.mean()), -np.expm1(-gains[2] / slopes[1])
-        found = [ratios.dose_reductions(model, f)[0].iloc[0] for f in (main, within[2:])]
+        asked = (model, main), (crossed, within[2:])
+        found = [ratios.dose_reductions(*each)[0].iloc[0] for each in asked]
     else:
         true = gains.mean(), gains[0]
-        found = [effects.comparison_row(model, f[0][0]) for f in (main, within)]
+        found = [effects.comparison_row(m, f[0][0]) for m, f in ((model, main), (crossed, within))]
     missed = [row["low"] > t or row["high"] < t for row, t in zip(found, true, strict=True)]
-    return [overall.overall_tests(model)["p"].iloc[-1] < 0.05, *missed]
+    is_split = bool(model.study.conditions.partners(first))
+    return [selection.tests[0]["p"].iloc[-1] < 0.05, *missed, missed[is_split]]
 
 
 def factors(workers: Workers, n_studies: int, rows: Sequence[int] | None) -> None:
-    errors = "interaction", "average", "within"
+    errors = "interaction", "average", "within", "stated"
     tests = [f"{who}: {error}" for who in ("New readers", "These") for error in errors]
     print_heading("Conditions", "Readers x cases", *tests)
     for index in rows or range(len(FACTORIALS)):

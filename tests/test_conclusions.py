@@ -15,7 +15,8 @@ import readerlab
 from readerlab.planning.models.psychometric import SimulatedObserver, simulate_constant_stimuli
 
 RECONS, KERNELS = ["FBP", "IR", "Neural"], ["Sharp", "Soft"]
-NAME = "|".join([*RECONS, *KERNELS])
+FACTORS = {"recon": RECONS, "kernel": KERNELS, "slices": ["Thick", "Thin"]}
+NAME = "|".join(level for levels in FACTORS.values() for level in levels)
 NUMBER = r"[−\d.,∞]*[\d∞](?:e[+−]\d+)?"
 LIMITS = rf"(?:unadjusted )?95% CI (?P<low>{NUMBER}) to (?P<high>{NUMBER})"
 DETAIL = rf"\((?:(?:bias-reduced )?odds ratio|VGC area) (?P<size>{NUMBER})[a-z ]*, {LIMITS}"
@@ -39,21 +40,22 @@ def number(text):
 
 def written(value):
     """As a sentence rounds it."""
-    return pytest.approx(value, rel=6e-3, abs=6e-4)
+    return pytest.approx(value, rel=6e-3, abs=6e-4, nan_ok=True)
 
 
-def random_study(seed, n_factors):
+def random_study(seed, n_factors, is_at_top=False):
     """With its options. Effects are large or absent, so that the scores' means show their sign."""
     rng = np.random.default_rng(seed)
-    levels = [RECONS[: rng.integers(2, 4)], KERNELS][:n_factors]
+    levels = [RECONS[: rng.integers(2, 4)], KERNELS, FACTORS["slices"]][:n_factors]
     cells = {cell: rng.choice([-2.0, 0.0, 0.0, 2.0]) for cell in product(*levels)}
-    is_pairs = n_factors == 1 and seed % 4 == 3
+    is_pairs = n_factors == 1 and seed % 4 == 3 and not is_at_top
     truth = Graded(
         cells,
-        ("recon", "kernel")[:n_factors],
+        tuple(FACTORS)[:n_factors],
         n_readers=int(rng.choice([2, 3, 5])),
         n_cases=12,
         layout="pairs" if is_pairs else "crossed",
+        cuts=(-5, -3) if is_at_top else Graded.cuts,
     )
     table = truth.table(rng)
     if seed % 3 == 2:
@@ -70,9 +72,10 @@ def row_meant(result, said, own=None):
     before = result.conclusion[: said.start()]
     sentence = re.split(r"(?<!In order)\. (?!In order)", before)[-1]
     own = bool(re.search(r"these \d+ readers", sentence)) if own is None else own
-    others = KERNELS if said["level"] in RECONS else RECONS
-    places = re.findall(rf"(?:With|For) ({'|'.join(others)}),|(Averaged over)", before)
-    within = places[-1][0] if places else ""
+    others = "|".join(v for each in FACTORS.values() if said["level"] not in each for v in each)
+    setting = rf"(?:With|For) ((?:{others})(?:, (?:{others})(?=,))?),"
+    places = re.findall(rf"{setting}|(Averaged over)", before) or [("",)]
+    within = places[-1][0]
     name = ("these_readers" if own else "comparisons") + "_within" * bool(within)
     table = result.tables[name]
     wanted = {"level": said["level"], "reference": said["reference"], "within": within}
@@ -89,8 +92,8 @@ def mean_gain(table, row, options):
     """Of the level over its reference, in the scores as they were given."""
     if "criterion" in row:
         table = table[table["criterion"] == row["criterion"]]
-    if within := row.get("within"):
-        table = table[(table[["recon", "kernel"]] == within).any(axis=1)]
+    for level in filter(None, row.get("within", "").split(", ")):
+        table = table[(table.filter(FACTORS) == level).any(axis=1)]
     if "positive" in options:
         toward = {(row["reference"], row["level"]): 1, (row["level"], row["reference"]): -1}
         sides = zip(table["recon_left"], table["recon_right"], strict=True)
@@ -169,6 +172,21 @@ def test_grading_conclusions(analysis, n_factors, n_studies):
         check_margin(result, options)
         check_one_direction(result)
     assert words >= {"higher", "lower", "better", "worse", None}
+
+
+@pytest.mark.parametrize(
+    ("n_factors", "is_at_top", "n_studies"),
+    [(3, False, 4), (1, True, 8), (2, True, 4), (3, True, 2)],
+)
+def test_grading_conclusions_with_three_factors_or_at_the_top(n_factors, is_at_top, n_studies):
+    words = []
+    for seed in range(n_studies):
+        table, options = random_study(seed, n_factors, is_at_top)
+        result = readerlab.vgr(table, **options, margin=0.5 if seed % 2 else None)
+        words += check_comparisons(result, table, options)
+        check_margin(result, options)
+        check_one_direction(result)
+    assert words
 
 
 @pytest.mark.parametrize(("effect", "sign"), list(product([-1, 1], [-1, 1])))

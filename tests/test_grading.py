@@ -174,7 +174,7 @@ def test_conditions_are_the_columns_that_tell_readings_apart():
         artefact=np.where(table["score"] < 2, "yes", "no"),
     )
     result = readerlab.analyze(table)
-    assert result.settings["formula"] == "score ~ recon + mAs + recon:mAs"
+    assert result.settings["formula"] == "score ~ recon + mAs"
     assert "'site' and 'artefact'" in note(result, "unused_columns")
     assert "mAs" in note(readerlab.vgr(table, formula="score ~ recon"), "ignored_conditions")
     with pytest.raises(readerlab.RatingsError, match="duplicate reading"):

@@ -12,6 +12,11 @@ from support import near, note
 
 import readerlab
 from readerlab.analysis.grading import effects
+from readerlab.analysis.grading.models import fit_model
+from readerlab.analysis.grading.run import prepare
+from readerlab.options import GradingOptions, ReadOptions
+from readerlab.ratings.layouts.pairs import recognise_layout
+from readerlab.ratings.reading import read_ratings
 
 ANALYSES = [readerlab.vgr, readerlab.vgc]
 
@@ -176,15 +181,51 @@ def test_scores_at_the_top_always_get_a_p_value_that_agrees_with_the_interval(la
     truth = Graded(two(), n_readers=3, n_cases=12, cuts=(-6, -4), layout=layout)
     rng = np.random.default_rng(0)
     rows = pd.DataFrame(first_row(model) for model in truth.models(rng, 25) if model)
-    assert rows["permuted"].any() and rows["p"].notna().all()
+    assert rows["separated"].any() and rows["p"].notna().all()
     assert ((rows["p"] < 0.05) == ((rows["low"] > 0) | (rows["high"] < 0))).all()
     assert not any(np.isnan(row["p"]) for both in truth.vgc_rows(rng, 25) for row in both)
 
 
+def test_a_better_arm_does_not_lower_its_limit_much():
+    """As the other arm gets more poor grades, and as it gets fewer itself."""
+    table = table_of(Graded(two(), n_readers=4, n_cases=60)).assign(score=5)
+    rng = np.random.default_rng(0)
+    worse, better = (rng.permutation(table.index[table["modality"] == m]) for m in ("FBP", "IR"))
+
+    def lower_limits(n_worse, n_better):
+        is_poor = table.index.isin([*worse[:n_worse], *better[:n_better]])
+        tables = readerlab.vgr(table.assign(score=5 - is_poor), margin=0.5).tables
+        rows = pd.concat([tables["comparisons"], tables["these_readers"]])
+        assert (rows["non_inferior"] == (rows["odds_ratio_low"] > 0.5)).all()
+        return rows["low"].to_numpy()
+
+    for steps in ([(k, 0) for k in (2, 4, 6, 8, 12, 24)], [(24, k) for k in (3, 2, 1, 0)]):
+        limits = np.array([lower_limits(*step) for step in steps])
+        assert np.isfinite(limits).all() and (np.diff(limits, axis=0) > -np.log(2)).all()
+
+
+@pytest.mark.parametrize("lower", ["case == 0 and reader == 'A'", "case < 6", "reader == 'A'"])
+def test_p_falls_steadily_beyond_zero(lower):
+    table = at_the_top(f"modality == 'FBP' and {lower}")
+    model = fit_model(
+        prepare(recognise_layout(read_ratings(table, ReadOptions())), GradingOptions())
+    )
+    contrast = effects.main_families(model.study)[0][0].contrast
+    p = [model.test_at(contrast, -value).p for value in (0, 0.5, 1, 2, 4, 8, 16)]
+    assert (np.diff(p) < 0).all() and p[-1] < 0.05
+
+
+@pytest.mark.parametrize(("exact", "is_permuted"), [(1.0, True), (0.01, False)])
+def test_only_a_permutation_p_value_is_called_one(monkeypatch, exact, is_permuted):
+    monkeypatch.setattr(effects, "fallback_p", lambda *_: exact)
+    cells = {("FBP",): 99, ("IR",): 99, ("Old",): 0}
+    result = readerlab.vgr(table_of(Graded(cells, n_readers=3, n_cases=8)))
+    row = result.tables["comparisons"].iloc[0]
+    assert row["p"] > 0.99 and row["permuted"] == is_permuted
+    assert ("permutation test" in result.methods) == is_permuted
+
+
 def test_the_fallback_is_the_exact_sign_test():
-    result = readerlab.vgr(at_the_top("modality == 'IR' and case < 2 and reader == 'A'"))
-    assert result.tables["these_readers"]["p"].item() == stats.binomtest(0, 2).pvalue
-    assert "by permutation" in result.conclusion and "permutation test" in result.methods
     apart = readerlab.vgc(at_the_top("modality == 'IR'"))
     assert apart.tables["comparisons"]["p"].item() == stats.binomtest(0, 10).pvalue
     assert "IR was graded lower than FBP (VGC area 0.000, p = 0.002 by perm" in apart.conclusion

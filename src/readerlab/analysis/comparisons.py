@@ -47,7 +47,11 @@ def level_pairs(n_levels: int, reference: int = 0) -> list[tuple[int, int]]:
 
 def choose_references(wanted: str | None, factors: Mapping[str, Sequence[str]]) -> dict[str, int]:
     """Each factor's reference: its first level, unless `wanted` has 'level' or 'factor=level'."""
-    chosen = dict.fromkeys(factors, 0)
+    return dict.fromkeys(factors, 0) | named_references(wanted, factors)
+
+
+def named_references(wanted: str | None, factors: Mapping[str, Sequence[str]]) -> dict[str, int]:
+    chosen: dict[str, int] = {}
     if wanted is None:
         return chosen
     text = cell_text(wanted)

@@ -67,6 +67,8 @@ def scatter(
     counts = share > 0.01 / len(share)
     even = counts / np.bincount(stratum, counts)[stratum]
     pooled = pool(parts, covariance, Panel(np.arange(len(parts)), stratum, share))
+    # Where one grade carries the estimate, a step of its size overstates the error.
+    least = min(least, float(weight.sum()))
     if sampling.has_floor and (shortfall := least - float(covariance.sum())) > 0:
         pooled = replace(pooled, shared_cases=max(pooled.shared_cases, 0.0) + shortfall)
     return Scatter(

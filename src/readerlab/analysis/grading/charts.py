@@ -42,16 +42,19 @@ def interval_charts(findings: Findings, name: str) -> list[Chart]:
         intervals.append(Interval(comparison_name(row), estimate, low, high, tuple(dots)))
     dotted = when(any(each.readers for each in intervals), " Small circles are single readers.")
     measure = measure_name(options).capitalize()
+    margins = (options.margin, 1 / options.margin) if options.margin else ()
     return [
         IntervalChart(
             name=name,
             caption=f"{measure}s with {percent(options.level)} confidence intervals. Right of the "
             "line, the level named first is "
-            f"{'preferred' if findings.study.is_pairs else 'graded higher'}.{dotted}{which}",
+            f"{'preferred' if findings.study.is_pairs else 'graded higher'}.{dotted}{which}"
+            + when(margins, " Dotted lines are the margin."),
             intervals=tuple(intervals),
             x_label=f"{measure} for {favoured(findings.study)}",
             no_effect=float(is_odds),
             axis="log" if is_odds else "linear",
+            margins=margins,
         )
     ]
 

@@ -25,7 +25,8 @@ _MOST_SETTINGS = 6  # that each get a sentence
 
 def conclusion(findings: Findings) -> str:
     study, sentences = findings.study, list(_interaction_sentences(findings))
-    for factor in _compared(study):
+    # After "With Soft, ...", an effect that holds everywhere would seem to hold only there.
+    for factor in sorted(_compared(study), key=lambda factor: factor in findings.modifiers):
         sentences += _factor_sentences(findings, factor)
     sentences += [*_further_sentences(findings), *_averaging_sentence(findings)]
     level = study.options.level
@@ -171,7 +172,7 @@ def _interaction_sentences(findings: Findings) -> Iterator[str]:
 
 
 def _averaging_sentence(findings: Findings) -> Iterator[str]:
-    conditions = findings.study.conditions
+    conditions = findings.crossed.conditions
     if averaged := [
         variable.column
         for variable in findings.study.compared

@@ -209,10 +209,15 @@ def comparison_row(model: FittedModel, each: Comparison) -> dict[str, Any]:
     has_no_limits = each.contrast is not None and not np.isfinite([row["low"], row["high"]]).any()
     if has_no_limits and each.factor not in study.specification.nominal:
         samples = samples_of(study, each.factor, (each.level, each.reference), each.at)
-        if not np.isnan(exact := fallback_p(samples, study.options.seed)):
-            # It speaks for these readers only, so it does not overrule the model's own test.
-            row |= {"p": np.fmax(exact, row["p"]), "permuted": True}
-    return row | (_against_margin(model, each.contrast, row) if study.options.margin else {})
+        exact = fallback_p(samples, study.options.seed)
+        # It speaks for these readers only, so it does not overrule the model's own test.
+        if not (np.isnan(exact) or exact < row["p"]):
+            row |= {"p": exact, "permuted": True}
+    if not study.options.margin:
+        return row
+    if not study.has_verdict(row["factor"], row["reference"]):
+        return row | dict.fromkeys(_MARGIN, np.nan)
+    return row | _against_margin(model, each.contrast, row)
 
 
 def _against_margin(
@@ -221,17 +226,13 @@ def _against_margin(
     """The test that gave the interval, made at the margin and at its inverse."""
     options = model.study.options
     assert options.margin
-    one_sided, tail = [], (1 - options.level) / 2
+    one_sided = []
     for side in (options.sign, -options.sign):
         value = side * float(np.log(options.margin))
         found = Estimate(row["estimate"] - value, row["se"] ** 2, row["df"])
         if contrast is not None and row["separated"]:
             found = model.test_at(contrast, value)
-        p = float(special.stdtr(found.df, -side * found.value / found.se))
-        if row["separated"]:  # its p need not fall steadily with the distance, so the limit decides
-            is_beyond = row["low"] > value if side > 0 else row["high"] < value
-            p = min(p, np.nextafter(tail, 0)) if is_beyond else max(p, tail)
-        one_sided.append(p)
+        one_sided.append(float(special.stdtr(found.df, -side * found.value / found.se)))
     return margin_p_values(*one_sided)
 
 

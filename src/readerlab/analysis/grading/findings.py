@@ -1,10 +1,10 @@
 """Every table of one grading analysis."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import starmap
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparisons import records, versus
@@ -23,6 +23,7 @@ from readerlab.analysis.grading.effects import Comparison, Modifiers
 from readerlab.analysis.grading.models import FittedModel, MixedModel, ReaderCaseModel
 from readerlab.analysis.grading.permutation import permutation_tests
 from readerlab.analysis.grading.random_effects import random_effects_table
+from readerlab.analysis.grading.selection import Selection, select
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.grading.variables import Variable
 from readerlab.errors import OptionError
@@ -30,6 +31,9 @@ from readerlab.phrases import listed
 from readerlab.result import Note
 
 Families = list[list[Comparison]]
+Nested = list[
+    tuple[FittedModel, Families]
+]  # comparisons within levels, by the model that gives them
 
 
 @dataclass(frozen=True)
@@ -38,6 +42,7 @@ class Findings:
     tables: dict[str, pd.DataFrame]
     notes: list[Note]  # those that arose in computing; the rest are read off the tables
     modifiers: Modifiers
+    crossed: GradingStudy  # with every interaction that was tested
 
     @property
     def study(self) -> GradingStudy:
@@ -74,46 +79,65 @@ def has_two_scopes(study: GradingStudy) -> bool:
     return is_general and int(study.strata("reader").max()) + 1 < n_readers
 
 
-def find(model: FittedModel) -> Findings:
+def find(fitted: FittedModel) -> Findings:
     """A table that does not apply is left out; `comparisons` and `these_readers` never are."""
-    study, paper, options = model.study, model.paper, model.study.options
-    if not (main := effects.main_families(study)) and options.margin:
+    selection = select(fitted, has_two_scopes(fitted.study))
+    model, study = selection.model, selection.model.study
+    if not (main := effects.main_families(study)) and study.options.margin:
         raise OptionError(
             "--margin compares levels, and the formula has no factor with one effect."
         )
-    own = model.for_these_readers()
-    tables = _model_tables(model, main)
-    if isinstance(own, ReaderCaseModel) and has_two_scopes(study):
-        tables[own_name("overall")] = overall.overall_tests(own)
+    tables = dict(zip(("overall", own_name("overall")), selection.tests, strict=False))
+    tables |= _model_tables(model, main)
     modifiers = overall.modifiers(study, term_p_values(tables))
-    nested = list(effects.nested_families(study, modifiers))
+    nested = _nested(selection, modifiers)
     results, notes = _results(model, main, nested, modifiers)
+    own = model.for_these_readers()
     if has_two_scopes(study):
-        tables |= {own_name(n): t for n, t in _results(own, main, nested, modifiers)[0].items()}
+        own_nested = [(each.for_these_readers(), families) for each, families in nested]
+        own_results, _ = _results(own, main, own_nested, modifiers)
+        tables |= {own_name(name): table for name, table in own_results.items()}
     else:
         tables["these_readers"] = _these_readers(own, main, results["comparisons"])
-    tables["separation"] = effects.separation(paper, [*main, *nested])
+    tables["separation"] = _stacked(
+        effects.separation(each.paper, families) for each, families in [(model, main), *nested]
+    )
     first = {"comparisons": results["comparisons"], "these_readers": tables["these_readers"]}
     filled = {name: table for name, table in (results | tables).items() if len(table)}
-    return Findings(model, first | filled, [*notes, *_averaging_notes(main)], modifiers)
+    notes += _averaging_notes(main)
+    return Findings(model, first | filled, notes, modifiers, fitted.study)
+
+
+def _nested(selection: Selection, modifiers: Modifiers) -> Nested:
+    """Where nothing is averaged over, a comparison comes from the model with every interaction."""
+    model, crossed = selection.model, selection.crossed
+    families = list(effects.nested_families(model.study, modifiers))
+    if crossed is model:
+        return [(model, families)]
+    finest = [family for family in effects.nested_families(crossed.study, {}) if family[0].at]
+    places = {(family[0].factor, family[0].within) for family in finest}
+    coarser = [family for family in families if (family[0].factor, family[0].within) not in places]
+    return [(model, coarser), (crossed, finest)]
+
+
+def _stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    filled = [table for table in tables if len(table)]
+    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
 
 
 def term_p_values(tables: dict[str, pd.DataFrame]) -> dict[str, float]:
     """Of the chosen model; the smaller of two scopes."""
     names = ("overall", own_name("overall")) if "overall" in tables else ("tests",)
-    found: dict[str, float] = {}
-    for row in (row for name in names for row in records(tables.get(name))):
-        found[row.term] = float(np.fmin(row.p, found.get(row.term, np.nan)))
-    return found
+    return overall.least_p_values(map(tables.get, names))
 
 
 def _results(
-    model: FittedModel, main: Families, nested: Families, modifiers: Modifiers
+    model: FittedModel, main: Families, nested: Nested, modifiers: Modifiers
 ) -> tuple[dict[str, pd.DataFrame], list[Note]]:
     """The tables that depend on whether readers are fixed."""
     tables = {
         "comparisons": effects.compare(model, main),
-        "comparisons_within": effects.compare(model, nested),
+        "comparisons_within": _stacked(starmap(effects.compare, nested)),
         "slopes": effects.slopes(model, modifiers),
     }
     tables["optimum"], notes = ratios.optima(model)
@@ -121,7 +145,7 @@ def _results(
         tables["dose_reduction"], of_all = ratios.dose_reductions(model, main)
         stated = [
             family
-            for family in nested
+            for family in effects.nested_families(model.study, modifiers)
             if (others := modifiers.get(family[0].factor)) and list(family[0].at) == list(others)
         ]
         tables["dose_reduction_within"], of_each = ratios.dose_reductions(model, stated)
@@ -143,7 +167,6 @@ def _model_tables(model: FittedModel, main: Families) -> dict[str, pd.DataFrame]
     study, paper, options = model.study, model.paper, model.study.options
     tables = {}
     if isinstance(model, ReaderCaseModel):
-        tables["overall"] = overall.overall_tests(model)
         tables["readers"] = effects.reader_effects(model, main)
     if isinstance(model, MixedModel):
         tables["random_effects"] = random_effects_table(model.terms, model.mixed.loadings)

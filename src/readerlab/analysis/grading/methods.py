@@ -23,6 +23,14 @@ def methods(findings: Findings) -> str:
     ]
     if has_two_scopes(study):
         sentences.append(THESE_READERS_METHOD)
+    if dropped := [
+        t.name for t in findings.crossed.conditions.terms if t not in study.conditions.terms
+    ]:
+        sentences.append(
+            f"A fuller model also had {listed(dropped, most=30)}. It gave the tests of "
+            "interactions, and the comparisons within single combinations of conditions; "
+            "interactions that were not significant in it were left out of the other results."
+        )
     if any(map(study.conditions.partners, study.compared)):
         sentences.append(
             "Where an interaction was significant, effects are stated within the levels of the "
@@ -32,8 +40,8 @@ def methods(findings: Findings) -> str:
         sentences.append(
             f"Non-inferiority and equivalence were tested against an odds ratio of "
             f"{options.margin:g} for a better grade and its inverse, one-sided at the "
-            f"{percent((1 - options.level) / 2)} level, and adjusted over a factor's pairs by "
-            f"Holm's method {cite('holm')}."
+            f"{percent((1 - options.level) / 2)} level. Each level was set against its factor's "
+            f"reference, and those tests were adjusted by Holm's method {cite('holm')}."
         )
     if any(table["permuted"].any() for table in tables.values() if "permuted" in table):
         sentences.append(f"{FALLBACK_METHOD}, or from the model if that was larger.")

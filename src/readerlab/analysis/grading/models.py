@@ -17,7 +17,7 @@ from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.cumulative_link import UNBOUNDED_VARIANCE, Evaluation, build_model
 from readerlab.numerics.inference import Estimate, critical_value
 from readerlab.numerics.mixed import MixedFit, fit_mixed
-from readerlab.numerics.newton import FARTHEST_LIMIT, Fit, maximise, profile_limit, refit_holding
+from readerlab.numerics.newton import Fit, maximise, profile_limit, refit_holding
 from readerlab.numerics.reader_case_test import Sampling, Scatter, scatter
 
 # Limits in log odds for the default model. When readers agree almost perfectly, the likelihood
@@ -25,6 +25,11 @@ from readerlab.numerics.reader_case_test import Sampling, Scatter, scatter
 # condition rests on few readings, and past its limit the test would begin to lose its error rate.
 LARGEST_SD = 3.0
 LARGEST_CASE_RESPONSE_SD = 0.9
+
+# In the search for the limit of an infinite estimate: where to look, in log odds; a t statistic
+# that is only rounding error; and the least relative rise in it that is worth following.
+_STRIDES = np.array([1.0, 2, 4, 8, 16])
+_NO_EVIDENCE, _LEVELLED = 0.01, 0.01
 
 Found = tuple[list[random_effects.RandomTerm], MixedFit]
 
@@ -114,6 +119,16 @@ class FittedModel(ABC):
                 2 * max(peak.objective - refit_holding(peak, placed, value).objective, 0)
             )
             return Estimate(float(np.copysign(root, placed @ peak.parameters - value)), 1.0)
+        null = self._step_from(contrast, 0)
+        if value * null.value >= 0:
+            return self._step_from(contrast, value)
+        # Beyond zero the readers' scatter grows as fast as the distance does, so that p would level
+        # off. There the model's variance is used, enlarged as much as it is at zero.
+        at_zero, found = (self._scatter_holding(contrast, each) for each in (0, value))
+        variance = found.model_variance * null.variance / at_zero.model_variance
+        return Estimate(found.total, variance, null.df)
+
+    def _step_from(self, contrast: FloatArray, value: float) -> Estimate:
         found = self._scatter_holding(contrast, value)
         step = found.estimate(found.total, self.fixes_readers)
         # Readers who all give the top score have no scatter, yet are no certainty.
@@ -139,19 +154,22 @@ class FittedModel(ABC):
             return low, high, self.test_at(contrast, 0).p
 
         def excess(value: float) -> float:
-            return self.test_at(contrast, value).p - (1 - level)
+            """Positive where the test rejects. On this scale it is nearly a straight line."""
+            found = self.test_at(contrast, value)
+            t = max(abs(found.value) / found.se, _NO_EVIDENCE)
+            return float(np.log(t / critical_value(found.df, level)))
 
         null = self.test_at(contrast, 0)
-        side, is_found = 1.0 if null.value > 0 else -1.0, null.p < 1 - level
+        side, is_found = 1.0 if null.value > 0 else -1.0, excess(0) > 0
         # Walk from zero, away from the side on which the test already agrees with it.
-        stride = side if is_found else -side
         near, limit = 0.0, -side * np.inf
-        while abs(near) < FARTHEST_LIMIT / 2:
-            if (excess(near + stride) < 0) != is_found:
-                limit = brentq(excess, near, near + stride, xtol=1e-4)
+        for far in _STRIDES * (side if is_found else -side):
+            if (excess(far) > 0) != is_found:
+                limit = brentq(excess, near, far, xtol=1e-3)
                 break
-            near += stride
-            limit = near if is_found else limit
+            if not is_found and excess(far) < excess(near) + _LEVELLED:
+                break
+            near, limit = far, far if is_found else limit
         return (limit, np.inf, null.p) if side > 0 else (-np.inf, limit, null.p)
 
     @cached_property

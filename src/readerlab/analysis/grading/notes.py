@@ -270,6 +270,8 @@ def _check_notes(findings: Findings) -> Iterator[Note]:
     conditions = [variable.name for variable in findings.study.conditions.variables]
     # These tests share the paper's model's readiness to reject, so only a clear result is raised.
     clear = [row for row in rows if row.p < 0.01]
+    tested = [term.name for term in findings.crossed.conditions.terms]  # by a sounder test
+    clear = [row for row in clear if row.check != checks.INTERACTION or row.term not in tested]
     dose = findings.study.specification.dose
     if dose and (
         with_dose := [

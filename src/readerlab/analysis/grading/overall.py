@@ -1,14 +1,16 @@
 """F tests of whole terms under the default model, and which interactions matter."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
+from readerlab.analysis.comparisons import records
 from readerlab.analysis.grading.effects import Modifiers
 from readerlab.analysis.grading.models import ReaderCaseModel
 from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.terms import Term
 from readerlab.numerics import inference, pooling
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.newton import Fit, maximise
@@ -64,13 +66,21 @@ def _f_test(model: ReaderCaseModel, contrasts: FloatArray, held: Fit | None) -> 
     return float(np.mean(values**2) / variance), df
 
 
+def least_p_values(scopes: Iterable[pd.DataFrame | None]) -> dict[str, float]:
+    found: dict[str, float] = {}
+    for row in (row for tests in scopes for row in records(tests)):
+        found[row.term] = float(np.fmin(row.p, found.get(row.term, np.nan)))
+    return found
+
+
+def significant_terms(study: GradingStudy, p_values: Mapping[str, float]) -> list[Term]:
+    alpha = 1 - study.options.level
+    return [term for term in study.conditions.terms if p_values.get(term.name, 1) < alpha]
+
+
 def modifiers(study: GradingStudy, p_values: Mapping[str, float]) -> Modifiers:
     """For each variable, the others that it has a significant interaction with."""
-    clear = [
-        term.variables
-        for term in study.conditions.terms
-        if p_values.get(term.name, 1) < 1 - study.options.level
-    ]
+    clear = [term.variables for term in significant_terms(study, p_values)]
     found = {
         variable: [
             other

@@ -92,7 +92,9 @@ def _scoped_views(
     study, table = findings.study, findings.tables.get(name)
     if table is None or table.empty:
         return
-    yield (general := view(table))
+    if (general := view(table)).rows.empty:
+        return
+    yield general
     own = findings.tables.get(own_name(name))
     if own is not None and (has_two_scopes(study) or study.options.model != "mrmc"):
         is_few = (
@@ -121,7 +123,7 @@ def _effect_views(findings: Findings) -> Iterator[TableView]:
     def against_margin(name: str, table: pd.DataFrame) -> TableView:
         caption = f"Tests against the margin of {options.margin:g}"
         caption += when(name == "comparisons", averaged) + "."
-        rows = named(verdicts_in_words(table))
+        rows = named(verdicts_in_words(table[table["p_non_inferiority"].notna()]))
         return TableView(caption, rows, (_NAME, *VERDICT_FIELDS), _is_stated(findings, name))
 
     def sloped(table: pd.DataFrame) -> TableView:

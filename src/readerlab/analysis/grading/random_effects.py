@@ -20,7 +20,6 @@ from readerlab.phrases import quoted
 
 MAX_PRODUCTS = 400_000_000
 _MOST_CORRELATED = 6
-_QUICK_WORK = 3e8  # multiplications in one step of the fit
 
 
 @dataclass(frozen=True)
@@ -46,28 +45,14 @@ class RandomTerm:
 def default_terms(study: GradingStudy) -> list[RandomTerm]:
     """Each reader and each case has its own level, and its own response to each term.
 
-    Responses to interactions that nobody asked for are left out where they would take long. The
-    default test needs none of them: they show in the readers' and the cases' scatter.
+    Interactions that nobody asked for get no responses, which would make the fit many times slower.
+    The default test needs none of them: they show in the readers' and the cases' scatter.
     """
-    terms = _responses(study, study.specification.terms)
-    if study.has_chosen_terms and _work(study, terms) > _QUICK_WORK:
-        return _responses(study, [t for t in study.specification.terms if len(t.parts) == 1])
-    return terms
-
-
-def _work(study: GradingStudy, terms: list[RandomTerm]) -> float:
-    """To eliminate the cases' effects, and to multiply out each reading's."""
-    widths = {True: 0, False: 0}
-    for term in terms:
-        is_case = term.group_name == study.ratings.roles.get("case")
-        widths[is_case] += term.columns.width * (int(term.group.max()) + 1)
-    n_slots = sum(len(term.columns.index) for term in terms)
-    return (widths[True] + widths[False]) * widths[False] ** 2 + 20 * len(
-        study.ratings
-    ) * n_slots**2
-
-
-def _responses(study: GradingStudy, fixed_terms: list[Term]) -> list[RandomTerm]:
+    fixed_terms = [
+        term
+        for term in study.specification.terms
+        if len(term.parts) == 1 or not study.has_chosen_terms
+    ]
     fixed = [v.column for v in (*study.conditions.variables, *study.specification.nominal)]
     blocks = [study.ratings.roles.get(role) for role in ("reader", "case")]
     terms = []

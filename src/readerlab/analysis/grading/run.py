@@ -39,8 +39,8 @@ def run_vgr(ratings: Ratings, options: GradingOptions) -> Result:
 
 
 def _analyse(ratings: Ratings, options: GradingOptions) -> Analysed:
-    study = prepare(recognise_layout(ratings), options)
-    findings = find(fit_model(study))
+    findings = find(fit_model(prepare(recognise_layout(ratings), options)))
+    study = findings.study
     design = study.describe()
     result = assemble(
         "vgr",

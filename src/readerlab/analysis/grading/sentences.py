@@ -21,12 +21,13 @@ def measure_name(options: GradingOptions) -> str:
     return "odds ratio" if options.link == "logit" else f"{options.link} effect"
 
 
-def voice(study: GradingStudy) -> Voice:
+def voice(study: GradingStudy, has_verdicts: bool = True) -> Voice:
     options = study.options
+    margin = options.margin if has_verdicts else None
     least = -np.log(_HARMLESS_ODDS_RATIO) * study.link.unit
     harmless = least, -least
-    if options.margin:  # then only a loss matters
-        least = np.log(options.margin)
+    if margin:  # then only a loss matters
+        least = np.log(margin)
         harmless = (least, np.inf) if options.sign > 0 else (-np.inf, -least)
     return Voice(
         options.level,
@@ -34,7 +35,7 @@ def voice(study: GradingStudy) -> Voice:
         harmless,
         lambda row, adjusted: _clause(row, study, adjusted),
         lambda value: _number(value, options),
-        (lambda rows, own: _margin_sentence(rows, own, options)) if options.margin else None,
+        (lambda rows, own: _margin_sentence(rows, own, study)) if margin else None,
     )
 
 
@@ -70,12 +71,13 @@ def _in_sentence(factor: str, level: str) -> str:
     return f"{factor} “{level}”"
 
 
-def _margin_sentence(rows: Rows, own: Rows, options: GradingOptions) -> str:
-    """Few rows are spelled out: first those against the reference, and of them the failures."""
+def _margin_sentence(rows: Rows, own: Rows, study: GradingStudy) -> str:
+    """Few rows are spelled out, and first the failures. Rows with no verdict get no words."""
+    options = study.options
     assert options.margin
-    references = {row.factor: row.reference for row in reversed(rows)}
-    ranks = [(row.reference != references[row.factor], row.non_inferior) for row in rows]
-    order = sorted(range(len(rows)), key=ranks.__getitem__)
+    judged = [i for i, row in enumerate(rows) if study.has_verdict(row.factor, row.reference)]
+    if not (order := sorted(judged, key=lambda index: rows[index].non_inferior)):
+        return ""
     margin, is_turned = f"{options.margin:g}", options.sign < 0
     if is_turned:
         margin += f" (an odds ratio of {1 / options.margin:.3g} for a higher score)"
@@ -96,7 +98,8 @@ def _margin_sentence(rows: Rows, own: Rows, options: GradingOptions) -> str:
 
 
 def family_sentence(rows: Rows, own: Rows, study: GradingStudy, setting: str = "") -> str:
-    return voice(study).in_both_scopes(_for_new_readers(rows, study), rows, own, setting)
+    voiced = voice(study, any(study.has_verdict(row.factor, row.reference) for row in rows))
+    return voiced.in_both_scopes(_for_new_readers(rows, study), rows, own, setting)
 
 
 def _for_new_readers(rows: Rows, study: GradingStudy) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis import clusters
+from readerlab.analysis.comparisons import named_references
 from readerlab.analysis.design import StudyDesign, describe_design
 from readerlab.analysis.grading import grades as grading
 from readerlab.analysis.grading.crossing import with_interactions
@@ -79,6 +80,13 @@ class GradingStudy:
     def has_chosen_terms(self) -> bool:
         """Whether the interactions were ours to choose, and not a formula's or a named model's."""
         return _chooses_terms(self.options)
+
+    def has_verdict(self, factor: str, reference: str) -> bool:
+        """Whether a margin is held against this level: a factor's reference, and where
+        --reference names some factors' levels, only those."""
+        levels = {v.column: v.levels for v in self.conditions.variables if v.levels}
+        named = named_references(self.options.reference, levels).keys() & self.references.keys()
+        return reference == self.references[factor] and (factor in named or not named)
 
     @cached_property
     def units(self) -> pd.Categorical:
