@@ -150,7 +150,9 @@ def test_one_combination_at_the_top_leaves_the_effects_as_they_are(n_factors):
 def test_an_interaction_is_stated_beside_a_combination_at_the_top(n_factors):
     # At 95%, one of three absent interactions is too often significant by chance.
     result = readerlab.vgr(with_top_cell(n_factors, interaction=-5), level=0.99)
-    assert re.search("With Sharp, [^.]*IR was graded significantly lower", result.conclusion)
+    assert re.search(
+        "With Sharp, (?:(?!With).)*IR was graded significantly lower", result.conclusion
+    )
     assert_recovers(row(result.tables["comparisons_within"], factor="recon", within="Sharp"), -3)
     if n_factors == 3:  # the third factor has no part in the interaction
         assert_recovers(row(result.tables["comparisons"], factor="mAs"), 2)
