@@ -15,7 +15,6 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.grading import effects, overall, ratios
-from readerlab.analysis.grading.findings import has_two_scopes
 from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
 from readerlab.analysis.grading.run import prepare
 from readerlab.analysis.grading.selection import select
@@ -189,7 +188,7 @@ def one_study(situation: Situation, effect: float, seed: np.random.SeedSequence)
         try:
             model = fit_model(prepare(layout, options))
             if options.formula is None and len(model.study.compared) > 1:
-                model = select(model, has_two_scopes(model.study)).model
+                model = select(model).model
             found += situation.test(model, effect)
         except AnalysisError:  # every score was the same
             return [np.nan] * 4
@@ -341,7 +340,7 @@ FACTORIALS = [
 def factorial_errors(truth: Graded, crossed: ReaderCaseModel) -> list[bool]:
     """The last term's test; and whether the first factor's intervals miss: the average, that within
     one level of the rest, and whichever of the two the conclusion states."""
-    selection = select(crossed, has_two_scopes(crossed.study))
+    selection = select(crossed)
     model, cells, first = selection.model, list(truth.cells.values()), crossed.study.factors[0]
     main = effects.main_families(model.study)[:1]
     within = [f for f in effects.nested_families(crossed.study, {}) if f[0].factor is first]

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparisons import NOT_EQUIVALENCE, records, spoken
-from readerlab.analysis.grading.findings import Findings, has_two_scopes, term_p_values
+from readerlab.analysis.grading.findings import Findings, term_p_values
 from readerlab.analysis.grading.sentences import family_sentence, is_higher, stated, voice
-from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.study import GradingStudy, has_two_scopes
 from readerlab.analysis.grading.variables import Variable
 from readerlab.analysis.scopes import is_left_open
 from readerlab.analysis.voice import Rows, allowing_for, led

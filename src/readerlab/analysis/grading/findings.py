@@ -24,7 +24,7 @@ from readerlab.analysis.grading.models import FittedModel, MixedModel, ReaderCas
 from readerlab.analysis.grading.permutation import permutation_tests
 from readerlab.analysis.grading.random_effects import random_effects_table
 from readerlab.analysis.grading.selection import Selection, select
-from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.study import GradingStudy, has_two_scopes
 from readerlab.analysis.grading.variables import Variable
 from readerlab.errors import OptionError
 from readerlab.phrases import listed
@@ -73,15 +73,9 @@ def own_name(name: str) -> str:
     return f"these_readers_{name}".replace("_comparisons", "")
 
 
-def has_two_scopes(study: GradingStudy) -> bool:
-    n_readers, options = len(study.ratings.role("reader").categories), study.options
-    is_general = options.model == "mrmc" and not options.fixed
-    return is_general and int(study.strata("reader").max()) + 1 < n_readers
-
-
 def find(fitted: FittedModel) -> Findings:
     """A table that does not apply is left out; `comparisons` and `these_readers` never are."""
-    selection = select(fitted, has_two_scopes(fitted.study))
+    selection = select(fitted)
     model, study = selection.model, selection.model.study
     if not (main := effects.main_families(study)) and study.options.margin:
         raise OptionError(

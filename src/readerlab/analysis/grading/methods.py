@@ -1,9 +1,9 @@
 """The methods paragraph of a grading analysis."""
 
-from readerlab.analysis.grading.findings import Findings, has_two_scopes
+from readerlab.analysis.grading.findings import Findings
 from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
 from readerlab.analysis.grading.permutation import FALLBACK_METHOD
-from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.study import GradingStudy, has_two_scopes
 from readerlab.analysis.references import cite
 from readerlab.analysis.scopes import THESE_READERS_METHOD
 from readerlab.phrases import listed, percent, when

@@ -10,8 +10,9 @@ import pandas as pd
 from readerlab.analysis.comparisons import interval_field, named, p_fields, records
 from readerlab.analysis.grading import charts
 from readerlab.analysis.grading.dose_chart import dose_charts
-from readerlab.analysis.grading.findings import Findings, has_two_scopes, own_name
+from readerlab.analysis.grading.findings import Findings, own_name
 from readerlab.analysis.grading.sentences import measure_name
+from readerlab.analysis.grading.study import has_two_scopes
 from readerlab.analysis.margins import VERDICT_FIELDS, verdicts_in_words
 from readerlab.analysis.scopes import THESE_READERS_CAPTION
 from readerlab.charts import Chart

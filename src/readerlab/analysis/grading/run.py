@@ -5,14 +5,14 @@ from readerlab.analysis.clusters import by_patient, cluster_column, shared_patie
 from readerlab.analysis.criteria import Analysed, by_criterion, of_comparisons
 from readerlab.analysis.grading import presentation
 from readerlab.analysis.grading.conclusion import conclusion, other_findings, scope
-from readerlab.analysis.grading.findings import find, has_two_scopes
+from readerlab.analysis.grading.findings import find
 from readerlab.analysis.grading.formula import parse_formula
 from readerlab.analysis.grading.methods import methods
 from readerlab.analysis.grading.models import fit_model
 from readerlab.analysis.grading.notes import notes
 from readerlab.analysis.grading.sentences import measure_name, voice
 from readerlab.analysis.grading.specification import choose_terms, specify
-from readerlab.analysis.grading.study import GradingStudy, arrange
+from readerlab.analysis.grading.study import GradingStudy, arrange, has_two_scopes
 from readerlab.errors import OptionError
 from readerlab.options import GradingOptions, split_names
 from readerlab.ratings.cautions import noting_unused_columns

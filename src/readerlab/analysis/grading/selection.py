@@ -10,7 +10,7 @@ import pandas as pd
 
 from readerlab.analysis.grading import overall
 from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel
-from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.grading.study import GradingStudy, has_two_scopes
 from readerlab.analysis.grading.terms import Conditions, Term
 
 
@@ -21,11 +21,11 @@ class Selection:
     tests: list[pd.DataFrame]  # of the default model's terms, in each scope
 
 
-def select(crossed: FittedModel, has_two_scopes: bool) -> Selection:
+def select(crossed: FittedModel) -> Selection:
     """An interaction stays if it, or one that contains it, is significant in either scope."""
     if not isinstance(crossed, ReaderCaseModel):
         return Selection(crossed, crossed, [])
-    study, tests = crossed.study, _tests(crossed, has_two_scopes)
+    study, tests = crossed.study, _tests(crossed)
     clear = overall.significant_terms(study, overall.least_p_values(tests))
     terms = study.conditions.terms
     dropped = [t for t in terms if len(t.parts) > 1 and not any(c.contains(t) for c in clear)]
@@ -38,13 +38,13 @@ def select(crossed: FittedModel, has_two_scopes: bool) -> Selection:
         pd.concat(
             [own[~own["term"].isin(crossing)], full[full["term"].isin(crossing)]], ignore_index=True
         )
-        for own, full in zip(_tests(model, has_two_scopes), tests, strict=True)
+        for own, full in zip(_tests(model), tests, strict=True)
     ]
     return Selection(model, crossed, tests)
 
 
-def _tests(model: ReaderCaseModel, has_two_scopes: bool) -> list[pd.DataFrame]:
-    scopes = [model, *[model.for_these_readers()] * has_two_scopes]
+def _tests(model: ReaderCaseModel) -> list[pd.DataFrame]:
+    scopes = [model, *[model.for_these_readers()] * has_two_scopes(model.study)]
     return [overall.overall_tests(each) for each in scopes]
 
 

@@ -165,6 +165,12 @@ class GradingStudy:
         )
 
 
+def has_two_scopes(study: GradingStudy) -> bool:
+    n_readers, options = len(study.ratings.role("reader").categories), study.options
+    is_general = options.model == "mrmc" and not options.fixed
+    return is_general and int(study.strata("reader").max()) + 1 < n_readers
+
+
 def _chooses_terms(options: GradingOptions) -> bool:
     return options.formula is None and options.model == "mrmc"
 
