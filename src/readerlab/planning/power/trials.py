@@ -18,6 +18,7 @@ from readerlab.analysis.detection.study import RocStudy, open_study
 from readerlab.analysis.grading import effects, ratios
 from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
 from readerlab.analysis.grading.run import prepare
+from readerlab.analysis.grading.selection import select
 from readerlab.analysis.grading.study import GradingStudy
 from readerlab.analysis.mrmc.safeguards import is_cancelled
 from readerlab.analysis.mrmc.selection import chosen_method
@@ -169,6 +170,8 @@ def _graded(
     table: pd.DataFrame, fitted: FittedModel | None, model: GradingModel, level: float
 ) -> Mapping[str, Any]:
     fitted = fitted or fit_model(_prepared(table, model, level))
+    if model.outcome == "dose":  # the others have no interaction to choose
+        fitted = select(fitted).model
     families = effects.main_families(fitted.study)
     if model.outcome == "dose":
         return dict(ratios.dose_reductions(fitted, families)[0].iloc[0])

@@ -10,6 +10,7 @@ from readerlab.analysis.comparisons import spoken
 from readerlab.analysis.grading import effects
 from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
 from readerlab.analysis.grading.run import prepare
+from readerlab.analysis.grading.selection import select
 from readerlab.analysis.grading.variables import Variable
 from readerlab.errors import AnalysisError, OptionError
 from readerlab.numerics.arrays import FloatArray
@@ -47,9 +48,11 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
         raise AnalysisError("A pilot needs two readers or more, and two conditions to compare.")
     factor = _named_factor(study.factors, options)
     level, notes = compared_level(factor.levels, factor.reference, options.compare)
+    default = select(ReaderCaseModel(study)).model
+    study = default.study
     contrast = next(each for each in effects.pairs(study, factor) if each.level == level).contrast
     # The default model holds large SDs back, which is right for a test and too hopeful for a plan.
-    default, free = ReaderCaseModel(study), MixedModel(study)
+    free = MixedModel(study)
     sds = dict(zip((t.name for t in free.terms), np.abs(free.mixed.loadings).tolist(), strict=True))
     reader, case = (study.ratings.roles[role] for role in ("reader", "case"))
     if contrast is None or default.is_unbounded(contrast) or f"{reader}:{factor.name}" not in sds:
