@@ -14,7 +14,7 @@ def test_converted_files_give_the_same_result(roc_table, tmp_path, suffix):
     assert_same_tables(readerlab.mrmc(tmp_path / f"roc.{suffix}"), readerlab.mrmc(table))
     marks, lesions = as_marks(table)
     readerlab.convert(marks, tmp_path / f"froc.{suffix}", lesions=lesions)
-    expected = readerlab.mrmc(marks, lesions=lesions)
+    expected = readerlab.mrmc(marks, lesions=lesions, method="or")
     assert_same_tables(
         readerlab.mrmc(tmp_path / f"froc.{suffix}", method="or"), expected, names=["comparisons"]
     )
