@@ -69,17 +69,17 @@ class Scopes:
         return is_wide and not (is_settled or self._is_any_general)
 
     def in_words(
-        self, plain: str, clause: Callable[[Any], str], for_others: Callable[[Any, Any], str]
+        self, plain: str, clause: Callable[[Any], str], for_others: Callable[[Any], str]
     ) -> str:
         """`plain` is the sentence for new readers. `clause` words a significant row of `own`.
-        `for_others` gives a general row's interval and p-value, in the direction of its own row.
+        `for_others` gives a general row's interval and p-value.
         """
         shown = self.only_here[:_MOST_SPELLED_OUT]
         clauses = "; ".join(clause(own) for _, own in shown)
         rest = when(len(self.only_here) > len(shown), " The table has the other pairs.")
         these = f"these {self.n_readers} readers"
         if self.leads_with_these_readers:
-            details = "; ".join(for_others(general, own) for general, own in shown)
+            details = "; ".join(for_others(general) for general, _ in shown)
             return (
                 f"The result is clear for {these}: {clauses}.{rest} They are too few to say "
                 f"whether it holds for other readers (for new readers, {details})."

@@ -62,7 +62,7 @@ class Voice:
         """
         is_many = len(rows) > 1
 
-        def for_others(row: Any, _: Any) -> str:
+        def for_others(row: Any) -> str:
             name = f"{place_of(row)}{comparison_name(row)}: " if is_many else ""
             limits = self.number(row.low), self.number(row.high)
             return name + evidence(row, self.level, *limits, is_many)
