@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Mapping
-from importlib.resources import files
+from pathlib import Path
 from typing import Any
 
 from fastapi import FastAPI, Request, Response
@@ -25,6 +25,7 @@ HEADERS = {
     "X-Content-Type-Options": "nosniff",
 }
 _ORGANISER = "/api/organiser"
+_WEB = Path(__file__).parents[1] / "web"
 _POLICY = "default-src 'self'; img-src data:; frame-ancestors 'none'; form-action 'none'"
 # Not from the system's own table, which on Windows may call JavaScript plain text.
 _MEDIA_TYPES = {"html": "text/html", "js": "text/javascript", "css": "text/css"}
@@ -44,9 +45,14 @@ def create_app(room: Room, password: str, extras: Mapping[str, Any] | None = Non
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)
     app.include_router(reader_routes(room, extras or {}), prefix="/api")
     app.include_router(organiser_routes(room, password), prefix=_ORGANISER)
-    static = {each.name: each.read_bytes() for each in (files(__package__) / "static").iterdir()}
+    # Only these are served, so no request names a path on the disk.
+    static = {
+        path.relative_to(_WEB).as_posix(): path.read_bytes()
+        for suffix in _MEDIA_TYPES
+        for path in _WEB.rglob(f"*.{suffix}")
+    }
 
-    @app.get("/static/{name}")
+    @app.get("/static/{name:path}")
     async def static_file(name: str) -> Response:
         if name not in static:
             return Response(status_code=404)

@@ -29,6 +29,7 @@ class ImagePresenter(Presenter):
     def _scale(self, rating: Rating) -> Json:
         choices = rating.choices(self.protocol.is_pair)
         return {
+            "type": "slider" if rating.scale == "0-100" else "choice",
             "text": rating.text,
             "scale": rating.scale,
             "choices": [{"value": value, "label": label} for value, label in choices.items()],

@@ -1,7 +1,7 @@
 // The canvas: draws a view, and turns the mouse and keys into changes of it.
 
-import { clamp, fitCanvas, onScreenChange } from "./dom.js";
-import { isPlainClick } from "./hand.js";
+import { clamp, fitCanvas, onScreenChange } from "../shared/dom.js";
+import { isPlainClick } from "../reading/hand.js";
 import { drawOverlays } from "./overlays.js";
 
 const CLICK_PIXELS = 12; // a hand may slip this far in a click that places a mark

@@ -1,7 +1,7 @@
 // The page for psychophysics. Each image pixel is copied to n x n screen pixels, never resampled.
 
-import { ask, button, element, fitCanvas, isAsking, keyOf, onScreenChange, paragraph, pause } from "./dom.js";
-import { isPlainClick, isPlainKey, newScene } from "./hand.js";
+import { ask, button, element, fitCanvas, isAsking, keyOf, onScreenChange, paragraph, pause } from "../shared/dom.js";
+import { isPlainClick, isPlainKey, newScene } from "../reading/hand.js";
 
 const GAP = 56; // screen pixels around an image, for its marks and caption
 const FEEDBACK_PAUSES = { true: 1, false: 2.5, null: 2 };

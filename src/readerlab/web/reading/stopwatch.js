@@ -1,6 +1,6 @@
 // Active reading time: it runs only while the case is on a visible, uncovered page.
 
-import { isAsking } from "./dom.js";
+import { isAsking } from "../shared/dom.js";
 
 const REPORT_MS = 1000; // the most that a crash of the browser can lose
 

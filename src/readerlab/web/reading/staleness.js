@@ -1,12 +1,12 @@
 // Notices that the case on this page can no longer be answered here, before the reader works on it in vain.
 
-import { Refusal } from "./connection.js";
+import { Refusal } from "../shared/connection.js";
 
 // Short requests, as one held open by each tab would use up the few connections that a browser allows.
 const EVERY_MS = 1000;
 
 /**
- * @param {import("./connection.js").Connection} server
+ * @param {import("../shared/connection.js").Connection} server
  * @param {{ token: string, revision?: number }} shown
  * @param {AbortSignal} signal Ends the watch.
  * @param {(refusal: Refusal) => void} onStale

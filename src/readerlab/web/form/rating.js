@@ -1,7 +1,7 @@
 // One question or mark on the form. Nothing is chosen until the reader chooses it.
 
-import { button, clamp, element } from "./dom.js";
-import { isPlainClick, wasClickedIn } from "./hand.js";
+import { button, clamp, element } from "../shared/dom.js";
+import { isPlainClick, wasClickedIn } from "../reading/hand.js";
 
 const NOT_ASSESSABLE = "not assessable";
 

@@ -1,7 +1,7 @@
 // The organiser's page: progress and links. It is sent no answer and no result.
 
-import { Connection, Refusal } from "./connection.js";
-import { ask, button, element, field, isAsking, paragraph } from "./dom.js";
+import { Connection, Refusal } from "../shared/connection.js";
+import { ask, button, element, field, isAsking, paragraph } from "../shared/dom.js";
 
 const REFRESH_MS = 10000;
 const server = new Connection(sessionStorage.getItem("password") ?? "");

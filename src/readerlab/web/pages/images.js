@@ -1,12 +1,12 @@
 // The page for grading, rating and marking images: a stage beside a form.
 
-import { ask, button, element, field, isAsking, keyOf, paragraph } from "./dom.js";
-import { Form } from "./form.js";
-import { endScene, isPlainKey, isShortcut, mustRest, newScene } from "./hand.js";
-import { showHelp } from "./help.js";
-import { Picture } from "./picture.js";
-import { Stage } from "./stage.js";
-import { View } from "./view.js";
+import { ask, button, element, field, isAsking, keyOf, paragraph } from "../shared/dom.js";
+import { Form } from "../form/form.js";
+import { endScene, isPlainKey, isShortcut, mustRest, newScene } from "../reading/hand.js";
+import { showHelp } from "../viewer/help.js";
+import { Picture } from "../viewer/picture.js";
+import { Stage } from "../viewer/stage.js";
+import { View } from "../viewer/view.js";
 
 const TOO_EARLY = "You began before this case was ready, so that was ignored. Pause, then answer again.";
 const host = document.getElementById("form");

@@ -1,7 +1,7 @@
 // The one gate for the reader's input. A scene is whatever can be answered: a case, its feedback, a
 // trial or a dialog. Input that was meant for one scene is dropped here before the next can see it.
 
-import { isAsking } from "./dom.js";
+import { isAsking } from "../shared/dom.js";
 
 const DOUBLE_MS = 500; // the usual limit of a double click
 const DOUBLE_PIXELS = 8;

@@ -1,7 +1,7 @@
 // How one case is looked at: layout, window, zoom, pan and slice. Each case gets a new one.
 // Window and zoom hold for all panels; pan and slice for those that are linked, as a pair's are.
 
-import { clamp } from "./dom.js";
+import { clamp } from "../shared/dom.js";
 
 const GAP = 6;
 

@@ -1,6 +1,6 @@
 // The answer to one case: its questions, marks and remarks.
 
-import { button, element, paragraph } from "./dom.js";
+import { button, element, paragraph } from "../shared/dom.js";
 import { History } from "./history.js";
 import { Rating, describe, focusItem } from "./rating.js";
 

@@ -1,14 +1,14 @@
 // A reader's sitting: show what the server says is next, and move on only once it has the answer.
 
-import { Connection, Refusal } from "./connection.js";
-import { ask, button, element, field, paragraph, withdrawDialogs } from "./dom.js";
+import { Connection, Refusal } from "../shared/connection.js";
+import { ask, button, element, field, paragraph, withdrawDialogs } from "../shared/dom.js";
 import * as drafts from "./drafts.js";
 import { guardInput } from "./hand.js";
-import { ImagePage } from "./image-page.js";
+import { ImagePage } from "../pages/images.js";
 import { watchForStaleness } from "./staleness.js";
 import { Status } from "./status.js";
 import { Stopwatch } from "./stopwatch.js";
-import { TrialPage } from "./trial-page.js";
+import { TrialPage } from "../pages/trials.js";
 
 const PAGES = { images: ImagePage, trials: TrialPage };
 const PHASES = {

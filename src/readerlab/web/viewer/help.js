@@ -1,6 +1,6 @@
 // The keys and mouse actions that this study allows.
 
-import { ask, element, paragraph } from "./dom.js";
+import { ask, element, paragraph } from "../shared/dom.js";
 
 export function showHelp(setup) {
   const has = (tool) => setup.tools.includes(tool);
