@@ -99,6 +99,21 @@ def detection_files():
     yield "diagnoses", roc[["reader", "case", "modality"]].assign(score=words)
 
 
+def odd_detection_files():
+    roc = detection(3, 16, A=1.0, B=2.0)
+    case, reader, pair = number(roc), number(roc, "reader"), (number(roc) + 1) // 2
+    yield "roc_lone", roc[(reader == 1) & (roc.modality == "A")][["case", "truth", "score"]]
+    yield "roc_same", roc.assign(score=roc.groupby("case").score.transform("first"))
+    yield "roc_one_diseased", roc[(roc.truth == 0) | (case == 1)]
+    yield "roc_many", detection(2, 14, **{name: 0.3 * n for n, name in enumerate("ABCDEFGHIJ")})
+    yield "roc_sparse_group", roc.assign(site=np.where(case == 1, "north", "south"))
+    yield "roc_patient_blank", roc.assign(patient=("P" + pair.astype(str)).mask(case == 2))
+    yield "roc_patient_split", roc.assign(patient="P" + (pair + (roc.index == 0)).astype(str))
+    yield "roc_two_groups", roc.assign(patient="P" + pair.astype(str), site=1 + pair % 4)
+    yield "roc_timed", roc.assign(seconds=20 + roc.score % 7)[case <= 6]
+    yield "choices_lone", pd.DataFrame({"case": labels("C", 20), "correct": [1, 1, 0, 1] * 5})
+
+
 def mark_files():
     lesions = pd.DataFrame(
         [(f"C{c}", n) for c in range(1, 21) for n in ([0], [1], [0], [1, 2])[c % 4]],
@@ -130,7 +145,7 @@ def grading_files():
     yield "grades_equal", grading(6, 30, FBP=0, IR=0)
     yield "grades_two_readers", grading(2, 24, FBP=-0.9, IR=0.9)
     yield "grades_one_reader", two[reader == 1]
-    yield "grades_tiny", two[(case <= 4) & (reader <= 2)]
+    yield "grades_tiny", two[(case <= 4) & (reader <= 3)]
     yield "grades_no_cases", two.drop(columns="case")
     yield "grades_top", two.assign(score=two.score.mask(is_new, 5))
     yield "grades_ceiling", two.assign(score=np.where(two.score <= 1, 4, 5))
@@ -157,7 +172,7 @@ def grading_files():
     new, dose = 1 * (table.recon == "IR"), np.log2(table.mAs / 80)
     usual = graded(table, new + 1.4 * dose - 0.5)
     yield "doses", usual
-    yield "doses_slopes", graded(table, 1.2 * new + (2.4 - 1.7 * new) * dose - 0.5, 0.1)
+    yield "doses_slopes", graded(table, 1.2 * new + (3.0 - 1.6 * new) * dose - 0.5, 0.1)
     yield "doses_bent", graded(table, new + dose - 2.5 * dose**2 + 1, 0.1)
     yield "doses_flat", graded(table, 1.5 * new - 0.7)
     both = [usual.assign(criterion="noise"), graded(table, dose).assign(criterion="sharpness")]
@@ -175,6 +190,48 @@ def grading_files():
     for side in ("left", "right"):
         table[[f"recon_{side}", f"mAs_{side}"]] = table[f"recon_{side}"].str.split(expand=True)
     yield "pairs_doses", table
+
+
+def odd_grading_files():
+    two = grading(3, 10, FBP=-0.8, IR=0.8)
+    case, reader, is_new = number(two), number(two, "reader"), two.modality == "IR"
+    yield "grades_no_readers", two[reader == 1].drop(columns="reader")
+    yield "grades_constant", two.assign(score=3)
+    yield "grades_alike", two.assign(score=1 + (case + reader) % 4)
+    yield "grades_apart", two.assign(score=2 + 2 * is_new)
+    yield "grades_lone_reader", two[(reader == 1) == is_new]
+    yield "grades_one_case", two[case == 1]
+    yield (
+        "grades_sexes",
+        two.rename(columns={"modality": "recon"})
+        .assign(sex=case % 2)
+        .replace({"sex": {0: "f", 1: "m"}}),
+    )
+    yield "grades_confounded", two.assign(kernel=np.where(is_new, "soft", "sharp"))
+    yield "grades_habits", two.assign(score=two.score.mask(reader == 1, 1 + 4 * (two.score > 3)))
+    yield "grades_dummies", two.drop(columns="modality").assign(FBP=1 * ~is_new, IR=1 * is_new)
+    many = grading(3, 5, **{name: 0.5 * n - 1.5 for n, name in enumerate("ABCDEFG")})
+    yield "grades_many", many
+    yield "grades_many_equal", grading(3, 6, **dict.fromkeys("ABCDE", 0))
+    yield "grades_many_cases", grading(2, 70, FBP=-0.3, IR=0.3)
+    both = [two.assign(criterion="noise"), two.assign(criterion="contrast", score=3)]
+    yield "criteria_constant", pd.concat(both)
+    table = crossed(3, 6, recon=["DL", "FBP", "IR"], kernel=["a", "b", "c"])
+    new, soft = table.recon != "FBP", table.kernel == "c"
+    table = graded(table, 4 * (new & soft) - 1, 0.1)
+    yield "factors_wide", table
+    yield (
+        "factors_sparse",
+        table[(table.recon + table.kernel).isin(["DLa", "DLb", "FBPb", "FBPc", "IRc", "IRa"])],
+    )
+    table = pairs({"A": 0, "B": 1, "C": 0.5, "D": 2}, 3, 4)
+    yield "pairs_unlinked", table[(table.recon_left < "C") == (table.recon_right < "C")]
+    table = pairs({"FBP": 0, "IR": 1}, 3, 10)
+    yield "pairs_one_sided", table[table.recon_left == "FBP"]
+    yield "pairs_five", table.assign(score=table.score + 3)
+    yield "pairs_lopsided", table.assign(score=table.score.replace({-2: -1}))
+    sign = np.where(table.recon_left == "FBP", 1, -1)
+    yield "pairs_dummies", table[["reader", "case", "score"]].assign(FBP=sign, IR=-sign)
 
 
 def pairs(effects, readers, cases):
@@ -202,6 +259,30 @@ def psychometric_files():
     odd = {"R1": 16, "R2": 14 - counts.level, "R3": np.where(counts.level > 2, 16, 8)}
     odd = np.select([counts.reader == reader for reader in odd], list(odd.values()))
     yield "counts_odd", counts.assign(n_correct=odd, alternatives=2)
+    yield "counts_impossible", counts.assign(n_correct=counts.n_correct + 5)
+    yield "counts_yes_no", counts.assign(alternatives=1)
+    yield (
+        "counts_from_zero",
+        ideal[:4].assign(reader="R1", level=[0, 1, 2, 4], n_correct=[98, 130, 171, 196]),
+    )
+    yield (
+        "counts_weak_ideal",
+        pd.concat([counts[:4], ideal[:4].assign(n_correct=[101, 104, 110, 116])]),
+    )
+    yield (
+        "counts_many",
+        pd.concat(
+            counts[counts.modality == "A"].assign(
+                modality=m, level=lambda t, n=n: t.level * (1 + n)
+            )
+            for n, m in enumerate("ABCDE")
+        ),
+    )
+    yield "trials_one_level", trials[trials.level == 2]
+    yield (
+        "trials_extras",
+        pd.concat(trials[:64].assign(size=size, truth=1, score=2) for size in "sl"),
+    )
     truth = number(table) % 2
     latent = 1.4 * signal * truth + noise(table, 1)
     rated = table.assign(
@@ -225,6 +306,12 @@ def display_files():
     level = np.arange(0, 256, 5)
     full = pd.DataFrame({"level": level, "luminance": (1 + 300 * (level / 255) ** 2.4).round(3)})
     yield "luminance", full
+    yield (
+        "luminance_dip",
+        full.assign(luminance=full.luminance.mask(level == 100, 20), by="me")[::2],
+    )
+    yield "luminance_flat", full.assign(luminance=100)[::12]
+    yield "luminance_two", full[::50]
     yield "luminance_few", full[::12]
     yield "luminance_deep", full.assign(level=(level * 1023 / 255).round().astype(int))[::3]
     yield "luminance_clipped", full.assign(luminance=full.luminance.clip(2, 220))[::3]
@@ -273,7 +360,15 @@ def messy_files():
 
 
 if __name__ == "__main__":
-    kinds = detection_files, mark_files, grading_files, psychometric_files, display_files
+    kinds = (
+        odd_detection_files,
+        odd_grading_files,
+        detection_files,
+        mark_files,
+        grading_files,
+        psychometric_files,
+        display_files,
+    )
     for name, content in (file for files in (*kinds, messy_files) for file in files()):
         (path := FOLDER / f"{name}.csv").parent.mkdir(parents=True, exist_ok=True)
         if not isinstance(content, str):

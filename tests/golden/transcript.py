@@ -27,7 +27,7 @@ from matplotlib.figure import Figure
 import readerlab
 from readerlab.cli import main
 
-RELATIVE, ABSOLUTE = 1e-6, 1e-9
+RELATIVE, ABSOLUTE = 1e-5, 1e-8  # iterative fits end a few millionths apart on other processors
 HEAD_ROWS = 3
 REPORT = "report.html"
 
@@ -70,7 +70,8 @@ def transcript(command):
             text = text.replace(sentence, f"<{name}>")
         lines += [f"-- {title}", *_tidy(text)] if text else []
     for path in sorted(set(Path().rglob("*")) - before):
-        lines += [f"-- file {path.as_posix()}", *_file_lines(path)] if path.is_file() else []
+        if path.is_file() and not re.search(r"/(images/|\.|study\.sqlite)", path.as_posix()):
+            lines += [f"-- file {path.as_posix()}", *_file_lines(path)]
     return [_masked(line) for line in lines]
 
 
@@ -270,15 +271,16 @@ def difference(old, new, most=24):
     new, shown = settled(old, new), []
     for kind, i, i_end, j, j_end in difflib.SequenceMatcher(None, old, new, False).get_opcodes():
         if kind != "equal":
-            places = [line for line in old[:i] if line.startswith(("-- ", "table ", "# ", "$ "))]
+            places = [line for line in old[:i] if line.startswith(("-- ", "table ", "# "))]
             place = f"in {places[-1] if places else 'the start'}"
             gone, come = old[i:i_end], new[j:j_end]
             start = _shortly_before_change(*gone, *come) if len(gone) == len(come) == 1 else 0
-            shown += [place] * (place not in shown)
+            command = [line for line in old[: i + 1] if line.startswith("$ ")][-1:]
+            shown += [line for line in (*command, place) if line not in shown]
             for sign, lines in (("-", gone), ("+", come)):
                 shown += [f"  {sign} {'…' * bool(start)}{x[start : start + 240]}" for x in lines]
     more = [f"and {len(shown) - most} more lines"] * (len(shown) > most)
-    return "\n".join([new[0], "- recorded, + now", *shown[:most], *more])
+    return "\n".join(["- recorded, + now", *shown[:most], *more])
 
 
 def _shortly_before_change(old, new):
