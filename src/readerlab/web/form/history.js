@@ -2,7 +2,6 @@
 
 /** @template State Anything that JSON can hold. */
 export class History {
-  /** @type {string[]} */
   #states;
   #place = 0;
 
@@ -15,21 +14,15 @@ export class History {
     return this.#place > 0;
   }
 
-  /**
-   * @param {State} state
-   * @param {boolean} isSameStep As when a slider is still being dragged.
-   */
-  record(state, isSameStep) {
+  /** @param {State} state */
+  record(state, isSameStep = false) {
     const text = JSON.stringify(state);
     if (text === this.#states[this.#place]) return;
     if (!isSameStep || !this.canUndo) this.#place += 1;
     this.#states.splice(this.#place, Infinity, text);
   }
 
-  /**
-   * @param {-1 | 1} way
-   * @returns {State | null} Null where the history ends.
-   */
+  /** @type {(way: -1 | 1) => State | null} Null where the history ends. */
   step(way) {
     if (!this.#states[this.#place + way]) return null;
     this.#place += way;

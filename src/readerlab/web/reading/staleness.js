@@ -7,7 +7,7 @@ const EVERY_MS = 1000;
 
 /**
  * @param {import("../shared/connection.js").Connection} server
- * @param {{ token: string, revision?: number }} shown
+ * @param {Wire.Shown} shown
  * @param {AbortSignal} signal Ends the watch.
  * @param {(refusal: Refusal) => void} onStale
  */

@@ -1,10 +1,12 @@
 // The line that says what became of the last answer. It is written afresh from the facts at each change.
 
+import { find } from "../shared/dom.js";
+
 const WORDS = { none: "", sending: "Saving…", saved: "Last answer saved." };
 
 export class Status {
-  #line = document.getElementById("saving");
-  /** @type {keyof WORDS} */
+  #line = find("#saving");
+  /** @type {keyof typeof WORDS} */
   #answer = "none";
   /** @type {Map<string, string>} */
   #troubles = new Map();
@@ -13,7 +15,7 @@ export class Status {
     return this.#answer === "sending";
   }
 
-  /** @param {keyof WORDS} fate */
+  /** @param {keyof typeof WORDS} fate */
   setAnswer(fate) {
     this.#answer = fate;
     this.#write();

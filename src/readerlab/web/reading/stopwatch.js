@@ -1,11 +1,12 @@
 // Active reading time: it runs only while the case is on a visible, uncovered page.
 
-import { isAsking } from "../shared/dom.js";
+import { isAsking } from "../shared/dialog.js";
 
 const REPORT_MS = 1000; // the most that a crash of the browser can lose
 
 export class Stopwatch {
   #seconds = 0;
+  /** @type {number | null} */
   #since = null;
   #isCovered = false;
   /** @type {((seconds: number) => void) | null} Null while the watch is stopped. */
@@ -40,11 +41,11 @@ export class Stopwatch {
   }
 
   #read() {
-    const [now, wasRunning] = [performance.now(), this.#since !== null];
-    if (wasRunning) this.#seconds += (now - this.#since) / 1000;
+    const [now, since] = [performance.now(), this.#since];
+    if (since !== null) this.#seconds += (now - since) / 1000;
     this.#since = this.#report && !this.#isCovered && !document.hidden && !isAsking() ? now : null;
     const seconds = Math.round(this.#seconds * 1000) / 1000;
-    if (wasRunning) this.#report(seconds);
+    if (since !== null) this.#report?.(seconds);
     return seconds;
   }
 }

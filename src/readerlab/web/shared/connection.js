@@ -1,6 +1,6 @@
 // Requests to the study's server. The secret goes in a header, so that no log or cache holds it.
 
-import { pause } from "./dom.js";
+import { pause } from "./basics.js";
 
 // Of silence, not of the whole request. It doubles after each stall, for a server that is slow to begin.
 const PATIENCE_MS = 15000;
@@ -9,28 +9,29 @@ const RETRY_MS = 1500;
 const ONE_PIECE_BYTES = 16384; // no line that works at all needs longer than our patience for these
 const TYPES = { int16: Int16Array, uint16: Uint16Array, float32: Float32Array, uint8: Uint8Array, rgb: Uint8Array };
 
+export const NO_ANSWER = "The server does not answer.";
+
 /** @typedef {{ signal?: AbortSignal, patience?: number, onFlow?: () => void }} Terms */
 
 // The server understood and said no, so asking again would not help.
 export class Refusal extends Error {
+  /** @param {number} status @param {string} message */
   constructor(status, message) {
     super(message);
     this.status = status;
   }
 }
 
-class Stall extends Error {}
+// Its message, if it has one, is the server's own.
+class Outage extends Error {}
+class Stall extends Outage {}
 
-/**
- * @param {Response} response
- * @returns {AsyncGenerator<Uint8Array>}
- */
-async function* partsOf(response) {
-  if (Number(response.headers.get("Content-Length") ?? Infinity) <= ONE_PIECE_BYTES) {
-    yield new Uint8Array(await response.arrayBuffer());
-    return;
-  }
-  for (let stream = response.body.getReader(), part; !(part = await stream.read()).done; ) yield part.value;
+/** @type {(response: Response, take: (part: Uint8Array) => void) => Promise<void>} */
+async function readParts(response, take) {
+  const isSmall = Number(response.headers.get("Content-Length") ?? Infinity) <= ONE_PIECE_BYTES;
+  if (isSmall || !response.body) return take(new Uint8Array(await response.arrayBuffer()));
+  const stream = response.body.getReader();
+  for (let part = await stream.read(); !part.done; part = await stream.read()) take(part.value);
 }
 
 export class Connection {
@@ -57,27 +58,29 @@ export class Connection {
     signal?.throwIfAborted();
     const stop = new AbortController();
     signal?.addEventListener("abort", () => stop.abort());
+    /** @type {ReturnType<typeof setTimeout> | undefined} */
     let timer;
     const waitAnew = () => {
       clearTimeout(timer);
       timer = setTimeout(() => stop.abort(new Stall()), patience);
     };
     const headers = { Authorization: `Bearer ${encodeURIComponent(this.secret)}`, "Content-Type": "application/json" };
-    const body = JSON.stringify(content, (_, value) => value?.toWellFormed?.() ?? value);
+    const body = JSON.stringify(content, (_, value) => (typeof value === "string" && value.toWellFormed?.()) || value);
+    const method = body ? "POST" : "GET";
     try {
       waitAnew();
-      const response = await fetch(`api/${path}`, { method: body ? "POST" : "GET", headers, body, cache: "no-store", signal: stop.signal });
+      const response = await fetch(`api/${path}`, { method, headers, body, cache: "no-store", signal: stop.signal });
       waitAnew();
       if (!response.ok) {
         const { message } = await response.json().catch(() => ({}));
         if (response.status < 500 && message) throw new Refusal(response.status, message);
-        throw Object.assign(new Error(), { explanation: message });
+        throw new Outage(message);
       }
-      for await (const part of partsOf(response)) {
+      await readParts(response, (part) => {
         waitAnew();
         onFlow?.();
         take(part);
-      }
+      });
     } catch (error) {
       const cause = stop.signal.reason instanceof Stall ? stop.signal.reason : error;
       stop.abort();
@@ -89,9 +92,7 @@ export class Connection {
 
   /**
    * One try.
-   * @param {string} path
-   * @param {object} [content]
-   * @param {Terms} [terms]
+   * @type {<At extends keyof Wire.Replies>(path: At, content?: object, terms?: Terms) => Promise<Wire.Replies[At]>}
    */
   async call(path, content, terms = {}) {
     const decoder = new TextDecoder();
@@ -102,20 +103,13 @@ export class Connection {
 
   /**
    * Through outages, restarts and a full disk, until the server says yes or no.
-   * @param {string} path
-   * @param {object} [content]
+   * @type {<At extends keyof Wire.Replies>(path: At, content?: object) => Promise<Wire.Replies[At]>}
    */
   insist(path, content) {
     return this.#retry(path, (terms) => this.call(path, content, terms));
   }
 
-  /**
-   * @template Result
-   * @param {string} path
-   * @param {(terms: Terms) => Promise<Result>} attempt
-   * @param {AbortSignal} [signal]
-   * @returns {Promise<Result>}
-   */
+  /** @type {<T>(path: string, attempt: (terms: Terms) => Promise<T>, signal?: AbortSignal) => Promise<T>} */
   async #retry(path, attempt, signal) {
     const clearTrouble = () => this.#troubles.delete(path) && this.onTroubles(this.#troubles);
     signal?.addEventListener("abort", clearTrouble);
@@ -126,25 +120,33 @@ export class Connection {
         if (error instanceof Refusal) clearTrouble();
         if (error instanceof Refusal || signal?.aborted) throw error;
         if (error instanceof Stall) patience = Math.min(2 * patience, MOST_PATIENCE_MS);
-        this.onTroubles(this.#troubles.set(path, error.explanation ?? "The server does not answer."));
+        this.onTroubles(this.#troubles.set(path, (error instanceof Outage && error.message) || NO_ANSWER));
       }
     }
   }
 
-  // A panel's values. `progress` gets the share that has arrived.
-  pixels(token, index, panel, signal, progress = () => {}) {
-    const length = panel.slices * panel.rows * panel.columns * (panel.type === "rgb" ? 3 : 1);
-    const values = new TYPES[panel.type](length);
+  /**
+   * The values of one panel.
+   * @param {Wire.Layout} layout
+   * @param {number} index
+   * @param {AbortSignal} [signal]
+   * @param {(share: number) => void} [onProgress]
+   */
+  async pixels({ token, panels }, index, signal, onProgress) {
+    const { slices, rows, columns, type } = panels[index];
+    const values = new TYPES[type](slices * rows * columns * (type === "rgb" ? 3 : 1));
     const [bytes, path] = [new Uint8Array(values.buffer), `pixels/${token}/${index}`];
-    return this.#retry(path, async (terms) => {
+    /** @param {Terms} terms */
+    const attempt = async (terms) => {
       let filled = 0;
       await this.#transfer(path, undefined, terms, (part) => {
         bytes.set(part, filled);
         filled += part.length;
-        progress(filled / bytes.length);
+        onProgress?.(filled / bytes.length);
       });
-      if (filled !== bytes.length) throw new Error();
-      return values;
-    }, signal);
+      if (filled !== bytes.length) throw new Outage();
+    };
+    await this.#retry(path, attempt, signal);
+    return values;
   }
 }

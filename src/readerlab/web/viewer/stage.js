@@ -1,51 +1,88 @@
 // The canvas: draws a view, and turns the mouse and keys into changes of it.
 
-import { clamp, fitCanvas, onScreenChange } from "../shared/dom.js";
-import { isPlainClick } from "../reading/hand.js";
+/** @import { Overlay } from "./overlays.js" */
+/** @import { Picture } from "./picture.js" */
+import { clamp } from "../shared/basics.js";
+import { isPlainClick } from "../shared/hand.js";
+import { canvas, clearCanvas, context, fitCanvas, onScreenChange } from "./canvas.js";
 import { drawOverlays } from "./overlays.js";
+import { View } from "./view.js";
 
 const CLICK_PIXELS = 12; // a hand may slip this far in a click that places a mark
 const SAME_SPOT_PIXELS = 8;
 const NOTCH = 40; // of a wheel; a touchpad sends many smaller steps
-const WAYS = { ArrowLeft: [1, 0], ArrowRight: [-1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
-const CROSSHAIR_WAYS = { j: [-1, 0], l: [1, 0], i: [0, -1], k: [0, 1] };
+/** @type {Record<string, [across: number, down: number]>} */
+const PANS = { ArrowLeft: [40, 0], ArrowRight: [-40, 0], ArrowUp: [0, 40], ArrowDown: [0, -40] };
+/** @type {Record<string, [across: number, down: number]>} */
+const AIMS = { j: [-1, 0], l: [1, 0], i: [0, -1], k: [0, 1] };
+/** @type {Record<string, number>} */
 const SCROLLS = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10 };
+/** @type {Record<string, [level: number, width: number]>} */
 const WINDOWING = { w: [-0.04, 0], s: [0.04, 0], a: [0, -0.08], d: [0, 0.08] };
 const ONCE_A_PRESS = [..."tf hevm"]; // held down, these would flicker or make marks
 
+/**
+ * The part of each picture that is in sight, and where it goes.
+ * @param {View} view @param {Picture[]} pictures
+ */
+function rendered(view, pictures) {
+  return pictures.flatMap((picture, index) => {
+    const area = view.area(index);
+    return area
+      ? { ...area, image: picture.render(view.slices[index], area, view.place(index), view.window(index)) }
+      : [];
+  });
+}
+
 export class Stage {
-  view = null;
+  /** @type {() => Overlay[]} */
   spots = () => [];
-  #canvas = document.querySelector("canvas");
-  #context = this.#canvas.getContext("2d", { alpha: false });
+  /** @type {Picture[]} */
+  #pictures = [];
+  /** @type {View | null} */
+  #view = null;
+  /** @type {Wire.Place | null} */
+  #crosshair = null;
   #isDue = false;
   #hidesOverlays = false;
-  #crosshair = null;
-  #cine = null;
+  #cine = 0;
   #wheeled = 0;
 
+  /**
+   * @param {Wire.ImageSetup} setup
+   * @param {(place: Wire.Place, isOnTopOf: (other: Wire.Place) => boolean) => void} onMark
+   */
   constructor(setup, onMark) {
-    Object.assign(this, { setup, onMark });
+    this.setup = setup;
+    this.onMark = onMark;
     onScreenChange(() => this.redraw());
-    this.#canvas.oncontextmenu = () => false;
-    this.#canvas.onmousedown = (event) => event.preventDefault(); // the question keeps the focus
-    this.#canvas.onpointerdown = (event) => this.view && this.#drag(event);
-    this.#canvas.addEventListener("wheel", (event) => this.view && this.#wheel(event), { passive: false });
+    canvas.onmousedown = (event) => event.preventDefault(); // the question keeps the focus
+    canvas.onpointerdown = (event) => this.#view && this.#drag(this.#view, event);
+    canvas.addEventListener("wheel", (event) => this.#view && this.#wheel(this.#view, event), { passive: false });
   }
 
-  show(view) {
+  /** @param {Picture[]} pictures */
+  #viewOf(pictures) {
+    const panels = pictures.map((picture) => picture.panel);
+    return new View(panels, this.setup.start === "actual pixels");
+  }
+
+  /** @param {Picture[]} pictures */
+  show(pictures) {
     this.#stopCine();
-    this.view = view;
+    this.#pictures = pictures;
+    this.#view = pictures.length ? this.#viewOf(pictures) : null;
     this.#crosshair = null;
     this.#wheeled = 0;
     this.#hidesOverlays = false;
     this.#draw();
   }
 
-  // Does the slow part of drawing ahead of time.
-  prepare(view) {
-    view.layOut(fitCanvas(this.#canvas));
-    view.panels.forEach((_, index) => view.render(index));
+  /** @param {Picture[]} pictures The slow part of drawing them is done ahead of time. */
+  prepare(pictures) {
+    const view = this.#viewOf(pictures);
+    view.layOut(fitCanvas());
+    rendered(view, pictures);
   }
 
   redraw() {
@@ -55,35 +92,35 @@ export class Stage {
 
   #draw() {
     this.#isDue = false;
-    const size = fitCanvas(this.#canvas);
-    this.#context.fillStyle = "#000";
-    this.#context.fillRect(0, 0, this.#canvas.width, this.#canvas.height);
-    if (!this.view) return;
-    this.view.layOut(size);
-    for (const part of this.view.panels.map((_, index) => this.view.render(index))) {
-      if (part) this.#context.putImageData(part.image, part.x, part.y);
-    }
-    if (!this.#hidesOverlays) drawOverlays(this.#context, this.view, this.spots(), this.#crosshair, this.setup);
+    const size = clearCanvas("#000");
+    if (!this.#view) return;
+    this.#view.layOut(size);
+    for (const { image, x, y } of rendered(this.#view, this.#pictures)) context.putImageData(image, x, y);
+    if (!this.#hidesOverlays) drawOverlays(this.#view, this.spots(), this.#crosshair, this.setup);
   }
 
+  /** @param {{ panel: number, slice: number }} place */
   reveal({ panel, slice }) {
-    if (this.view) this.view.active = panel;
-    this.view?.goTo(panel, Math.round(slice) - 1);
+    if (this.#view) this.#view.active = panel;
+    this.#view?.goTo(panel, Math.round(slice) - 1);
     this.redraw();
   }
 
+  /** @param {string} tool */
   #has(tool) {
     return this.setup.tools.includes(tool);
   }
 
-  #pointedAt(event) {
-    const spot = this.view.toImage(event.offsetX * devicePixelRatio, event.offsetY * devicePixelRatio);
-    if (spot) this.view.active = spot.panel;
+  /** @param {View} view @param {MouseEvent} event */
+  #pointedAt(view, event) {
+    const spot = view.toImage(event.offsetX * devicePixelRatio, event.offsetY * devicePixelRatio);
+    if (spot) view.active = spot.panel;
     return spot;
   }
 
-  #drag(start) {
-    const [canvas, view, spot] = [this.#canvas, this.view, this.#pointedAt(start)];
+  /** @param {View} view @param {PointerEvent} start */
+  #drag(view, start) {
+    const spot = this.#pointedAt(view, start);
     let [last, isClick] = [start, Boolean(this.setup.marks) && isPlainClick(start)];
     canvas.setPointerCapture(start.pointerId);
     canvas.onpointermove = (event) => {
@@ -99,12 +136,15 @@ export class Stage {
     canvas.onlostpointercapture = () => (canvas.onpointermove = canvas.onpointerup = null);
   }
 
+  /** @param {ReturnType<View["toImage"]>} spot */
   #mark(spot) {
-    if (!spot?.isOnImage || !this.view) return;
+    const view = this.#view;
+    if (!spot?.isOnImage || !view) return;
     const { isOnImage, ...place } = spot;
-    const [x, y] = this.view.toScreen(place);
+    const [x, y] = view.toScreen(place);
+    /** @param {Wire.Place} other */
     const isOnTopOf = (other) => {
-      const [otherX, otherY] = this.view.toScreen(other);
+      const [otherX, otherY] = view.toScreen(other);
       const isNear = Math.hypot(x - otherX, y - otherY) < SAME_SPOT_PIXELS * devicePixelRatio;
       return isNear && other.panel === place.panel && other.slice === place.slice;
     };
@@ -113,67 +153,73 @@ export class Stage {
     this.redraw();
   }
 
-  #wheel(event) {
+  /** @param {View} view @param {WheelEvent} event */
+  #wheel(view, event) {
     event.preventDefault();
-    this.#pointedAt(event);
+    this.#pointedAt(view, event);
     this.#wheeled += event.deltaMode ? NOTCH * event.deltaY : event.deltaY;
     if (Math.abs(this.#wheeled) < NOTCH) return;
     const way = Math.sign(this.#wheeled);
     this.#wheeled = 0;
-    if (!event.ctrlKey && this.view.panels[this.view.leader].slices > 1) this.view.scroll(way);
-    else if (this.#has("zoom")) this.view.magnify(2 ** (-way / 4));
+    if (!event.ctrlKey && view.panels[view.leader].slices > 1) view.scroll(way);
+    else if (this.#has("zoom")) view.magnify(2 ** (-way / 4));
     this.redraw();
   }
 
-  // Returns whether the key was one of the stage's.
+  /** @type {(key: string, event: KeyboardEvent) => boolean} Whether it was one of the stage's. */
   press(key, { shiftKey, repeat }) {
-    const action = this.view && this.#action(key, shiftKey);
+    const action = this.#view && this.#action(this.#view, key, shiftKey);
     if (!action) return false;
     if (!(repeat && ONCE_A_PRESS.includes(key))) action();
     this.redraw();
     return true;
   }
 
-  #action(key, isShifted) {
-    const view = this.view;
-    const [windows, zooms] = [this.#has("window"), this.#has("zoom")];
-    if (isShifted && WAYS[key]) return zooms && (() => view.move(...WAYS[key].map((way) => 40 * way)));
+  /** @param {View} view @param {string} key @param {boolean} isShifted */
+  #action(view, key, isShifted) {
+    const [windows, zooms, marks] = [this.#has("window"), this.#has("zoom"), this.setup.marks];
+    if (isShifted && PANS[key]) return zooms && (() => view.move(...PANS[key]));
     if (SCROLLS[key]) return () => view.scroll(SCROLLS[key]);
     if (WINDOWING[key]) return windows && (() => view.adjustWindow(...WINDOWING[key]));
-    if (CROSSHAIR_WAYS[key]) return this.setup.marks && (() => this.#aim(CROSSHAIR_WAYS[key], isShifted ? 2 : 16));
+    if (AIMS[key]) return marks && (() => this.#aim(view, AIMS[key], isShifted ? 2 : 16));
     return {
       t: windows && (() => view.nextPreset()),
       "+": zooms && (() => view.magnify(2 ** 0.5)),
       "=": zooms && (() => view.magnify(2 ** 0.5)),
       "-": zooms && (() => view.magnify(2 ** -0.5)),
       f: zooms && (() => view.toggleActual()),
-      " ": this.#has("cine") && (() => (this.#cine ? this.#stopCine() : this.#startCine())),
+      " ": this.#has("cine") && (() => (this.#cine ? this.#stopCine() : this.#startCine(view))),
       r: () => view.reset(),
       h: () => (this.#hidesOverlays = !this.#hidesOverlays),
       e: () => (view.isSolo = !view.isSolo),
       v: () => (view.active = (view.active + 1) % view.panels.length),
-      m: this.setup.marks && (() => (this.#crosshair ? this.#mark(this.#aim([0, 0], 0)) : this.#aim([0, 0], 0))),
+      m: marks && (() => (this.#crosshair ? this.#mark(this.#aim(view)) : this.#aim(view))),
     }[key];
   }
 
-  #aim([across, down], step) {
-    const cell = this.view.cells[this.view.active];
-    const isHere = this.#crosshair?.panel === this.view.active;
-    const [x, y] = isHere ? this.view.toScreen(this.#crosshair) : [cell.x + cell.width / 2, cell.y + cell.height / 2];
-    const within = (value, start, length) => clamp(value, start, start + length - 1);
-    this.#crosshair = this.view.toImage(within(x + across * step, cell.x, cell.width), within(y + down * step, cell.y, cell.height));
-    return this.#crosshair;
+  /** @param {View} view */
+  #aim(view, [across, down] = [0, 0], step = 0) {
+    const cell = view.cells[view.active];
+    const middle = [cell.x + cell.width / 2, cell.y + cell.height / 2];
+    const [x, y] = this.#crosshair?.panel === view.active ? view.toScreen(this.#crosshair) : middle;
+    const spot = view.toImage(
+      clamp(x + across * step, cell.x, cell.x + cell.width - 1),
+      clamp(y + down * step, cell.y, cell.y + cell.height - 1),
+    );
+    this.#crosshair = spot;
+    return spot;
   }
 
-  #startCine() {
+  /** @param {View} view */
+  #startCine(view) {
     this.#cine = setInterval(() => {
-      this.view.scroll(1, true);
+      view.scroll(1, true);
       this.redraw();
-    }, this.view.panels[this.view.leader].frame_ms ?? 100);
+    }, view.panels[view.leader].frame_ms ?? 100);
   }
 
   #stopCine() {
     clearInterval(this.#cine);
-    this.#cine = null;
+    this.#cine = 0;
   }
 }

@@ -1,0 +1,39 @@
+// From values to grey levels.
+
+const STEPS = 255 * 32;
+
+/** @param {number} grey Becomes the four bytes of a canvas pixel. */
+export const opaque = (grey) => 0xff000000 | (grey * 0x010101);
+
+/**
+ * Canvas pixels at equal steps from the window's low end to its high end.
+ * @type {(curve: number[], isInverted: boolean) => Uint32Array}
+ */
+export function greyTable(curve, isInverted) {
+  const points = curve.length ? curve : [0, 1];
+  const between = Math.ceil(STEPS / (points.length - 1)); // so that each point of the curve is a step
+  return new Uint32Array(between * (points.length - 1) + 1).map((_, index) => {
+    const place = index / between;
+    const below = Math.min(Math.floor(place), points.length - 2);
+    const share = points[below] + (place - below) * (points[below + 1] - points[below]);
+    return opaque(Math.round(255 * (isInverted ? 1 - share : share)));
+  });
+}
+
+/** @type {(pixels: Uint32Array, plane: Float32Array, table: Uint32Array, low: number, high: number) => void} */
+export function paint(pixels, plane, table, low, high) {
+  const last = table.length - 1;
+  const gain = last / Math.max(high - low, 1e-30);
+  for (let index = 0; index < plane.length; index++) {
+    const step = (plane[index] - low) * gain + 0.5;
+    pixels[index] = table[step <= 0 ? 0 : step >= last ? last : step | 0];
+  }
+}
+
+/** @type {(window: Wire.Window, isWhole: boolean) => string} */
+export function widthAndLevel({ low, high }, isWhole) {
+  const extra = isWhole ? 1 : 0; // DICOM counts whole values from end to end
+  const numbers = [high - low + extra, (low + high + extra) / 2];
+  const [width, level] = numbers.map((value) => (isWhole ? Math.round(value) : Number(value.toPrecision(3))));
+  return `W ${width}  L ${level}`;
+}
