@@ -14,18 +14,19 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.grading import effects, overall, ratios
-from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
-from readerlab.analysis.grading.run import prepare
-from readerlab.analysis.grading.selection import select
-from readerlab.errors import AnalysisError
+from readerlab.analysis.vgr import effects, overall, ratios
+from readerlab.analysis.vgr.models import FittedModel, ReaderCaseModel, fit_model
+from readerlab.analysis.vgr.options import GradingOptions
+from readerlab.analysis.vgr.run import prepare
+from readerlab.analysis.vgr.selection import select
+from readerlab.core.errors import AnalysisError
 from readerlab.numerics.workers import Workers
-from readerlab.options import GradingOptions, ReadOptions
 from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs, thinned
 from readerlab.ratings.layouts.pairs import recognise_layout
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 from graded import Graded, crossed, doses, two
 
 SEED = 2010

@@ -12,7 +12,7 @@ import numpy as np
 import readerlab
 from readerlab.planning.models.roe_metz import simulate_roc
 
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
 from scatter import outcome
 
 SEEDS = range(300_000, 302_000)

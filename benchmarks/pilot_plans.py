@@ -12,11 +12,11 @@ import numpy as np
 
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.plan import Plan
+from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.calculators import ByFormula
 from readerlab.planning.power.formula import Formula
 from readerlab.planning.scenarios.assumptions import stated_scenario
 from readerlab.planning.scenarios.pilots import open_scenario
-from readerlab.planning_options import PowerOptions
 
 SEED, N_PILOTS, MOST_CASES = 2011, 300, 5000
 # The truth, the study's readers, and the pilots.

@@ -8,10 +8,10 @@ import argparse
 
 import readerlab
 from readerlab.numerics.workers import Workers
+from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.sizing import plan_of
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.assumptions import stated_scenario
-from readerlab.planning_options import PowerOptions
 
 DESIGNS = ("crossed", "split-plot", "doctor-patient", "hybrid")
 AUC = {"effect": 0.06, "effect_sd": 0.02}

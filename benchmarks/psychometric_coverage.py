@@ -15,7 +15,7 @@ import pandas as pd
 import readerlab
 from readerlab.imaging.observers import model_observer
 from readerlab.imaging.stimuli import Stimuli, Stimulus
-from readerlab.numerics.staircase import Staircase, constant_levels
+from readerlab.numerics.psychometric.staircase import Staircase, constant_levels
 from readerlab.planning.models.psychometric import (
     ProportionalObserver,
     SimulatedObserver,

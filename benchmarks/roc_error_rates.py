@@ -11,11 +11,12 @@ from itertools import product
 import numpy as np
 
 from readerlab.analysis.detection.averages import Averages
-from readerlab.analysis.detection.study import open_study
+from readerlab.analysis.detection.inputs import open_study
 from readerlab.analysis.mrmc import selection
+from readerlab.analysis.mrmc.options import MrmcOptions
 from readerlab.numerics.workers import Workers
-from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
 
 SEED = 2006

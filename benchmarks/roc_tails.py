@@ -12,12 +12,13 @@ import numpy as np
 from scipy import special
 
 from readerlab.analysis.detection.averages import Averages
-from readerlab.analysis.detection.study import open_study
+from readerlab.analysis.detection.inputs import open_study
+from readerlab.analysis.mrmc.options import MrmcOptions
 from readerlab.analysis.mrmc.selection import chosen_method
 from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.workers import Workers
-from readerlab.options import MrmcOptions, ReadOptions
 from readerlab.planning.models.roe_metz import RoeMetz, dealt
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
 
 SEED = 1998

@@ -17,13 +17,14 @@ import pandas as pd
 from timing import Job, is_installed, ours, peer, peer_command, whole_process
 
 import readerlab
-from readerlab.analysis.grading.effects import compare, main_families
-from readerlab.analysis.grading.models import fit_model
-from readerlab.analysis.grading.run import prepare
-from readerlab.options import GradingOptions, ReadOptions
+from readerlab.analysis.vgr.effects import compare, main_families
+from readerlab.analysis.vgr.models import fit_model
+from readerlab.analysis.vgr.options import GradingOptions
+from readerlab.analysis.vgr.run import prepare
 from readerlab.planning.models.grading import simulate_grading
 from readerlab.planning.models.roe_metz import simulate_roc
 from readerlab.ratings.layouts.pairs import recognise_layout
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
 
 PATIENCE = 2  # a further peer is stopped when it has taken this many times the fastest so far

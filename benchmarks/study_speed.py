@@ -20,7 +20,7 @@ from timing import peak_megabytes
 from readerlab import study
 from readerlab.server.client import Client
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
+sys.path.append(str(Path(__file__).parents[1] / "tests" / "helpers"))
 import studies
 
 SPAWN = multiprocessing.get_context("spawn")

@@ -1,13 +1,21 @@
 """Analyse medical-imaging reader studies. `readerlab COMMAND FILE` is `readerlab.COMMAND(file)`."""
 
 from readerlab import study
-from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
-from readerlab.api.planning import power, simulate
-from readerlab.api.psychophysics import display, patterns, psychometric
-from readerlab.api.study_setup import demo
-from readerlab.doubts import UnclearError
-from readerlab.errors import AnalysisError, OptionError, RatingsError, ReaderlabError, StudyError
-from readerlab.version import __version__
+from readerlab.commands import analyses
+from readerlab.commands.analyses import *  # noqa: F403 (so that a new analysis is named there alone)
+from readerlab.commands.converting import convert
+from readerlab.commands.displays import display, patterns
+from readerlab.commands.planning import power, simulate
+from readerlab.commands.steps.setup import demo
+from readerlab.core.doubts import UnclearError
+from readerlab.core.errors import (
+    AnalysisError,
+    OptionError,
+    RatingsError,
+    ReaderlabError,
+    StudyError,
+)
+from readerlab.core.version import __version__
 
 __all__ = [
     "AnalysisError",
@@ -17,18 +25,13 @@ __all__ = [
     "StudyError",
     "UnclearError",
     "__version__",
-    "agreement",
-    "analyze",
     "convert",
     "demo",
     "display",
-    "mrmc",
     "patterns",
     "power",
-    "psychometric",
-    "roc",
     "simulate",
     "study",
-    "vgc",
-    "vgr",
 ]
+__all__ += analyses.__all__
+del analyses

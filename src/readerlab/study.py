@@ -3,9 +3,16 @@
 `study import` is `import_images`. Nothing heavy is loaded until a step is called.
 """
 
-from readerlab.api.study_readers import add_reader, lock, new_link, serve, waive_washout, withdraw
-from readerlab.api.study_records import backup, display, export, restore, status
-from readerlab.api.study_setup import (
+from readerlab.commands.steps.readers import (
+    add_reader,
+    lock,
+    new_link,
+    serve,
+    waive_washout,
+    withdraw,
+)
+from readerlab.commands.steps.records import backup, display, export, restore, status
+from readerlab.commands.steps.setup import (
     amend,
     check,
     discard_answers,

@@ -6,7 +6,7 @@ import tomllib
 import numpy as np
 import pandas as pd
 import pytest
-from support import as_marks, assert_same_tables, doubts, offers
+from support import as_marks, assert_same_tables, doubts, offers, refuses
 
 import readerlab
 from readerlab import OptionError, RatingsError, UnclearError
@@ -31,7 +31,7 @@ def test_detection_scores_with_no_truth_are_never_graded_unasked(roc, spoil):
 
 
 def test_a_pilot_with_no_truth_is_not_planned_as_grading(roc):
-    with pytest.raises(UnclearError, match="--outcome grading"):
+    with refuses(UnclearError, match="--outcome grading"):
         readerlab.power(roc.drop(columns="truth"), effect=2, n_readers=5)
 
 
@@ -76,7 +76,7 @@ def test_readers_under_an_unknown_heading_are_no_conditions(grades, command):
     table = grades.replace({"reader": {"R1": "1", "R2": "2", "R3": "3"}}).rename(
         columns={"reader": "Zork"}
     )
-    with pytest.raises(UnclearError, match="--reader Zork"):
+    with refuses(UnclearError, match="--reader Zork"):
         getattr(readerlab, command)(table)
     named = grades.rename(columns={"reader": "Zork"})
     assert_same_tables(readerlab.vgr(named), readerlab.vgr(grades), names=["comparisons"])
@@ -161,7 +161,7 @@ def test_all_doubts_come_at_once_and_their_options_run(roc, folder, capsys):
 def test_a_draft_can_be_finished_by_hand(grades, save, tmp_path):
     path = save(grades.assign(reader=grades["reader"].str[1:]).rename(columns={"reader": "Zork"}))
     doubts(path, save_mapping=tmp_path / "draft.toml")
-    with pytest.raises(OptionError, match=r"draft\.toml is a draft.*'Zork'"):
+    with refuses(OptionError, match=r"draft\.toml is a draft.*'Zork'"):
         readerlab.analyze(path, mapping=tmp_path / "draft.toml")
     mapping = tomllib.loads((tmp_path / "draft.toml").read_text())
     mapping["roles"]["reader"], mapping["doubts"] = "Zork", []
@@ -178,7 +178,7 @@ def test_a_mapping_is_followed_to_the_letter(grades, save):
     }
     assert "2 readers (FBP and IR)" in readerlab.analyze(path, mapping=swapped).reading[0]
     save(text + text.splitlines()[1].replace("P01", "P99") + "\n")
-    with pytest.raises(RatingsError, match="skips row 98, which should start with 'Mean'"):
+    with refuses(RatingsError, match="skips row 98, which should start with 'Mean'"):
         readerlab.analyze(path, mapping=first.mapping)
 
 
@@ -197,13 +197,13 @@ def test_a_mapping_is_followed_to_the_letter(grades, save):
 )
 def test_mistakes_in_a_mapping(grades, save, change, options, message):
     mapping = readerlab.vgc(path := save(grades)).mapping | change
-    with pytest.raises(readerlab.ReaderlabError, match=message):
+    with refuses(readerlab.ReaderlabError, match=message):
         readerlab.vgc(path, mapping=mapping, **options)
 
 
 def test_a_mapping_is_never_overwritten(grades, tmp_path):
     (tmp_path / "m.toml").write_text("mine")
-    with pytest.raises(OptionError, match="exists"):
+    with refuses(OptionError, match="exists"):
         readerlab.vgc(grades, save_mapping=tmp_path / "m.toml")
 
 
@@ -238,6 +238,6 @@ def test_a_denial_of_an_unknown_word_is_asked_about(roc):
 def test_a_truth_that_marks_the_healthy_is_not_reversed(roc, folder):
     truth = roc.assign(Benign=1 - roc["truth"])[["case", "Benign"]].drop_duplicates()
     source = folder({"a.csv": roc.drop(columns="truth"), "truth.csv": truth})
-    with pytest.raises(RatingsError, match=r"headed 'Benign'.*--diseased"):
+    with refuses(RatingsError, match=r"headed 'Benign'.*--diseased"):
         readerlab.analyze(source)
     assert_same_tables(readerlab.analyze(source, diseased=0), readerlab.mrmc(roc))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scatter import converted
-from support import assert_same_comparisons, assert_same_tables, near, note, offers
+from support import assert_same_comparisons, assert_same_tables, near, note, offers, refuses
 
 import readerlab
 from readerlab import RatingsError
@@ -149,7 +149,7 @@ def test_grades_with_words(grades, save, tmp_path):
     words = grades["score"].map({1: "1 - poor", 2: "2 (fair)", 3: "3: OK", 4: "4", 5: "5. top"})
     path = save(grades.assign(score=words.mask(grades.index == 5, "0 - not assessable")))
     assert "'3: OK' as 3" in note(assert_same_comparisons(path, grades.drop(index=5)), "grades")
-    with pytest.raises(RatingsError, match="'3 or 4'"):
+    with refuses(RatingsError, match="'3 or 4'"):
         readerlab.vgr(save(grades.assign(score=words.mask(grades.index == 5, "3 or 4"))))
 
 
@@ -185,9 +185,7 @@ def test_readings_with_no_truth_are_named(roc, folder):
     source = folder(
         {"ratings.csv": roc.drop(columns="truth"), "truth.csv": truth.drop("P03").reset_index()}
     )
-    with pytest.raises(
-        readerlab.UnclearError, match=r"(?s)P03 and P05.*12 readings.*--ignore unmatched"
-    ):
+    with refuses(readerlab.UnclearError, match=r"(?s)P03 and P05.*12 readings.*--ignore unmatched"):
         readerlab.analyze(source)
     result = assert_same_comparisons(
         source, roc[~roc["case"].isin(["P03", "P05"])], ignore="unmatched"
@@ -199,7 +197,7 @@ def test_readings_with_no_truth_are_named(roc, folder):
 def test_a_key_that_contradicts_itself(roc, folder):
     truth = roc[["case", "truth"]].drop_duplicates()
     truth = pd.concat([truth, truth[:1].assign(truth=1)])
-    with pytest.raises(RatingsError, match=r"truth\.csv, rows 2 and 28: P01 has both '0' and '1'"):
+    with refuses(RatingsError, match=r"truth\.csv, rows 2 and 28: P01 has both '0' and '1'"):
         readerlab.analyze(folder({"ratings.csv": roc.drop(columns="truth"), "truth.csv": truth}))
 
 
@@ -216,7 +214,7 @@ def test_rows_are_matched_only_if_they_are_as_many(grades, folder):
     wide = across(grades, "modality")
     files = {f"{name}.csv": own[["FBP", "IR"]] for name, own in wide.groupby("reader")}
     assert "order of the rows" in assert_same_comparisons(folder(files), grades).reading[0]
-    with pytest.raises(RatingsError, match=r"R1\.csv has 16 and R2\.csv has 15"):
+    with refuses(RatingsError, match=r"R1\.csv has 16 and R2\.csv has 15"):
         readerlab.analyze(folder({"R2.csv": files["R2.csv"][1:]}))
 
 
@@ -311,7 +309,7 @@ def test_a_finding_may_be_called_lesion(roc):
 
 def test_numbers_under_the_same_numbers_stay_two_labels(save):
     path = save("reader,1,,2,\n,1,2,1,2\nR1,3,4,2,5\nR2,1,2,2,3\n")
-    with pytest.raises(RatingsError, match="'heading1'"):
+    with refuses(RatingsError, match="'heading1'"):
         readerlab.analyze(path, header="1,2")
 
 

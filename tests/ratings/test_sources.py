@@ -5,7 +5,7 @@ import json
 
 import pandas as pd
 import pytest
-from support import assert_same_tables, note
+from support import assert_same_tables, note, refuses
 
 import readerlab
 from readerlab import RatingsError, study
@@ -77,10 +77,10 @@ def test_other_files_are_named_and_litter_is_not(per_reader, folder, roc):
 )
 def test_a_readers_broken_file_stops_the_run(per_reader, folder, roc, content):
     folder({"R4.csv": content})
-    with pytest.raises(RatingsError, match=r"R4\.csv.*--ignore"):
+    with refuses(RatingsError, match=r"R4\.csv.*--ignore"):
         readerlab.analyze(per_reader)
     assert_same_tables(readerlab.analyze(per_reader, ignore="R4.csv"), readerlab.mrmc(roc))
-    with pytest.raises(RatingsError, match="no column, sheet, file or label named 'R5'"):
+    with refuses(RatingsError, match="no column, sheet, file or label named 'R5'"):
         readerlab.analyze(per_reader, ignore="R4,R5")
 
 
@@ -88,19 +88,19 @@ def test_a_mistake_is_placed_in_its_own_file(per_reader):
     lines = (per_reader / "R2.csv").read_text().splitlines()
     lines[4] += "?"
     (per_reader / "R2.csv").write_text("\n".join(lines))
-    with pytest.raises(RatingsError, match=r"^R2\.csv, row 5: the score"):
+    with refuses(RatingsError, match=r"^R2\.csv, row 5: the score"):
         readerlab.analyze(per_reader)
 
 
 def test_too_many_files_are_refused_unread(per_reader, monkeypatch):
     monkeypatch.setattr(limits, "MAX_TABLES", 3)
     monkeypatch.setattr("readerlab.ratings.sources.files.read_bytes", None)
-    with pytest.raises(RatingsError, match="the limit is 3"):
+    with refuses(RatingsError, match="the limit is 3"):
         readerlab.analyze(per_reader)
 
 
 def test_too_deep_a_folder_is_refused(folder, roc):
-    with pytest.raises(RatingsError, match="levels of folders, and the limit is 8"):
+    with refuses(RatingsError, match="levels of folders, and the limit is 8"):
         readerlab.analyze(folder({"a/" * 9 + "ratings.csv": roc}))
 
 
@@ -110,9 +110,9 @@ def test_the_encoding_is_said_and_can_be_named(roc, save):
     result = readerlab.mrmc(path, encoding="cp1252")
     assert "Hélène" in result.reading[0]
     assert "encoding" not in result.reading[0]
-    with pytest.raises(RatingsError, match="not in the encoding utf-8"):
+    with refuses(RatingsError, match="not in the encoding utf-8"):
         readerlab.mrmc(path, encoding="utf-8")
-    with pytest.raises(readerlab.OptionError, match="--encoding cannot be 'hex'"):
+    with refuses(readerlab.OptionError, match="--encoding cannot be 'hex'"):
         readerlab.mrmc(path, encoding="hex")
 
 
@@ -126,9 +126,9 @@ def test_full_width_digits_are_digits(roc, save):
 def test_a_nul_byte_is_placed(roc, save):
     lines = roc.to_csv(index=False).splitlines()
     lines[6] += "\0"
-    with pytest.raises(RatingsError, match=r"ratings\.csv, row 7: there is a NUL byte"):
+    with refuses(RatingsError, match=r"ratings\.csv, row 7: there is a NUL byte"):
         readerlab.analyze(save("\n".join(lines)))
-    with pytest.raises(RatingsError, match="NUL"):
+    with refuses(RatingsError, match="NUL"):
         readerlab.analyze("ratings\0.csv")
 
 
@@ -138,7 +138,7 @@ def test_a_decimal_comma_before_an_empty_last_column(roc, save, last, rows):
     lines = roc.assign(**{last: ""}).to_csv(index=False).splitlines()
     for row in rows:
         lines[row] = lines[row].removesuffix(",") + ",5,"
-    with pytest.raises(RatingsError, match=rf"row {rows[0] + 1}: .*(decimal comma|no heading)"):
+    with refuses(RatingsError, match=rf"row {rows[0] + 1}: .*(decimal comma|no heading)"):
         readerlab.mrmc(save("\n".join(lines)))
 
 

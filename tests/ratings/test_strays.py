@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from support import assert_same_comparisons, assert_same_tables, doubts, offers
+from support import assert_same_comparisons, assert_same_tables, doubts, offers, refuses
 
 import readerlab
 
@@ -131,7 +131,7 @@ def test_a_truth_among_columns_of_calls_is_no_condition(roc):
 def test_a_key_does_not_stand_in_for_unreadable_ratings(roc, folder):
     rows = roc[["reader", "case", "score", "score"]].to_csv(index=False, header=False)
     key = roc.drop_duplicates("case")[["case", "truth"]].set_axis(["zork", "blip"], axis=1)
-    with pytest.raises(readerlab.RatingsError, match="more than one column headed 'c'"):
+    with refuses(readerlab.RatingsError, match="more than one column headed 'c'"):
         readerlab.analyze(folder({"x.csv": "a,b,c,c\n" + rows, "y.csv": key}))
 
 

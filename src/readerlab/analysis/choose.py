@@ -1,70 +1,56 @@
 """Read the ratings and hand them to the analysis that was named, or that the columns call for."""
 
 import re
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from importlib import import_module
-from typing import Any, TypeVar
+from itertools import chain
 
-from readerlab.doubts import Doubt, UnclearError
-from readerlab.errors import OptionError
-from readerlab.options import (
-    COMMAND_OPTIONS,
-    Options,
-    ReadOptions,
-    flag,
-    split_names,
-)
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import holds_numbers
+from readerlab.core.doubts import Doubt, UnclearError
+from readerlab.core.errors import OptionError
+from readerlab.core.kinds import Purpose
+from readerlab.core.mentions import mention
+from readerlab.core.options import ANALYSES, Given, declared, split_names
+from readerlab.core.phrases import listed, quoted
+from readerlab.core.result import Result
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.purpose import Answers, called_for
-from readerlab.ratings.inquiry import Purpose, Request
+from readerlab.ratings.inquiry import Request
 from readerlab.ratings.layouts.pairs import pair_columns
 from readerlab.ratings.layouts.wide import words_of
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
-from readerlab.ratings.roles import answer_columns, name_key
+from readerlab.ratings.sheets.cells import holds_numbers
+from readerlab.ratings.sheets.roles import answer_columns, name_key
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
-from readerlab.result import Result
-
-Kind = TypeVar("Kind", bound=Options)
-_PURPOSES: dict[str, Purpose] = {
-    "mrmc": "detection",
-    "roc": "detection",
-    "agreement": "agreement",
-    "vgr": "grading",
-    "vgc": "grading",
-    "psychometric": "trials",
-}
 
 
-def run_analysis(analysis: str | None, source: Source, given: Mapping[str, Any]) -> Result:
-    known = _names(ReadOptions).union(*(_names(kind) for kind in COMMAND_OPTIONS.values()))
-    if unknown := set(given) - known:
+def run_analysis(analysis: str | None, source: Source, given: Given) -> Result:
+    if unknown := set(given).difference(*map(option_names, ANALYSES)):
         raise OptionError(f"There is no option {listed(map(quoted, sorted(unknown)), 'or')}.")
     reason = ""
     if analysis is None and given.get("formula") is not None:
         analysis = "vgr"
         reason = "Visual grading regression (vgr) was picked, because a formula was given."
     elif analysis is None and given.get("metric"):
-        analysis, reason = "mrmc", "MRMC analysis (mrmc) was picked, because of --metric."
-    ratings = read_with(source, given, _PURPOSES[analysis] if analysis else "any")
+        analysis = "mrmc"
+        reason = f"MRMC analysis (mrmc) was picked, because of {mention('metric')}."
+    reading = ReadOptions.of(given)
+    ratings = read_with(source, reading, given, ANALYSES[analysis].purpose if analysis else "any")
     if analysis is None:
-        analysis, reason = pick(ratings, given)
-    if analysis == "psychometric":
+        analysis, reason = pick(ratings, reading, given)
+    if ANALYSES[analysis].purpose == "trials":
         ratings = _as_trials(ratings)
     if reason:
         ratings = ratings.noting("analysis_picked", reason)
     if ratings.sheet.lesions:
         require_taking_marks(analysis)
-    kind, package = COMMAND_OPTIONS[analysis], "grading" if analysis == "vgr" else analysis
     if foreign := set(given) - option_names(analysis):
-        flags = listed(map(flag, sorted(foreign)), "or")
-        raise OptionError(f"{reason} That analysis does not take {flags}.")
+        named = listed(map(mention, sorted(foreign)), "or")
+        raise OptionError(f"{reason} That analysis does not take {named}.")
     # Imported when it is run, so that one analysis does not wait for another's libraries.
-    run = getattr(import_module(f"readerlab.analysis.{package}.run"), f"run_{analysis}")
-    return run(ratings, options_of(kind, given))
+    run = import_module(f"readerlab.analysis.{analysis}.run").run
+    return run(ratings, ANALYSES[analysis].of(given))
 
 
 def require_taking_marks(analysis: str) -> None:
@@ -75,31 +61,26 @@ def require_taking_marks(analysis: str) -> None:
         )
 
 
-def options_of(kind: type[Kind], given: Mapping[str, Any]) -> Kind:
-    return kind(**{name: given[name] for name in _names(kind) & set(given)})
-
-
 def option_names(analysis: str) -> set[str]:
-    return _names(ReadOptions) | _names(COMMAND_OPTIONS[analysis])
+    return {*declared(ReadOptions), *declared(ANALYSES[analysis])}
 
 
-def _names(kind: type[Options]) -> set[str]:
-    return {field.name for field in fields(kind)}
-
-
-def read_with(source: Source, given: Mapping[str, Any], purpose: Purpose) -> Ratings:
-    options, request = options_of(ReadOptions, given), _request(given, purpose)
-    if given.get("formula") is None:
+def read_with(
+    source: Source, options: ReadOptions, asked: Given, purpose: Purpose, is_pilot: bool = False
+) -> Ratings:
+    """`asked` are the analysis's options, of which some name columns that must be kept."""
+    request = _request(options, asked, purpose, is_pilot)
+    if asked.get("formula") is None:
         return read_ratings(source, options, request)
-    from readerlab.analysis.grading.formula import parse_formula
+    from readerlab.analysis.vgr.formula import parse_formula
 
-    formula = parse_formula(given["formula"])
+    formula = parse_formula(asked["formula"])
     # 'score' on the left stands for the score column, whatever its heading.
     response = formula.response
     if response and response.casefold() != "score" and not (options.wide or options.mapping):
         if (options.score or response).casefold() != response.casefold():
             raise OptionError(
-                f"--score names {quoted(options.score)} but the formula starts with "
+                f"{mention('score')} names {quoted(options.score)} but the formula starts with "
                 f"{quoted(response)}. Name the score column once."
             )
         options = replace(options, score=response)
@@ -108,17 +89,17 @@ def read_with(source: Source, given: Mapping[str, Any], purpose: Purpose) -> Rat
     )
 
 
-def _request(given: Mapping[str, Any], purpose: Purpose) -> Request:
-    naming = ("cluster", "subgroup", "nominal", "scale_effects", "random")
-    groups = (re.split("[:|]", item) for name in naming for item in split_names(given.get(name)))
+def _request(options: ReadOptions, asked: Given, purpose: Purpose, is_pilot: bool) -> Request:
+    every = {name: each for kind in ANALYSES.values() for name, each in declared(kind).items()}
+    items = (split_names(asked.get(name)) for name in every if every[name].about.names_groups)
     return Request(
         purpose,
-        conditions=split_names(given.get("dose")),
-        groups=[name for names in groups for name in names],
-        diseased=split_names(given.get("diseased")),
-        is_pilot="outcome" in given,
-        names_truth=bool(given.get("truth") or given.get("mapping")),
-        level=given.get("level_column") or "level",
+        conditions=split_names(asked.get("dose")),
+        groups=[name for item in chain(*items) for name in re.split("[:|]", item)],
+        diseased=split_names(asked.get("diseased")),
+        is_pilot=is_pilot,
+        names_truth=bool(options.truth or options.mapping),
+        level=asked.get("level_column") or "level",
     )
 
 
@@ -138,7 +119,9 @@ def holds_trials(ratings: Ratings, level_column: str | None) -> bool:
     return are_counts or (has_answers and varies)
 
 
-def pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
+def pick(
+    ratings: Ratings, options: ReadOptions, given: Given, is_pilot: bool = False
+) -> tuple[str, str]:
     """The analysis that the ratings call for, and why."""
     if ratings.sheet.lesions:
         return (
@@ -164,6 +147,6 @@ def pick(ratings: Ratings, given: Mapping[str, Any]) -> tuple[str, str]:
         or bool(pair_columns(ratings.sheet, ratings.other_columns)),
         paths=ratings.paths,
     )
-    if isinstance(found := called_for(answers, _request(given, "any")), Doubt):
+    if isinstance(found := called_for(answers, _request(options, given, "any", is_pilot)), Doubt):
         raise UnclearError(ratings.source, [found], ratings.plain_mapping)
     return found

@@ -7,24 +7,17 @@ from collections.abc import Sequence
 
 from cyclopts import App, CycloptsError
 
-from readerlab.api.commands import agreement, analyze, convert, mrmc, roc, vgc, vgr
-from readerlab.api.planning import power, simulate
-from readerlab.api.psychophysics import display, patterns, psychometric
-from readerlab.api.study_setup import demo
-from readerlab.cli.commands import Analysis, as_command
-from readerlab.cli.study import as_step, study_commands
-from readerlab.errors import ReaderlabError
-from readerlab.version import __version__
+from readerlab.cli.commands import for_terminal
+from readerlab.commands.declaring import COMMANDS
+from readerlab.core.errors import ReaderlabError
+from readerlab.core.mentions import in_terminal
+from readerlab.core.version import __version__
 
 USER_CAN_FIX = 2
 INTERRUPTED = 130
-_COMMANDS: tuple[Analysis, ...] = (
-    *(analyze, mrmc, roc, agreement, vgr, vgc, psychometric),
-    *(power, simulate, display, patterns, convert),
-)
 
 
-def _app(first_word: str) -> App:
+def _app(words: Sequence[str]) -> App:
     """With only the command that was asked for, if that is one, as each takes time to build."""
     app = App(
         name="readerlab",
@@ -34,16 +27,15 @@ def _app(first_word: str) -> App:
         suppress_keyboard_interrupt=False,
         result_action="return_value",
     )
-    asked = [command for command in _COMMANDS if command.__name__ == first_word]
-    for command in asked or _COMMANDS:
-        app.command(
-            as_command(
-                command, [agreement, psychometric, mrmc, vgr] if command is analyze else [command]
-            )
-        )
-    if not asked:
-        app.command(as_step(demo))
-        app.command(study_commands())
+    study = App(
+        name="study", help="Make a study, show its images to readers, and keep their answers."
+    )
+    app.command(study)
+    asked = COMMANDS.keys() & {" ".join(words[:1]), " ".join(words[:2])}
+    for place, name in enumerate(asked or COMMANDS):
+        parent, _, own = name.rpartition(" ")
+        call = for_terminal(COMMANDS[name])
+        study.command(call, name=own, sort_key=place) if parent else app.command(call, name=own)
     return app
 
 
@@ -54,7 +46,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # a Windows pipe may lack a label's letters
     try:
-        _app("".join(arguments[:1]))(arguments, exit_on_error=False)
+        _app(arguments)(arguments, exit_on_error=False)
     except CycloptsError:
         return USER_CAN_FIX
     except KeyboardInterrupt:
@@ -62,7 +54,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
     except BrokenPipeError:
         return 1
-    except (ReaderlabError, OSError) as error:
+    except ReaderlabError as error:
+        print(f"Error: {error.problem.worded(in_terminal)}", file=sys.stderr)
+        return USER_CAN_FIX
+    except OSError as error:
         print(f"Error: {error}", file=sys.stderr)
         return USER_CAN_FIX
     except MemoryError:

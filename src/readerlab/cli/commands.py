@@ -1,131 +1,101 @@
-"""A library function as a command, so that the two cannot drift apart."""
+"""A declared command as cyclopts takes it, and its answer on the terminal."""
 
 import inspect
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import TYPE_CHECKING, Annotated, Any
 
-from cyclopts import Group, Parameter
+import cyclopts
 
-from readerlab import options, planning_options
-from readerlab.api.option_help import HELP, help_for
-from readerlab.api.planning_help import PLANNING_HELP
-from readerlab.errors import OptionError
-from readerlab.phrases import when
+from readerlab.analysis.options import CaseOptions
+from readerlab.commands.declaring import Command
+from readerlab.core import options
+from readerlab.core.errors import OptionError
+from readerlab.core.mentions import in_terminal
+from readerlab.core.options import INPUT, OUTPUT, Given, Option, declared
+from readerlab.core.phrases import when
 
 if TYPE_CHECKING:
+    from readerlab.core.result import Note
     from readerlab.report.saving import Report
-    from readerlab.result import Note
 
-Analysis = Callable[..., "Report | tuple[Note, ...]"]
-
-_GROUPS = {title: Group(title, sort_key=place) for place, title in enumerate(HELP)}
-AS_JSON = Annotated[bool, Parameter(negative=(), help="Print JSON and nothing else.")]
-_GROUPS |= {
-    title: Group(title, sort_key=place / 10) for place, title in enumerate(PLANNING_HELP, 1)
-}
-_CHOICES_AND_NUMBERS = {
-    **vars(options),
-    **vars(planning_options),
-    "float": float,
-    "int": int,
-    "bool": bool,
-}
+_FILE_NAMES = {"source": "FILE", "target": "NEW_FILE"}
+_JSON = Option(
+    inspect.Parameter("json", inspect.Parameter.KEYWORD_ONLY, default=False, annotation=bool),
+    options.About("Print JSON and nothing else.", OUTPUT),
+)
 
 
-def as_command(function: Analysis, options_of: Sequence[Analysis]) -> Callable[..., None]:
-    """The command takes every option of `options_of`, and passes on those that were typed."""
+def for_terminal(command: Command) -> Callable[..., None]:
+    def call(*paths: str, json: bool = False, **typed: Any) -> None:
+        typed |= {n: ",".join(v) for n, v in typed.items() if command.options[n].about.may_repeat}
+        answer = command.run(_with_sources_gathered(paths, command), typed, in_terminal)
+        if command.gives_report:
+            print(answer.to_json()) if json else _show(answer, command, typed)
+        elif answer is not None:
+            _show_notes(answer, paths[-1])
 
-    def command(*paths: str, json: bool = False, **typed: Any) -> None:
-        if "ignore" in typed:
-            typed["ignore"] = ",".join(typed["ignore"])
-        result = function(*_with_sources_gathered(paths, function), **typed)
-        if isinstance(result, tuple):
-            _show_notes(result, paths[-1])
-        else:
-            show(result, typed, json)
-
-    declared = {p.name: p for f in options_of for p in inspect.signature(f).parameters.values()}
-    parameters = [
-        declared[name].replace(annotation=_annotation(declared[name], _GROUPS[title], text))
-        for title, group in help_for(function.__name__).items()
-        for name, text in group.items()
-        if name in declared
-    ]
-    own = inspect.signature(command).parameters["json"]
-    if "report" in declared:
-        parameters.append(
-            own.replace(annotation=Annotated[AS_JSON, Parameter(group=_GROUPS["Output"])])
-        )
-    parameters = [
-        p if p.kind is p.KEYWORD_ONLY else p.replace(kind=p.POSITIONAL_ONLY) for p in parameters
-    ]
-    if "source" in declared:  # any number of files; a new file's name is the last
+    # What all analyses have comes after what is particular to this one.
+    offered = sorted(command.options.values(), key=lambda each: each.name in declared(CaseOptions))
+    parameters = [_parameter(each) for each in [*offered, *[_JSON] * command.gives_report]]
+    if _takes_many_files(command):  # a new file's name is then the last of them
         parameters = [
-            p.replace(kind=p.VAR_POSITIONAL, default=p.empty) if p.name == "source" else p
-            for p in parameters
-            if p.kind is p.KEYWORD_ONLY or p.name == "source"
+            each for each in parameters if each.name != "target" or each.kind is each.KEYWORD_ONLY
         ]
-    command.__name__ = function.__name__
-    command.__doc__ = (function.__doc__ or "").partition("\n")[0]
-    command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    command.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
-    return command
+    call.__doc__ = command.summary
+    call.__annotations__ = {each.name: each.annotation for each in parameters}
+    call.__signature__ = inspect.Signature(parameters)  # type: ignore[attr-defined]
+    return call
 
 
-def _with_sources_gathered(paths: Sequence[str], function: Analysis) -> list[Any]:
+def _takes_many_files(command: Command) -> bool:
+    return next(iter(command.options)) == "source"
+
+
+@cache
+def _heading(group: options.Group) -> cyclopts.Group:
+    return cyclopts.Group(group.title, sort_key=group.place)
+
+
+def _parameter(option: Option) -> inspect.Parameter:
+    own, about = option.parameter, option.about
+    is_file = about.group is INPUT
+    settings = cyclopts.Parameter(
+        name=_FILE_NAMES[option.name] if is_file else None,
+        help=option.help(in_terminal),
+        group=_heading(about.group),
+        negative=(),
+        allow_leading_hyphen=about.may_be_negative,
+    )
+    if is_file and option.name == "source":
+        annotation: Any = Annotated[str, settings]
+        return own.replace(annotation=annotation, kind=own.VAR_POSITIONAL, default=own.empty)
+    kind = list[str] if about.may_repeat else option.kind
+    annotation = Annotated[kind | None if own.default is None else kind, settings]
+    is_named = own.kind is own.KEYWORD_ONLY
+    return own.replace(annotation=annotation, kind=own.kind if is_named else own.POSITIONAL_ONLY)
+
+
+def _with_sources_gathered(paths: Sequence[str], command: Command) -> tuple[Any, ...]:
     """Several files are one source. A new file's name comes last."""
-    own = inspect.signature(function).parameters
-    if "source" not in own:
-        return list(paths)
-    is_written = "target" in own and own["target"].kind is not inspect.Parameter.KEYWORD_ONLY
+    if not _takes_many_files(command):
+        return tuple(paths)
+    is_written = "target" in command.options and command.options["target"].about.group is INPUT
     sources, targets = (paths[:-1], paths[-1:]) if is_written else (paths, ())
-    if not sources and own["source"].default is not None:
+    if not sources and command.options["source"].parameter.default is not None:
         then = when(is_written, ", and then the new file's name")
         raise OptionError(f"Give the ratings as a file, several files or a folder{then}.")
-    return [*([list(sources)] if len(sources) > 1 else sources), *targets]
+    return *([list(sources)] if len(sources) > 1 else sources), *targets
 
 
 def _show_notes(notes: "tuple[Note, ...]", written: str) -> None:
-    from readerlab.result import other_notes, reading_lines
+    from readerlab.core.result import other_notes, reading_lines
 
     said = (f"{'Caution' if n.caution else 'Note'}: {n.message}" for n in other_notes(notes))
     print(*reading_lines(notes), *said, f"Written: {written}", sep="\n")
 
 
-def option_type(parameter: inspect.Parameter) -> Any:
-    """Lists and paths are typed as text; choices and numbers keep their type."""
-    name = parameter.annotation.removesuffix(" | None")
-    if parameter.name == "ignore":  # each doubt may offer one
-        return list[str] | None
-    if parameter.name == "source":
-        return str
-    kind = (
-        str
-        if name in {"Names", "Fractions", "Place", "SavedMapping"}
-        else _CHOICES_AND_NUMBERS.get(name, str)
-    )
-    return kind | None if parameter.default is None else kind
-
-
-def _annotation(parameter: inspect.Parameter, group: Group, text: str) -> Any:
-    paths = (
-        {} if parameter.kind is parameter.KEYWORD_ONLY else {"source": "FILE", "target": "NEW_FILE"}
-    )
-    settings = Parameter(
-        name=paths.get(parameter.name),
-        help=text,
-        group=group,
-        negative=(),
-        allow_leading_hyphen=parameter.name
-        in {"scale", "missing", "reference", "threshold", "bins", "recode"},
-    )
-    return Annotated[option_type(parameter), settings]
-
-
-def show(result: "Report", typed: dict[str, Any], as_json: bool, hints: bool = True) -> None:
-    if as_json:
-        print(result.to_json())
-        return
+def _show(result: "Report", command: Command, typed: Given) -> None:
     from rich.console import Console
     from rich.text import Text
 
@@ -135,9 +105,9 @@ def show(result: "Report", typed: dict[str, Any], as_json: bool, hints: bool = T
     terminal.show(result, console)
     written = [
         f"{name.removeprefix('save_').capitalize()}: {typed[name]}"
-        for name in ("report", "figures", "calibration", "save_mapping")
-        if name in typed
+        for name, option in command.options.items()
+        if option.about.group is OUTPUT and name in typed
     ]
     hint = "For figures, all tables and a methods paragraph, add --report report.html (or .docx)."
-    if hints:
+    if "report" in command.options:
         console.print(Text("\n" + ("\n".join(written) or hint)), soft_wrap=True)

@@ -13,7 +13,7 @@ from readerlab.conduct import enrolment, folders, workspaces
 from readerlab.conduct.loading import PLAN_FILES
 from readerlab.conduct.store import database, snapshots, trail
 from readerlab.conduct.store.database import Store
-from readerlab.errors import StudyError
+from readerlab.core.errors import StudyError
 
 SMALL_FILES = (*PLAN_FILES, database.MARKER)
 

@@ -9,8 +9,8 @@ import numpy as np
 from readerlab.conduct.images.library import Image
 from readerlab.conduct.plan import USUAL_WASHOUT_DAYS, ImagePlan
 from readerlab.conduct.protocol.image_study import boxes_on
-from readerlab.phrases import counted, listed, when
-from readerlab.result import Note
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Note
 
 _TELLING = 0.25  # how far from 0.5 a trait's AUC must be
 _BEYOND_CHANCE = 2.6  # standard errors

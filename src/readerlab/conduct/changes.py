@@ -8,8 +8,8 @@ from readerlab.conduct.loading import Plan
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import Response
 from readerlab.conduct.trials.plan import TrialPlan
-from readerlab.phrases import listed
-from readerlab.ratings.cells import cell_text
+from readerlab.core.phrases import listed
+from readerlab.ratings.sheets.cells import cell_text
 
 _FIXED = re.compile(
     r"task|seed|regions|aid\.mode|staircases|conditions\..*"

@@ -7,8 +7,8 @@ from readerlab.conduct.images.library import Image
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.aid import AID, Finding
 from readerlab.conduct.protocol.cases import CASES, LESIONS, Spot
-from readerlab.phrases import counted, listed, quoted
-from readerlab.ratings.labels import first_twins
+from readerlab.core.phrases import counted, listed, quoted
+from readerlab.ratings.sheets.labels import first_twins
 
 MAX_READINGS = 1_000_000
 MAX_VIEWS = 8

@@ -5,7 +5,7 @@ from readerlab.conduct.images import library
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.store import database, snapshots, trail
 from readerlab.conduct.store.database import Store
-from readerlab.phrases import listed
+from readerlab.core.phrases import listed
 
 
 def damage(store: Store, known_hash: str | None = None) -> list[str]:

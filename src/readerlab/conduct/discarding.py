@@ -15,8 +15,8 @@ from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import answers, presentations
 from readerlab.conduct.store.trail import Event
-from readerlab.errors import StudyError
-from readerlab.phrases import counted, listed, typed
+from readerlab.core.errors import StudyError
+from readerlab.core.phrases import counted, listed, typed
 
 FOLDER = "discarded"
 _GUARD = "no_delete_answers"

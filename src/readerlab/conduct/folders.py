@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from readerlab.errors import StudyError
+from readerlab.core.errors import StudyError
 
 OWN_PREFIX = ".readerlab-"  # of files that concern this one folder, and belong in no backup
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import Question
-from readerlab.ratings.roles import name_key
+from readerlab.ratings.sheets.roles import name_key
 
 MARKS = ("reader", "case", "modality", "score", "lesion", "x", "y", "slice", "view")
 

@@ -1,7 +1,7 @@
 """From a study's files to its plan, with every problem named at once."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
@@ -18,10 +18,10 @@ from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.conduct.trials.apparatus import Apparatus, checksums
 from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.conduct.trials.schedule import n_trials
-from readerlab.errors import OptionError, RatingsError, StudyError
-from readerlab.options import COMMAND_OPTIONS
-from readerlab.phrases import counted, listed, when
-from readerlab.result import Note
+from readerlab.core.errors import OptionError, RatingsError, StudyError
+from readerlab.core.options import ANALYSES, declared
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Note
 
 Plan = ImagePlan | TrialPlan
 Content = TypeVar("Content")
@@ -122,12 +122,11 @@ def redraw_contact_sheet(folder: Path) -> Path:
 
 
 def _analysis_problems(plan: Plan) -> Iterator[str]:
-    kind, given = COMMAND_OPTIONS[plan.command], plan.protocol.analysis.options
-    names = {field.name for field in fields(kind)}
-    if unknown := sorted(set(given) - names - {"recode"}):
+    kind, given = ANALYSES[plan.command], plan.protocol.analysis.options
+    if unknown := sorted(set(given) - set(declared(kind)) - {"recode"}):
         yield f"{plan.command} has no option {listed(unknown, 'or')}."
     try:
-        kind(**{name: value for name, value in given.items() if name in names})
+        kind.of(given)
     except OptionError as error:
-        yield str(error)
+        yield error.message
     yield from plan.analysis_misfits()

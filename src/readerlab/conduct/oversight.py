@@ -14,12 +14,12 @@ from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import readers
 from readerlab.conduct.store.trail import ORGANISER, Event
-from readerlab.errors import StudyError
-from readerlab.options import Withdrawn
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import cell_text
-from readerlab.result import Result
-from readerlab.writing import write_file
+from readerlab.core.errors import StudyError
+from readerlab.core.kinds import Withdrawn
+from readerlab.core.phrases import listed, quoted
+from readerlab.core.result import Result
+from readerlab.core.writing import write_file
+from readerlab.ratings.sheets.cells import cell_text
 
 
 def _reader(db: Connection, name: str, may_be_withdrawn: bool = False) -> Row[Any]:

@@ -12,9 +12,9 @@ from readerlab.conduct.protocol.cases import Case, Lesion, Spot
 from readerlab.conduct.protocol.common import Value
 from readerlab.conduct.protocol.image_study import ImageProtocol
 from readerlab.conduct.protocol.questions import Question, Rating
-from readerlab.phrases import counted, listed
-from readerlab.ratings.cells import natural_order
-from readerlab.ratings.roles import is_patient, matching
+from readerlab.core.phrases import counted, listed
+from readerlab.ratings.sheets.cells import natural_order
+from readerlab.ratings.sheets.roles import is_patient, matching
 
 USUAL_WASHOUT_DAYS = 28
 _MAMMOGRAPHY = ("R CC", "L CC", "R MLO", "L MLO")

@@ -18,8 +18,8 @@ from readerlab.conduct.protocol import toml_file
 from readerlab.conduct.store import database, trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.workspaces import new_study_folder
-from readerlab.errors import StoreError, StudyError
-from readerlab.writing import write_file
+from readerlab.core.errors import StoreError, StudyError
+from readerlab.core.writing import write_file
 
 _UNREADABLE = (
     *(zipfile.BadZipFile, zlib.error, sqlite3.Error, DatabaseError),

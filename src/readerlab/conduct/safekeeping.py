@@ -10,7 +10,7 @@ from datetime import datetime, timedelta
 from readerlab.conduct import backup, folders, versions, workspaces
 from readerlab.conduct.store import database, snapshots, trail
 from readerlab.conduct.store.database import Store
-from readerlab.errors import ReaderlabError, StoreError
+from readerlab.core.errors import ReaderlabError, StoreError
 
 INTERVAL = timedelta(minutes=5)
 _LOOK_SECONDS = 5

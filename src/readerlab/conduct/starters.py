@@ -18,10 +18,10 @@ from readerlab.conduct.protocol.aid import AID
 from readerlab.conduct.protocol.cases import CASES, LESIONS
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.workspaces import new_study_folder
+from readerlab.core.kinds import Template
+from readerlab.core.writing import write_file
 from readerlab.imaging import phantoms
-from readerlab.options import Template
-from readerlab.ratings.csv_text import csv_bytes
-from readerlab.writing import write_file
+from readerlab.ratings.sheets.csv_text import csv_bytes
 
 
 @dataclass(frozen=True)

@@ -14,8 +14,8 @@ from readerlab.conduct.protocol.cases import CASES
 from readerlab.conduct.records.progress import progress
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
-from readerlab.phrases import counted, listed, when
-from readerlab.result import Field, Note, Result, Section, TableView, cautions_first
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Field, Note, Result, Section, TableView, cautions_first
 
 
 def summary(

@@ -14,8 +14,8 @@ from readerlab.conduct.schedule import Dealing, deal
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import answers, versions
-from readerlab.errors import StudyError
-from readerlab.phrases import listed, when
+from readerlab.core.errors import StudyError
+from readerlab.core.phrases import listed, when
 
 _PLAN: TypeAdapter[Plan] = TypeAdapter(Plan)
 IF_A_TRY_OUT = (

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from readerlab.conduct.folders import OWN_PREFIX
 from readerlab.conduct.protocol.toml_file import NAME as PROTOCOL
-from readerlab.errors import StudyError
-from readerlab.writing import write_file
+from readerlab.core.errors import StudyError
+from readerlab.core.writing import write_file
 
 _UNFINISHED, _MOVING = f"{OWN_PREFIX}unfinished-", f"{OWN_PREFIX}moving.json"
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 from numpy.random import RandomState
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.signals import FWHM_PER_SD
 from readerlab.imaging.stimulus_settings import Stimulus
 from readerlab.numerics.arrays import FloatArray

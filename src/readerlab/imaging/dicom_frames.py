@@ -10,7 +10,7 @@ import pydicom
 from pydicom import Dataset, pixels, uid
 from pydicom.multival import MultiValue
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.scan import Geometry, Window, check_size, compact
 
 # Where an enhanced multi-frame file keeps what a classic one has at its top level.

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.dicom_frames import Frame, Plane, read_frames
 from readerlab.imaging.scan import Scan, check_size
 

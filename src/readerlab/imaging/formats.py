@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.scan import Geometry, Scan, Window, check_size, compact
 
 SUFFIXES = (".nii.gz", ".nii", ".npy", ".png", ".tif", ".tiff", ".jpg", ".jpeg")

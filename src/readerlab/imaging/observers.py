@@ -5,13 +5,13 @@ from typing import get_args
 
 import numpy as np
 
-from readerlab.errors import OptionError
+from readerlab.core.errors import OptionError
+from readerlab.core.kinds import ObserverName
+from readerlab.core.phrases import listed, quoted
 from readerlab.imaging.backgrounds import GAUSSIAN_KINDS, filtered, frequencies
 from readerlab.imaging.channels import ChannelName, channels_for
 from readerlab.imaging.stimuli import Pixels, Stimuli
 from readerlab.numerics.arrays import FloatArray
-from readerlab.options import ObserverName
-from readerlab.phrases import listed, quoted
 
 _ROUNDING_VARIANCE = 1 / 12  # in pixel values
 _EYE_PEAK, _EYE_RISE = 4.0, 1.3  # cycles per degree; the power of frequency below the peak

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 
 MAX_PIXELS = 500_000_000  # in one scan; a browser holds two at a time
 _MOST_STRETCH = 100

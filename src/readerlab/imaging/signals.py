@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.stimulus_settings import Stimulus
 from readerlab.numerics.arrays import FloatArray
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.random import PCG64, Philox, RandomState
 from numpy.typing import NDArray
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.backgrounds import Backgrounds
 from readerlab.imaging.signals import unit_signal
 from readerlab.imaging.stimulus_settings import Stimulus

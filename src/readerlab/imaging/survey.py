@@ -13,7 +13,7 @@ import numpy as np
 from pydicom import Dataset, uid
 from pydicom.multival import MultiValue
 
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.dicom_frames import Plane, count_frames, plane_of, read_header
 from readerlab.imaging.dicom_series import SAME_PLACE_MM, read_dicom, slice_positions
 from readerlab.imaging.formats import read_plain, suffix_of

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from readerlab.core.kinds import DesignKind
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.options import DesignKind
 
 
 @dataclass(frozen=True)

@@ -19,8 +19,8 @@ from typing import Any, TypeVar
 import joblib
 import numpy as np
 
-from readerlab.errors import OptionError
-from readerlab.phrases import typed
+from readerlab.core.errors import OptionError
+from readerlab.core.phrases import typed
 
 Answer = TypeVar("Answer")
 Task = Callable[[np.random.SeedSequence], Answer]
@@ -152,7 +152,7 @@ def _connected(address: str) -> Iterator[Any]:
 def _require_same_version(client: Any) -> None:
     def version() -> str | None:  # nested, so that it is sent whole to a worker that lacks us
         try:
-            from readerlab.version import __version__
+            from readerlab.core.version import __version__
         except ImportError:
             return None
         return __version__

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from readerlab.numerics.staircase import Staircase
+from readerlab.numerics.psychometric.staircase import Staircase
 from readerlab.planning.models.grading import Effects, Spread, simulate_grading
 from readerlab.planning.models.psychometric import ProportionalObserver, simulate_staircase
 from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc

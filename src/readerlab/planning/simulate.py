@@ -1,34 +1,33 @@
 """The `simulate` command: one study's ratings, as files that say that they are simulated."""
 
-from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.choose import options_of
-from readerlab.errors import OptionError
-from readerlab.phrases import typed
+from readerlab.core.errors import OptionError
+from readerlab.core.phrases import typed
+from readerlab.core.result import Note, cautions_first
+from readerlab.core.writing import new_file, write_file
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.plan import Plan
+from readerlab.planning.options import SimulateOptions
 from readerlab.planning.power import wording
 from readerlab.planning.power.sizing import MAX_SIMULATED_CELLS, n_readings, plan_of, why_impossible
 from readerlab.planning.scenarios.pilots import open_scenario
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
-from readerlab.planning_options import SimulateOptions
-from readerlab.ratings.csv_text import csv_bytes
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.csv_text import csv_bytes
 from readerlab.ratings.sources import Source
-from readerlab.result import Note, cautions_first
-from readerlab.writing import new_file, write_file
 
 MAX_READINGS = 500_000
 
 
-def write_simulated(path: Path, pilot: Source | None, given: Mapping[str, Any]) -> tuple[Note, ...]:
-    options = options_of(SimulateOptions, given)
+def write_simulated(
+    path: Path, pilot: Source | None, reading: ReadOptions, options: SimulateOptions
+) -> tuple[Note, ...]:
     paths = [new_file(path, ".csv")]
-    scenario, _ = open_scenario(pilot, options, given, "simulation")
+    scenario, _ = open_scenario(pilot, options, reading, "simulation")
     if scenario.outcome == "froc":
         paths.append(new_file(path.with_name(f"{path.stem}_lesions.csv")))
     plan = _plan(options, scenario)

@@ -3,15 +3,15 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from readerlab.core.phrases import counted, listed, quoted, when
+from readerlab.core.result import Note
 from readerlab.numerics.arrays import BoolArray
-from readerlab.phrases import counted, listed, quoted, when
 from readerlab.ratings.layouts.keys import Join
 from readerlab.ratings.layouts.stacks import Placed, names_of
 from readerlab.ratings.mapping import ROW, Mapping
-from readerlab.ratings.roles import name_key
+from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.sources.grids import Grids
 from readerlab.ratings.table import Ratings
-from readerlab.result import Note
 
 _COUNTED = {
     "reader": ("reader", "readers"),

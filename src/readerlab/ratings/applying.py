@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from pandas.api.extensions import ExtensionArray
 
-from readerlab.doubts import UnclearError
-from readerlab.errors import RatingsError
+from readerlab.core.doubts import UnclearError
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import counted, listed, quoted
 from readerlab.numerics.codes import combined_codes, one_row_each
-from readerlab.phrases import counted, listed, quoted
 from readerlab.ratings import account
-from readerlab.ratings.cells import distinct_texts, is_among
 from readerlab.ratings.layouts import (
     choices,
     fill_down,
@@ -31,9 +30,10 @@ from readerlab.ratings.layouts.stacks import (
     with_row_numbers,
 )
 from readerlab.ratings.mapping import ROW, Key, Mapping, has_one_column_twice
-from readerlab.ratings.roles import name_key
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import distinct_texts, is_among
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources.grids import Grids
 
 

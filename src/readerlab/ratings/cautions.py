@@ -6,15 +6,15 @@ from dataclasses import replace
 
 import numpy as np
 
+from readerlab.core.phrases import counted, listed, quoted, typed
 from readerlab.numerics.arrays import BoolArray
 from readerlab.numerics.codes import is_constant_within
-from readerlab.numerics.inference import chi_squared_p
-from readerlab.phrases import counted, listed, quoted, typed
-from readerlab.ratings import cells
-from readerlab.ratings.labels import first_twins
-from readerlab.ratings.roles import is_bookkeeping
+from readerlab.numerics.inference.intervals import chi_squared_p
+from readerlab.ratings.sheets import cells
+from readerlab.ratings.sheets.labels import first_twins
+from readerlab.ratings.sheets.roles import is_bookkeeping
+from readerlab.ratings.sheets.words import NO, YES
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.words import NO, YES
 
 _PADDING = re.compile(r" |0(?<![\d.]0)0*(?=\d)|\.0$", re.MULTILINE)
 

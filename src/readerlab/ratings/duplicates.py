@@ -5,14 +5,14 @@ from collections.abc import Mapping
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import counted, listed, quoted, typed
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes
-from readerlab.phrases import counted, listed, quoted, typed
-from readerlab.ratings.cells import cell_text, labels
-from readerlab.ratings.roles import is_bookkeeping
+from readerlab.ratings.sheets.cells import cell_text, labels
+from readerlab.ratings.sheets.roles import is_bookkeeping
+from readerlab.ratings.sheets.vocabulary import have_an_order
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.vocabulary import have_an_order
 
 
 def repeat_numbers(ratings: Ratings, keys: Mapping[str, IntArray], option: str) -> IntArray:

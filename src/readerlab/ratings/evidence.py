@@ -10,14 +10,14 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
+from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import distinct_texts, natural_order, number
-from readerlab.ratings.roles import role_of
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.words import CALLS, denials, graded
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import distinct_texts, natural_order, number
+from readerlab.ratings.sheets.roles import role_of
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.words import CALLS, denials, graded
 
 Origin = Literal["column", "key", "name", "heading", "row"]
 Kind = Literal["empty", "number", "call", "time", "date", "text"]

@@ -1,16 +1,17 @@
 """Which lesion a mark hit, from its coordinates and the lesions' radii or masks."""
 
+from os import PathLike
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray
-from readerlab.phrases import quoted
-from readerlab.ratings.cells import cell_text
-from readerlab.ratings.numbers import column_numbers
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.numbers import column_numbers
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.table import Ratings
 
 NO_LESION = "0"
@@ -91,7 +92,7 @@ def _distance_in_mask(
     from PIL import Image
 
     source = ratings.options.lesions
-    path = (Path() if isinstance(source, pd.DataFrame) else Path(source).parent) / cell_text(
+    path = (Path(source).parent if isinstance(source, str | PathLike) else Path()) / cell_text(
         sheet.cells[column].iloc[row]
     )
     try:

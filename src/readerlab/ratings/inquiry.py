@@ -3,15 +3,14 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Literal
 
-from readerlab.doubts import Choice, Doubt
-from readerlab.options import ReadOptions, split_names
+from readerlab.core.doubts import Choice, Doubt
+from readerlab.core.kinds import Purpose
+from readerlab.core.options import split_names
 from readerlab.ratings.mapping import Role
-from readerlab.ratings.roles import matching, name_key
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.roles import matching, name_key
 
-# 'any' leaves the choice of analysis to the files, and 'table' wants no analysis.
-Purpose = Literal["any", "table", "detection", "grading", "agreement", "trials"]
 OPTION_OF: dict[Role, str] = {
     "reader": "reader",
     "case": "case",

@@ -1,6 +1,6 @@
 """How much is read. Each limit lies well above real use, and is refused before the work."""
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
 
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 2_000

@@ -3,15 +3,15 @@
 from collections.abc import Collection
 from dataclasses import replace
 
-from readerlab.errors import RatingsError
-from readerlab.options import ReadOptions
-from readerlab.phrases import listed, quoted
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings import account
 from readerlab.ratings.layouts.headings import headings
 from readerlab.ratings.layouts.stacks import cut, find_table
 from readerlab.ratings.mapping import Mapping
-from readerlab.ratings.roles import name_key, role_of
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.roles import name_key, role_of
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources import Source
 from readerlab.ratings.sources.grids import open_grids
 

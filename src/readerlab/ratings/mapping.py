@@ -3,7 +3,8 @@
 from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
 from typing import Any, ClassVar, Literal
 
-from readerlab.options import Decimal, ReadOptions, split_names
+from readerlab.core.options import split_names
+from readerlab.ratings.options import Decimal, ReadOptions
 
 Role = Literal[
     "reader",

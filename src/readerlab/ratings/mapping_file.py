@@ -4,8 +4,8 @@ import tomllib
 from os import PathLike, fspath
 from typing import Any
 
-from readerlab.errors import OptionError
-from readerlab.phrases import listed
+from readerlab.core.errors import OptionError
+from readerlab.core.phrases import listed
 from readerlab.ratings.mapping import Mapping
 from readerlab.ratings.sources import files
 

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import counted, listed, quoted
-from readerlab.ratings.cells import cell_text
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import counted, listed, quoted
+from readerlab.core.result import Note
 from readerlab.ratings.hits import NO_LESION, hit_lesions
-from readerlab.ratings.labels import checked_labels
 from readerlab.ratings.limits import MAX_ROWS
-from readerlab.ratings.numbers import column_numbers
-from readerlab.ratings.roles import by_name
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.labels import checked_labels
+from readerlab.ratings.sheets.numbers import column_numbers
+from readerlab.ratings.sheets.roles import by_name
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.table import Ratings
-from readerlab.result import Note
 
 READING = ["reader", "modality", "case"]
 

@@ -2,11 +2,10 @@
 
 from dataclasses import dataclass, replace
 
-from readerlab.doubts import Choice, Doubt, as_list
-from readerlab.errors import RatingsError
-from readerlab.options import ReadOptions, split_names
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, Doubt, as_list
+from readerlab.core.errors import RatingsError
+from readerlab.core.options import split_names
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference import purpose, side_tables, strays, truths
 from readerlab.ratings.inference.design import Design
@@ -29,7 +28,9 @@ from readerlab.ratings.layouts import (
 from readerlab.ratings.layouts.names import split_into_parts
 from readerlab.ratings.layouts.stacks import Stack
 from readerlab.ratings.mapping import ROW, Mapping, Role, Roles
-from readerlab.ratings.roles import is_patient, matching, role_of
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import is_patient, matching, role_of
 from readerlab.ratings.sources.grids import Grids
 
 

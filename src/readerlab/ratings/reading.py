@@ -5,22 +5,23 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 
-from readerlab.doubts import UnclearError
-from readerlab.errors import OptionError, RatingsError
-from readerlab.options import ReadOptions, flag
-from readerlab.phrases import listed, quoted
+from readerlab.core.doubts import UnclearError
+from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings import account, cautions
 from readerlab.ratings.applying import Applied, apply
 from readerlab.ratings.inquiry import Request
-from readerlab.ratings.labels import checked_labels
 from readerlab.ratings.lists import open_list
 from readerlab.ratings.mapping import Mapping, as_plain
 from readerlab.ratings.mapping_file import load_mapping
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.proposing import propose
-from readerlab.ratings.recoding import recoded
-from readerlab.ratings.roles import is_summary
-from readerlab.ratings.scores import Scale, categories_of, parse_scale, read_scores
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.labels import checked_labels
+from readerlab.ratings.sheets.recoding import recoded
+from readerlab.ratings.sheets.roles import is_summary
+from readerlab.ratings.sheets.scores import Scale, categories_of, parse_scale, read_scores
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources import Source
 from readerlab.ratings.sources.grids import Grids, open_grids
 from readerlab.ratings.table import Ratings
@@ -58,7 +59,7 @@ def _given_mapping(options: ReadOptions) -> tuple[Mapping, ReadOptions]:
     given = {each.name for each in fields(options) if getattr(options, each.name) is not None}
     if clashing := given - _BESIDE_A_MAPPING - {"mapping", "lesions"}:
         raise OptionError(
-            f"--mapping says how the files are read, so {listed(map(flag, sorted(clashing)))} "
+            f"--mapping says how the files are read, so {listed(map(mention, sorted(clashing)))} "
             "cannot be used with it. Edit the mapping instead."
         )
     assert options.mapping is not None

@@ -9,17 +9,17 @@ from typing import Any, cast
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import OptionError, RatingsError
+from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray
-from readerlab.options import ReadOptions
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import cells
 from readerlab.ratings import mapping as mappings
-from readerlab.ratings.labels import checked_labels
-from readerlab.ratings.numbers import required_numbers
-from readerlab.ratings.roles import matching
-from readerlab.ratings.scores import Scale
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets import cells
+from readerlab.ratings.sheets.labels import checked_labels
+from readerlab.ratings.sheets.numbers import required_numbers
+from readerlab.ratings.sheets.roles import matching
+from readerlab.ratings.sheets.scores import Scale
+from readerlab.ratings.sheets.sheet import Sheet
 
 _UNMAPPED = mappings.Mapping((), {})
 

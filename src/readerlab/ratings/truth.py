@@ -2,16 +2,16 @@
 
 import numpy as np
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
+from readerlab.core.options import Names, split_names
+from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.options import Names, split_names
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import cell_text, distinct_texts
-from readerlab.ratings.roles import name_key
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import cell_text, distinct_texts
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.sheet import Sheet
+from readerlab.ratings.sheets.words import NO, YES, denials
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.words import NO, YES, denials
 
 _WITHOUT_DISEASE = {name_key(word) for word in NO if len(word) > 4}
 

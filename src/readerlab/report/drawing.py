@@ -17,7 +17,7 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from readerlab.charts import (
+from readerlab.core.charts import (
     Chart,
     CumulativeChart,
     CurveChart,
@@ -25,7 +25,7 @@ from readerlab.charts import (
     IntervalChart,
     ShareChart,
 )
-from readerlab.phrases import significant
+from readerlab.core.phrases import significant
 
 WIDTH = 6.5  # inches
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#000000", "#CC79A7", "#E69F00", "#56B4E9")

@@ -7,7 +7,7 @@ from typing import Any
 import matplotlib
 from matplotlib import font_manager, style
 
-from readerlab.charts import Chart
+from readerlab.core.charts import Chart
 from readerlab.report.drawing import draw
 from readerlab.report.plots import draw_plot
 from readerlab.report.power_drawing import draw_power

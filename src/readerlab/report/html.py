@@ -4,10 +4,10 @@ import base64
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from readerlab.charts import Chart
+from readerlab.core.charts import Chart
+from readerlab.core.result import Result
 from readerlab.report.figures import MEDIA_TYPES, render_chart
 from readerlab.report.tables import as_text, settings_text
-from readerlab.result import Result
 
 _TEMPLATES = Environment(
     loader=PackageLoader("readerlab.report"),

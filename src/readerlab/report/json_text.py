@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.result import Result
+from readerlab.core.result import Result
 
 
 def render_json(result: Result) -> str:

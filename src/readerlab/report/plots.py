@@ -4,7 +4,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from readerlab.charts import PlotChart, Trace
+from readerlab.core.charts import PlotChart, Trace
 from readerlab.report.drawing import (
     COLOURS,
     DASHES,

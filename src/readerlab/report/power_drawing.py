@@ -3,7 +3,7 @@
 from matplotlib import ticker
 from matplotlib.figure import Figure
 
-from readerlab.charts import PowerChart
+from readerlab.core.charts import PowerChart
 from readerlab.report.drawing import COLOURS, DASHES, GREY, WIDTH
 
 

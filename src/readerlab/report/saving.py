@@ -5,21 +5,28 @@ from os import PathLike
 from pathlib import Path
 from typing import Self
 
-from readerlab.errors import OptionError
+from readerlab.core.errors import OptionError
+from readerlab.core.mentions import Wording, worded
+from readerlab.core.result import Result
+from readerlab.core.writing import write_file
 from readerlab.report.json_text import render_json
-from readerlab.result import Result
-from readerlab.writing import write_file
 
 Destination = str | PathLike[str]
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True, repr=False, kw_only=True)
 class Report(Result):
     """What every command returns. Each renderer is loaded when it is first needed."""
 
     @classmethod
-    def of(cls, result: Result) -> Self:
-        return cls(**vars(result))
+    def of(cls, result: Result, wording: Wording) -> Self:
+        """With options and commands named as the caller would type them."""
+        return cls(**result._parts()).changed(
+            conclusion=lambda: worded(result.conclusion, wording),
+            notes=lambda: tuple(note.worded(wording) for note in result.notes),
+            sections=lambda: tuple(section.worded(wording) for section in result.sections),
+            methods=lambda: worded(result.methods, wording),
+        )
 
     def to_json(self) -> str:
         return render_json(self)

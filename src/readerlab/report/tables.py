@@ -6,8 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.phrases import ABSENT, decimal, p_value, significant
-from readerlab.result import Field, Result, TableView
+from readerlab.core.phrases import ABSENT, decimal, p_value, significant
+from readerlab.core.result import Field, Result, TableView
 
 MOST_ROWS = 200
 

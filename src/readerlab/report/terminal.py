@@ -7,8 +7,8 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from readerlab.core.result import Result
 from readerlab.report.tables import TextTable, as_text
-from readerlab.result import Result
 
 _MOST_ROWS = 20
 

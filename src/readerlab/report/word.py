@@ -13,10 +13,10 @@ from docx.shared import Inches, Pt, RGBColor
 from docx.table import _Cell
 from docx.text.paragraph import Paragraph
 
-from readerlab.charts import Chart
+from readerlab.core.charts import Chart
+from readerlab.core.result import Result
 from readerlab.report.figures import render_chart
 from readerlab.report.tables import TextTable, as_text, settings_text
-from readerlab.result import Result
 
 _TEXT_WIDTH = Inches(6.5)
 _TALLEST_FIGURE = Inches(8)

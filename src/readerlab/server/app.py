@@ -14,7 +14,7 @@ from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import ConflictError, NoAccessError, RefusedError
 from readerlab.conduct.store.continuity import SetbackError
 from readerlab.conduct.store.database import BusyError
-from readerlab.errors import ReaderlabError, StoreError
+from readerlab.core.errors import ReaderlabError, StoreError
 from readerlab.report.patterns import patterns_page
 from readerlab.server.routes import organiser_routes, reader_routes
 

@@ -6,7 +6,7 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
 
-from readerlab.errors import StudyError
+from readerlab.core.errors import StudyError
 
 
 class RefusalError(StudyError):

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 import uvicorn
 from fastapi import FastAPI
 
-from readerlab.errors import OptionError
+from readerlab.core.errors import OptionError
 from readerlab.server.app import HEADERS
 
 _STOP_SECONDS = 3

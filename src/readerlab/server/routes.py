@@ -20,7 +20,7 @@ from readerlab.conduct.reading.submission import (
     Submission,
 )
 from readerlab.conduct.records.progress import progress
-from readerlab.options import Withdrawn
+from readerlab.core.kinds import Withdrawn
 
 _IN_ONE_PIECE = 2**22  # bytes; streaming costs a change of thread for each piece
 

@@ -1,21 +1,22 @@
 """The agreement analysis from ratings to result."""
 
-from readerlab.analysis import clusters
-from readerlab.analysis.agreement import presentation, tables
-from readerlab.analysis.agreement.study import AgreementStudy, arrange
-from readerlab.analysis.assemble import assemble
-from readerlab.analysis.comparisons import choose_references, level_pairs, spoken
-from readerlab.analysis.criteria import Part, by_criterion
-from readerlab.analysis.design import describe_design
-from readerlab.analysis.references import cite
-from readerlab.errors import AnalysisError
-from readerlab.options import AgreementOptions
-from readerlab.phrases import quoted, when
+from readerlab.analysis.agreement import sections as presentation
+from readerlab.analysis.agreement import tables
+from readerlab.analysis.agreement.inputs import AgreementStudy, arrange
+from readerlab.analysis.agreement.options import AgreementOptions
+from readerlab.analysis.common import clusters
+from readerlab.analysis.common.assemble import assemble
+from readerlab.analysis.common.design import describe_design
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparisons import choose_references, level_pairs, spoken
+from readerlab.analysis.comparing.criteria import Part, by_criterion
+from readerlab.core.errors import AnalysisError
+from readerlab.core.phrases import quoted, when
+from readerlab.core.result import Result
 from readerlab.ratings.table import Ratings
-from readerlab.result import Result
 
 
-def run_agreement(ratings: Ratings, options: AgreementOptions) -> Result:
+def run(ratings: Ratings, options: AgreementOptions) -> Result:
     ratings, options = clusters.by_patient(ratings, options)
     return by_criterion(
         ratings, lambda part: _analyse(arrange(part, options), options), presentation.of_criteria

@@ -7,17 +7,17 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.agreement.study import AgreementStudy
-from readerlab.analysis.comparisons import comparisons_table
-from readerlab.numerics import one_shot
-from readerlab.numerics.agreement import Agreement, CrossTable
+from readerlab.analysis.agreement.inputs import AgreementStudy
+from readerlab.analysis.agreement.options import AgreementOptions
+from readerlab.analysis.comparing.comparisons import comparisons_table
+from readerlab.numerics.agreement.coefficients import Agreement, CrossTable
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes
-from readerlab.numerics.figures_of_merit import Proportion
-from readerlab.numerics.inference import Estimate, critical_value, holm
-from readerlab.numerics.pooling import Panel, pool
-from readerlab.numerics.readings import Readings
-from readerlab.options import AgreementOptions
+from readerlab.numerics.inference.intervals import Estimate, critical_value, holm
+from readerlab.numerics.inference.pooling import Panel, pool
+from readerlab.numerics.roc import one_shot
+from readerlab.numerics.roc.figures_of_merit import Proportion
+from readerlab.numerics.roc.readings import Readings
 
 ALL = "(all)"
 _MANY_REPEATS = 10

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from readerlab.analysis.detection.study import RocStudy
-from readerlab.errors import OptionError
+from readerlab.analysis.detection.inputs import RocStudy
+from readerlab.core.errors import OptionError
 from readerlab.numerics.arrays import BoolArray, FloatArray
-from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
-from readerlab.numerics.one_shot import least_variance_weights
-from readerlab.numerics.readings import products, ratio
+from readerlab.numerics.roc.figures_of_merit import Figure, Proportion, Wilcoxon
+from readerlab.numerics.roc.one_shot import least_variance_weights
+from readerlab.numerics.roc.readings import products, ratio
 
 Contrast = dict[int, float]  # modality -> its coefficient
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import records, spoken
-from readerlab.analysis.detection.study import RocStudy
-from readerlab.numerics.figures_of_merit import Wilcoxon
-from readerlab.phrases import listed
-from readerlab.result import Note
+from readerlab.analysis.comparing.comparisons import records, spoken
+from readerlab.analysis.detection.inputs import RocStudy
+from readerlab.core.phrases import listed
+from readerlab.core.result import Note
+from readerlab.numerics.roc.figures_of_merit import Wilcoxon
 
 
 def name(label: str) -> str:

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from readerlab.analysis.comparisons import spoken
-from readerlab.analysis.detection.study import RocStudy
-from readerlab.charts import Curve, CurveChart
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.detection.inputs import RocStudy
+from readerlab.core.charts import Curve, CurveChart
+from readerlab.core.phrases import when
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.curves import average_curve
-from readerlab.phrases import when
+from readerlab.numerics.roc.curves import average_curve
 from readerlab.ratings.hits import NO_LESION
 
 _MOST_POINTS = 1000

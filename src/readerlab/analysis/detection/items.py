@@ -6,20 +6,20 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.clusters import cluster_column, require_whole_cases
-from readerlab.errors import AnalysisError, OptionError
+from readerlab.analysis.common.clusters import cluster_column, require_whole_cases
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.phrases import listed, quoted, when
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.options import MrmcOptions
-from readerlab.phrases import listed, quoted, when
 from readerlab.ratings.cautions import noting_unused_columns
-from readerlab.ratings.cells import labels
 from readerlab.ratings.duplicates import first_readings
 from readerlab.ratings.hits import NO_LESION
-from readerlab.ratings.labels import checked_labels
 from readerlab.ratings.marks import READING, Marks, read_marks
-from readerlab.ratings.roles import find_column, role_of
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import labels
+from readerlab.ratings.sheets.labels import checked_labels
+from readerlab.ratings.sheets.roles import find_column, role_of
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.table import Ratings
 from readerlab.ratings.truth import read_truths, read_yes_no
 

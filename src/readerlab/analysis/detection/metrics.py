@@ -7,19 +7,20 @@ from typing import Literal
 
 import numpy as np
 
+from readerlab.analysis.common.references import cite
 from readerlab.analysis.detection.items import localized_column, region_column
-from readerlab.analysis.references import cite
-from readerlab.charts import Band
-from readerlab.errors import OptionError
-from readerlab.numerics.curves import CurveFigure
-from readerlab.numerics.figures_of_merit import Figure, Proportion, Wilcoxon
-from readerlab.numerics.readings import Readings
-from readerlab.numerics.score_limits import AREA, PART_OF_CURVE, PROPORTION, Kind
-from readerlab.options import MrmcOptions, flag
-from readerlab.phrases import listed, quoted, when
-from readerlab.ratings.cells import cell_text, number
-from readerlab.ratings.roles import name_key
-from readerlab.ratings.scores import grade_name
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.core.charts import Band
+from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed, quoted, when
+from readerlab.numerics.inference.score_limits import AREA, PART_OF_CURVE, PROPORTION, Kind
+from readerlab.numerics.roc.curves import CurveFigure
+from readerlab.numerics.roc.figures_of_merit import Figure, Proportion, Wilcoxon
+from readerlab.numerics.roc.readings import Readings
+from readerlab.ratings.sheets.cells import cell_text, number
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.sheets.scores import grade_name
 from readerlab.ratings.table import Ratings
 
 MARKED = ("wafroc", "afroc", "wafroc1", "afroc1", "highest")
@@ -98,14 +99,16 @@ def metric_name(ratings: Ratings, options: MrmcOptions) -> str:
     for option in set().union(*_SETTINGS.values()) - _SETTINGS.get(name, set()):
         if getattr(options, option) != getattr(MrmcOptions, option):
             takers = listed((metric for metric, own in _SETTINGS.items() if option in own), "or")
-            raise OptionError(f"{flag(option)} is for --metric {takers}, and the metric is {name}.")
+            raise OptionError(
+                f"{mention(option)} is for --metric {takers}, and the metric is {name}."
+            )
     return name
 
 
 def build_metric(name: str, ratings: Ratings, options: MrmcOptions) -> Metric:
     if name in FITTED:
-        from readerlab.numerics.roc_families import FAMILIES
-        from readerlab.numerics.roc_fit import FittedArea
+        from readerlab.numerics.roc.families import FAMILIES
+        from readerlab.numerics.roc.fit import FittedArea
 
         definition = (
             f"the area under a {FITTED[name]} ROC curve, fitted to each reader by maximum "
@@ -148,8 +151,8 @@ def _fractions(option: str, options: MrmcOptions) -> list[float]:
         or values != sorted(set(values))
     ):
         raise OptionError(
-            f"{flag(option)} cannot be {quoted(given)}. Give a share such as 0.8, or a range such "
-            "as 0.8-0.95."
+            f"{mention(option)} cannot be {quoted(given)}. Give a share such as 0.8, or a "
+            "range such as 0.8-0.95."
         )
     return values
 

@@ -5,20 +5,21 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.assemble import assemble
-from readerlab.analysis.comparisons import Tables, records
+from readerlab.analysis.common.assemble import assemble
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparisons import records
 from readerlab.analysis.display import tables
-from readerlab.analysis.display.presentation import sections
-from readerlab.analysis.display.readings import Readings, read_luminances
-from readerlab.analysis.references import cite
-from readerlab.options import DisplayOptions, ReadOptions
-from readerlab.phrases import listed, when
+from readerlab.analysis.display.inputs import Readings, read_luminances
+from readerlab.analysis.display.options import DisplayOptions
+from readerlab.analysis.display.sections import sections
+from readerlab.core.phrases import listed, when
+from readerlab.core.result import Note, Result, Tables
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
-from readerlab.result import Note, Result
 
 
-def run_display(source: Source, reading: ReadOptions, options: DisplayOptions) -> Result:
+def run(source: Source, reading: ReadOptions, options: DisplayOptions) -> Result:
     readings = read_luminances(source, reading, options)
     steps = tables.steps_table(readings, options)
     calibration = tables.calibration_table(readings, options)

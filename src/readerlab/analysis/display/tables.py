@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.display.readings import Readings
+from readerlab.analysis.display.inputs import Readings
+from readerlab.analysis.display.options import DisplayOptions
 from readerlab.numerics import gsdf
-from readerlab.options import DisplayOptions
 
 USUAL_LEVELS = 18
 LEAST_FOR_CALIBRATION = 9

@@ -1,1 +1,1 @@
-"""Visual grading regression, for single images and image pairs."""
+"""Grades and their conditions, as the grading and agreement analyses share them."""

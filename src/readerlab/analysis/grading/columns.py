@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from readerlab.errors import AnalysisError
+from readerlab.core.errors import AnalysisError
+from readerlab.core.phrases import listed, quoted, when
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.phrases import listed, quoted, when
-from readerlab.ratings.cells import holds_numbers, labels
-from readerlab.ratings.roles import is_bookkeeping, is_patient
+from readerlab.ratings.sheets.cells import holds_numbers, labels
+from readerlab.ratings.sheets.roles import is_bookkeeping, is_patient
 from readerlab.ratings.table import Ratings
 
 MAX_LEVELS = 50

@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import spoken
+from readerlab.analysis.comparing.comparisons import spoken
 from readerlab.analysis.grading.grades import pair_centre
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
-from readerlab.ratings.cells import holds_numbers, labels
 from readerlab.ratings.layouts.pairs import Layout
-from readerlab.ratings.roles import role_of
+from readerlab.ratings.sheets.cells import holds_numbers, labels
+from readerlab.ratings.sheets.roles import role_of
 from readerlab.ratings.table import Ratings
 
 

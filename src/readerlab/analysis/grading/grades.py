@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readerlab.errors import AnalysisError
+from readerlab.analysis.options import Cutpoints
+from readerlab.core.errors import AnalysisError
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.numerics.cumulative_link import Cuts
-from readerlab.options import Cutpoints
-from readerlab.ratings.scores import grade_name
+from readerlab.numerics.ordinal.cumulative_link import Cuts
+from readerlab.ratings.sheets.scores import grade_name
 from readerlab.ratings.table import Ratings
 
 MAX_GRADES = 101

@@ -5,11 +5,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import Tables, records, spoken
+from readerlab.analysis.comparing.comparisons import records, spoken
 from readerlab.analysis.detection.curves import as_froc, curve_charts, empirical_lines, froc_lines
 from readerlab.analysis.mrmc.methods import Method
-from readerlab.charts import Chart, Interval, IntervalChart
-from readerlab.phrases import decimal, percent, when
+from readerlab.core.charts import Chart, Interval, IntervalChart
+from readerlab.core.phrases import decimal, percent, when
+from readerlab.core.result import Tables
 
 
 def difference_name(row: Any) -> str:

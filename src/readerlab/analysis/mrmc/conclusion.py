@@ -4,15 +4,16 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, Tables, evidence, records
+from readerlab.analysis.comparing.comparisons import NOT_EQUIVALENCE, evidence, records
+from readerlab.analysis.comparing.margins import margin_sentence
+from readerlab.analysis.comparing.scopes import is_left_open
+from readerlab.analysis.comparing.voice import Rows, Voice
 from readerlab.analysis.detection.cautions import name
-from readerlab.analysis.margins import margin_sentence
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
-from readerlab.analysis.scopes import is_left_open
-from readerlab.analysis.voice import Rows, Voice
-from readerlab.numerics.inference import ZERO_VARIANCE
-from readerlab.phrases import counted, decimal, listed, percent, when
+from readerlab.core.phrases import counted, decimal, listed, percent, when
+from readerlab.core.result import Tables
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE
 
 _MOST_SPELLED_OUT = 4
 _MATTERS = 0.05  # of the largest figure; the usual margin

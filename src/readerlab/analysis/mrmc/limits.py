@@ -5,8 +5,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from readerlab.analysis.detection.averages import Averages, Contrast
-from readerlab.numerics.inference import ZERO_VARIANCE, Estimate
-from readerlab.numerics.score_limits import (
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE, Estimate
+from readerlab.numerics.inference.score_limits import (
     PROPORTION,
     BoundedDifference,
     BoundedFigure,
@@ -15,7 +16,6 @@ from readerlab.numerics.score_limits import (
     case_df,
     case_step,
 )
-from readerlab.options import MrmcOptions
 
 _ALIKE = 0.25  # numbers of readers or cases that differ by a smaller share
 

@@ -8,16 +8,17 @@ from typing import Any, NamedTuple, Self, cast
 
 import numpy as np
 
-from readerlab.analysis.clusters import FEW_CLUSTERS
+from readerlab.analysis.common.clusters import FEW_CLUSTERS
+from readerlab.analysis.comparing.margins import margin_p_values
 from readerlab.analysis.detection.averages import Averages, Contrast
-from readerlab.analysis.margins import margin_p_values
 from readerlab.analysis.mrmc.limits import with_score_limits
-from readerlab.numerics import one_shot, pooling, variance_components
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.figures_of_merit import UStatistic
-from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, f_p
-from readerlab.numerics.readings import as_dense
-from readerlab.numerics.resampling import redrawn_figures, strata, times_drawn
+from readerlab.numerics.inference import pooling, variance_components
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE, Estimate, f_p
+from readerlab.numerics.roc import one_shot
+from readerlab.numerics.roc.figures_of_merit import UStatistic
+from readerlab.numerics.roc.readings import as_dense
+from readerlab.numerics.roc.resampling import redrawn_figures, strata, times_drawn
 
 _Key = tuple[tuple[int, float], ...]  # a contrast
 _ALIKE_IN_ROOM = 1.3  # figures that lie more unequally near a bound share no variance
@@ -210,7 +211,7 @@ class OrdinalRegression(ObuchowskiRockette):
     name = "ordinal"
 
     def __init__(self, averages: Averages) -> None:
-        from readerlab.numerics.ordinal_roc import ordinal_areas
+        from readerlab.numerics.roc.ordinal_roc import ordinal_areas
 
         super().__init__(averages, *ordinal_areas(averages.study.readings, averages.study.modality))
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.clusters import few_cluster_notes
-from readerlab.analysis.comparisons import Tables, records
+from readerlab.analysis.common.clusters import few_cluster_notes
+from readerlab.analysis.comparing.comparisons import records
 from readerlab.analysis.detection.cautions import (
     degenerate_note,
     direction_notes,
@@ -17,11 +17,11 @@ from readerlab.analysis.detection.cautions import (
 from readerlab.analysis.mrmc.conclusion import fallback_title
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
+from readerlab.core.phrases import listed, p_statement, significant
+from readerlab.core.result import Note, Tables
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.curves import has_inner_point, operating_points
-from readerlab.numerics.inference import ZERO_VARIANCE
-from readerlab.phrases import listed, p_statement, significant
-from readerlab.result import Note
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE
+from readerlab.numerics.roc.curves import has_inner_point, operating_points
 
 _NEAR_BOUND = 0.9
 

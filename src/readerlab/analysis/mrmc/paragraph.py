@@ -1,13 +1,13 @@
 """The methods paragraph of an MRMC analysis."""
 
-from readerlab.analysis.comparisons import Tables
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.scopes import THESE_READERS_METHOD
 from readerlab.analysis.mrmc.conclusion import has_two_scopes, is_guarded
 from readerlab.analysis.mrmc.methods import Method, ObuchowskiRockette
 from readerlab.analysis.mrmc.selection import covariance_name
-from readerlab.analysis.references import cite
-from readerlab.analysis.scopes import THESE_READERS_METHOD
-from readerlab.numerics.score_limits import ExactProportion
-from readerlab.phrases import percent, when
+from readerlab.core.phrases import percent, when
+from readerlab.core.result import Tables
+from readerlab.numerics.inference.score_limits import ExactProportion
 
 _WEIGHTS = {
     "equal": "equal weights",

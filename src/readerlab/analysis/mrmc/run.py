@@ -1,25 +1,25 @@
 """The MRMC analysis from ratings to result."""
 
-from readerlab.analysis.assemble import assemble
-from readerlab.analysis.clusters import by_patient
-from readerlab.analysis.comparisons import MODALITY, Tables, interval_field
-from readerlab.analysis.criteria import Part, by_criterion
+from readerlab.analysis.common.assemble import assemble
+from readerlab.analysis.common.clusters import by_patient
+from readerlab.analysis.comparing.comparisons import MODALITY, interval_field
+from readerlab.analysis.comparing.criteria import Part, by_criterion
 from readerlab.analysis.detection.averages import Averages
-from readerlab.analysis.detection.study import open_study
+from readerlab.analysis.detection.inputs import open_study
 from readerlab.analysis.mrmc.conclusion import conclusion
 from readerlab.analysis.mrmc.notes import notes
+from readerlab.analysis.mrmc.options import MrmcOptions
 from readerlab.analysis.mrmc.paragraph import paragraph
-from readerlab.analysis.mrmc.presentation import sections
+from readerlab.analysis.mrmc.sections import sections
 from readerlab.analysis.mrmc.selection import chosen_method, covariance_name
 from readerlab.analysis.mrmc.tables import mrmc_tables
+from readerlab.core.result import Field, Result, Tables, TableView
 from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.options import MrmcOptions
 from readerlab.ratings.marks import READING
 from readerlab.ratings.table import Ratings
-from readerlab.result import Field, Result, TableView
 
 
-def run_mrmc(ratings: Ratings, options: MrmcOptions) -> Result:
+def run(ratings: Ratings, options: MrmcOptions) -> Result:
     ratings, options = by_patient(ratings, options)
     if not _has_several_findings(ratings):
         return _analyse(ratings, options)

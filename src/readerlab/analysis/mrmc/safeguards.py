@@ -5,8 +5,8 @@ from typing import Self
 
 from readerlab.analysis.detection.averages import Contrast
 from readerlab.analysis.mrmc.methods import ObuchowskiRockette, OneShot
-from readerlab.numerics.inference import ZERO_VARIANCE
-from readerlab.numerics.pooling import FEW_READERS
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE
+from readerlab.numerics.inference.pooling import FEW_READERS
 
 LARGEST_DISAGREEMENT = 2.0
 

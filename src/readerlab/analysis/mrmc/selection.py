@@ -10,9 +10,9 @@ from readerlab.analysis.detection.metrics import FITTED
 from readerlab.analysis.mrmc import methods
 from readerlab.analysis.mrmc.limits import is_default
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot
-from readerlab.errors import OptionError
-from readerlab.numerics.figures_of_merit import Proportion, UStatistic
-from readerlab.phrases import listed, when
+from readerlab.core.errors import OptionError
+from readerlab.core.phrases import listed, when
+from readerlab.numerics.roc.figures_of_merit import Proportion, UStatistic
 
 MAX_ORDINAL_SERIES = 200
 NAMES = {
@@ -84,7 +84,7 @@ def _why_not_unbiased(averages: Averages) -> str | None:
 
 
 def _why_not_fitted(method: str, averages: Averages) -> str | None:
-    from readerlab.numerics.roc_fit import MAX_REFITS, FittedArea
+    from readerlab.numerics.roc.fit import MAX_REFITS, FittedArea
 
     study, figure = averages.study, cast(FittedArea, averages.figure)
     labels = study.series_labels().itertuples()

@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import COLUMNS, comparisons_table
+from readerlab.analysis.comparing.comparisons import COLUMNS, comparisons_table
+from readerlab.analysis.comparing.margins import with_verdicts
 from readerlab.analysis.detection.averages import Averages
-from readerlab.analysis.detection.study import arrange
-from readerlab.analysis.margins import with_verdicts
+from readerlab.analysis.detection.inputs import arrange
 from readerlab.analysis.mrmc import selection
 from readerlab.analysis.mrmc.methods import (
     Component,
@@ -18,11 +18,11 @@ from readerlab.analysis.mrmc.methods import (
     OneShot,
 )
 from readerlab.analysis.mrmc.notes import variance_notes
-from readerlab.errors import AnalysisError, ReaderlabError
-from readerlab.numerics.inference import holm, standard_errors
-from readerlab.numerics.variance_components import mean_squares
-from readerlab.options import MrmcOptions
-from readerlab.result import Note
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.core.errors import AnalysisError, ReaderlabError
+from readerlab.core.result import Note
+from readerlab.numerics.inference.intervals import holm, standard_errors
+from readerlab.numerics.inference.variance_components import mean_squares
 
 MAX_SUBGROUPS = 50
 

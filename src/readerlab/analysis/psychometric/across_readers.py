@@ -7,13 +7,17 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from readerlab.analysis.comparisons import choose_references, comparisons_table, level_pairs
+from readerlab.analysis.comparing.comparisons import (
+    choose_references,
+    comparisons_table,
+    level_pairs,
+)
+from readerlab.analysis.psychometric.inputs import Study
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan
-from readerlab.analysis.psychometric.study import Study
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.inference import Estimate, critical_value, holm
-from readerlab.numerics.pooling import FEW_READERS, Panel, pool
+from readerlab.numerics.inference.intervals import Estimate, critical_value, holm
+from readerlab.numerics.inference.pooling import FEW_READERS, Panel, pool
 
 Group = Sequence[Performance]
 

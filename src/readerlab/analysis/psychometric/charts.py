@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from readerlab.analysis.comparisons import spoken
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.psychometric.inputs import Study
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan
-from readerlab.analysis.psychometric.study import Study
-from readerlab.charts import PlotChart, Trace
-from readerlab.numerics.psychometric_curve import forced_choice_pc
-from readerlab.phrases import percent, when
+from readerlab.core.charts import PlotChart, Trace
+from readerlab.core.phrases import percent, when
+from readerlab.numerics.psychometric.curve import forced_choice_pc
 
 MOST_PANELS = 12
 

@@ -5,13 +5,13 @@ from typing import get_args
 
 import pandas as pd
 
-from readerlab.analysis.psychometric.study import Study
+from readerlab.analysis.psychometric.inputs import Study
+from readerlab.core.kinds import ObserverName
+from readerlab.core.phrases import listed, quoted, typed
+from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.options import ObserverName
-from readerlab.phrases import listed, quoted, typed
-from readerlab.ratings.cells import distinct_texts
-from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
-from readerlab.result import Note
+from readerlab.ratings.sheets.cells import distinct_texts
+from readerlab.ratings.sheets.roles import is_bookkeeping, name_key, role_of
 
 _OF_ONE_TRIAL = {"side", "answer", "response", "choice", "chosen", "position", "location", "target",
                  "interval", "key", "seed", "reversal", "alternatives",

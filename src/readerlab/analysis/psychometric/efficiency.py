@@ -9,11 +9,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import records
+from readerlab.analysis.comparing.comparisons import records
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import EFFICIENCY_PC, Plan
-from readerlab.numerics.detectability import Line, squared_ratio
-from readerlab.numerics.psychometric_curve import forced_choice_d_prime
+from readerlab.numerics.psychometric.curve import forced_choice_d_prime
+from readerlab.numerics.roc.detectability import Line, squared_ratio
 
 _ENDS = ("estimate", "low", "high")
 

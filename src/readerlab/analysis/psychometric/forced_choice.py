@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from readerlab.analysis.psychometric.inputs import Series
 from readerlab.analysis.psychometric.performance import (
     Performance,
     Threshold,
@@ -12,11 +13,10 @@ from readerlab.analysis.psychometric.performance import (
     wanted_proportions,
 )
 from readerlab.analysis.psychometric.plan import Plan
-from readerlab.analysis.psychometric.study import Series
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.detectability import Line, forced_choice_line, wilson_limits
-from readerlab.numerics.psychometric_curve import SIGMOIDS, forced_choice_d_prime
-from readerlab.numerics.psychometric_fit import Counts, CurveFit
+from readerlab.numerics.psychometric.curve import SIGMOIDS, forced_choice_d_prime
+from readerlab.numerics.psychometric.fit import Counts, CurveFit
+from readerlab.numerics.roc.detectability import Line, forced_choice_line, wilson_limits
 
 # Half of what the ideal observer shows, and below that of a d' that grows as the level's root.
 LEAST_WEIBULL_SLOPE = 0.5

@@ -4,18 +4,19 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from readerlab.analysis.comparisons import NOT_EQUIVALENCE, Tables
+from readerlab.analysis.comparing.comparisons import NOT_EQUIVALENCE
 from readerlab.analysis.psychometric.column_notes import column_notes
 from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
+from readerlab.analysis.psychometric.inputs import Study
+from readerlab.analysis.psychometric.options import PsychometricOptions
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan
 from readerlab.analysis.psychometric.rated import LEAST_TRIALS
-from readerlab.analysis.psychometric.study import Study
-from readerlab.numerics.inference import holm
-from readerlab.options import PsychometricOptions, flag
-from readerlab.phrases import listed, when
-from readerlab.ratings.cells import distinct_texts
-from readerlab.result import Note
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed, when
+from readerlab.core.result import Note, Tables
+from readerlab.numerics.inference.intervals import holm
+from readerlab.ratings.sheets.cells import distinct_texts
 
 Found = Sequence[Performance]
 
@@ -172,7 +173,7 @@ def _rate_at_limit(found: Found, name: str, low: float, high: float) -> Iterator
         lambda each: low < high <= each.fit[name] + 1e-9,
         f"{name}_at_limit",
         f"The {name} rate stopped at its limit of {high}{{}}. The trials may say little about it; "
-        f"consider giving {flag(name)} a value.",
+        f"consider giving {mention(name)} a value.",
     )
 
 
@@ -184,7 +185,7 @@ def _rated(found: Found, plan: Plan) -> Iterator[Note]:
     )
     names = ("sigmoid", "lapse", "estimator")
     if idle := [
-        flag(name)
+        mention(name)
         for name in names
         if getattr(plan.options, name) != getattr(PsychometricOptions, name)
     ]:

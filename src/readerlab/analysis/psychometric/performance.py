@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from readerlab.analysis.psychometric.inputs import Series
 from readerlab.analysis.psychometric.plan import EFFICIENCY_PC, Plan
-from readerlab.analysis.psychometric.study import Series
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.detectability import Line
-from readerlab.numerics.psychometric_curve import Curve
+from readerlab.numerics.psychometric.curve import Curve
+from readerlab.numerics.roc.detectability import Line
 
 
 @dataclass(frozen=True)

@@ -4,14 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readerlab.analysis.psychometric.study import Study
-from readerlab.errors import OptionError
+from readerlab.analysis.psychometric.inputs import Study
+from readerlab.analysis.psychometric.options import PsychometricOptions
+from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
+from readerlab.core.options import Fractions, split_names
+from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.psychometric_curve import SIGMOIDS
-from readerlab.numerics.psychometric_fit import Family, Range
-from readerlab.options import Fractions, PsychometricOptions, flag, split_names
-from readerlab.phrases import quoted
-from readerlab.ratings.cells import number
+from readerlab.numerics.psychometric.curve import SIGMOIDS
+from readerlab.numerics.psychometric.fit import Family, Range
+from readerlab.ratings.sheets.cells import number
 
 EFFICIENCY_PC = 0.87
 _MOST_THRESHOLDS = 10
@@ -65,6 +67,6 @@ def _rate(name: str, given: Fractions, most: float, fitted: float) -> Range:
         return 0.0, fitted
     if not 0 <= (rate := number(str(given))) <= most:
         raise OptionError(
-            f"{flag(name)} cannot be {quoted(given)}. Give a share from 0 to {most}, or fit."
+            f"{mention(name)} cannot be {quoted(given)}. Give a share from 0 to {most}, or fit."
         )
     return rate, rate

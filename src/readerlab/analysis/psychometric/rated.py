@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
+from readerlab.analysis.psychometric.inputs import Series
 from readerlab.analysis.psychometric.performance import (
     Performance,
     Threshold,
@@ -11,13 +12,12 @@ from readerlab.analysis.psychometric.performance import (
     wanted_proportions,
 )
 from readerlab.analysis.psychometric.plan import Plan
-from readerlab.analysis.psychometric.study import Series
-from readerlab.errors import AnalysisError
+from readerlab.core.errors import AnalysisError
+from readerlab.core.phrases import when
 from readerlab.numerics.arrays import BoolArray, FloatArray
-from readerlab.numerics.detectability import Area, Line, area_line, rating_area, yes_no_area
-from readerlab.numerics.inference import critical_value
-from readerlab.numerics.psychometric_curve import d_a
-from readerlab.phrases import when
+from readerlab.numerics.inference.intervals import critical_value
+from readerlab.numerics.psychometric.curve import d_a
+from readerlab.numerics.roc.detectability import Area, Line, area_line, rating_area, yes_no_area
 
 LEAST_TRIALS = 5  # with and without the signal, for a level to count towards the line
 MAX_LEVELS = 100

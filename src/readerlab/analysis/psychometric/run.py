@@ -5,24 +5,25 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.assemble import assemble
-from readerlab.analysis.psychometric import presentation, wording
+from readerlab.analysis.common.assemble import assemble
+from readerlab.analysis.psychometric import sections as presentation
+from readerlab.analysis.psychometric import wording
 from readerlab.analysis.psychometric.across_readers import across_readers
 from readerlab.analysis.psychometric.efficiency import efficiency_tables
 from readerlab.analysis.psychometric.forced_choice import measure_answers
+from readerlab.analysis.psychometric.inputs import Study, prepare
 from readerlab.analysis.psychometric.notes import all_notes
+from readerlab.analysis.psychometric.options import PsychometricOptions
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan, plan_for
 from readerlab.analysis.psychometric.rated import measure_ratings
-from readerlab.analysis.psychometric.study import Study, prepare
 from readerlab.analysis.psychometric.task import with_files_task, with_named_observers
-from readerlab.errors import AnalysisError
-from readerlab.options import PsychometricOptions
+from readerlab.core.errors import AnalysisError
+from readerlab.core.result import Result
 from readerlab.ratings.table import Ratings
-from readerlab.result import Result
 
 
-def run_psychometric(ratings: Ratings, options: PsychometricOptions) -> Result:
+def run(ratings: Ratings, options: PsychometricOptions) -> Result:
     ratings, options = with_files_task(ratings, options)
     options = with_named_observers(ratings, options)
     study = prepare(ratings, options)

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from readerlab.errors import OptionError, RatingsError
-from readerlab.options import OBSERVER_LABELS, PsychometricOptions
-from readerlab.phrases import listed
-from readerlab.ratings.numbers import required_numbers
+from readerlab.analysis.psychometric.options import PsychometricOptions
+from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.kinds import OBSERVER_LABELS
+from readerlab.core.phrases import listed
+from readerlab.ratings.sheets.numbers import required_numbers
 from readerlab.ratings.table import Ratings
 
 

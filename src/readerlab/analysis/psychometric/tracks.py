@@ -6,12 +6,12 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.phrases import quoted
-from readerlab.ratings import cells
-from readerlab.ratings.numbers import column_numbers, required_numbers
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets import cells
+from readerlab.ratings.sheets.numbers import column_numbers, required_numbers
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.table import Ratings
 
 _OBEDIENT_SHARE = 0.9  # of the moves; a lost trial or a restart breaks the rule once

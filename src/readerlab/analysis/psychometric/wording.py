@@ -5,13 +5,14 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.comparisons import Tables, evidence, records, spoken
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparisons import evidence, records, spoken
 from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
+from readerlab.analysis.psychometric.inputs import Series, Study
 from readerlab.analysis.psychometric.plan import EFFICIENCY_PC, Plan
-from readerlab.analysis.psychometric.study import Series, Study
-from readerlab.analysis.references import cite
-from readerlab.numerics.psychometric_fit import Range
-from readerlab.phrases import counted, listed, percent, significant, when
+from readerlab.core.phrases import counted, listed, percent, significant, when
+from readerlab.core.result import Tables
+from readerlab.numerics.psychometric.fit import Range
 
 _MOST_IN_WORDS = 4
 

@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
-from readerlab.analysis.assemble import assemble
-from readerlab.analysis.clusters import by_patient, few_cluster_notes
-from readerlab.analysis.comparisons import (
+from readerlab.analysis.common.assemble import assemble
+from readerlab.analysis.common.clusters import by_patient, few_cluster_notes
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparisons import (
     MODALITY,
     READER,
-    Tables,
     comparisons_table,
     interval_field,
     records,
@@ -21,23 +21,23 @@ from readerlab.analysis.comparisons import (
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.cautions import degenerate_note, direction_notes, series_names
 from readerlab.analysis.detection.curves import curve_charts, empirical_lines
+from readerlab.analysis.detection.inputs import RocStudy, open_study
 from readerlab.analysis.detection.metrics import FITTED, build_metric
-from readerlab.analysis.detection.study import RocStudy, open_study
-from readerlab.analysis.references import cite
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.analysis.roc.options import RocOptions
 from readerlab.analysis.roc.tables import points_table, readers_table, rebinned_table
-from readerlab.charts import CurveChart
-from readerlab.numerics.roc_families import FAMILIES
-from readerlab.numerics.roc_fit import MOST_CATEGORIES, FittedArea, RocFit
-from readerlab.options import MrmcOptions, RocOptions
-from readerlab.phrases import counted, decimal, listed, percent, when
+from readerlab.core.charts import CurveChart
+from readerlab.core.phrases import counted, decimal, listed, percent, when
+from readerlab.core.result import Field, Note, Result, Section, Tables, TableView
+from readerlab.numerics.roc.families import FAMILIES
+from readerlab.numerics.roc.fit import MOST_CATEGORIES, FittedArea, RocFit
 from readerlab.ratings.table import Ratings
-from readerlab.result import Field, Note, Result, Section, TableView
 
 _MOST_SHOWN_THRESHOLDS = 12
 _PARAMETERS = {"a": "a", "b": "b", "c": "c", "proper_d_a": "Latent d_a", "mu": "μ", "alpha": "α"}
 
 
-def run_roc(ratings: Ratings, options: RocOptions) -> Result:
+def run(ratings: Ratings, options: RocOptions) -> Result:
     ratings, options = by_patient(ratings, options)
     study = open_study(
         ratings,

@@ -5,20 +5,21 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from readerlab.analysis.detection.inputs import RocStudy
 from readerlab.analysis.detection.metrics import score_value
-from readerlab.analysis.detection.study import RocStudy
-from readerlab.errors import OptionError
+from readerlab.analysis.roc.options import RocOptions
+from readerlab.core.errors import OptionError
+from readerlab.core.options import split_names
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.curves import operating_points
-from readerlab.numerics.figures_of_merit import Wilcoxon
-from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, standard_errors
-from readerlab.numerics.psychometric_curve import d_a
-from readerlab.numerics.roc_families import BINORMAL
-from readerlab.numerics.roc_fit import RocFit
-from readerlab.numerics.score_limits import AREA, BoundedFigure, Share, case_df
-from readerlab.options import RocOptions, split_names
-from readerlab.ratings.cells import cell_text
-from readerlab.ratings.scores import grade_name
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE, Estimate, standard_errors
+from readerlab.numerics.inference.score_limits import AREA, BoundedFigure, Share, case_df
+from readerlab.numerics.psychometric.curve import d_a
+from readerlab.numerics.roc.curves import operating_points
+from readerlab.numerics.roc.families import BINORMAL
+from readerlab.numerics.roc.figures_of_merit import Wilcoxon
+from readerlab.numerics.roc.fit import RocFit
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.scores import grade_name
 
 
 def readers_table(study: RocStudy, fits: list[RocFit], options: RocOptions) -> pd.DataFrame:

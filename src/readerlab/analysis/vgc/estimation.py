@@ -12,27 +12,27 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.clusters import FEW_CLUSTERS
-from readerlab.analysis.comparisons import (
+from readerlab.analysis.common.clusters import FEW_CLUSTERS
+from readerlab.analysis.comparing.comparisons import (
     choose_references,
     comparisons_table,
     level_pairs,
     spoken,
     versus,
 )
-from readerlab.analysis.grading.permutation import fallback_p, rank_summaries
-from readerlab.analysis.vgc.study import VgcStudy
-from readerlab.errors import AnalysisError, OptionError
-from readerlab.numerics import svensson
+from readerlab.analysis.vgc.inputs import VgcStudy
+from readerlab.analysis.vgc.options import VgcOptions
+from readerlab.analysis.vgr.permutation import fallback_p, rank_summaries
+from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.phrases import listed
+from readerlab.numerics.agreement import svensson
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes
-from readerlab.numerics.figures_of_merit import Figure, Wilcoxon
-from readerlab.numerics.inference import ZERO_VARIANCE, Estimate, holm
-from readerlab.numerics.pooling import FEW_READERS, Panel, pool
-from readerlab.numerics.readings import Readings
-from readerlab.numerics.resampling import redrawn_figures, strata, times_drawn
-from readerlab.options import VgcOptions
-from readerlab.phrases import listed
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE, Estimate, holm
+from readerlab.numerics.inference.pooling import FEW_READERS, Panel, pool
+from readerlab.numerics.roc.figures_of_merit import Figure, Wilcoxon
+from readerlab.numerics.roc.readings import Readings
+from readerlab.numerics.roc.resampling import redrawn_figures, strata, times_drawn
 
 _MOST_SVENSSON_GRADES = 21
 _PAIR = ["factor", "level", "reference"]
@@ -130,8 +130,8 @@ def readings_of(grades: IntArray, cluster: IntArray) -> Readings:
 def _fitted(
     readings: Readings, readers: list[str], pair: str, n_pairs: int, options: VgcOptions
 ) -> Figure:
-    from readerlab.numerics.roc_families import BINORMAL
-    from readerlab.numerics.roc_fit import MAX_REFITS, FittedArea
+    from readerlab.numerics.roc.families import BINORMAL
+    from readerlab.numerics.roc.fit import MAX_REFITS, FittedArea
 
     figure = FittedArea(readings, BINORMAL)
     if lacking := [

@@ -1,20 +1,21 @@
 """VGC analysis from ratings to result."""
 
-from readerlab.analysis import clusters
-from readerlab.analysis.assemble import assemble
-from readerlab.analysis.comparisons import interval_field
-from readerlab.analysis.criteria import Analysed, by_criterion, of_comparisons
-from readerlab.analysis.design import describe_design
-from readerlab.analysis.vgc import presentation, wording
+from readerlab.analysis.common import clusters
+from readerlab.analysis.common.assemble import assemble
+from readerlab.analysis.common.design import describe_design
+from readerlab.analysis.comparing.comparisons import interval_field
+from readerlab.analysis.comparing.criteria import Analysed, by_criterion, of_comparisons
+from readerlab.analysis.comparing.voice import allowing_for
+from readerlab.analysis.vgc import sections as presentation
+from readerlab.analysis.vgc import wording
 from readerlab.analysis.vgc.estimation import vgc_tables
-from readerlab.analysis.vgc.study import arrange
-from readerlab.analysis.voice import allowing_for
-from readerlab.options import VgcOptions
+from readerlab.analysis.vgc.inputs import arrange
+from readerlab.analysis.vgc.options import VgcOptions
+from readerlab.core.result import Field, Result
 from readerlab.ratings.table import Ratings
-from readerlab.result import Field, Result
 
 
-def run_vgc(ratings: Ratings, options: VgcOptions) -> Result:
+def run(ratings: Ratings, options: VgcOptions) -> Result:
     ratings, options = clusters.by_patient(ratings, options)
     return by_criterion(ratings, lambda part: _analyse(part, options), of_comparisons)
 

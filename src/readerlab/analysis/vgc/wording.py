@@ -6,20 +6,20 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparisons import (
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparisons import (
     NOT_EQUIVALENCE,
     comparison_name,
     evidence,
     records,
     spoken,
 )
-from readerlab.analysis.grading.permutation import FALLBACK_METHOD
-from readerlab.analysis.references import cite
-from readerlab.analysis.scopes import THESE_READERS_METHOD, is_left_open
-from readerlab.analysis.voice import Voice, allowing_for, graded
-from readerlab.options import VgcOptions
-from readerlab.phrases import decimal, listed, p_statement, percent, when
-from readerlab.result import Note
+from readerlab.analysis.comparing.scopes import THESE_READERS_METHOD, is_left_open
+from readerlab.analysis.comparing.voice import Voice, allowing_for, graded
+from readerlab.analysis.vgc.options import VgcOptions
+from readerlab.analysis.vgr.permutation import FALLBACK_METHOD
+from readerlab.core.phrases import decimal, listed, p_statement, percent, when
+from readerlab.core.result import Note
 
 _MOST_SPELLED_OUT = 3
 _HARMLESS_AREAS = 0.43, 0.57  # about an odds ratio of 1.5 either way

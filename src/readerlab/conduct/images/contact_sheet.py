@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader
 
 from readerlab.conduct.images.library import Image, file_of
 from readerlab.conduct.protocol.image_study import Mask, boxes_on
-from readerlab.ratings.cells import natural_order
-from readerlab.writing import write_file
+from readerlab.core.writing import write_file
+from readerlab.ratings.sheets.cells import natural_order
 
 NAME = "contact-sheet.html"
 

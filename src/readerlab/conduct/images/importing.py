@@ -13,11 +13,11 @@ from readerlab.conduct.images.library import Image, Slot
 from readerlab.conduct.images.mapping import DESCRIPTION, Rules, slots_from_table
 from readerlab.conduct.protocol.aid import AID
 from readerlab.conduct.protocol.cases import LESIONS, update_case_list
-from readerlab.errors import ImageError, StudyError
+from readerlab.core.errors import ImageError, StudyError
+from readerlab.core.writing import write_file
 from readerlab.imaging.survey import Series, joined, survey
-from readerlab.ratings.cells import natural_order
-from readerlab.ratings.csv_text import csv_bytes
-from readerlab.writing import write_file
+from readerlab.ratings.sheets.cells import natural_order
+from readerlab.ratings.sheets.csv_text import csv_bytes
 
 SERIES_LIST, SKIPPED_LIST = f"{origins.LISTINGS}/series.csv", f"{origins.LISTINGS}/skipped.csv"
 IMPORTED = "imported"

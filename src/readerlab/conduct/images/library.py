@@ -11,11 +11,11 @@ import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
 from readerlab.conduct.protocol.common import Value
-from readerlab.errors import StudyError
+from readerlab.core.errors import StudyError
+from readerlab.core.phrases import when
+from readerlab.core.writing import write_file
 from readerlab.imaging.scan import Geometry, Scan, Window
-from readerlab.phrases import when
-from readerlab.ratings.cells import natural_order
-from readerlab.writing import write_file
+from readerlab.ratings.sheets.cells import natural_order
 
 FOLDER = "images"
 INDEX = f"{FOLDER}/index.json"

@@ -10,12 +10,12 @@ from pydicom.datadict import tag_for_keyword
 
 from readerlab.conduct.images.library import Slot
 from readerlab.conduct.protocol.rows import Row, read_rows
-from readerlab.errors import OptionError, StudyError
+from readerlab.core.errors import OptionError, StudyError
+from readerlab.core.phrases import listed, quoted
 from readerlab.imaging.formats import suffix_of
 from readerlab.imaging.survey import Series
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import cell_text
-from readerlab.ratings.roles import name_key
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.roles import name_key
 
 # These help to recognise a series in the list that an import writes.
 _DESCRIPTION = (

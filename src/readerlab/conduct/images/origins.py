@@ -12,8 +12,8 @@ from readerlab.conduct.images.library import Image
 from readerlab.conduct.images.mapping import DESCRIPTION
 from readerlab.conduct.protocol.common import Value
 from readerlab.conduct.protocol.rows import read_rows
-from readerlab.errors import RatingsError
-from readerlab.writing import write_file
+from readerlab.core.errors import RatingsError
+from readerlab.core.writing import write_file
 
 LISTINGS = "import"
 _FILE = f"{library.FOLDER}/origins.json"

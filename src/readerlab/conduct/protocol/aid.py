@@ -6,7 +6,7 @@ import numpy as np
 
 from readerlab.conduct.protocol.cases import SPOT_COLUMNS, Spot, spot_fields
 from readerlab.conduct.protocol.rows import read_rows
-from readerlab.errors import ImageError
+from readerlab.core.errors import ImageError
 from readerlab.imaging.formats import read_plain
 from readerlab.imaging.scan import decoding
 

@@ -8,12 +8,12 @@ import pandas as pd
 
 from readerlab.conduct.protocol.common import Value
 from readerlab.conduct.protocol.rows import Row, read_rows
-from readerlab.phrases import quoted
-from readerlab.ratings.cells import natural_order, plain_digits
-from readerlab.ratings.csv_text import csv_bytes
+from readerlab.core.phrases import quoted
+from readerlab.core.writing import write_file
 from readerlab.ratings.hits import NO_LESION
-from readerlab.ratings.words import NO, YES
-from readerlab.writing import write_file
+from readerlab.ratings.sheets.cells import natural_order, plain_digits
+from readerlab.ratings.sheets.csv_text import csv_bytes
+from readerlab.ratings.sheets.words import NO, YES
 
 CASES, LESIONS = "cases.csv", "lesions.csv"
 _CASE_COLUMNS = ("case", "truth", "set", "feedback")

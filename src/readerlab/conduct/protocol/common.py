@@ -4,9 +4,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
 
-from readerlab.phrases import quoted
-from readerlab.ratings.cells import cell_text
-from readerlab.ratings.labels import first_twins
+from readerlab.core.phrases import quoted
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.labels import first_twins
 
 MAX_READERS = 500
 

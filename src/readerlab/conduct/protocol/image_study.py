@@ -16,7 +16,7 @@ from readerlab.conduct.protocol.common import (
     require_distinct,
 )
 from readerlab.conduct.protocol.questions import Marking, Question
-from readerlab.options import DesignKind
+from readerlab.core.kinds import DesignKind
 
 ImageTask = Literal["grading", "pairs", "roc", "froc"]
 Tool = Literal["window", "zoom", "cine", "scale", "counter"]

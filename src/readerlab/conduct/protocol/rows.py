@@ -7,14 +7,14 @@ from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import cell_text, number
-from readerlab.ratings.csv_text import unescaped
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import listed, quoted
+from readerlab.core.result import Note
 from readerlab.ratings.lists import open_list
-from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sheets.cells import cell_text, number
+from readerlab.ratings.sheets.csv_text import unescaped
+from readerlab.ratings.sheets.roles import name_key, role_of
 from readerlab.ratings.sources.files import decode, read_bytes
-from readerlab.result import Note
 
 MAX_ROWS = 200_000
 _THOUSANDS = re.compile(r"[1-9]\d?,\d{3}")

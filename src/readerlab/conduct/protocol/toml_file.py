@@ -11,11 +11,11 @@ from tomlkit.exceptions import TOMLKitError
 
 from readerlab.conduct.protocol.image_study import ImageProtocol
 from readerlab.conduct.protocol.trial_study import TrialProtocol
-from readerlab.errors import RatingsError, StudyError
-from readerlab.options import Place
-from readerlab.phrases import listed, quoted
+from readerlab.core.errors import RatingsError, StudyError
+from readerlab.core.options import Place
+from readerlab.core.phrases import listed, quoted
+from readerlab.core.writing import write_file
 from readerlab.ratings.sources import files
-from readerlab.writing import write_file
 
 NAME = "protocol.toml"
 MAX_BYTES = 5_000_000

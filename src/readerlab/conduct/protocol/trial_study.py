@@ -14,12 +14,12 @@ from readerlab.conduct.protocol.common import (
     Value,
     require_distinct,
 )
+from readerlab.core.kinds import OBSERVER_LABELS, ObserverName
 from readerlab.imaging.channels import ChannelName
 from readerlab.imaging.stimulus_settings import PixelValue, Stimulus
-from readerlab.numerics.staircase import Staircase, constant_levels
-from readerlab.options import OBSERVER_LABELS, ObserverName
-from readerlab.ratings.cells import cell_text
-from readerlab.ratings.labels import first_twins
+from readerlab.numerics.psychometric.staircase import Staircase, constant_levels
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.labels import first_twins
 
 _LARGEST_SIDE = 2048
 

@@ -17,7 +17,7 @@ from readerlab.conduct.trials import schedule
 from readerlab.conduct.trials.apparatus import Apparatus
 from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.imaging.stimuli import Pixels
-from readerlab.numerics.staircase import state_after
+from readerlab.numerics.psychometric.staircase import state_after
 
 
 def fingerprint(images: Pixels) -> str:

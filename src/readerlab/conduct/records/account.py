@@ -10,9 +10,9 @@ from readerlab.conduct.records.deviations import deviations, tally
 from readerlab.conduct.records.logs import display_check
 from readerlab.conduct.records.transcript import Transcript
 from readerlab.conduct.store.trail import LOOKS, Event
-from readerlab.phrases import counted, listed, significant, when
-from readerlab.ratings.cells import cell_text
-from readerlab.result import Note
+from readerlab.core.phrases import counted, listed, significant, when
+from readerlab.core.result import Note
+from readerlab.ratings.sheets.cells import cell_text
 
 _UNSIZED = "nothing of the study's size"
 _OF_THE_SHOWING = {"tells_condition", "tells_truth", "short_washout"}

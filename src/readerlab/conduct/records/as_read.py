@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Any, TypeVar
 
 from readerlab.conduct.records.transcript import Reading, Transcript
-from readerlab.phrases import counted, listed, when
+from readerlab.core.phrases import counted, listed, when
 
 Setting = TypeVar("Setting", bound=Hashable)
 

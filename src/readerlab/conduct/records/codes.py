@@ -10,8 +10,8 @@ import pandas as pd
 from readerlab.conduct.images import origins
 from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.transcript import Transcript
-from readerlab.ratings.cells import natural_order, plain_digits
-from readerlab.ratings.roles import is_patient, name_key
+from readerlab.ratings.sheets.cells import natural_order, plain_digits
+from readerlab.ratings.sheets.roles import is_patient, name_key
 
 CASE = "case"
 Key = dict[str, dict[str, str]]  # by column, each label's code

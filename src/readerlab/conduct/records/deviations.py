@@ -8,7 +8,7 @@ from readerlab.conduct.loading import at_most
 from readerlab.conduct.records.transcript import Record, Transcript
 from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store.trail import Event
-from readerlab.phrases import counted, listed
+from readerlab.core.phrases import counted, listed
 
 _NOUNS: dict[str, tuple[str, ...]] = {
     Event.DISCARDED: ("discarded try-out",),

@@ -14,10 +14,10 @@ from readerlab.conduct.records.transcript import Reading, Transcript
 from readerlab.conduct.store.database import FORMAT
 from readerlab.conduct.trials.apparatus import Apparatus
 from readerlab.conduct.trials.plan import TrialPlan
-from readerlab.errors import StudyError
-from readerlab.ratings.csv_text import csv_bytes
-from readerlab.version import __version__
-from readerlab.writing import write_file
+from readerlab.core.errors import StudyError
+from readerlab.core.version import __version__
+from readerlab.core.writing import write_file
+from readerlab.ratings.sheets.csv_text import csv_bytes
 
 MANIFEST = "manifest.json"
 _UNFINISHED = f"{OWN_PREFIX}export.json"

@@ -8,8 +8,8 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.transcript import Transcript
 from readerlab.conduct.schedule import Phase
 from readerlab.conduct.store.trail import Entry, Event, minute_of
-from readerlab.phrases import counted, listed, when
-from readerlab.result import Note
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Note
 
 
 def were(count: int, noun: str) -> str:

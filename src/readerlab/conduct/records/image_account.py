@@ -14,9 +14,9 @@ from readerlab.conduct.records import as_read
 from readerlab.conduct.records.flow import were
 from readerlab.conduct.records.transcript import Reading, Transcript
 from readerlab.conduct.schedule import Phase
-from readerlab.phrases import counted, listed, when
-from readerlab.ratings.cells import cell_text
-from readerlab.result import Note
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Note
+from readerlab.ratings.sheets.cells import cell_text
 
 _NO_WASHOUT = "no washout"
 

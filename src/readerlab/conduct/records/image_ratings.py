@@ -13,7 +13,7 @@ from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.protocol.questions import NOT_ASSESSABLE
 from readerlab.conduct.records.transcript import Reading, Record
 from readerlab.ratings.hits import NO_LESION
-from readerlab.ratings.roles import name_key
+from readerlab.ratings.sheets.roles import name_key
 
 Row = dict[str, Any]
 

@@ -7,9 +7,9 @@ from readerlab.conduct.records import as_read
 from readerlab.conduct.records.transcript import Reading, Transcript
 from readerlab.conduct.records.trial_ratings import in_degrees
 from readerlab.conduct.trials.apparatus import degrees
-from readerlab.numerics.staircase import Staircase
-from readerlab.phrases import counted, listed, significant, when
-from readerlab.result import Note
+from readerlab.core.phrases import counted, listed, significant, when
+from readerlab.core.result import Note
+from readerlab.numerics.psychometric.staircase import Staircase
 
 _OBSERVERS = {
     "ideal": "the ideal observer",

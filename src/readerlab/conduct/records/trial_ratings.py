@@ -10,10 +10,10 @@ from readerlab.conduct.protocol.trial_study import TrialProtocol
 from readerlab.conduct.reading.trial_presenter import fingerprint
 from readerlab.conduct.records.transcript import Reading, Record
 from readerlab.conduct.trials.apparatus import Apparatus, degrees
-from readerlab.errors import OptionError, StudyError
+from readerlab.core.errors import OptionError, StudyError
+from readerlab.core.kinds import OBSERVER_LABELS
 from readerlab.imaging.observers import Observer
 from readerlab.imaging.stimuli import Pixels
-from readerlab.options import OBSERVER_LABELS
 
 Row = dict[str, Any]
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from readerlab.conduct.folders import OWN_PREFIX
 from readerlab.conduct.store import snapshots
-from readerlab.errors import OptionError, StoreError
-from readerlab.phrases import typed
-from readerlab.writing import write_file
+from readerlab.core.errors import OptionError, StoreError
+from readerlab.core.phrases import typed
+from readerlab.core.writing import write_file
 
 END_FILE = f"{OWN_PREFIX}trail-end.json"
 _RESCUED = "-rescued-"

@@ -17,7 +17,7 @@ from readerlab.conduct.store import connections, continuity, snapshots
 from readerlab.conduct.store.commits import SharedCommits
 from readerlab.conduct.store.continuity import End
 from readerlab.conduct.store.trail import ORGANISER
-from readerlab.errors import StoreError
+from readerlab.core.errors import StoreError
 
 NAME = "study.sqlite"
 MARKER = "reading-has-begun.txt"

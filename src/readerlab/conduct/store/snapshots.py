@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from readerlab.conduct.store.trail import minute_of
-from readerlab.phrases import typed
+from readerlab.core.phrases import typed
 
 FOLDER = "snapshots"
 LATEST, DAYS, MOST_BYTES = 6, 14, 500_000_000

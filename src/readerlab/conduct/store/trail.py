@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from sqlalchemy import Connection, bindparam, func, select
 
 from readerlab.conduct.store.tables import answers, presentations, trail, versions
-from readerlab.phrases import listed
+from readerlab.core.phrases import listed
 
 ORGANISER = "organiser"
 _WHAT_WAS_SHOWN = ("reader", "phase", "case", "conditions", "is_aided", "repeat", "trial")

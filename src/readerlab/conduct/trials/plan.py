@@ -5,7 +5,7 @@ from typing import Any
 
 from readerlab.conduct.protocol.common import Value
 from readerlab.conduct.protocol.trial_study import TrialProtocol
-from readerlab.phrases import counted, listed
+from readerlab.core.phrases import counted, listed
 
 
 class TrialPlan(Value):

@@ -6,7 +6,7 @@ import numpy as np
 
 from readerlab.conduct.schedule import Phase, Showing, williams_row
 from readerlab.conduct.trials.plan import TrialPlan
-from readerlab.numerics.staircase import MOST_TRIALS, Staircase
+from readerlab.numerics.psychometric.staircase import MOST_TRIALS, Staircase
 
 _TRIALS_PER_REVERSAL = 30  # five times the usual; only a track stuck at a bound needs more
 _SEED_KINDS = {"constant": 0, "staircase": 1, Phase.TRAINING: 2, Phase.WARM_UP: 3}

@@ -7,7 +7,7 @@ from functools import lru_cache, partial
 import numpy as np
 from scipy import optimize
 
-from readerlab.errors import OptionError
+from readerlab.core.errors import OptionError
 from readerlab.numerics.arrays import FloatArray
 from readerlab.planning.models.components import Components, Sizes
 from readerlab.planning.models.detection_model import DetectionModel

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import optimize, special
 
-from readerlab.errors import OptionError
+from readerlab.core.errors import OptionError
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.planning.models.plan import Plan
 from readerlab.planning.models.roe_metz import Reads, RoeMetz, dealt, latent_scores, separation

@@ -10,7 +10,7 @@ from functools import lru_cache
 import numpy as np
 
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.one_shot import components_of
+from readerlab.numerics.roc.one_shot import components_of
 from readerlab.planning.models.components import Components, Drift
 from readerlab.planning.models.detection_model import (
     BINARY_CLASS,

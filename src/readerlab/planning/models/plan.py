@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
+from readerlab.core.kinds import DesignKind
 from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.arrays import BoolArray, FloatArray
-from readerlab.options import DesignKind
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.psychometric_curve import (
+from readerlab.numerics.psychometric.curve import (
     SIGMOIDS,
     Curve,
     forced_choice_d_prime,
     forced_choice_pc,
 )
-from readerlab.numerics.staircase import Staircase, State, advance
+from readerlab.numerics.psychometric.staircase import Staircase, State, advance
 
 
 @dataclass(frozen=True)

@@ -6,14 +6,14 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from scipy import optimize
 
+from readerlab.core.phrases import counted
 from readerlab.numerics.workers import Workers
-from readerlab.phrases import counted
 from readerlab.planning.models.plan import Plan
+from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.formula import Formula
 from readerlab.planning.power.margin import margin_test
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.scenario import Scenario
-from readerlab.planning_options import PowerOptions
 
 Path = Callable[[int], tuple[Plan, float]]  # plans and effects whose power rises with the number
 

@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
+from readerlab.analysis.mrmc.options import Fixed
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.inference import critical_value
-from readerlab.numerics.pooling import FEW_READERS, Pooled
-from readerlab.numerics.score_limits import case_df, case_step
-from readerlab.options import Fixed
+from readerlab.numerics.inference.intervals import critical_value
+from readerlab.numerics.inference.pooling import FEW_READERS, Pooled
+from readerlab.numerics.inference.score_limits import case_df, case_step
 from readerlab.planning.models.components import (
     Components,
     Drift,

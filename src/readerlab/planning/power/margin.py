@@ -3,7 +3,13 @@
 import math
 from dataclasses import dataclass, replace
 
-from readerlab.numerics.score_limits import AREA, PROPORTION, BoundedDifference, Kind, Share
+from readerlab.numerics.inference.score_limits import (
+    AREA,
+    PROPORTION,
+    BoundedDifference,
+    Kind,
+    Share,
+)
 from readerlab.planning.models.detection_model import BINARY_CLASS
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 

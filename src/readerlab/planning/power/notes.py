@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from readerlab.phrases import counted, listed, when
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Note
 from readerlab.planning.models.latent_moments import true_components
 from readerlab.planning.power import wording
 from readerlab.planning.power.calculators import Point
 from readerlab.planning.power.formula import Expected
 from readerlab.planning.power.sizing import LEAST_SOUGHT, Sizing, needed_classes
 from readerlab.planning.scenarios.scenario import DetectionScenario
-from readerlab.result import Note
 
 _FORMULA_READERS = 5
 _FORMULA_CASES = 10  # of each class, for each reader

@@ -1,14 +1,16 @@
 """The `power` command from options to result."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
-from readerlab.analysis.choose import options_of
-from readerlab.analysis.references import number_citations
-from readerlab.errors import OptionError
+from readerlab.analysis.common.references import number_citations
+from readerlab.core.errors import OptionError
+from readerlab.core.result import Result, cautions_first
+from readerlab.core.version import __version__
 from readerlab.numerics.workers import Progress, Workers, open_workers
-from readerlab.planning.power import presentation, wording
+from readerlab.planning.options import PowerOptions
+from readerlab.planning.power import sections as presentation
+from readerlab.planning.power import wording
 from readerlab.planning.power.calculators import ByFormula, BySimulation
 from readerlab.planning.power.formula import Formula, Rule
 from readerlab.planning.power.notes import plan_notes
@@ -16,17 +18,17 @@ from readerlab.planning.power.sizing import Sizing
 from readerlab.planning.power.uncertainty import uncertainty
 from readerlab.planning.scenarios.pilots import open_scenario
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
-from readerlab.planning_options import PowerOptions
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sources import Source
-from readerlab.result import Result, cautions_first
-from readerlab.version import __version__
 
 
 def run_power(
-    source: Source | None, given: Mapping[str, Any], progress: Progress | None = None
+    source: Source | None,
+    reading: ReadOptions,
+    options: PowerOptions,
+    progress: Progress | None = None,
 ) -> Result:
-    options = options_of(PowerOptions, given)
-    scenario, ratings = open_scenario(source, options, given, options.method)
+    scenario, ratings = open_scenario(source, options, reading, options.method)
     if options.method == "auto":
         is_detection = isinstance(scenario, DetectionScenario)
         options = replace(options, method="formula" if is_detection else "simulation")

@@ -7,13 +7,13 @@ from typing import Literal, get_args
 
 import numpy as np
 
-from readerlab.errors import OptionError
-from readerlab.options import DesignKind
-from readerlab.phrases import counted, when
+from readerlab.core.errors import OptionError
+from readerlab.core.kinds import DesignKind
+from readerlab.core.phrases import counted, when
 from readerlab.planning.models.plan import Plan
+from readerlab.planning.options import MAX_CASES, MAX_READERS, PowerOptions, SimulateOptions
 from readerlab.planning.power.calculators import ByFormula, BySimulation, Path, Point, least
 from readerlab.planning.scenarios.scenario import GradingScenario, Scenario
-from readerlab.planning_options import MAX_CASES, MAX_READERS, PowerOptions, SimulateOptions
 
 Sought = Literal["power", "cases", "readers", "effect"]
 

@@ -14,27 +14,29 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.detection.averages import Averages
-from readerlab.analysis.detection.study import RocStudy, open_study
-from readerlab.analysis.grading import effects, ratios
-from readerlab.analysis.grading.models import FittedModel, ReaderCaseModel, fit_model
-from readerlab.analysis.grading.run import prepare
-from readerlab.analysis.grading.selection import select
-from readerlab.analysis.grading.study import GradingStudy
+from readerlab.analysis.detection.inputs import RocStudy, open_study
+from readerlab.analysis.mrmc.options import MrmcOptions
 from readerlab.analysis.mrmc.safeguards import is_cancelled
 from readerlab.analysis.mrmc.selection import chosen_method
-from readerlab.errors import ReaderlabError
-from readerlab.numerics import one_shot
+from readerlab.analysis.vgr import effects, ratios
+from readerlab.analysis.vgr.inputs import GradingStudy
+from readerlab.analysis.vgr.models import FittedModel, ReaderCaseModel, fit_model
+from readerlab.analysis.vgr.options import GradingOptions
+from readerlab.analysis.vgr.run import prepare
+from readerlab.analysis.vgr.selection import select
+from readerlab.core.errors import ReaderlabError
 from readerlab.numerics.arrays import FloatArray
-from readerlab.numerics.inference import ZERO_VARIANCE, Estimate
-from readerlab.numerics.pooling import FEW_READERS
-from readerlab.numerics.readings import Readings
-from readerlab.numerics.score_limits import AREA, BoundedDifference, Share, case_step
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE, Estimate
+from readerlab.numerics.inference.pooling import FEW_READERS
+from readerlab.numerics.inference.score_limits import AREA, BoundedDifference, Share, case_step
+from readerlab.numerics.roc import one_shot
+from readerlab.numerics.roc.readings import Readings
 from readerlab.numerics.workers import Workers
-from readerlab.options import GradingOptions, MrmcOptions, ReadOptions
 from readerlab.planning.models.detection_model import DetectionModel, Targets
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.plan import Plan
 from readerlab.ratings.layouts.pairs import recognise_layout
+from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
 
 _FAILURES = ReaderlabError, ArithmeticError, np.linalg.LinAlgError

@@ -2,15 +2,15 @@
 
 import math
 
-from readerlab.analysis.references import cite
-from readerlab.phrases import counted, listed, percent, when
+from readerlab.analysis.common.references import cite
+from readerlab.core.phrases import counted, listed, percent, when
+from readerlab.core.version import __version__
 from readerlab.planning.models.plan import Plan
 from readerlab.planning.power.calculators import Point
 from readerlab.planning.power.sizing import Row, Sizing, n_readings
 from readerlab.planning.power.uncertainty import Uncertainty
 from readerlab.planning.scenarios.pilot_levels import SD_RAISED, TAKEN_AS_ALIKE
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
-from readerlab.version import __version__
 
 _ASSUMED = {
     "reader_sd": "a standard deviation (SD) between readers of {}",

@@ -7,13 +7,15 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.errors import OptionError
-from readerlab.options import flag
-from readerlab.phrases import listed
+from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed
+from readerlab.core.result import Note
 from readerlab.planning.models.calibration import case_variances, with_reader_spread
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
+from readerlab.planning.options import SimulateOptions
 from readerlab.planning.scenarios.scenario import (
     TITLES,
     DetectionScenario,
@@ -21,15 +23,15 @@ from readerlab.planning.scenarios.scenario import (
     Scenario,
 )
 from readerlab.planning.scenarios.typical import ASSUMPTIONS, TYPICAL, room
-from readerlab.planning_options import SimulateOptions
-from readerlab.result import Note
 
 MAX_DOSES = 12
 _VARIANTS = {"half as much": 0.5, "50% more": 1.5}
 
 
 def refuse_given(options: SimulateOptions, names: Collection[str], reason: str) -> None:
-    given = [flag(n) for n in sorted(names) if getattr(options, n) != getattr(SimulateOptions, n)]
+    given = [
+        mention(n) for n in sorted(names) if getattr(options, n) != getattr(SimulateOptions, n)
+    ]
     if given:
         raise OptionError(f"{listed(given)} cannot be used {reason}.")
 
@@ -46,7 +48,7 @@ def stated_scenario(options: SimulateOptions) -> Scenario:
         typical["reader_sd"] = max(typical["reader_sd"], options.effect_sd or 0)
     stated = {name: value for name in typical if (value := getattr(options, name)) is not None}
     options = replace(options, **(typical | stated))
-    left = [f"{flag(n)} {v}" for n, v in typical.items() if n not in stated and v is not None]
+    left = [f"{mention(n)} {v}" for n, v in typical.items() if n not in stated and v is not None]
     message = (
         f"Typical values were assumed for {listed(left, most=12)}. Your readers and cases may "
         "differ: state your own, or give a pilot's ratings."

@@ -7,16 +7,16 @@ from typing import cast
 import numpy as np
 
 from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.inputs import RocStudy
 from readerlab.analysis.detection.metrics import Metric
-from readerlab.analysis.detection.study import RocStudy
 from readerlab.analysis.mrmc.selection import default_method, why_not
-from readerlab.errors import AnalysisError, OptionError
-from readerlab.numerics import one_shot
+from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes
-from readerlab.numerics.figures_of_merit import Figure, UStatistic
-from readerlab.numerics.inference import ZERO_VARIANCE
-from readerlab.numerics.readings import Readings, products, ratio
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE
+from readerlab.numerics.roc import one_shot
+from readerlab.numerics.roc.figures_of_merit import Figure, UStatistic
+from readerlab.numerics.roc.readings import Readings, products, ratio
 from readerlab.planning.models.components import (
     Components,
     Sizes,

@@ -5,28 +5,28 @@ from itertools import product
 
 import numpy as np
 
-from readerlab.analysis.clusters import by_patient
-from readerlab.analysis.comparisons import spoken
-from readerlab.analysis.grading import effects
-from readerlab.analysis.grading.models import MixedModel, ReaderCaseModel
-from readerlab.analysis.grading.run import prepare
-from readerlab.analysis.grading.selection import select
-from readerlab.analysis.grading.variables import Variable
-from readerlab.errors import AnalysisError, OptionError
+from readerlab.analysis.common.clusters import by_patient
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.vgr import effects
+from readerlab.analysis.vgr.models import MixedModel, ReaderCaseModel
+from readerlab.analysis.vgr.options import GradingOptions
+from readerlab.analysis.vgr.run import prepare
+from readerlab.analysis.vgr.selection import select
+from readerlab.analysis.vgr.variables import Variable
+from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.phrases import counted, listed, quoted
+from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray
-from readerlab.options import GradingOptions
-from readerlab.phrases import counted, listed, quoted
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
+from readerlab.planning.options import SimulateOptions
 from readerlab.planning.scenarios.assumptions import MAX_DOSES, dose_levels, refuse_given
 from readerlab.planning.scenarios.pilot_levels import Luck, ReaderScatter, compared_level
 from readerlab.planning.scenarios.scenario import TITLES, GradingScenario, Scenario
 from readerlab.planning.scenarios.typical import TYPICAL
-from readerlab.planning_options import SimulateOptions
-from readerlab.ratings.cells import cell_text
 from readerlab.ratings.layouts.pairs import recognise_layout
+from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.table import Ratings
-from readerlab.result import Note
 
 _LIMITS = {"lower": 0.1, "upper": 0.9}
 

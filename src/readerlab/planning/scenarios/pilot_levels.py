@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from readerlab.errors import AnalysisError, OptionError
+from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.phrases import listed, quoted
+from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import cell_text
-from readerlab.result import Note
+from readerlab.ratings.sheets.cells import cell_text
 
 TAKEN_AS_ALIKE = Note(
     "readers_alike",

@@ -1,22 +1,23 @@
 """A scenario from a pilot's ratings, or else from what the user stated."""
 
-from collections.abc import Mapping
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.choose import options_of, pick, read_with
-from readerlab.analysis.clusters import by_patient, few_cluster_notes
-from readerlab.analysis.comparisons import choose_references, spoken
-from readerlab.analysis.detection.study import open_study
-from readerlab.errors import AnalysisError, OptionError
-from readerlab.options import MrmcOptions, ReadOptions, flag
-from readerlab.phrases import counted, listed, when
+from readerlab.analysis.choose import pick, read_with
+from readerlab.analysis.common.clusters import by_patient, few_cluster_notes
+from readerlab.analysis.comparing.comparisons import choose_references, spoken
+from readerlab.analysis.detection.inputs import open_study
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.kinds import Purpose
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import counted, listed, when
 from readerlab.planning.models.calibration import fitted_to
 from readerlab.planning.models.components import Components
 from readerlab.planning.models.detection_model import BINARY_CLASS, HIGHEST_FIGURE, DetectionModel
+from readerlab.planning.options import SimulateOptions
 from readerlab.planning.scenarios.assumptions import (
     refuse_given,
     stated_scenario,
@@ -26,10 +27,9 @@ from readerlab.planning.scenarios.grading_pilot import grading_scenario
 from readerlab.planning.scenarios.pilot_levels import Luck, compared_level
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 from readerlab.planning.scenarios.typical import ASSUMPTIONS
-from readerlab.planning_options import SimulateOptions
-from readerlab.ratings.inquiry import Purpose
-from readerlab.ratings.roles import name_key
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
 
@@ -50,12 +50,12 @@ _FROM_PILOT = "with a pilot, which sets that itself"
 def open_scenario(
     source: Source | None,
     options: SimulateOptions,
-    given: Mapping[str, Any],
+    reading: ReadOptions,
     method: str,
 ) -> tuple[Scenario, Ratings | None]:
     """`method` is that of `power`, which decides what is estimated from a pilot."""
     if source is None:
-        about_file = [flag(f.name) for f in fields(ReadOptions) if given.get(f.name) is not None]
+        about_file = [mention(name) for name, value in vars(reading).items() if value is not None]
         if about_file:
             raise OptionError(f"{listed(about_file)} cannot be used without a pilot's ratings.")
         names = [*_OF_DETECTION, *_OF_GRADING, "reference", "compare", "direction", "cluster"]
@@ -64,9 +64,9 @@ def open_scenario(
     purpose: Purpose = "detection" if options.metric else "any"
     if options.outcome or options.formula or options.dose:
         purpose = "detection" if options.outcome in _METRICS else "grading"
-    ratings = read_with(source, given, purpose)
+    ratings = read_with(source, reading, vars(options), purpose, is_pilot=True)
     if purpose == "any" and not isinstance(source, Sheet):
-        pick(ratings, given)  # asks, if it is not clear whether these are grades
+        pick(ratings, reading, vars(options), True)  # asks, if these may or may not be grades
     stated = {name for name in ASSUMPTIONS if getattr(options, name) is not None}
     if _is_detection(ratings, options):
         refuse_given(options, _OF_GRADING, "with a pilot of detection")
@@ -89,9 +89,8 @@ def _is_detection(ratings: Ratings, options: SimulateOptions) -> bool:
 
 def _detection_scenario(ratings: Ratings, options: SimulateOptions, method: str) -> Scenario:
     ratings, options = by_patient(ratings, options)
-    asked = options_of(
-        MrmcOptions,
-        {name: getattr(options, name) for name in (*_OF_DETECTION, "direction", "cluster")},
+    asked = MrmcOptions.of(
+        {name: getattr(options, name) for name in (*_OF_DETECTION, "direction", "cluster")}
     )
     if options.outcome:
         if options.metric not in {None, _METRICS[options.outcome]}:

@@ -10,7 +10,8 @@ from functools import cached_property
 
 import numpy as np
 
-from readerlab.errors import OptionError
+from readerlab.core.errors import OptionError
+from readerlab.core.result import Note
 from readerlab.planning.models.calibration import fitted_to, with_reader_spread
 from readerlab.planning.models.components import Components, Drift
 from readerlab.planning.models.detection_model import DetectionModel
@@ -18,7 +19,6 @@ from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.latent_moments import drift, true_components
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
 from readerlab.planning.scenarios.pilot_levels import EVEN_LUCK, Luck
-from readerlab.result import Note
 
 TITLES = {
     "auc": "AUC",

@@ -5,10 +5,10 @@ import re
 
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import quoted
-from readerlab.ratings.cells import cell_text
-from readerlab.ratings.sheet import Sheet
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import quoted
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.sheet import Sheet
 
 _COLUMNS = ["reader", "case", "modality", "score"]
 _BEGIN = re.compile(r"^[ \t\"]*BEGIN DATA:.*$", re.IGNORECASE | re.MULTILINE)

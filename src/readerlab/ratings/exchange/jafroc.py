@@ -6,10 +6,10 @@ from itertools import product
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.options import split_names
-from readerlab.ratings.cells import cell_text
-from readerlab.ratings.sheet import Sheet
+from readerlab.core.errors import RatingsError
+from readerlab.core.options import split_names
+from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.sheet import Sheet
 
 _READING = ["reader", "modality", "case"]
 

@@ -4,9 +4,9 @@ import re
 
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.ratings.cells import number
-from readerlab.ratings.sheet import Sheet
+from readerlab.core.errors import RatingsError
+from readerlab.ratings.sheets.cells import number
+from readerlab.ratings.sheets.sheet import Sheet
 
 
 def read(name: str, text: str) -> Sheet:

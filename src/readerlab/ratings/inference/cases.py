@@ -1,14 +1,14 @@
 """The cases, where no one heading names them. They are many, and each is read many times."""
 
-from readerlab.doubts import Choice, as_list
-from readerlab.phrases import quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, as_list
+from readerlab.core.phrases import quoted
 from readerlab.ratings.evidence import Column, share_told_apart, telling_apart
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
 from readerlab.ratings.inference.readers import is_subject
 from readerlab.ratings.inference.role_questions import ask_which_has
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import name_key, role_of
 
 FEWEST_CASES = 8  # to be known by their number alone
 

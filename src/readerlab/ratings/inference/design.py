@@ -4,14 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import cast
 
-from readerlab.errors import RatingsError
-from readerlab.options import flag
-from readerlab.phrases import listed
-from readerlab.ratings import vocabulary
+from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inquiry import OPTION_OF, Inquiry, named_in
 from readerlab.ratings.mapping import Role, has_one_column_twice
-from readerlab.ratings.roles import by_name, find_column, matching, name_key, role_of
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import by_name, find_column, matching, name_key, role_of
 
 LABELS: tuple[Role, ...] = ("reader", "case", "modality", "criterion", "repeat")
 MOST_CONDITIONS = 50
@@ -111,14 +111,14 @@ def _give_by_options(
     for role, text in inquiry.given.items():
         wanted = named_in(text, names)
         if role != "score" and (are_all_joined or all(matching(name, names) for name in wanted)):
-            found = (find_column(source, name, names, flag(OPTION_OF[role])) for name in wanted)
+            found = (find_column(source, name, names, mention(OPTION_OF[role])) for name in wanted)
             design.give(role, *(by_heading[name] for name in found))
     if inquiry.options.wide:
         parts = [column for column in columns if column.origin == "heading"]
         for held, part in zip(inquiry.options.wide.split("_"), parts, strict=True):
             design.give(cast(Role, held), part)
     if has_one_column_twice(design.roles):
-        said = listed(f"{flag(OPTION_OF[role])} {text}" for role, text in inquiry.given.items())
+        said = listed(f"{mention(OPTION_OF[role])} {text}" for role, text in inquiry.given.items())
         raise RatingsError(f"{source}: {said} give one column two roles. Name different columns.")
 
 

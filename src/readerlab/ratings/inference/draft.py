@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from readerlab.ratings import vocabulary
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design, named_roles
 from readerlab.ratings.inference.factors import find_factors
@@ -10,8 +9,9 @@ from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.layouts.pairs import pair_columns
 from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
 from readerlab.ratings.mapping import ROW, Mapping
-from readerlab.ratings.roles import matching, name_key, role_of
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import matching, name_key, role_of
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources.grids import Grids
 
 # Columns that the analyses know by name.

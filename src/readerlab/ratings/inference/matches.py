@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from readerlab.ratings import vocabulary
 from readerlab.ratings.evidence import Column, share_told_apart
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.layouts.keys import comparable
 from readerlab.ratings.layouts.stacks import Stack
 from readerlab.ratings.mapping import ROW, Key
-from readerlab.ratings.roles import is_patient, name_key, role_of
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import is_patient, name_key, role_of
 
 _FEW = 5  # labels, which any two columns of small numbers share
 

@@ -7,13 +7,13 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from readerlab.doubts import Choice, as_list, ignoring
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column, pooled
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.layouts.headings import shape
 from readerlab.ratings.layouts.names import Part, split_into_parts
+from readerlab.ratings.sheets import vocabulary
 
 _SHOWN = 6
 _FEWEST_ROWS = 12  # below which one column's values say little

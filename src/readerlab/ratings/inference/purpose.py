@@ -6,18 +6,18 @@ from pathlib import Path
 
 import pandas as pd
 
-from readerlab.doubts import Choice, Doubt, as_list
-from readerlab.errors import RatingsError
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import natural_order
+from readerlab.core.doubts import Choice, Doubt, as_list
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inquiry import Request
 from readerlab.ratings.lists import open_list
-from readerlab.ratings.roles import role_of
-from readerlab.ratings.scores import NO_SCORE
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import natural_order
+from readerlab.ratings.sheets.roles import role_of
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.words import GRADES, NO, YES, denials
 from readerlab.ratings.sources.folders import TABLE_SUFFIXES
-from readerlab.ratings.words import GRADES, NO, YES, denials
 
 _AGREEMENT = Choice("Measure how well the readers agree", {}, "agreement")
 _GRADING = Choice("They are grades of image quality", {}, "vgr")

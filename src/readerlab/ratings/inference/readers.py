@@ -2,15 +2,15 @@
 
 import re
 
-from readerlab.doubts import Choice, ignoring
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, ignoring
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column, share_told_apart
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
 from readerlab.ratings.inference.role_questions import ask_which_has
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.layouts.headings import shape
-from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import name_key, role_of
 
 _SUBJECT = re.compile(r"(participant|subject)s?(id|no|nr|number|code)?")
 

@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readerlab.doubts import Choice, as_list, ignoring
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.layouts.choices import folded_texts
-from readerlab.ratings.roles import name_key, role_of
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import name_key, role_of
 
 _MOST_VALUES = 11  # nine alternatives, and a slip or two
 

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from readerlab.doubts import Choice, as_list, ignoring
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design
 from readerlab.ratings.inquiry import OPTION_OF, Inquiry
 from readerlab.ratings.mapping import Role
+from readerlab.ratings.sheets import vocabulary
 
 _MOST_CHOICES = 12
 _MOST_COLUMNS = 5

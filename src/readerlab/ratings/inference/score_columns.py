@@ -6,16 +6,16 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.options import Names, split_names
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.errors import RatingsError
+from readerlab.core.options import Names, split_names
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column, pooled, share_told_apart, telling_apart
 from readerlab.ratings.inference.design import LABELS
 from readerlab.ratings.inference.odd_scores import ask_which_scores, without_odd_ones
 from readerlab.ratings.inquiry import Inquiry, named_in
 from readerlab.ratings.layouts.headings import shape
-from readerlab.ratings.roles import (
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import (
     by_name,
     find_column,
     is_bookkeeping,
@@ -24,7 +24,7 @@ from readerlab.ratings.roles import (
     name_key,
     role_of,
 )
-from readerlab.ratings.words import graded
+from readerlab.ratings.sheets.words import graded
 
 _MOST_CATEGORIES = 30
 _COMPARED = 50  # columns that each other one is compared with

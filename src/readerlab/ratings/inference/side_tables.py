@@ -4,10 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from readerlab.doubts import Choice, as_list
-from readerlab.phrases import quoted
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import is_among
+from readerlab.core.doubts import Choice, as_list
+from readerlab.core.phrases import quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
@@ -16,9 +14,11 @@ from readerlab.ratings.inference.tables import is_apart, leaving_out, ways_to_st
 from readerlab.ratings.layouts import keys
 from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
 from readerlab.ratings.mapping import ROW, Key
-from readerlab.ratings.roles import is_patient, role_of
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.words import NO, YES
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import is_among
+from readerlab.ratings.sheets.roles import is_patient, role_of
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.words import NO, YES
 
 _MOST_KEYS = 20  # kinds of side table that are tried
 Joins = list[tuple[Stack, keys.Join]]

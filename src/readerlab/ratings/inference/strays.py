@@ -1,13 +1,13 @@
 """What stands among the ratings and may not belong there."""
 
-from readerlab.doubts import Choice, as_list, ignoring
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.layouts.headings import shape
-from readerlab.ratings.roles import matching
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import matching
 
 _MOST_STRAYS = 4
 

@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from readerlab.doubts import Choice, as_list, ignoring
-from readerlab.errors import RatingsError
-from readerlab.options import split_names
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import vocabulary
+from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.errors import RatingsError
+from readerlab.core.options import split_names
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.layouts.headings import headings, shape
 from readerlab.ratings.layouts.stacks import Placed, Stack, cut, find_table, heading_keys, stack_of
-from readerlab.ratings.roles import answer_columns, is_bookkeeping, matching, name_key, role_of
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import (
+    answer_columns,
+    is_bookkeeping,
+    matching,
+    name_key,
+    role_of,
+)
+from readerlab.ratings.sheets.words import NO, YES
 from readerlab.ratings.sources.grids import Grid, Grids
-from readerlab.ratings.words import NO, YES
 
 _SHOWN = 6
 _COPY = re.compile(

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.doubts import Choice, as_list, ignoring
+from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.phrases import counted, listed, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.phrases import counted, listed, quoted
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import natural_order
 from readerlab.ratings.evidence import Column, together
 from readerlab.ratings.inference.design import LABELS, Design
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.roles import by_name, name_key, role_of
-from readerlab.ratings.words import NO, YES
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import natural_order
+from readerlab.ratings.sheets.roles import by_name, name_key, role_of
+from readerlab.ratings.sheets.words import NO, YES
 
 _DEFINITIVE = ({"truth"}, {"groundtruth", "goldstandard", "referencestandard", "gt"})
 _DISEASE = {"malignant", "benign", "diseased", "healthy", "cancer", "signal-present"}

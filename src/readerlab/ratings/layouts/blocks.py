@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from readerlab.ratings.cells import cell_text
 from readerlab.ratings.mapping import Table
+from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sources.grids import Grid
 
 

@@ -6,11 +6,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import distinct_texts
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.sheet import Sheet
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import listed, quoted
+from readerlab.ratings.sheets.cells import distinct_texts
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.sheet import Sheet
 
 
 def folded_texts(cells: pd.Series) -> np.ndarray:

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from readerlab.ratings.cells import blank_cells
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.roles import role_of
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import blank_cells
+from readerlab.ratings.sheets.roles import role_of
+from readerlab.ratings.sheets.sheet import Sheet
 
 
 def find_fill_down(columns: Sequence[Column]) -> tuple[str, ...]:

@@ -3,11 +3,11 @@
 import numpy as np
 import pandas as pd
 
-from readerlab.ratings.cells import cell_text, distinct_texts, is_number
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.sheet import Sheet
-from readerlab.ratings.words import RIGHT_OR_WRONG, graded
+from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_number
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.sheet import Sheet
+from readerlab.ratings.sheets.words import RIGHT_OR_WRONG, graded
 
 _MOST_CATEGORIES = 100
 

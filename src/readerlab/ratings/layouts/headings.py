@@ -9,16 +9,16 @@ from itertools import pairwise
 
 import numpy as np
 
-from readerlab.errors import OptionError, RatingsError
-from readerlab.options import Names, split_names
-from readerlab.phrases import listed
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import cell_text, is_number
+from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.options import Names, split_names
+from readerlab.core.phrases import listed
 from readerlab.ratings.evidence import kind_of
-from readerlab.ratings.roles import SYNONYMS, is_bookkeeping, name_key, role_of
-from readerlab.ratings.sheet import LEVEL_MARK
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import cell_text, is_number
+from readerlab.ratings.sheets.roles import SYNONYMS, is_bookkeeping, name_key, role_of
+from readerlab.ratings.sheets.sheet import LEVEL_MARK
+from readerlab.ratings.sheets.words import graded
 from readerlab.ratings.sources.grids import Grid
-from readerlab.ratings.words import graded
 
 _SEARCHED_ROWS = 100
 _MOST_LEVELS = 4

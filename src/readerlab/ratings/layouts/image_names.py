@@ -4,15 +4,15 @@ from dataclasses import replace
 
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import quoted
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import distinct_texts
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.layouts.names import Part, split_into_parts, without_file_type
 from readerlab.ratings.layouts.wide import Labels
-from readerlab.ratings.sheet import Sheet
-from readerlab.ratings.words import NO, YES
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import distinct_texts
+from readerlab.ratings.sheets.sheet import Sheet
+from readerlab.ratings.sheets.words import NO, YES
 
 _MOST_NAMES = 20_000
 _CLASSES = {word for word in YES | NO if len(word) > 2 and word.isalpha()} - {"non"}

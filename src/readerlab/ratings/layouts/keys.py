@@ -7,17 +7,17 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from readerlab.doubts import Choice, Doubt
-from readerlab.errors import RatingsError
+from readerlab.core.doubts import Choice, Doubt
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import counted, listed, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each
-from readerlab.phrases import counted, listed, quoted
-from readerlab.ratings.cells import cell_text, distinct_texts, is_among, natural_order
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.layouts.names import without_file_type
 from readerlab.ratings.mapping import Key
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_among, natural_order
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.sheet import Sheet
 
 UNMATCHED = "unmatched"  # for --ignore
 

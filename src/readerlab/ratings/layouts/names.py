@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
-from readerlab.ratings import vocabulary
-from readerlab.ratings.sheet import LEVEL_MARK
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.sheet import LEVEL_MARK
 
 _TOKEN = re.compile(r"\d+[.,]\d+[^\W_]*|[^\W_]+")
 _FINE_TOKEN = re.compile(r"[^\W\d_]+\d+(?=[A-Z])|" + _TOKEN.pattern)  # R1FBP

@@ -8,13 +8,13 @@ from itertools import takewhile
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import listed, quoted, when
 from readerlab.numerics.arrays import FloatArray
-from readerlab.phrases import listed, quoted, when
-from readerlab.ratings.cells import cell_text, number
-from readerlab.ratings.numbers import column_numbers
-from readerlab.ratings.roles import is_bookkeeping, name_key, role_of
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.cells import cell_text, number
+from readerlab.ratings.sheets.numbers import column_numbers
+from readerlab.ratings.sheets.roles import is_bookkeeping, name_key, role_of
+from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.table import Ratings
 
 _MOST_LEVELS = 50

@@ -5,11 +5,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import distinct_texts
 from readerlab.ratings.evidence import Column, pooled
 from readerlab.ratings.mapping import Pick
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import distinct_texts
+from readerlab.ratings.sheets.sheet import Sheet
 
 _MOST_LABELS = 200
 

@@ -8,18 +8,19 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.options import Names
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import limits, vocabulary
+from readerlab.core.errors import RatingsError
+from readerlab.core.options import Names
+from readerlab.core.phrases import listed, quoted
+from readerlab.ratings import limits
 from readerlab.ratings.evidence import Column, Origin
 from readerlab.ratings.layouts.blocks import block_labels, find_titles
 from readerlab.ratings.layouts.headings import find_header, given_header, headings
 from readerlab.ratings.layouts.names import completed, split_into_parts
 from readerlab.ratings.layouts.stray_rows import find_stray_rows, rows_to_read
 from readerlab.ratings.mapping import ROW, Table
-from readerlab.ratings.roles import matching, name_key, role_of
-from readerlab.ratings.sheet import ORIGIN, Sheet, under_headings
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.roles import matching, name_key, role_of
+from readerlab.ratings.sheets.sheet import ORIGIN, Sheet, under_headings
 from readerlab.ratings.sources.grids import Grid, Grids
 
 _CUT_LENGTHS = (30, 31)  # Excel allows a sheet 31 characters, and the last may be a space

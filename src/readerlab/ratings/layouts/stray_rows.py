@@ -5,14 +5,14 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import BoolArray
-from readerlab.phrases import quoted
-from readerlab.ratings.cells import blank_rows, cell_text, distinct_texts
 from readerlab.ratings.evidence import kind_of, value_of
 from readerlab.ratings.layouts.headings import shape
+from readerlab.ratings.sheets.cells import blank_rows, cell_text, distinct_texts
+from readerlab.ratings.sheets.vocabulary import words
 from readerlab.ratings.sources.grids import Grid
-from readerlab.ratings.vocabulary import words
 
 _SUMS = {"mean", "average", "avg", "median", "total", "sum", "subtotal", "mittelwert", "summe"}
 _SUMS |= {"moyenne", "media", "mediana", "moda", "mediane", "medel", "gemiddelde", "promedio"}

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from readerlab.numerics.arrays import FloatArray
-from readerlab.ratings import vocabulary
-from readerlab.ratings.cells import distinct_texts
 from readerlab.ratings.evidence import Column, value_of
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.cells import distinct_texts
 
 _UNITS = {"s": 1.0, "sec": 1.0, "second": 1.0, "ms": 0.001, "min": 60.0, "minutes": 60.0}
 _CLOCK = {

@@ -4,15 +4,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from readerlab.errors import RatingsError
-from readerlab.ratings.cells import is_among
+from readerlab.core.errors import RatingsError
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.layouts.keys import join, labels_of
 from readerlab.ratings.mapping import Key
-from readerlab.ratings.roles import name_key
-from readerlab.ratings.scores import NO_SCORE
-from readerlab.ratings.sheet import Sheet
-from readerlab.ratings.words import NO, YES
+from readerlab.ratings.sheets.cells import is_among
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.sheets.sheet import Sheet
+from readerlab.ratings.sheets.words import NO, YES
 
 _READERS = {"truth", "groundtruth", "goldstandard", "referencestandard", "answerkey"}
 

@@ -6,12 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import listed, quoted
-from readerlab.ratings import limits, vocabulary
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import listed, quoted
+from readerlab.ratings import limits
 from readerlab.ratings.layouts.names import Part, split_into_parts
 from readerlab.ratings.layouts.stacks import ABSENT, part_names
-from readerlab.ratings.sheet import ORIGIN, Sheet
+from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.sheet import ORIGIN, Sheet
 
 Labels = dict[str, dict[str, str]]  # heading -> part -> label
 _SEPARATORS = "_:/|.- "

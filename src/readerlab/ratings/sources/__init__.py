@@ -5,7 +5,7 @@ from os import PathLike
 
 import pandas as pd
 
-from readerlab.ratings.sheet import Sheet
+from readerlab.ratings.sheets.sheet import Sheet
 
 Single = str | PathLike[str] | pd.DataFrame | Sheet
 Source = Single | Sequence[Single] | Mapping[str, pd.DataFrame]

@@ -9,10 +9,10 @@ from pathlib import Path
 
 import pandas as pd
 
-from readerlab.errors import OptionError, RatingsError
-from readerlab.phrases import listed, quoted
-from readerlab.ratings.cells import cell_text
+from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.limits import MAX_BYTES, check_size, refuse_past
+from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sources.split_numbers import refuse_split_numbers
 
 EXAMPLES = {

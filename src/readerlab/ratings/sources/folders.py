@@ -5,9 +5,9 @@ import os
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
 from readerlab.ratings import limits
-from readerlab.ratings.cells import cell_text, natural_order
+from readerlab.ratings.sheets.cells import cell_text, natural_order
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}
 TABLE_SUFFIXES |= {".imrmc", ".lrc"}

@@ -10,15 +10,16 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
+from readerlab.core.errors import RatingsError
+from readerlab.core.options import Names, split_names
+from readerlab.core.phrases import listed, quoted, typed
 from readerlab.numerics.arrays import IntArray
-from readerlab.options import Names, ReadOptions, split_names
-from readerlab.phrases import listed, quoted, typed
 from readerlab.ratings import limits
-from readerlab.ratings.cells import blank_rows, cell_text
 from readerlab.ratings.exchange import imrmc, jafroc, lrc
-from readerlab.ratings.roles import matching, name_key
-from readerlab.ratings.sheet import Sheet, from_frame
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.cells import blank_rows, cell_text
+from readerlab.ratings.sheets.roles import matching, name_key
+from readerlab.ratings.sheets.sheet import Sheet, from_frame
 from readerlab.ratings.sources import Source, files
 from readerlab.ratings.sources.folders import list_files
 

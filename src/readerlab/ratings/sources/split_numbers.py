@@ -10,10 +10,10 @@ import re
 import numpy as np
 import pandas as pd
 
-from readerlab.errors import RatingsError
-from readerlab.phrases import quoted
-from readerlab.ratings.roles import role_of
-from readerlab.ratings.vocabulary import is_remark
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import quoted
+from readerlab.ratings.sheets.roles import role_of
+from readerlab.ratings.sheets.vocabulary import is_remark
 
 _SPLIT_NUMBER = re.compile(r"(?=,(-?\d+,\d+),)")
 

@@ -1,0 +1,1 @@
+"""What every analysis does besides its own statistics."""

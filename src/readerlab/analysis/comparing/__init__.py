@@ -1,0 +1,1 @@
+"""Comparisons of levels, which every analysis judges and words alike."""

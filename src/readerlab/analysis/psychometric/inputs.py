@@ -1,0 +1,221 @@
+"""The trials of each reader under each modality, checked."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.psychometric.options import PsychometricOptions
+from readerlab.analysis.psychometric.tracks import Track, find_tracks
+from readerlab.core.errors import AnalysisError, OptionError, RatingsError
+from readerlab.core.options import split_names
+from readerlab.core.phrases import listed, quoted
+from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+from readerlab.ratings.sheets.cells import cell_text, distinct_texts
+from readerlab.ratings.sheets.numbers import required_numbers
+from readerlab.ratings.sheets.roles import find_column, name_key
+from readerlab.ratings.sheets.scores import NO_SCORE
+from readerlab.ratings.table import Ratings
+from readerlab.ratings.truth import read_truths
+
+MAX_CURVES = 500
+MAX_LEVELS = 5_000
+MAX_TRIALS_IN_A_ROW = 10_000_000
+
+
+@dataclass(frozen=True)
+class Series:
+    """One reader under one modality. The arrays have an entry for each row of the file."""
+
+    reader: str
+    modality: str
+    name: str  # in a sentence; empty if there is no other series
+    rows: IntArray
+    level: FloatArray
+    score: FloatArray  # right answers, or ratings
+    trials: FloatArray
+    truth: BoolArray | None
+    tracks: tuple[Track, ...]
+    is_adaptive: bool
+
+    @property
+    def labels(self) -> dict[str, str]:
+        return {"modality": self.modality, "reader": self.reader}
+
+
+@dataclass(frozen=True)
+class Study:
+    ratings: Ratings
+    series: tuple[Series, ...]
+    columns: dict[str, str]  # the headings that were used besides the ratings' roles
+    ideal: str | None
+    models: tuple[str, ...]  # the readers that are no humans, the ideal one included
+
+    @property
+    def is_rated(self) -> bool:
+        return "truth" in self.ratings.roles
+
+    @property
+    def has_one_level(self) -> bool:
+        """Right and wrong answers at one level each give percent correct, and no curve."""
+        return not self.is_rated and all(np.ptp(series.level) == 0 for series in self.series)
+
+    @property
+    def modalities(self) -> list[str]:
+        return list(self.ratings.role("modality").categories)
+
+    @property
+    def readers(self) -> list[str]:
+        return list(self.ratings.role("reader").categories)
+
+
+def prepare(ratings: Ratings, options: PsychometricOptions) -> Study:
+    columns = _columns(ratings, options)
+    truth, score, trials = None, ratings.scores, np.ones(len(ratings))
+    if "truth" in ratings.roles:
+        _refuse_for_ratings(ratings, columns, options)
+        truth = read_truths(ratings, options.diseased, np.arange(len(ratings)))
+        score = options.sign * score
+    else:
+        score, trials = _answers(ratings, columns, options)
+    level = _levels(ratings, columns["level"], truth)
+    labels = pd.DataFrame({role: ratings.role(role) for role in ("modality", "reader")})
+    groups = labels.groupby(["modality", "reader"], observed=True)
+    varying = [role for role in ("reader", "modality") if labels[role].nunique() > 1]
+    _check_size(
+        ratings,
+        groups.ngroups,
+        int(pd.Series(level).groupby(groups.ngroup().to_numpy()).nunique().max()),
+    )
+    series = []
+    for _, group in groups:
+        rows, first = group.index.to_numpy(), group.iloc[0]
+        tracks: tuple[Track, ...] = ()
+        is_adaptive = False
+        if truth is None and "n_trials" not in columns:
+            tracks, is_adaptive = find_tracks(ratings, columns, rows, level[rows], score[rows])
+        series.append(
+            Series(
+                first["reader"],
+                first["modality"],
+                ", ".join(spoken(role, first[role]) for role in varying),
+                rows,
+                level[rows],
+                score[rows],
+                trials[rows],
+                None if truth is None else truth[rows],
+                tracks,
+                is_adaptive or options.adaptive,
+            )
+        )
+    ideal = None if options.ideal is None else ratings.named_reader("--ideal", options.ideal)
+    models = [ratings.named_reader("--observers", name) for name in split_names(options.observers)]
+    if ideal and len(labels["reader"].cat.categories) == 1:
+        raise OptionError("--ideal needs another reader to compare with it, and there is none.")
+    return Study(
+        ratings, tuple(series), columns, ideal, tuple(dict.fromkeys(filter(None, [ideal, *models])))
+    )
+
+
+def _columns(ratings: Ratings, options: PsychometricOptions) -> dict[str, str]:
+    sheet, names = ratings.sheet, list(ratings.sheet.cells.columns)
+    level = ratings.column("level")
+    if options.level_column:
+        level = find_column(sheet.name, options.level_column, names, "--level-column")
+    if level is None:
+        raise RatingsError(
+            f"{sheet.name} has no column 'level'; it has {listed(map(quoted, names), most=30)}. "
+            "Name the column of stimulus levels with --level-column."
+        )
+    found = {
+        "level": level,
+        "staircase": ratings.column("staircase"),
+        "order": ratings.column("order", "trial", "trial_number"),
+    }
+    # Beside one answer per row, n_trials may be the length of the run and not a count.
+    if "truth" not in ratings.roles and name_key(ratings.roles["score"]) != "correct":
+        found["n_trials"] = ratings.column("n_trials")
+    if name_key(ratings.roles["score"]) == "ncorrect" and not found.get("n_trials"):
+        raise RatingsError(
+            f"{sheet.name} counts right answers, and has no column 'n_trials' to say of how many. "
+            "Add it."
+        )
+    return {role: name for role, name in found.items() if name}
+
+
+def _refuse_for_ratings(
+    ratings: Ratings, columns: dict[str, str], options: PsychometricOptions
+) -> None:
+    if options.choices != 2 or options.guess is not None:
+        raise OptionError(
+            "--alternatives and --guess do not apply to trials with a truth and a score."
+        )
+    names = (
+        distinct_texts(ratings.sheet.cells[columns["staircase"]])[1]
+        if "staircase" in columns
+        else []
+    )
+    if options.adaptive or any(names):
+        raise AnalysisError(
+            f"{ratings.sheet.name}: a staircase leaves too few trials at a level for an AUC. Add "
+            "a column 'correct' (1 or 0), and do not give --truth or --score."
+        )
+
+
+def _answers(
+    ratings: Ratings, columns: dict[str, str], options: PsychometricOptions
+) -> tuple[FloatArray, FloatArray]:
+    if options.direction or options.diseased:
+        raise OptionError(
+            "--direction and --diseased apply only to trials with a truth and a score."
+        )
+    sheet, column = ratings.sheet, ratings.roles["score"]
+    right = ratings.scores - (1 if ratings.scale and ratings.scale.words else 0)
+    if "n_trials" not in columns:
+        if len(wrong := np.flatnonzero(~np.isin(right, (0, 1)))):
+            raise RatingsError(
+                f"{sheet.place(*wrong)}: column {quoted(column)} has "
+                f"{quoted(cell_text(sheet.cells[column].iloc[wrong[0]]))}. Use 1 for a right "
+                "answer and 0 for a wrong one. Counts need the columns 'n_correct' and "
+                "'n_trials', and ratings a column 'truth'."
+            )
+        return right, np.ones(len(right))
+    trials = required_numbers(sheet, columns["n_trials"], ratings.options.decimal)
+    is_sound = (right >= 0) & (right <= trials) & (trials >= 1) & (trials <= MAX_TRIALS_IN_A_ROW)
+    if len(wrong := np.flatnonzero(~is_sound | (right % 1 > 0) | (trials % 1 > 0))):
+        raise RatingsError(
+            f"{sheet.place(*wrong)}: {right[wrong[0]]:g} right answers in {trials[wrong[0]]:g} "
+            f"trials cannot be. Give whole numbers, with 1 to {MAX_TRIALS_IN_A_ROW:,} trials in a "
+            "row and no more right answers than trials."
+        )
+    return right, trials
+
+
+def _levels(ratings: Ratings, column: str, truth: BoolArray | None) -> FloatArray:
+    """A trial without the signal needs no level, and then has level 0."""
+    codes, texts = distinct_texts(ratings.sheet.cells[column])
+    needed = np.ones(len(ratings), dtype=bool)
+    if truth is not None:
+        needed = truth | np.array([text.casefold() not in NO_SCORE for text in texts])[codes]
+    level = np.zeros(len(ratings))
+    level[needed] = required_numbers(ratings.sheet.keeping(needed), column, ratings.options.decimal)
+    if len(
+        wrong := np.flatnonzero((level != 0) & ~((np.abs(level) > 1e-30) & (np.abs(level) < 1e30)))
+    ):
+        raise RatingsError(
+            f"{ratings.sheet.place(*wrong)}: the level {level[wrong[0]]:g} is beyond the sizes "
+            "from 1e-30 to 1e30. Correct it, or use another unit."
+        )
+    # Arithmetic in another program leaves 0.30000000000000004 beside 0.3.
+    distinct, place = np.unique(level, return_inverse=True)
+    return np.array([float(f"{each:.12g}") for each in distinct])[place]
+
+
+def _check_size(ratings: Ratings, n_curves: int, n_levels: int) -> None:
+    if n_curves > MAX_CURVES or n_levels > MAX_LEVELS:
+        raise AnalysisError(
+            f"{ratings.sheet.name} has {n_curves:,} combinations of reader and modality, with up "
+            f"to {n_levels:,} levels each. The limits are {MAX_CURVES:,} and {MAX_LEVELS:,}. "
+            "Round the levels, or analyse a part."
+        )

@@ -1,0 +1,1 @@
+"""Visual grading regression, for single images and image pairs."""

@@ -1,0 +1,212 @@
+"""From the formula and options, or their absence, to the variables and terms of the model."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from readerlab.analysis.comparing.comparisons import choose_references
+from readerlab.analysis.grading.columns import (
+    column_codes,
+    default_conditions,
+    distinguishing_columns,
+    identifying_columns,
+    image_labels,
+)
+from readerlab.analysis.grading.combinations import both_sides
+from readerlab.analysis.vgr.formula import Part, parse_formula
+from readerlab.analysis.vgr.options import GradingOptions
+from readerlab.analysis.vgr.terms import Term
+from readerlab.analysis.vgr.variables import (
+    Variable,
+    check_few_levels,
+    read_variable,
+    resolve_column,
+)
+from readerlab.core.errors import OptionError
+from readerlab.core.options import Names, split_names
+from readerlab.core.phrases import listed
+from readerlab.numerics.codes import combined_codes, is_constant_within
+from readerlab.ratings.duplicates import first_readings
+from readerlab.ratings.layouts.pairs import Layout
+
+Parts = tuple[Part, ...]
+
+
+@dataclass(frozen=True)
+class Specification:
+    variables: list[Variable]
+    terms: list[Term]
+    nominal: list[Variable]  # factors with cut-points of their own
+    scale: list[Variable]
+    dose: Variable | None
+
+    @property
+    def formula(self) -> str:
+        return "score ~ " + " + ".join(term.name for term in self.terms)
+
+
+def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[Parts]]:
+    """The readings to analyse, and the terms, with columns under the file's own headings."""
+    ratings = layout.ratings
+    dose = resolve_column(layout, options.dose, "--dose") if options.dose else None
+    if options.formula is None:
+        names = list(layout.sides) or default_conditions(ratings, [dose] if dose else [])
+        if layout.sides and options.model == "mrmc" and not layout.hides_shared_levels:
+            names += _shared_conditions(layout)
+        terms: list[Parts] = [(Part(name, "label"),) for name in names if name != dose]
+    else:
+        terms = _formula_terms(layout, options)
+    if dose:
+        logged = (Part(dose, "log"),)
+        if any(part != logged[0] and part.column == dose for term in terms for part in term):
+            raise OptionError(
+                f"--dose needs log({dose}), and {dose} in no other form in the formula: otherwise "
+                "there is no dose reduction."
+            )
+        terms += [logged] * (logged not in terms)
+    for name in split_names(options.nominal):
+        column = resolve_column(layout, name, "--nominal")
+        if column not in [part.column for term in terms for part in term]:
+            terms += [(Part(column, "label"),)] * (column not in identifying_columns(ratings))
+    if options.formula is None:
+        chosen = listed(term[0].column for term in terms)
+        ratings = ratings.noting(
+            "conditions",
+            f"The conditions were taken from {chosen}. Use --formula to choose others.",
+        )
+    layout = replace(layout, ratings=ratings)
+    return single_readings(layout, [part.column for term in terms for part in term]), terms
+
+
+def _shared_conditions(layout: Layout) -> list[str]:
+    """What both images share, where a reader compared the same two of a case under several."""
+    sided = [column for columns in layout.sides.values() for column in columns]
+    if "case" not in layout.ratings.roles:
+        return []
+    return distinguishing_columns(layout.ratings, sided)
+
+
+def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:
+    blocks = identifying_columns(layout.ratings)
+    terms: list[Parts] = []
+    for parsed in parse_formula(str(options.formula)).terms:
+        term = tuple(
+            replace(p, column=resolve_column(layout, p.column, "--formula")) for p in parsed
+        )
+        among = [part.column for part in term if part.column in blocks]
+        if among and len(term) > 1:
+            raise OptionError(
+                f"--formula cannot hold an interaction with {among[0]}. The default model allows "
+                "for it already; with --model mixed, put it in --random."
+            )
+        if len(term) > 1 and layout.hides_shared_levels:
+            raise OptionError(
+                "The +1/0/−1 columns do not say which level both images share, so they cannot "
+                "give an interaction. Use NAME_left and NAME_right columns."
+            )
+        # Other models add readers and cases themselves.
+        if term not in terms and (not among or options.model == "mixed"):
+            terms.append(term)
+    if all(term[0].column in blocks for term in terms):
+        raise OptionError("--formula must name an imaging condition, besides readers and cases.")
+    return terms
+
+
+def single_readings(layout: Layout, conditions: Sequence[str]) -> Layout:
+    """Refuse duplicates, unless the file cannot show which readings are of the same images."""
+    ratings = layout.ratings
+    if "case" not in ratings.roles or layout.hides_shared_levels:
+        return layout
+    sided = [column for columns in layout.sides.values() for column in columns]
+    known = [*sided, *(name for name in conditions if name not in layout.sides)]
+    further = distinguishing_columns(ratings, known)
+    # What a modality's label spells out is in the model already.
+    described = (
+        []
+        if ratings.roles.get("modality") in conditions
+        else image_labels(ratings, [*known, *further])
+    )
+    if ignored := [
+        *further,
+        *described,
+        *_ignored_sides(layout, conditions),
+    ]:
+        ratings = ratings.noting(
+            "ignored_conditions",
+            f"The readings also differ in {listed(ignored)}, which the model leaves out. If that "
+            "affects the scores, add it to --formula.",
+            caution=True,
+        )
+    keys = {n: column_codes(ratings, n) for n in (*identifying_columns(ratings), *known, *further)}
+    option = "it to --formula" if "reader" in ratings.roles else "it to --formula, or --reader {}"
+    return replace(layout, ratings=first_readings(ratings, keys, option))
+
+
+def _ignored_sides(layout: Layout, conditions: Sequence[str]) -> list[str]:
+    """Of a pair's conditions, those left out that do not merely follow from the others."""
+    codes = {name: side.codes for name, side in both_sides(layout).items()}
+    used = [each for name, each in codes.items() if name in conditions]
+    setting = combined_codes(used, 2 * len(layout.ratings))
+    return [name for name, each in codes.items() if not is_constant_within(each, setting)]
+
+
+def specify(layout: Layout, terms: list[Parts], options: GradingOptions) -> Specification:
+    parts = [part for term in terms for part in term]
+    read = {
+        key: read_variable(layout, key, any(p.power > 1 and _key(p) == key for p in parts))
+        for key in dict.fromkeys(map(_key, parts))
+    }
+    levels = {variable.column: variable.levels for variable in read.values() if variable.levels}
+    references = choose_references(options.reference, levels)
+    variables = {key: replace(v, reference=references.get(v.column, 0)) for key, v in read.items()}
+    for variable in variables.values():
+        check_few_levels(variable)
+    model_terms = _with_margins(
+        [Term(tuple((variables[_key(p)], p.power) for p in term)) for term in terms]
+    )
+    nominal = _named_factors(layout, options.nominal, "--nominal", list(variables.values()))
+    if crossed := [
+        t.name for t in model_terms if len(t.parts) > 1 and set(t.variables) & set(nominal)
+    ]:
+        raise OptionError(
+            f"A factor in --nominal cannot also be in an interaction, as in {crossed[0]}."
+        )
+    dose = Part(resolve_column(layout, options.dose, "--dose"), "log") if options.dose else None
+    return Specification(
+        list(variables.values()),
+        model_terms,
+        nominal,
+        _named_factors(layout, options.scale_effects, "--scale-effects", list(variables.values())),
+        variables[dose] if dose else None,
+    )
+
+
+def _key(part: Part) -> Part:
+    return replace(part, power=1)
+
+
+def _with_margins(terms: list[Term]) -> list[Term]:
+    """x^2 brings x, and a:b brings a and b; otherwise the fit would depend on the coding."""
+    complete = list(terms)
+    for term in complete:
+        complete += [
+            m for m in term.margins() if not any(m.contains(t) and t.contains(m) for t in complete)
+        ]
+    return sorted(complete, key=lambda term: sum(power for _, power in term.parts))
+
+
+def _named_factors(
+    layout: Layout, names: Names | None, option: str, variables: list[Variable]
+) -> list[Variable]:
+    factors = []
+    for column in dict.fromkeys(
+        resolve_column(layout, name, option) for name in split_names(names)
+    ):
+        if layout.sides:
+            raise OptionError(f"{option} is for single images; it has no meaning for pairs.")
+        found = [variable for variable in variables if variable.column == column]
+        factor = found[0] if found else read_variable(layout, Part(column, "label"))
+        if not factor.levels:
+            raise OptionError(f"{option} takes labels. Write C({column}) in --formula.")
+        check_few_levels(factor)
+        factors.append(factor)
+    return factors

@@ -1,1 +1,0 @@
-"""The public functions. Their signatures and docstrings also make the command line."""

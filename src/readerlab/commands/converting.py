@@ -1,0 +1,49 @@
+"""The `convert` command."""
+
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated
+
+from readerlab.analysis.options import Direction, Diseased, ListedReads, Radius
+from readerlab.commands.declaring import command
+from readerlab.commands.sources import MappingFile, saving_mapping
+from readerlab.core.options import INPUT, About, Given, Place
+from readerlab.core.writing import new_file, write_file
+from readerlab.ratings.options import ReadOptions
+
+if TYPE_CHECKING:
+    from readerlab.core.result import Note
+    from readerlab.ratings.sources import Source
+
+_SOURCE = About(
+    "The ratings, as a file, several files or a folder. In the terminal, the file to write comes "
+    "last: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for JAFROC.",
+    INPUT,
+)
+_TARGET = About(
+    "The file to write: .csv for the tidy table, .imrmc for iMRMC, or .xlsx for JAFROC.", INPUT
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _Convert(ReadOptions):
+    source: Annotated["Source", _SOURCE] = field(kw_only=False)
+    target: Annotated[Place, _TARGET] = field(kw_only=False)
+    direction: Direction = None
+    diseased: Diseased = None
+    radius: Radius = None
+    listed_reads: ListedReads = False
+    save_mapping: MappingFile = None
+
+
+@command(_Convert)
+def convert(given: Given) -> "tuple[Note, ...]":
+    """Write ratings as a tidy table, an iMRMC file or a JAFROC workbook, and return any notes."""
+    from readerlab.analysis.convert.run import converted
+    from readerlab.analysis.mrmc.options import MrmcOptions
+
+    path, reading, options = new_file(given["target"]), ReadOptions.of(given), MrmcOptions.of(given)
+    with saving_mapping(given.get("save_mapping")) as save:
+        content, ratings = converted(given["source"], reading, options, path.suffix.lower())
+        write_file(path, content)
+        save(ratings.plain_mapping)
+    return ratings.sheet.notes

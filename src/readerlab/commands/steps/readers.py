@@ -1,0 +1,124 @@
+"""Steps that serve a study and manage its readers. All but `serve` work while it is served."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from readerlab.commands.declaring import step
+from readerlab.commands.steps.options import Folder, Reader, Reason
+from readerlab.core.kinds import Withdrawn
+from readerlab.core.options import About
+
+if TYPE_CHECKING:
+    from readerlab.core.result import Result
+
+_LINKS = "The organiser's page shows the links, as does readerlab study serve."
+
+
+@step("study serve")
+def serve(
+    folder: Folder,
+    *,
+    host: Annotated[
+        str,
+        About(
+            "The address to listen on. The default is this computer only; 0.0.0.0 is every network."
+        ),
+    ] = "127.0.0.1",
+    port: Annotated[int, About("0 takes any that is free.")] = 8000,
+    certificate: Annotated[str | None, About("A PEM certificate, for HTTPS.")] = None,
+    key: Annotated[str | None, About("Its private key.")] = None,
+    url: Annotated[
+        str | None, About("The address by which readers reach the server, as behind a TLS proxy.")
+    ] = None,
+    allow_http: Annotated[bool, About("Serve a network without encryption.")] = False,
+) -> None:
+    """Show the images to the readers, until Ctrl-C. Prints each reader's link."""
+    from readerlab.conduct import versions
+    from readerlab.conduct.protocol.toml_file import study_folder
+    from readerlab.conduct.safekeeping import kept_safe
+    from readerlab.conduct.store.database import Store
+    from readerlab.server.hosting import Address, stopped_by_signals
+    from readerlab.server.sites import study_site
+
+    address = Address(host, port, certificate, key, url, allow_http)
+    with stopped_by_signals(), Store(study_folder(folder)) as store, kept_safe(store):
+        versions.prepare(store)
+        study_site(store, address).run()
+
+
+@step("study add-reader")
+def add_reader(
+    folder: Folder,
+    reader: Annotated[str, About("A name or code.")],
+    *,
+    qualifications: Annotated[str, About("For the record.")] = "",
+    replaces: Annotated[
+        str | None,
+        About("The reader whose cases the new one gets, where readers have different cases."),
+    ] = None,
+    reason: Annotated[str, About("Needed once reading has begun.")] = "",
+) -> "Result":
+    """Add a reader to the protocol, with a schedule and a link."""
+    from readerlab.commands.steps.support import done, opened
+    from readerlab.conduct import oversight
+
+    with opened(folder) as store:
+        oversight.add_reader(store, reader, qualifications, reason, replaces)
+    return done("add-reader", store.folder, f"Reader {reader} was added. {_LINKS}")
+
+
+@step("study new-link")
+def new_link(folder: Folder, reader: Reader) -> "Result":
+    """Revoke a reader's link, and make another."""
+    from readerlab.commands.steps.support import done, opened
+    from readerlab.conduct import oversight
+
+    with opened(folder) as store:
+        oversight.renew_link(store, reader)
+    return done("new-link", store.folder, f"The earlier link no longer works. {_LINKS}")
+
+
+@step("study withdraw")
+def withdraw(
+    folder: Folder,
+    reader: Reader,
+    *,
+    reason: Reason,
+    answers: Annotated[
+        Withdrawn | None,
+        About(
+            "Whether the analysis keeps what an unfinished reader has answered. Kept, it "
+            "weighs as much as a whole reader."
+        ),
+    ] = None,
+) -> "Result":
+    """End a reader's part in the study. Their answers stay in the record."""
+    from readerlab.commands.steps.support import done, opened
+    from readerlab.conduct import oversight
+
+    with opened(folder) as store:
+        oversight.withdraw(store, reader, reason, answers)
+    return done("withdraw", store.folder, f"Reader {reader} was withdrawn.")
+
+
+@step("study waive-washout")
+def waive_washout(folder: Folder, reader: Reader, *, reason: Reason) -> "Result":
+    """Let a waiting reader start the next session now. It is reported as a deviation."""
+    from readerlab.commands.steps.support import done, opened
+    from readerlab.conduct import oversight
+
+    with opened(folder) as store:
+        oversight.waive_washout(store, reader, reason)
+    return done("waive-washout", store.folder, f"Reader {reader} can go on.")
+
+
+@step("study lock")
+def lock(
+    folder: Folder, *, reason: Annotated[str, About("Needed while readings remain.")] = ""
+) -> "Result":
+    """End reading for good: no answer can be added or corrected afterwards."""
+    from readerlab.commands.steps.support import done, opened
+    from readerlab.conduct import oversight
+
+    with opened(folder) as store:
+        oversight.lock(store, reason)
+    return done("lock", store.folder, "The study is locked, and takes no more answers.")

@@ -1,0 +1,1 @@
+"""Plain values that every layer uses: options, problems, results and wording."""

@@ -1,0 +1,11 @@
+"""Closed sets of names that several layers share."""
+
+from typing import Literal
+
+DesignKind = Literal["crossed", "split-plot", "doctor-patient", "hybrid"]
+ObserverName = Literal["ideal", "npw", "npwe", "cho"]
+OBSERVER_LABELS = {"ideal": "Ideal", "npw": "NPW", "npwe": "NPWE", "cho": "CHO"}
+# What files are read for. 'any' leaves the analysis to them, and 'table' wants none.
+Purpose = Literal["any", "table", "detection", "grading", "agreement", "trials"]
+Template = Literal["grading", "pairs", "roc", "aided", "froc", "staircase", "afc"]
+Withdrawn = Literal["keep", "leave-out"]

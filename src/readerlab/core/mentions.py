@@ -1,0 +1,94 @@
+"""Options and commands as a message names them. Each front end words them in its own terms.
+
+>>> advice = f"Add {mention('axis', 'log')}."
+>>> worded(advice, in_terminal), worded(advice, in_python)
+('Add --axis log.', 'Add `axis="log"`.')
+"""
+
+import json
+import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from types import EllipsisType
+
+from readerlab.core.phrases import typed
+
+# Unicode keeps these two noncharacters for a program's own use, so no user's text holds them.
+_MENTION = re.compile("\ufdd0(.*?)\ufdd1")
+_NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
+_FUNCTIONS = {"study import": "study.import_images"}
+
+
+@dataclass(frozen=True)
+class Mention:
+    """A value is None where only the option is named, and True for a switch."""
+
+    options: Mapping[str, str | bool | None]
+    is_users_text: bool = True  # which a shell may need quoted
+    command: str = ""
+    arguments: list[str | None] = field(default_factory=list)  # None stands for the user's own
+
+    def __str__(self) -> str:
+        return f"\ufdd0{json.dumps(vars(self))}\ufdd1"
+
+
+Wording = Callable[[Mention], str]
+
+
+def mention(option: str, example: object = None) -> str:
+    """An option, alone or with a value of ours: a choice, a number, an example, or True."""
+    return str(Mention({option: None if example is None else _value(example)}, False))
+
+
+def mention_values(**values: object) -> str:
+    """Options whose values are the user's own labels or paths."""
+    return str(Mention({option: _value(value) for option, value in values.items()}))
+
+
+def mention_command(command: str, /, *arguments: object, **values: object) -> str:
+    """As in `mention_command("study lock", folder, reason="...")`."""
+    texts = [None if isinstance(each, EllipsisType) else str(each) for each in arguments]
+    return str(Mention({name: _value(each) for name, each in values.items()}, True, command, texts))
+
+
+def _value(value: object) -> str | bool:
+    return True if value is True else str(value)
+
+
+def mentions_in(text: str) -> Iterator[Mention]:
+    return (Mention(**json.loads(each)) for each in _MENTION.findall(text))
+
+
+def worded(text: str, wording: Wording) -> str:
+    return _MENTION.sub(lambda found: wording(Mention(**json.loads(found[1]))), text)
+
+
+def flag(option: str) -> str:
+    return "--" + option.replace("_", "-")
+
+
+def in_terminal(said: Mention) -> str:
+    words = ["readerlab", said.command] if said.command else []
+    words += ["..." if each is None else typed(each) for each in said.arguments]
+    for option, value in said.options.items():
+        if not isinstance(value, str):
+            words.append(flag(option))
+        elif said.is_users_text:
+            words.append(f"{flag(option)}{'=' if value[:1] == '-' else ' '}{typed(value)}")
+        else:
+            words.append(f"{flag(option)} {value}")
+    return " ".join(words)
+
+
+def in_python(said: Mention) -> str:
+    def literal(value: str | bool) -> str:
+        is_bare = value is True or (_NUMBER.fullmatch(str(value)) and not said.is_users_text)
+        return str(value) if is_bare else json.dumps(value, ensure_ascii=False)
+
+    words = ["..." if each is None else literal(each) for each in said.arguments]
+    for option, value in said.options.items():
+        words.append(option if value is None else f"{option}={literal(value)}")
+    if not said.command:
+        return f"`{', '.join(words)}`"
+    function = _FUNCTIONS.get(said.command, said.command.replace(" ", ".").replace("-", "_"))
+    return f"`readerlab.{function}({', '.join(words)})`"

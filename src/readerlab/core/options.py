@@ -1,0 +1,196 @@
+"""How an option is declared. Its keyword, flag, help, check and line in the manual follow.
+
+No numerical library may be loaded from here or from any `options.py`, so that `--help` is quick.
+"""
+
+import inspect
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from os import PathLike
+from types import NoneType, UnionType
+from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin
+
+from readerlab.core.errors import OptionError
+from readerlab.core.kinds import Purpose
+from readerlab.core.mentions import Wording, mention, worded
+from readerlab.core.phrases import listed, quoted
+
+Place = str | PathLike[str]
+Names = str | float | Iterable[str | float]
+Fractions = float | str  # 0.8, or a range such as '0.8-0.95'
+Given = Mapping[str, Any]  # the options that the user set, by name
+Value = TypeVar("Value")
+
+
+@dataclass(frozen=True, order=True)
+class Group:
+    """A heading in the help, the manual or a form."""
+
+    place: int
+    title: str
+
+    def option(self, default: Value, help: str, **more: Any) -> Value:
+        """A field of a class of options. `more` is as for `About`."""
+        return field(default=default, metadata={"about": About(help, self, **more)})
+
+
+INPUT = Group(0, "Input")
+QUESTION = Group(1, "Question")
+DESIGN = Group(2, "Design")
+ASSUMPTIONS = Group(3, "Assumptions")
+PILOT = Group(4, "Pilot")
+COMPUTING = Group(5, "Computing")
+ANALYSIS = Group(6, "Analysis")
+MARKS = Group(7, "Marks")
+GRADING_MODEL = Group(8, "Grading model")
+FURTHER_TABLES = Group(9, "Further grading tables")
+CURVE = Group(10, "Psychometric curve")
+DISPLAY = Group(11, "Display")
+COLUMNS = Group(12, "Columns")
+STEP = Group(13, "Options")
+OUTPUT = Group(14, "Output")
+
+
+@dataclass(frozen=True)
+class About:
+    """As `Annotated[int, About(...)]`, it declares an option that several commands can take."""
+
+    help: str
+    group: Group = STEP
+    within: tuple[float, float] | None = None  # the least and the most of a number
+    advice: str = ""  # for a number outside these, in place of naming them
+    may_be_negative: bool = False  # of text, such as the scale -2..2
+    may_repeat: bool = False
+    names_groups: bool = False  # its columns must be kept apart when the files are read
+
+
+def above(limit: float) -> float:
+    return math.nextafter(limit, math.inf)
+
+
+def below(limit: float) -> float:
+    return math.nextafter(limit, -math.inf)
+
+
+@dataclass(frozen=True)
+class Option:
+    parameter: inspect.Parameter
+    about: About
+
+    @property
+    def name(self) -> str:
+        return self.parameter.name
+
+    def help(self, wording: Wording) -> str:
+        return worded(self.about.help, wording)
+
+    @cached_property
+    def kind(self) -> Any:
+        """bool, int, float or a Literal of choices. All else is typed as text."""
+        declared = self.parameter.annotation
+        is_union = get_origin(declared) in {Union, UnionType}
+        kind, *others = (
+            [k for k in get_args(declared) if k is not NoneType] if is_union else [declared]
+        )
+        is_plain = kind in {bool, int, float} or get_origin(kind) is Literal
+        return kind if is_plain and not others else str
+
+    @property
+    def choices(self) -> tuple[str, ...]:
+        return get_args(self.kind)
+
+    def checked(self, value: Any) -> Any:
+        """The value in its declared type: 'no' becomes False, and '0.9' a number."""
+        if self.kind is str or value is self.parameter.default:
+            return value
+        if self.kind is bool:
+            value = "no" if str(value).casefold() == "none" else str(value).strip()
+        try:
+            checked = _validator(self.kind)(value)
+        except ValueError:
+            raise self._refusal(value) from None
+        if self.about.within and not self.about.within[0] <= checked <= self.about.within[1]:
+            raise self._refusal(value)
+        return checked
+
+    def _refusal(self, value: Any) -> OptionError:
+        if self.kind is bool or self.choices:
+            use = listed(self.choices or (True, False), "or")
+            return OptionError(f"{mention(self.name)} cannot be {quoted(value)}. Use {use}.")
+        noun, form = ("whole number", ",") if self.kind is int else ("number", "g")
+        ends = " to ".join(format(end, form) for end in self.about.within or ())
+        advice = self.about.advice or f"Give a {noun}{ends and ' from '}{ends}."
+        return OptionError(f"{mention(self.name)} cannot be {value}. {advice}")
+
+
+@cache
+def _validator(kind: Any) -> Callable[[Any], Any]:
+    from pydantic import TypeAdapter
+
+    return TypeAdapter(kind).validate_python
+
+
+_DECLARED: dict[object, dict[str, Option]] = {}
+
+
+def declared(owner: Callable[..., Any]) -> dict[str, Option]:
+    """The options of a class, or of a function whose parameters are annotated with `About`."""
+    if owner not in _DECLARED:
+        _DECLARED[owner] = dict(_read_options(owner))
+    return _DECLARED[owner]
+
+
+def _read_options(owner: Callable[..., Any]) -> Iterator[tuple[str, Option]]:
+    own_fields = getattr(owner, "__dataclass_fields__", {})
+    for name, parameter in inspect.signature(owner).parameters.items():
+        if parameter.kind is parameter.VAR_KEYWORD:
+            continue
+        kind, about = parameter.annotation, None
+        if get_origin(kind) is Annotated:
+            kind, about = get_args(kind)
+            kind = getattr(kind, "__forward_arg__", kind)
+        if name in own_fields:
+            about = own_fields[name].metadata.get("about", about)
+        assert about, f"{owner.__name__} says nothing about {name}"
+        yield name, Option(parameter.replace(annotation=kind), about)
+
+
+ANALYSES: dict[str, type["Options"]] = {}  # by command; each joins as its class is defined
+
+
+@dataclass(frozen=True)
+class Options:
+    """A group of options. An object that exists has been checked."""
+
+    purpose: ClassVar[Purpose]  # of an analysis: what its files must hold
+
+    def __init_subclass__(cls, analysis: str = "", purpose: Purpose = "any") -> None:
+        if analysis:
+            ANALYSES[analysis], cls.purpose = cls, purpose
+
+    def __post_init__(self) -> None:
+        for name, option in declared(type(self)).items():
+            object.__setattr__(self, name, option.checked(getattr(self, name)))
+
+    @classmethod
+    def of(cls, given: Given) -> Self:
+        """This group's share of a command's options."""
+        return cls(**{name: given[name] for name in declared(cls).keys() & given.keys()})
+
+    def has(self, name: str) -> bool:
+        """Whether an option differs from its default."""
+        return bool(getattr(self, name) != getattr(type(self), name))
+
+
+def split_names(names: Names | None) -> list[str]:
+    """The items of a list or of a comma-separated string, or a lone number, as text."""
+    if names is None:
+        return []
+    items = (
+        names
+        if isinstance(names, Iterable) and not isinstance(names, str)
+        else str(names).split(",")
+    )
+    return [text for item in items if (text := str(item).strip())]

@@ -1,0 +1,161 @@
+"""The value that every analysis returns and every renderer takes."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, Generic, Literal, Self, TypeVar
+
+import pandas as pd
+
+from readerlab.core.charts import Chart
+from readerlab.core.mentions import Wording, worded
+
+Part = TypeVar("Part")
+Tables = Mapping[str, pd.DataFrame]
+
+
+@dataclass(frozen=True)
+class Note:
+    """Something that changes how the numbers should be read. `code` is stable for scripts."""
+
+    code: str
+    message: str
+    caution: bool = False  # it could change the conclusion, so reports show it beside that
+
+    def worded(self, wording: Wording) -> Self:
+        return replace(self, message=worded(self.message, wording))
+
+
+# The notes that say how the files were read, by the line that they stand in.
+_READING = (
+    ("columns", "no_header", "encoding"),
+    ("joined",),
+    ("unused_columns", "left_out", "sheet", "unused_files", "skipped_rows"),
+)
+
+
+def reading_lines(notes: Sequence[Note]) -> tuple[str, ...]:
+    lines = (
+        " ".join(note.message for code in codes for note in notes if note.code == code)
+        for codes in _READING
+    )
+    return tuple(line.replace(". Not used:", ";") for line in lines if line)
+
+
+def other_notes(notes: Sequence[Note]) -> tuple[Note, ...]:
+    return tuple(note for note in notes if not any(note.code in codes for codes in _READING))
+
+
+def cautions_first(notes: Iterable[Note]) -> tuple[Note, ...]:
+    return tuple(sorted(dict.fromkeys(notes), key=lambda note: not note.caution))
+
+
+@dataclass(frozen=True)
+class Field:
+    """A column of a table as a report shows it. With `until`, two columns make one interval."""
+
+    column: str
+    heading: str
+    style: Literal["text", "count", "decimal", "two", "brief", "significant", "p", "percent"] = (
+        "decimal"
+    )
+    until: str | None = None
+
+
+@dataclass(frozen=True)
+class TableView:
+    caption: str
+    rows: pd.DataFrame
+    fields: tuple[Field, ...]
+    in_summary: bool = False
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    text: str = ""
+    charts: tuple[Chart, ...] = ()
+    views: tuple[TableView, ...] = ()
+
+    def worded(self, wording: Wording) -> Self:
+        views = tuple(replace(v, caption=worded(v.caption, wording)) for v in self.views)
+        return replace(self, text=worded(self.text, wording), views=views)
+
+
+class Lazy(Generic[Part]):
+    """A field that may be given as a function, which is called once, when the field is read."""
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, result: object, owner: type) -> Part:
+        if result is None:
+            raise AttributeError(self.name)  # tells dataclasses that there is no default
+        held = vars(result)
+        if callable(part := held[self.name]):
+            held[self.name] = part()
+        return held[self.name]
+
+    def __set__(self, result: object, part: Part | Callable[[], Part]) -> None:
+        vars(result)[self.name] = part
+
+
+@dataclass(frozen=True, repr=False, kw_only=True)
+class Result:
+    """An analysis's answer. Its words, tables and charts are built when they are first read.
+
+    Attributes
+    ----------
+    conclusion
+        The finding in words.
+    tables
+        Tidy DataFrames by name, at full precision.
+    notes
+        What was left out, inferred or could not be estimated.
+    settings
+        Every option as it was applied, the version and the input's checksum.
+    sections
+        The figures and tables of the report, in order. The first describes the design.
+    methods, references
+        A methods paragraph, and the works that it cites by number.
+    mapping
+        How the files were read, as plain data that the option `mapping` takes back.
+    """
+
+    analysis: str
+    title: str
+    conclusion: Lazy[str] = Lazy()
+    tables: Lazy[Tables] = Lazy()
+    notes: Lazy[tuple[Note, ...]] = Lazy()
+    settings: Mapping[str, Any]
+    sections: Lazy[tuple[Section, ...]] = Lazy()
+    methods: Lazy[str] = Lazy()
+    references: Lazy[tuple[str, ...]] = Lazy()
+    mapping: dict[str, Any] | None = None
+
+    def changed(self, **parts: Any) -> Self:
+        """As `dataclasses.replace`, but it builds nothing."""
+        return type(self)(**self._parts() | parts)
+
+    def _parts(self) -> dict[str, Any]:
+        return {
+            name: partial(getattr, self, name) if callable(part) else part
+            for name, part in vars(self).items()
+        }
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in list(vars(self))}
+
+    @property
+    def reading(self) -> tuple[str, ...]:
+        """How the files were read, in up to three lines."""
+        return reading_lines(self.notes)
+
+    @property
+    def remarks(self) -> tuple[Note, ...]:
+        """The notes that are not in `reading`."""
+        return other_notes(self.notes)
+
+    @property
+    def charts(self) -> tuple[Chart, ...]:
+        return tuple(chart for section in self.sections for chart in section.charts)

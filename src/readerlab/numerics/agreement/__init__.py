@@ -1,0 +1,1 @@
+"""Agreement between sets of scores."""

@@ -1,0 +1,213 @@
+"""Agreement of two sets of scores, from their table of counts. Errors are by the delta method."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property, partial
+
+import numpy as np
+
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.inference.intervals import Estimate, critical_value
+from readerlab.numerics.roc.detectability import wilson_limits
+
+# Cases per z squared, times the root of the cases per cluster. They were set by simulation;
+# benchmarks/agreement_coverage.py measures the result on other settings.
+_UNSEEN_BEST, _UNSEEN_WORST = 1.0, 0.25
+
+# From a table of counts: the value, and how far a case in each cell moves it.
+Statistic = Callable[[FloatArray], tuple[float, FloatArray]]
+
+
+@dataclass(frozen=True)
+class Agreement:
+    """A measure that is 1 for perfect agreement."""
+
+    estimate: Estimate
+    n_cases: int = 0
+    n_clusters: int = 0
+    least: float = -1.0
+
+    def symmetric_limits(self, level: float) -> tuple[float, float]:
+        found = self.estimate.summary(level)
+        return float(np.maximum(found["low"], self.least)), float(np.minimum(found["high"], 1))
+
+    def limits(self, level: float) -> tuple[float, float]:
+        """On Fisher's z scale, with t on the clusters."""
+        value, half_range = self.estimate.value, (1 - self.least) / 2
+        r = (value - self.least) / half_range - 1
+        if abs(r) > 1 - 1e-12 and self.n_clusters > 1:
+            return value, value
+        if np.isnan(self.estimate.se):
+            return np.nan, np.nan
+        reach = critical_value(self.n_clusters - 1, level) * self._se / half_range / (1 - r * r)
+        low, high = self.least + half_range * (1 + np.tanh(np.arctanh(r) + np.r_[-reach, reach]))
+        return float(low), float(high)
+
+    @property
+    def _se(self) -> float:
+        """An error over clusters has the small-sample factor already."""
+        n = self.n_clusters
+        return float(self.estimate.se * (np.sqrt(n / (n - 1)) if n == self.n_cases else 1))
+
+
+@dataclass(frozen=True, kw_only=True)
+class Association(Agreement):
+    """Kappa, or a measure that `is_ranked`: one of how alike pairs of cases are ordered."""
+
+    counts: FloatArray
+    statistic: Statistic
+    best_cell: int
+    worst_cell: int
+    is_ranked: bool
+
+    def limits(self, level: float) -> tuple[float, float]:
+        """A cell that stayed empty by chance, as for a rare grade, adds nothing to the error. So
+        the limits also leave room for a few more cases in the cells that would matter most."""
+        low, high = super().limits(level)
+        if np.isnan(low):
+            return low, high
+        size = np.sqrt(self.n_cases / self.n_clusters) * critical_value(np.inf, level) ** 2
+        high = max(high, self._with_more(self.best_cell, _UNSEEN_BEST * size))
+        if self.is_ranked:  # kappa's worst cell is from one end of the scale to the other
+            low = min(low, self._with_more(self.worst_cell, _UNSEEN_WORST * size))
+        margins = (self.counts.sum(axis) / self.n_cases for axis in (0, 1))
+        low = min([low, *(self._if_perfect(each, level) for each in margins if len(each) > 1)])
+        return max(low, self.least), min(high, 1.0)
+
+    def _with_more(self, cell: int, n_cases: float) -> float:
+        counts = self.counts.copy()
+        counts.flat[cell] += n_cases
+        return self.statistic(counts)[0]
+
+    def _if_perfect(self, shares: FloatArray, level: float) -> float:
+        """The lower limit if both sides had given the same scores, in these shares.
+
+        It is the value when a `random` part of the cases is scored at random: so many that the two
+        disagree as often as the exact binomial limit allows, or as often as they can.
+        """
+        unseen = 1 - ((1 - level) / 2) ** (1 / self.n_clusters)
+        differing = 1 - shares @ shares
+        random = min(unseen / differing, 1 / (1 - shares.min()))
+        value = 1 - random
+        if self.is_ranked:  # pairs of two agreed cases, and of one with a random one
+            value *= value + 2 * random * (1 - np.sum(shares**3)) / (3 * differing)
+        return float(self.least + (1 - self.least) * (1 + value) / 2)
+
+
+@dataclass(frozen=True)
+class SameScores(Agreement):
+    def limits(self, level: float) -> tuple[float, float]:
+        """Wilson's; with clusters, for the number of cases that would give the same error."""
+        share, n = self.estimate.value, float(self.n_clusters)
+        if 1 < n < self.n_cases and self.estimate.se > 0:
+            stretch = critical_value(n - 1, level) / critical_value(np.inf, level)
+            n = share * (1 - share) / (stretch * self.estimate.se) ** 2
+        low, high = wilson_limits(np.array(share), np.array(n), level)
+        return float(low), float(high)
+
+
+_NONE = Agreement(Estimate(np.nan, np.nan))
+
+
+class CrossTable:
+    """The first scores are the rows. `cluster` says which of the cases were sampled together."""
+
+    def __init__(self, first: FloatArray, second: FloatArray, cluster: IntArray) -> None:
+        (rows, row), (columns, column) = (
+            np.unique(each, return_inverse=True) for each in (first, second)
+        )
+        self.n, self.gap = len(first), np.abs(rows[:, None] - columns)
+        self._cell, self._cluster = row * len(columns) + column, cluster
+        counts = np.bincount(self._cell, minlength=self.gap.size)
+        self._counts = counts.reshape(self.gap.shape).astype(float)
+
+    def _estimate(self, value: float, influence: FloatArray) -> Estimate:
+        """`influence` is how far a case in each cell moves the value."""
+        by_cluster = np.bincount(self._cluster, influence.take(self._cell))
+        variance, n = float(by_cluster @ by_cluster), self._n_clusters
+        if n == self.n:
+            return Estimate(value, variance)
+        # There are often too few clusters for a large-sample interval.
+        return Estimate(value, variance * n / (n - 1) if n > 1 else np.nan, n - 1)
+
+    def _association(self, statistic: Statistic, is_ranked: bool, least: float = -1) -> Agreement:
+        value, influence = statistic(self._counts)
+        if np.isnan(value) or self.n < 2:
+            return _NONE
+        return Association(
+            self._estimate(value, influence),
+            self.n,
+            self._n_clusters,
+            least,
+            counts=self._counts,
+            statistic=statistic,
+            best_cell=int(influence.argmax()),
+            worst_cell=int(influence.argmin()),
+            is_ranked=is_ranked,
+        )
+
+    @cached_property
+    def _n_clusters(self) -> int:
+        return len(np.unique(self._cluster))
+
+    def prediction_probability(self, predictor: int) -> Agreement:
+        """Of two cases that the other side tells apart, the chance that this one orders them alike.
+
+        A tie in the predictor counts half. Against two distinct scores this is the AUC.
+        """
+        return self._association(partial(_prediction, predictor), is_ranked=True, least=0)
+
+    def kendall_tau(self) -> Agreement:
+        """Tau-b, which allows for ties."""
+        return self._association(_tau, is_ranked=True)
+
+    def weighted_kappa(self, disagreement: FloatArray) -> Agreement:
+        """Cohen's kappa for this cost of each cell."""
+        return self._association(partial(_kappa, disagreement), is_ranked=False)
+
+    def same_score(self) -> Agreement:
+        same = float(self._counts[self.gap == 0].sum() / self.n)
+        size = np.sqrt(self.n * max(self.n - 1, 1))
+        found = self._estimate(same, ((self.gap == 0) - same) / size)
+        return SameScores(found, self.n, self._n_clusters, least=0)
+
+
+def _net(counts: FloatArray) -> FloatArray:
+    """Per cell: the cases that are ordered alike against it, less those ordered otherwise."""
+    for axis in (0, 1):
+        counts = 2 * counts.cumsum(axis) - counts - counts.sum(axis, keepdims=True)
+    return counts
+
+
+def _apart(counts: FloatArray, side: int) -> tuple[FloatArray, float]:
+    """Per cell, the cases that this side's scores tell from it; and their sum over cases."""
+    alike = counts.sum(axis=1 - side, keepdims=True)
+    apart = alike.sum() - alike
+    return apart, float(np.sum(alike * apart))
+
+
+def _prediction(predictor: int, counts: FloatArray) -> tuple[float, FloatArray]:
+    net, (apart, total) = _net(counts), _apart(counts, 1 - predictor)
+    if not total:
+        return np.nan, counts
+    somers = float(np.sum(counts * net)) / total
+    return (1 + somers) / 2, (net - somers * apart) / total
+
+
+def _tau(counts: FloatArray) -> tuple[float, FloatArray]:
+    (first, first_total), (second, second_total) = _apart(counts, 0), _apart(counts, 1)
+    if not (size := np.sqrt(first_total * second_total)):
+        return np.nan, counts
+    net = _net(counts)
+    tau = float(np.sum(counts * net) / size)
+    return tau, 2 * net / size - tau * (first / first_total + second / second_total)
+
+
+def _kappa(disagreement: FloatArray, counts: FloatArray) -> tuple[float, FloatArray]:
+    n = float(counts.sum())
+    rows, columns = counts.sum(axis=1) / n, counts.sum(axis=0) / n
+    if not (by_chance := float(rows @ disagreement @ columns)):
+        return np.nan, counts
+    share = float(np.sum(counts * disagreement)) / n / by_chance
+    expected = (disagreement @ columns)[:, None] + rows @ disagreement - by_chance
+    return 1 - share, (share * expected - disagreement) / (n * by_chance)

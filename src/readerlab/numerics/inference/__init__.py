@@ -1,0 +1,1 @@
+"""From estimates and variances to limits and tests."""

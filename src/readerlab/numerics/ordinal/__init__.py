@@ -1,0 +1,1 @@
+"""Cumulative-link models: their likelihood, fits and tests."""

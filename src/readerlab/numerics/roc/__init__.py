@@ -1,0 +1,1 @@
+"""Figures of merit, their curves and their covariances over cases."""

@@ -1,0 +1,232 @@
+"""What every figure of merit offers the variance methods, and the two that are plain means."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes
+from readerlab.numerics.roc.one_shot import UNEQUAL_CASES, CaseSums
+from readerlab.numerics.roc.readings import Readings, products, ratio
+from readerlab.numerics.roc.same_pairs import same_pair_sums
+
+
+class Figure(ABC):
+    """One figure per series."""
+
+    def __init__(self, readings: Readings) -> None:
+        self.readings = readings
+
+    @abstractmethod
+    def reweighted(self, times: FloatArray | None) -> FloatArray:
+        """The figures with each case counted `times` times; NaN where one then does not exist."""
+
+    @cached_property
+    def estimate(self) -> FloatArray:
+        return self.reweighted(None)
+
+    @cached_property
+    def changes(self) -> Any:
+        """Series x cases: how leaving out the case changes the figure."""
+        return self._changes()
+
+    def _changes(self) -> Any:
+        cases = np.arange(self.readings.n_cases)
+        without = np.array([self.reweighted(1.0 * (cases != case)) for case in cases])
+        return np.nan_to_num(without - self.estimate).T
+
+    @cached_property
+    def jackknife_covariance(self) -> FloatArray:
+        n = self.readings.used_cases.sum()
+        totals = self.changes.sum(axis=1)
+        return (products(self.changes) - np.outer(totals, totals) / n) * (1 - 1 / n)
+
+
+class UStatistic(Figure):
+    """A mean of successes, which has DeLong's covariance and an unbiased one."""
+
+    @property
+    @abstractmethod
+    def delong_covariance(self) -> FloatArray: ...
+
+    @property
+    @abstractmethod
+    def case_sums(self) -> CaseSums: ...
+
+    def _inflated(self, deviations: FloatArray, members: Any) -> Any:
+        """Deviations from a mean of n cases, made up by n / (n - 1) in their square."""
+        n = (self.readings.matrix(members) > 0).sum(axis=1)
+        return self.readings.matrix(
+            deviations * np.sqrt(n / np.maximum(n - 1, 1))[self.readings.series]
+        )
+
+
+class Proportion(UStatistic):
+    """The mean score, which is 1 for a success and 0 otherwise."""
+
+    def reweighted(self, times: FloatArray | None) -> FloatArray:
+        readings = self.readings
+        weight = readings.weight if times is None else readings.weight * times[readings.case]
+        return ratio(readings.total(weight * readings.score), readings.total(weight))
+
+    @cached_property
+    def _deviations(self) -> FloatArray:
+        return self.readings.score - self.estimate[self.readings.series]
+
+    def _changes(self) -> Any:
+        readings = self.readings
+        left = readings.total(readings.weight)[readings.series] - _case_totals(
+            readings, readings.weight
+        )
+        return readings.matrix(np.nan_to_num(ratio(-self._deviations, left)))
+
+    @cached_property
+    def delong_covariance(self) -> FloatArray:
+        readings = self.readings
+        shares = self._deviations / readings.total(readings.weight)[readings.series]
+        return products(self._inflated(shares, readings.weight))
+
+    @cached_property
+    def case_sums(self) -> CaseSums:
+        readings, parts = self.readings, []
+        for values in (readings.score, readings.weight):
+            same, totals = products(readings.matrix(values)), readings.total(values)
+            parts.append(np.array([same, np.outer(totals, totals) - same]))
+        return CaseSums(parts[0], parts[1], self.estimate)
+
+
+class Wilcoxon(UStatistic):
+    """The chance that a diseased item outscores a non-diseased one, ties counting half.
+
+    This is the empirical AUC (Bamber 1975). With lesions or regions as the items, and an unmarked
+    one scored minus infinity, it is also the area under the ROI, LROC and AFROC curves.
+    """
+
+    def reweighted(self, times: FloatArray | None) -> FloatArray:
+        absent, present = self.readings.histograms(times)
+        series = self.readings.bin_series
+        wins = np.bincount(series, present * _weight_below(absent, series))
+        return ratio(wins, np.bincount(series, absent) * np.bincount(series, present))
+
+    @cached_property
+    def class_totals(self) -> tuple[FloatArray, FloatArray]:
+        """Per series: the non-diseased weight, and the diseased."""
+        absent, present = (
+            np.bincount(self.readings.bin_series, h) for h in self.readings.histograms()
+        )
+        return absent, present
+
+    @cached_property
+    def successes(self) -> FloatArray:
+        """Per item: its successes, summed over the other class."""
+        return self.readings.weight * self._bin_successes.take(self.readings.class_bin)
+
+    @cached_property
+    def _bin_successes(self) -> FloatArray:
+        return _success_table(*self.readings.histograms(), self.readings.bin_series)
+
+    @cached_property
+    def _bin_placements(self) -> FloatArray:
+        series = self.readings.bin_series
+        other = np.column_stack(self.class_totals[::-1])[series]
+        excess = self._bin_successes - other * self.estimate[series, None]
+        return excess / other.prod(axis=1, keepdims=True)
+
+    @cached_property
+    def placements(self) -> FloatArray:
+        """Per item: its share of the figure's deviation, to first order."""
+        return self.readings.weight * self._bin_placements.take(self.readings.class_bin)
+
+    def _changes(self) -> Any:
+        """Without a case, the AUC moves by -sum(success - AUC) over its pairs / the pairs left."""
+        readings, present = self.readings, self.readings.is_diseased
+        if not readings.has_clusters:
+            own = np.column_stack(self.class_totals).take(2 * readings.series + present)
+            left = own - readings.weight
+            change = np.divide(self.placements * -own, left, out=0 * left, where=left > 1e-9)
+            return readings.matrix(change)
+        n_absent, n_present = (total[readings.series] for total in self.class_totals)
+        own_absent, own_present = (
+            _case_totals(readings, readings.weight * kind) for kind in (~present, present)
+        )
+        loss = self.placements * n_absent * n_present
+        if (own_absent * own_present).any():
+            # Pairs within one case were counted from both ends.
+            cell = _case_cells(readings)
+            keys, bins = np.unique(
+                cell * len(readings.bin_series) + readings.bin, return_inverse=True
+            )
+            within = _successes(readings, bins, keys // len(readings.bin_series))
+            loss = loss - present * (
+                within - readings.weight * own_absent * self.estimate[readings.series]
+            )
+        left = (n_absent - own_absent) * (n_present - own_present)
+        return readings.matrix(np.nan_to_num(ratio(-loss, left * (left > 1e-9))))
+
+    @cached_property
+    def delong_covariance(self) -> FloatArray:
+        """With Obuchowski's (1997) terms for cases that hold items of both classes."""
+        readings = self.readings
+        kinds = ~readings.is_diseased, readings.is_diseased
+        absent, present = (self._inflated(self.placements * kind, kind) for kind in kinds)
+        mixed = products(
+            *(self._inflated(self.placements * kind, readings.weight) for kind in kinds)
+        )
+        return products(absent) + products(present) + mixed + mixed.T
+
+    @cached_property
+    def case_sums(self) -> CaseSums:
+        """For one item per case."""
+        readings, present = self.readings, self.readings.is_diseased
+        is_absent, is_present = (readings.matrix(kind) for kind in (~present, present))
+        shared_absent, shared_present = products(is_absent), products(is_present)
+        successes = readings.matrix(self.successes)
+        absent_pairs, present_pairs = (np.outer(total, total) for total in self.class_totals)
+        totals = readings.total(self.successes) / 2
+        any_index = [
+            same_pair_sums(readings, shared_absent * shared_present > 0),
+            products(successes * is_present),
+            products(successes * is_absent),
+            np.outer(totals, totals),
+        ]
+        counts = [
+            across_absent * across_present
+            for across_present in (shared_present, present_pairs - shared_present)
+            for across_absent in (shared_absent, absent_pairs - shared_absent)
+        ]
+        return CaseSums(np.tensordot(UNEQUAL_CASES, any_index, 1), np.array(counts), self.estimate)
+
+
+def _weight_below(histogram: FloatArray, group: IntArray) -> FloatArray:
+    """Per bin: the weight in the lower bins of its group, and half of its own."""
+    totals = np.bincount(group, histogram)
+    return histogram.cumsum() - histogram / 2 - (totals.cumsum() - totals)[group]
+
+
+def _successes(readings: Readings, bins: IntArray, group: IntArray) -> FloatArray:
+    """Per item, against the other class in its group. `group` is per bin."""
+    absent, present = (
+        np.bincount(bins, readings.weight * kind)
+        for kind in (~readings.is_diseased, readings.is_diseased)
+    )
+    return readings.weight * _success_table(absent, present, group)[bins, readings.is_diseased * 1]
+
+
+def _success_table(absent: FloatArray, present: FloatArray, group: IntArray) -> FloatArray:
+    """Bins x classes: the successes of one item, against the other class in its group."""
+    above = np.bincount(group, present)[group] - _weight_below(present, group)
+    return np.column_stack([above, _weight_below(absent, group)])
+
+
+def _case_cells(readings: Readings) -> IntArray:
+    return combined_codes([readings.cell], len(readings.cell))
+
+
+def _case_totals(readings: Readings, values: FloatArray) -> FloatArray:
+    """Per item: the sum over the items of its series and case."""
+    if not readings.has_clusters:
+        return values
+    cell = _case_cells(readings)
+    return np.bincount(cell, values)[cell]

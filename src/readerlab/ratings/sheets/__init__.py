@@ -1,0 +1,1 @@
+"""A sheet's cells and headings, and what they say."""

@@ -1,0 +1,83 @@
+"""A column of numbers, written with decimal points or decimal commas."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from readerlab.core.errors import RatingsError
+from readerlab.core.phrases import quoted
+from readerlab.numerics.arrays import FloatArray
+from readerlab.ratings.options import Decimal
+from readerlab.ratings.sheets.cells import cell_text, is_text, number
+from readerlab.ratings.sheets.sheet import Sheet
+
+_PLAIN_CHARACTERS = re.compile(r"[0-9eE.+\- ]*")
+
+
+def column_numbers(sheet: Sheet, column: str, decimal: Decimal | None) -> FloatArray:
+    """The column's numbers, with NaN for each cell that holds anything else."""
+    cells = sheet.cells[column]
+    if pd.api.types.is_any_real_numeric_dtype(cells) or pd.api.types.is_bool_dtype(cells):
+        values = cells.to_numpy(dtype=float, na_value=np.nan)
+    else:
+        codes, distinct = pd.factorize(cells, use_na_sentinel=False)
+        try:
+            values = _parse(distinct.to_numpy(dtype=object), decimal)[codes]
+        except _AmbiguousError as error:
+            raise RatingsError(
+                f"{sheet.place(int(np.argmax(codes == error.index)))}: in column {quoted(column)}, "
+                f"{quoted(cell_text(distinct[error.index]))} {error.reason}"
+            ) from None
+    return np.where(np.isfinite(values), values, np.nan)
+
+
+class _AmbiguousError(Exception):
+    def __init__(self, index: int, reason: str) -> None:
+        self.index, self.reason = index, reason
+
+
+def _parse(cells: np.ndarray, decimal: Decimal | None) -> FloatArray:
+    typed = is_text(cells)
+    values = np.full(len(cells), np.nan)
+    values[~typed] = [number(cell_text(cell)) for cell in cells[~typed]]
+    # Millions of distinct, plainly written scores need none of the care below.
+    if decimal != "comma" and _PLAIN_CHARACTERS.fullmatch("".join(cells[typed])):
+        values[typed] = pd.to_numeric(cells[typed], errors="coerce")
+        return values
+    places = np.flatnonzero(typed)
+    texts = [cell_text(cell) for cell in cells[typed]]
+    point, comma = (np.array([number(t, mark) for t in texts]) for mark in ("point", "comma"))
+    is_point, is_comma = ~np.isnan(point), ~np.isnan(comma)
+    is_percent = np.array([text.endswith("%") for text in texts]) & (is_point | is_comma)
+    if is_percent.any() and (((is_point | is_comma) & ~is_percent).any() or (values > 0).any()):
+        raise _AmbiguousError(
+            places[is_percent.argmax()],
+            "has a percent sign and other numbers have none. Write them all the same way.",
+        )
+    if decimal is None:
+        needs_point, needs_comma = (is_point & ~is_comma).any(), (is_comma & ~is_point).any()
+        two_ways = is_point & is_comma & (point != comma)
+        if two_ways.any() and needs_point == needs_comma:
+            raise _AmbiguousError(
+                places[two_ways.argmax()],
+                "could have a decimal mark or a thousands separator. "
+                "Say which mark is the decimal one with --decimal comma or --decimal point.",
+            )
+        values[typed] = np.where(is_comma & (needs_comma | ~is_point), comma, point)
+    else:
+        values[typed] = comma if decimal == "comma" else point
+    return values
+
+
+def required_numbers(
+    sheet: Sheet, column: str, decimal: Decimal | None, advice: str = ""
+) -> FloatArray:
+    values = column_numbers(sheet, column, decimal)
+    if len(wrong := np.flatnonzero(np.isnan(values))):
+        text = cell_text(sheet.cells[column].iloc[wrong[0]])
+        raise RatingsError(
+            f"{sheet.place(*wrong)}: column {quoted(column)} needs a number in every row, and has "
+            f"{quoted(text) if text else 'a blank'}. Correct it, or remove the row.{advice}"
+        )
+    return values

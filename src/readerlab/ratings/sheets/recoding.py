@@ -1,0 +1,69 @@
+"""Scores that stand for other scores: `--recode` and BI-RADS."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.options import split_names
+from readerlab.core.phrases import counted, listed, quoted
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.cells import cell_text, distinct_texts
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.sheets.scores import BI_RADS, DIVIDED_BI_RADS, Scale
+from readerlab.ratings.sheets.sheet import Sheet
+
+
+def recoded(
+    sheet: Sheet, column: str, scale: Scale | None, options: ReadOptions
+) -> tuple[Sheet, Scale | None]:
+    """A column headed BI-RADS is on that scale unless `--scale` says otherwise."""
+    if scale is None and "birads" in name_key(column):
+        scale = BI_RADS
+    if rules := _rules(options):
+        codes, texts = distinct_texts(sheet.cells[column])
+        new = np.array([rules.get(text.casefold(), text) for text in texts], dtype=object)[codes]
+        n_changed = np.array([text.casefold() in rules for text in texts])[codes].sum()
+        sheet = replace(sheet, cells=sheet.cells.assign(**{column: new}))
+        said = listed(f"{old} as {quoted(to)}" for old, to in rules.items())
+        sheet = sheet.noting("recoded", f"{counted(n_changed, 'score')} recoded: {said}.")
+    if scale is BI_RADS:
+        missing = {code.casefold() for code in split_names(options.missing)}
+        scale = _bi_rads_scale(sheet, column, missing)
+    if scale is DIVIDED_BI_RADS:
+        sheet = sheet.noting(
+            "bi_rads_steps",
+            "Where a number is needed, BI-RADS 1, 2, 3, 4A, 4B, 4C and 5 count as 1 to 7.",
+        )
+    return sheet, scale
+
+
+def _rules(options: ReadOptions) -> dict[str, str]:
+    pairs = [item.split("=") for item in split_names(options.recode)]
+    if any(len(pair) != 2 for pair in pairs):
+        raise OptionError('--recode takes pairs such as "0=4A,6=missing".')
+    return {cell_text(old).casefold(): cell_text(new) for old, new in pairs}
+
+
+def _bi_rads_scale(sheet: Sheet, column: str, missing: set[str]) -> Scale:
+    codes, texts = distinct_texts(sheet.cells[column])
+    keys = [text.casefold() for text in texts]
+
+    def place(key: str) -> str:
+        return sheet.place(*np.flatnonzero(np.array([each == key for each in keys])[codes]))
+
+    meanings = {"0": "more imaging is needed", "6": "the cancer is already proven"}
+    if off_scale := [key for key in meanings if key in set(keys) - missing]:
+        first, left_out = off_scale[0], ",".join(f"{key}=missing" for key in off_scale)
+        raise RatingsError(
+            f"{place(first)}: BI-RADS {first} means that {meanings[first]}, and is not a point on "
+            f"the scale of suspicion. Say what your protocol does with it: --recode {left_out} "
+            "leaves it out, and 0=4 counts it as a recall."
+        )
+    is_divided = bool({"4a", "4b", "4c"} & set(keys))
+    if is_divided and "4" in keys:
+        raise RatingsError(
+            f"{place('4')}: BI-RADS 4 has no place among 4A, 4B and 4C. Choose one, as in --recode "
+            '"4=4B", or join them with --recode "4A=4,4B=4,4C=4".'
+        )
+    return DIVIDED_BI_RADS if is_divided else BI_RADS

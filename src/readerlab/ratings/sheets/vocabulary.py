@@ -1,0 +1,387 @@
+"""What the words in a heading, a label or a file's name suggest.
+
+A word that is missing here costs the user a question. One that is here and has two meanings can
+cost a wrong table, unless the values are checked too, so add words with care.
+"""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from difflib import get_close_matches
+from functools import lru_cache
+from itertools import pairwise
+
+from readerlab.ratings.sheets.roles import is_bookkeeping, is_summary, role_of
+
+
+def _set(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_READER = _set("""
+    reader observer rater radiologist reviewer assessor grader annotator evaluator expert doctor
+    physician clinician radiographer sonographer resident student fellow consultant surgeon
+    dentist physicist examiner judge scorer labeler labeller user username participant
+    respondent initial specialist attending trainee junior senior novice human leser befunder
+    bewerter beobachter untersucher gutachter radiologe arzt lecteur observateur radiologue
+    evaluateur medecin lector observador evaluador radiologo lettore osservatore leitor
+    avaliador lasare granskare observator bedomare
+    radiolog beoordelaar lezer
+    读者 医生 医师 読影者 読影医
+    観察者 評価者 판독자
+""")
+_READER_CODE = _set("r rd rdr rad obs ob o doc")
+_TITLE = _set("dr prof")
+_CASE = _set("""
+    case patient subject image exam examination specimen slide scan study trial figure accession
+    lesion nodule item stimulus sample video picture photo pid mrn uid img pt pat sub subj fig
+    fall bild untersuchung proband cas examen caso paciente paziente imagen immagine bildnr casus
+    病例 患者 症例
+    画像 图像
+""")
+_CONDITION = _set("""
+    modality treatment condition method technique protocol arm reconstruction recon algorithm
+    sequence acquisition scanner kernel filter dose kv kvp kev mas device setting mode display
+    acceleration acc processing pp thickness model vendor modalitat methode verfahren
+    rekonstruktion sequenz protokoll bedingung technik dosis modalite protocole metodo tecnica
+    protocolo metod
+""")
+_CONDITION_LABEL = _CONDITION | _set("""
+    aided unaided assisted unassisted aid ai cad with without wo baseline standard std
+    conventional original control reference ref low full half reduced ultra lowdose fulldose
+    halfdose ld sd fd uld rd withai withoutai noai manual automatic auto denoised synthetic
+    accelerated fast enhanced corrected uncorrected native before after pre post proposed soft
+    sharp smooth fbp ir mbir hir dlir dlr dl asir asirv admire safire aidr aice idose imr veo
+    osem psf tof bsrem cs sense grappa unet cnn gan ct mr mri us ceus pet spect cbct pcct eid
+    dect vmi cr dr xray cxr dm dbt ffdm sm cem mammography tomosynthesis ultrasound radiography
+    bpmri mpmri dwi adc flair tse microscope wsi digital film glass mit ohne avec sans
+""")
+_CRITERION = _set("""
+    criterion criteria question finding noise contrast sharpness artefact artifact overall
+    quality iq resolution conspicuity visibility delineation texture detail blur blurring
+    acceptability homogeneity clarity depiction visualization visualisation confidence realism
+    kriterium rauschen kontrast scharfe artefakte bildqualitat gesamt bruit nettete qualite
+    ruido nitidez calidad brus skarpa
+""")
+_REPEAT = _set("repeat repetition replicate rep session sitting round read run pass attempt visit")
+_REPEAT |= _set(
+    "occasion timepoint retest first second third day week month sitzung durchgang runde"
+)
+_VERSION = _set("""
+    final copy backup old new pilot main raw clean cleaned draft edited kopie v version training
+    practice excluded example
+""")
+_QUALITY = (_CRITERION - {"confidence", "question", "finding"}) | _set(
+    "grade grading acceptable diagnostic vgc vga mos"
+)
+_SUSPICION = _set("""
+    confidence suspicion likelihood probability malignancy pom los lom birads pirads lirads rads
+    certainty konfidenz confiance confianza
+""")
+_CHOICE = _set("choice chosen chose selected selection pick picked afc")
+_ANSWER = (
+    _SUSPICION
+    | _QUALITY
+    | _CHOICE
+    | _set("""score rating response answer call decision
+    assessment likert value result prediction count bewertung antwort wert punkte urteil reponse
+    puntuacion respuesta punteggio betyg svar 评分 評価 スコア""")
+)
+_TRUTH = _set("""
+    truth gt gold groundtruth goldstandard pathology histology histopathology biopsy outcome
+    followup disease diseased cancer malignant true actual surgery arthroscopy autopsy
+    wahrheit histologie referenz verite facit biopsia pathologie 金标准 正解
+""")
+_POSITION = _set("position location side interval target key slot quadrant solution")
+_KEY = _set("key code blinding unblinding randomisation randomization lookup schlussel")
+_ABOUT = _set("""
+    summary statistic stat analysis pivot overview chart plot instruction readme legend template
+    info demographic metadata licence license
+""")
+_DESCRIPTOR = _set("""
+    age sex gender bmi weight height psa ctdi ctdivol dlp ssde snr cnr hu suv psnr ssim site
+    centre center hospital institution experience year specialty speciality seniority email
+    screen monitor flag complete lastpage startlanguage language seed token ip ipaddr alter
+    geschlecht erfahrung
+""")
+_REMARK = _set("comment note remark feedback kommentar bemerkung anmerkung commentaire comentario")
+_TIME = _set("time duration second sec rt elapsed latency zeit dauer temps duree tiempo tid")
+_DATE = _set("date timestamp datestamp submitdate startdate datum zeitstempel horodateur fecha")
+# They say that a name is a name, or that a file holds data.
+_IDENTIFIER = _set("id no nr num number name code index label idx nummer")
+FILLER = _set("rating score result data grade reading response answer export file sheet table form")
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\d_]+")
+_ADDRESS = re.compile(r"\w@[\w-]+\.[^\W\d]{2}")
+_QUANTITY = re.compile(
+    r"\d ?(kvp?|kev|mas?|mgy|msv|mm|%|t|x|bit|mp|pct|min|s)(?![a-z])", re.IGNORECASE
+)
+_PLURALS = _READER | _CASE | _CONDITION | _CRITERION | _ANSWER | _TRUTH | _KEY | _ABOUT | _TIME
+_PLURALS |= _DESCRIPTOR | _REMARK | FILLER
+
+
+@lru_cache(maxsize=20_000)
+def words(text: str) -> tuple[str, ...]:
+    """In lower case and the singular, with no accents. 'ReaderIDs_2' has three."""
+    plain = unicodedata.normalize("NFKD", text[:300])
+    plain = unicodedata.normalize("NFC", re.sub("[\u0300-\u036f]", "", plain))
+    found = []
+    for run in re.findall(r"[^\W\d_]+|\d+", plain):
+        whole = run.casefold() in _CONDITION_LABEL or run.casefold() in _DESCRIPTOR
+        found += [run] if whole else _WORD.findall(run)
+    return tuple(
+        w[:-1] if w[:-1] in _PLURALS and w[-1] == "s" else w for w in map(str.casefold, found)
+    )
+
+
+def _has(text: str, known: Collection[str]) -> bool:
+    return any(word in known for word in words(text))
+
+
+def _subject(heading: str) -> str:
+    """What a heading is about: 'Patient age' is an age, and 'Reader ID (blinded)' a reader."""
+    own = [w for w in words(re.split(r"(?<=.)[(\[]", heading)[0]) if not w.isdigit()]
+    if own[1:2] in (["of"], ["for"], ["per"]) and own[0] in _ANSWER | {"number"}:
+        return own[0]  # 'Likelihood of nodule' and 'Number of lesions'
+    return next((word for word in reversed(own) if word not in _IDENTIFIER), "")
+
+
+@lru_cache(maxsize=20_000)
+def _is_reader_word(word: str) -> bool:
+    if word in _READER or word.removesuffix("s").endswith("ologist"):
+        return True
+    return len(word) > 6 and bool(get_close_matches(word, ("observer", "radiologist"), 1, 0.87))
+
+
+def _is_counter(word: str) -> bool:
+    return word.isdigit() or len(word) == 1 or word in {"ii", "iii", "iv", "one", "two", "three"}
+
+
+def names_a_reader(text: str) -> bool:
+    """'R1_lowdose', 'noise (Rater B)' and 'Dr Adler' do. 'Reader confidence' does not."""
+    own = words(text)
+    return bool(_ADDRESS.search(text)) or any(
+        (_is_reader_word(word) and _is_counter(after))
+        or (word in _READER_CODE and after.isdigit())
+        or (word in _TITLE and not after.isdigit() and "DR" not in text)
+        for word, after in pairwise(own)
+    )
+
+
+def names_a_case(text: str) -> bool:
+    own = words(text)
+    return any(a in _CASE and b.isdigit() for a, b in pairwise(own))
+
+
+def heading_suggests(heading: str) -> str | None:
+    """The role of a column with this heading."""
+    if role := role_of(heading):
+        return role
+    subject = _subject(heading)
+    if subject == "by" and len(words(heading)) > 1:  # 'Read by', but not the initials BY
+        return "reader"
+    if _is_reader_word(subject) and not names_a_reader(heading):
+        return "reader"
+    known = {"case": _CASE, "modality": _CONDITION, "repeat": _REPEAT}
+    if subject in {"criterion", "criteria", "question", "finding", "kriterium"}:
+        return "criterion"
+    return next((role for role, own in known.items() if subject in own), None)
+
+
+def labels_suggest(labels: Sequence[str]) -> str | None:
+    """The role that most of these labels speak for."""
+    sample = labels[:50]
+    # 'Contrast' and 'non-contrast' share their one word, and are no criteria.
+    n_criteria = len({_CRITERION.intersection(words(x)) for x in sample} - {frozenset()})
+    votes = {
+        "reader": sum(names_a_reader(x) or any(map(_is_reader_word, words(x))) for x in sample),
+        "case": sum(map(names_a_case, sample)),
+        "modality": sum(map(names_a_condition, sample)),
+        "criterion": sum(_has(x, _CRITERION) for x in sample) * (n_criteria > 1),
+        "repeat": sum(names_a_session(x) and len(words(x)) < 4 for x in sample),
+    }
+    (most, role), (runner_up, _) = sorted(((n, role) for role, n in votes.items()), reverse=True)[
+        :2
+    ]
+    # Initials are easily taken for the likes of MR and CT.
+    needed = len(sample) / 2 + 0.1 * (role != "modality" or are_initials(sample) or n_criteria > 0)
+    if most == runner_up == votes["reader"] and all(map(_starts_with_title, sample)):
+        return "reader"
+    return role if most >= needed and most > runner_up else None
+
+
+def names_a_condition(text: str) -> bool:
+    own = [w for w in words(text) if w not in {"dr", "rd"} or not names_a_reader(text)]
+    return any(word in _CONDITION_LABEL for word in own) or has_a_unit(text)
+
+
+def names_a_session(text: str) -> bool:
+    return _has(text, _REPEAT) or text.casefold() == "test"
+
+
+def has_a_unit(text: str) -> bool:
+    return bool(_QUANTITY.search(text))
+
+
+def _starts_with_title(text: str) -> bool:
+    return next(iter(words(text)), "") in _TITLE
+
+
+def are_initials(labels: Sequence[str]) -> bool:
+    return all(re.fullmatch(r"(?:[^\W\d_]\.?){2,3}", x) and x.isupper() for x in labels)
+
+
+def are_names(labels: Sequence[str]) -> bool:
+    """Whether these could be people's names."""
+    return are_initials(labels) or all(
+        re.fullmatch(r"[^\W\d_]{2,}(?:[ .'_-]+[^\W\d_]+)*|\S+@\S+", x)
+        and not x.isupper()
+        and (x[0].isupper() or "@" in x)
+        for x in labels
+    )
+
+
+def are_versions(labels: Sequence[str]) -> bool:
+    return any(
+        _has(label, _VERSION | {"plain"}) or re.search(r"\(\d\)$|^without \d$", label)
+        for label in labels
+    )
+
+
+def is_truth_name(text: str) -> bool:
+    own = words(text)
+    pairs = set(pairwise(own))
+    phrases = {("reference", "standard"), ("follow", "up"), ("final", "diagnosis")}
+    return _has(text, _TRUTH) or bool(pairs & phrases) or {"positive", "negative"} <= set(own)
+
+
+def is_key_name(text: str) -> bool:
+    return _has(text, _KEY) or is_truth_name(text) or _subject(text) in {"reference", "case"}
+
+
+def may_name_classes(text: str) -> bool:
+    """The truth is often so called, and so are other things."""
+    return _has(text, {"label", "labels", "status", "class", "reference", "ref"})
+
+
+def is_about_the_study(text: str) -> bool:
+    return _has(text, _ABOUT) or is_remark(text)
+
+
+def is_position(heading: str) -> bool:
+    """Whether it may hold the right answer to a forced choice."""
+    own = words(heading)
+    is_right = own[:1] in {("correct",), ("right",), ("expected",)} and len(own) > 1
+    return is_right or _has(heading, _POSITION)
+
+
+def is_choice(heading: str) -> bool:
+    return _has(heading, _CHOICE)
+
+
+def is_correctness(heading: str) -> bool:
+    own = [word for word in words(heading) if word not in {"is", "was", "response", "resp", "key"}]
+    return own in (["correct"], ["correctness"], ["corr"], ["hit"], ["richtig"])
+
+
+def is_answer(heading: str) -> bool:
+    return _has(heading, _ANSWER) or role_of(heading) == "score"
+
+
+def is_quality(text: str) -> bool:
+    return _has(text, _QUALITY)
+
+
+def is_suspicion(text: str) -> bool:
+    return _has(text, _SUSPICION) and not is_quality(text)
+
+
+def is_remark(heading: str) -> bool:
+    return _has(heading, _REMARK)
+
+
+def is_time(heading: str) -> bool:
+    return (_has(heading, _TIME) and "second" not in words(heading)[:-1]) or _has(heading, {"time"})
+
+
+def is_date(heading: str) -> bool:
+    return _has(heading, _DATE)
+
+
+def is_descriptor(heading: str) -> bool:
+    """Whether it describes a patient, an image or a reader."""
+    return _has(heading, _DESCRIPTOR)
+
+
+def is_of_a_person(heading: str) -> bool:
+    return _has(heading, {"age", "sex", "gender", "alter", "geschlecht", "birth", "dob"})
+
+
+def is_consensus(name: str) -> bool:
+    return _has(name, {"consensus", "majority", "konsens", "konsensus", "consenso", "adjudicated"})
+
+
+def is_wholly_about(name: str) -> bool:
+    """'Summary' and 'Mean scores' are, and 'Mean filter' may be a condition."""
+    own = [word for word in words(name) if word not in FILLER and not word.isdigit()]
+    return bool(own) and all(is_about_the_study(word) or is_derived(word) for word in own)
+
+
+def is_clutter(heading: str) -> bool:
+    """Whether a column so headed is neither a score nor a label that an analysis needs."""
+    return is_remark(heading) or is_time(heading) or is_date(heading) or is_derived(heading)
+
+
+def is_derived(heading: str) -> bool:
+    """In 'R1_SD' and 'R1_max', the second part is more likely a condition."""
+    own = [w for w in words(heading) if w not in {"sd", "std", "min", "max", "mode"}]
+    return is_summary(" ".join(own)) or is_consensus(heading)
+
+
+def is_identifier(heading: str) -> bool:
+    own = words(heading)
+    return not own or own[-1] in _IDENTIFIER or own[0] == "unnamed"
+
+
+def is_counter_name(heading: str) -> bool:
+    """Whether it counts the rows or the sittings, as 'Order' does."""
+    return is_bookkeeping(heading) and not is_identifier(heading)
+
+
+def has_meaning(word: str) -> bool:
+    return _has(word, _READER | _CASE | _CONDITION_LABEL | _REPEAT | _TITLE)
+
+
+def is_numbered_noun(word: str) -> bool:
+    return _is_reader_word(word) or word in _READER_CODE | _CASE | _REPEAT
+
+
+def is_plain_answer(heading: str) -> bool:
+    """'Rating' is, and 'Noise rating' and 'Confidence' may be one criterion of several."""
+    own = words(re.split(r"(?<=.)[(\[]", heading)[0])
+    plain = (_ANSWER - _QUALITY - {"confidence"}) | {"grade", "grading", "diagnosis"}
+    return bool(own) and set(own) <= plain
+
+
+def is_form_stamp(heading: str) -> bool:
+    """Whether only a survey tool's export has such a column."""
+    return _has(
+        heading, {"timestamp", "submitdate", "lastpage", "redcap", "zeitstempel", "horodateur"}
+    )
+
+
+def is_wholly_truth(name: str) -> bool:
+    """'Study_truth' is, and 'ratings_with_truth' is the ratings themselves."""
+    own = words(name)
+    ends = {("truth",), ("groundtruth",), ("gold", "standard"), ("reference", "standard")}
+    return bool({own[-1:], own[-2:]} & ends) and not {"with", "without", "no"} & set(own)
+
+
+def have_an_order(labels: Sequence[str]) -> bool:
+    """Whether sorting them puts a first reading before its repeat."""
+    return all(re.search(r"\d", x) or _has(x, {"first", "second", "third"}) for x in labels)
+
+
+def are_body_parts(heading: str, labels: Sequence[str]) -> bool:
+    parts = _set("left right l r side laterality breast vessel artery lobe eye knee organ view")
+    return _has(heading, parts) or all(_has(label, parts) for label in labels)

@@ -1,0 +1,53 @@
+"""A study that a visitor can read in two minutes, beside simulated readers, and its report."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from fastapi.responses import HTMLResponse
+
+from readerlab.conduct import starters
+from readerlab.conduct.enrolment import new_secret
+from readerlab.conduct.protocol import toml_file
+from readerlab.conduct.reading.room import Room
+from readerlab.conduct.records.progress import progress
+from readerlab.conduct.store.database import Store
+from readerlab.core.result import Note
+from readerlab.report.html import render_html
+from readerlab.server.app import create_app
+from readerlab.server.hosting import Address, Host
+from readerlab.workflows.planned import analyse_study
+from readerlab.workflows.rehearsal import read_everything
+
+VISITOR = "Visitor"
+_SIMULATED = "Four of the five readers were simulated, with a made-up advantage for one condition."
+
+
+def create_demo(folder: Path) -> None:
+    def shorten(document: Any) -> None:
+        document["readers"] = [VISITOR, *(f"Simulated {number}" for number in range(1, 5))]
+        document["questions"].pop()
+        document["questions"][0]["scale"] = "5-point"
+
+    starters.create(folder, "roc", seed=2006, n_cases=(10, 2))
+    toml_file.edit(folder, shorten)
+
+
+def demo_site(store: Store, port: int) -> tuple[Host, str]:
+    """The server, and the visitor's link."""
+    read_everything(store, 0, lambda items, _: items, but=[VISITOR])
+    room = Room(store)
+    extras = {
+        "banner": "A demonstration on simulated images: 22 of them, then the report.",
+        "report": "report",
+    }
+    app = create_app(room, new_secret(), extras)
+
+    @app.get("/report")
+    def report() -> HTMLResponse:
+        result = analyse_study(store, None, {})
+        notes = (Note("simulated", _SIMULATED, caution=True), *result.notes)
+        return HTMLResponse(render_html(replace(result, notes=notes)))
+
+    host = Host(app, Address(port=port))
+    return host, f"{host.url}/#{progress(store, room.version.plan)[0]['link']}"

@@ -1,0 +1,75 @@
+"""Simulated readers go through the real server, on a copy of the study that is then thrown away."""
+
+from collections.abc import Collection
+from contextlib import closing
+from dataclasses import replace
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import select
+
+from readerlab.conduct.enrolment import new_secret
+from readerlab.conduct.images.importing import Progress
+from readerlab.conduct.reading.room import Room
+from readerlab.conduct.records.progress import progress
+from readerlab.conduct.scratch import scratch_copy
+from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.tables import presentations
+from readerlab.core.result import Note, Result
+from readerlab.server.app import create_app
+from readerlab.server.client import Client
+from readerlab.server.hosting import Address, Host
+from readerlab.workflows.planned import analyse_study
+from readerlab.workflows.simulated_readers import simulated_readers
+
+_SECONDS_PER_CASE = 20
+_WARNING = (
+    "This is a rehearsal. The readers and their answers were simulated, with made-up effects, and "
+    "say nothing about the images."
+)
+
+
+def rehearsal(folder: Path, seed: int, shown_progress: Progress) -> Result:
+    with scratch_copy(folder) as store:
+        read_everything(store, seed, shown_progress)
+        found = analyse_study(store, None, {})
+    return replace(
+        found,
+        title=f"Simulated rehearsal. {found.title}",
+        conclusion=f"Simulated: {found.conclusion}",
+        methods=f"{_WARNING} {found.methods}",
+        notes=(Note("simulated", _WARNING, True), *(n for n in found.notes if n.code != "trail")),
+    )
+
+
+def read_everything(
+    store: Store, seed: int, shown_progress: Progress, but: Collection[str] = ()
+) -> None:
+    """Meanwhile the store's clock skips ahead, so that washouts hold but take no time."""
+    room, clock, now = Room(store), store.clock, store.clock()
+    store.clock = lambda: now
+    plan = room.version.plan
+    answer = simulated_readers(plan, np.random.default_rng(seed))
+    seen = set()
+    rows = [row for row in progress(store, plan) if row["reader"] not in but]
+    with Host(create_app(room, new_secret()), Address()).in_background() as url:
+        for row in shown_progress(rows, "Simulated readers"):
+            with closing(Client(url, row["link"])) as client:
+                state = client.call("state")
+                while state["status"] != "finished":
+                    if state["status"] == "washout":
+                        now = datetime.fromisoformat(state["until"]) + timedelta(seconds=1)
+                        state = client.call("state")
+                        continue
+                    current = state["current"]
+                    with store.transaction(writes=False) as db:
+                        known = presentations.c.token == current["token"]
+                        shown = db.execute(select(presentations).where(known)).mappings().one()
+                    if (images := (shown["case"], *sorted(shown["conditions"]))) not in seen:
+                        seen.add(images)
+                        for panel in range(len(current["panels"])):
+                            client.fetch(f"pixels/{current['token']}/{panel}")
+                    now += timedelta(seconds=_SECONDS_PER_CASE)
+                    state = client.answer(current, seconds=_SECONDS_PER_CASE, **answer(shown))
+    store.clock = clock

@@ -1,0 +1,106 @@
+"""Write the design that a power calculation chose into a study's protocol."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from itertools import count, islice
+from pathlib import Path
+from typing import Any
+
+import tomlkit
+
+from readerlab.analysis.options import AnalysisOptions
+from readerlab.conduct import versions
+from readerlab.conduct.loading import problems_text
+from readerlab.conduct.protocol import toml_file
+from readerlab.conduct.protocol.image_study import ImageProtocol
+from readerlab.conduct.store.database import Store
+from readerlab.core.errors import StudyError
+from readerlab.core.options import Place
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Note, Result
+
+_CITATION = re.compile(r" \[[\d, ]+\]")  # its numbers belong to another report
+_AT_A_POINT = {"sensitivity", "specificity", "pcl"}
+
+
+def _image_protocol(folder: Path) -> ImageProtocol:
+    protocol = toml_file.parse(toml_file.read_text(folder), problems := list[str]())
+    if protocol is None:
+        raise StudyError(problems_text(problems))
+    if not isinstance(protocol, ImageProtocol):
+        raise StudyError(f"{folder} is a psychophysics study, which is sized by its trials.")
+    return protocol
+
+
+def require_open(study: Place) -> Path:
+    folder = toml_file.study_folder(study)
+    _image_protocol(folder)
+    with Store(folder) as store:
+        store.require_writable()
+        with store.transaction(writes=False) as db:
+            if versions.is_frozen(db):
+                refusal = f"Reading has begun in {study}, so its design cannot change."
+                raise StudyError(f"{refusal} {versions.if_a_try_out(db)}".strip())
+    return folder
+
+
+def _analysis(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The options of the analysis that the power was found for; None where the default is it."""
+    protocol, outcome = _image_protocol(folder), settings["outcome"]
+    tasks = {"grading": "grading", "dose": "grading", "pairs": "pairs", "froc": "froc"}
+    task = tasks.get(outcome, "roc")
+    is_marked = outcome in {"froc", "other"} and protocol.marks
+    if outcome == "pc" or (protocol.task != task and not is_marked):
+        raise StudyError(
+            f"{folder} is a {protocol.task} study, and this plan is for --outcome {outcome}."
+        )
+    if protocol.aid and not settings["chosen"]["same_cases"]:
+        raise StudyError("An aided study reads the same cases with and without the aid.")
+    analysis = {"level": None if settings["level"] == AnalysisOptions.level else settings["level"]}
+    if not protocol.has_truth:
+        analysis["fixed"] = "readers" if settings["fixed"] == "readers" else None
+        is_vgc = protocol.analysis.command == "vgc"  # which has no odds ratio to hold a margin to
+        command = {"command": "vgr"} if settings["margin"] and is_vgc else {}
+        return analysis | command | {"margin": settings["margin"]}
+    analysis |= {"cluster": settings["cluster"]} if settings["cluster"] else {}
+    own = {"metric": settings["metric"] or {"auc": None, "froc": "wafroc"}.get(outcome, outcome)}
+    own |= {name: settings[name] for name in ("threshold", "sensitivity", "specificity")}
+    analysis["symmetric"] = settings.get("symmetric")
+    method = "or" if settings["method"] == "or" else None
+    analysis |= {"margin": settings["margin"], "fixed": settings["fixed"], "method": method}
+    # The metric that was planned for replaces another, but an AUC may stand in for any area.
+    earlier = protocol.analysis.options.get("metric")
+    is_other = own["metric"] != earlier and bool(own["metric"] or earlier in _AT_A_POINT)
+    return analysis | {name: value for name, value in own.items() if value or is_other}
+
+
+def adopt(folder: Path, sized: Result) -> Result:
+    """Readers are added until there are enough; none is removed, as a name may be a person's."""
+    if (chosen := sized.settings["chosen"]) is None:
+        message = f"No plan was chosen, so the protocol of {folder} was left as it is."
+        return replace(sized, notes=(Note("protocol", message, caution=True), *sized.notes))
+    analysis, spare = _analysis(folder, sized.settings), list[str]()
+
+    def change(document: Any) -> None:
+        names = [str(name) for name in document["readers"]]
+        spare.extend(names[chosen["readers"] :])
+        codes = (f"R{number}" for number in count(1) if f"R{number}" not in names)
+        document["readers"].extend(islice(codes, max(chosen["readers"] - len(names), 0)))
+        own = {"split-plot": ["groups"], "hybrid": ["readers_per_case"]}.get(chosen["design"], [])
+        design = {name: chosen[name] for name in ("cases", "same_cases", *own)}
+        for section, stale in (("design", ("groups", "readers_per_case")), ("analysis", analysis)):
+            for name in stale:
+                document.setdefault(section, {}).pop(name, None)
+        document["analysis"].update({name: value for name, value in analysis.items() if value})
+        document["design"].update({"kind": chosen["design"], **design})
+        document["sample_size"] = tomlkit.string(_CITATION.sub("", sized.methods), multiline=True)
+
+    toml_file.edit(folder, change)
+    message = (
+        f"The protocol of {folder} now has a {chosen['design']} design for "
+        f"{counted(chosen['readers'], 'reader')} and {counted(chosen['cases'], 'test case')}, and "
+        "the sample-size "
+        f"paragraph.{when(spare, f' It also lists {listed(spare)}, whom you may remove.')}"
+    )
+    return replace(sized, notes=(*sized.notes, Note("protocol", message)))
