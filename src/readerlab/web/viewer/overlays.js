@@ -89,7 +89,7 @@ export function drawOverlays(view, spots, crosshair, setup) {
     context.clip();
     context.font = `${13 * devicePixelRatio}px system-ui, sans-serif`;
     context.lineWidth = 2 * devicePixelRatio;
-    Object.assign({ shadowColor: "#000", shadowBlur: 3 }); // for bright tissue
+    Object.assign(context, { shadowColor: "#000", shadowBlur: 3 }); // for bright tissue
     for (const spot of spots) if (spot.panel === index) drawSpot(view, spot);
     if (crosshair?.panel === index) drawCrosshair(view.toScreen(crosshair));
     context.fillStyle = COLOURS.text;

@@ -73,7 +73,7 @@ export class View {
       const column = isPair ? panel.side : turn % across;
       const row = isPair ? links.indexOf(panel.link) : Math.floor(turn / across);
       // A right and a left breast meet at the chest wall.
-      const meets = !isPair && across % 2 === 0 && panel.label.startsWith(column % 2 ? "L " : "R ");
+      const meets = !isPair && across % 2 === 0 && ["R ", "L "][column % 2] === panel.label.slice(0, 2);
       const flush = meets ? 1 - (column % 2) : 0.5;
       return { x: stepX * column, y: stepY * row, width: turn < 0 ? 0 : stepX - GAP, height: stepY - GAP, flush };
     });
