@@ -45,12 +45,7 @@ def create_app(room: Room, password: str, extras: Mapping[str, Any] | None = Non
     app.add_middleware(RequestBodyLimitMiddleware, max_body_size=MAX_REQUEST_BYTES)
     app.include_router(reader_routes(room, extras or {}), prefix="/api")
     app.include_router(organiser_routes(room, password), prefix=_ORGANISER)
-    # Only these are served, so no request names a path on the disk.
-    static = {
-        path.relative_to(_WEB).as_posix(): path.read_bytes()
-        for suffix in _MEDIA_TYPES
-        for path in _WEB.rglob(f"*.{suffix}")
-    }
+    static = _web_files()
 
     @app.get("/static/{name:path}")
     async def static_file(name: str) -> Response:
@@ -74,6 +69,20 @@ def create_app(room: Room, password: str, extras: Mapping[str, Any] | None = Non
     for kind in (RefusedError, RequestValidationError, ReaderlabError, OSError):
         app.add_exception_handler(kind, _explain)
     return app
+
+
+def _web_files() -> dict[str, bytes]:
+    """Only these are served, so no request names a path on the disk."""
+    found = {
+        path.relative_to(_WEB).as_posix(): path.read_bytes()
+        for suffix in _MEDIA_TYPES
+        for path in _WEB.rglob(f"*.{suffix}")
+    }
+    # Else a reader's browser would wait for the network at each level of imports.
+    modules = [name for name in found if name.endswith(".js") and not name.startswith("organiser/")]
+    links = "".join(f'<link rel="modulepreload" href="static/{name}">\n' for name in modules)
+    page = found["reader.html"].replace(b"</head>", f"{links}</head>".encode())
+    return found | {"reader.html": page}
 
 
 async def _explain(request: Request, error: Exception) -> Response:
