@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 
 import readerlab
-from readerlab.imaging.observers import model_observer
-from readerlab.imaging.stimuli import Stimuli, Stimulus
+from readerlab.imaging.generated.observers import model_observer
+from readerlab.imaging.generated.stimuli import Stimuli, Stimulus
 from readerlab.numerics.psychometric.staircase import Staircase, constant_levels
 from readerlab.planning.models.psychometric import (
     ProportionalObserver,

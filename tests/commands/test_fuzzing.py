@@ -19,7 +19,7 @@ import readerlab
 from readerlab import ReaderlabError, study
 from readerlab.conduct import versions
 from readerlab.conduct.store.database import Store
-from readerlab.imaging.survey import survey
+from readerlab.imaging.files.survey import survey
 
 N_COPIES = int(os.environ.get("READERLAB_FUZZ", "25"))
 ODDITIES = [

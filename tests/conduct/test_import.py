@@ -16,9 +16,9 @@ from support import note, refuses
 from readerlab import OptionError, StudyError, study
 from readerlab.conduct.images import library
 from readerlab.core.errors import ImageError
-from readerlab.imaging.formats import read_plain
-from readerlab.imaging.scan import Window
-from readerlab.imaging.survey import survey
+from readerlab.imaging.files.formats import read_plain
+from readerlab.imaging.files.scan import Window
+from readerlab.imaging.files.survey import survey
 
 VOLUME = np.arange(3 * 8 * 10, dtype="i2").reshape(3, 8, 10)
 SERIES = Path(pydicom.__file__).parent / "data" / "test_files" / "dicomdirtests"

@@ -20,7 +20,7 @@ from readerlab.conduct.store.database import Store
 from readerlab.conduct.workspaces import new_study_folder
 from readerlab.core.kinds import Template
 from readerlab.core.writing import write_file
-from readerlab.imaging import phantoms
+from readerlab.imaging.generated import phantoms
 from readerlab.ratings.sheets.csv_text import csv_bytes
 
 

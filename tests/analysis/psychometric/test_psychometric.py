@@ -13,8 +13,8 @@ from support import assert_same_tables, near, note, refuses, row
 import readerlab
 from readerlab import ReaderlabError, psychometric
 from readerlab.cli import main
-from readerlab.imaging.observers import model_observer
-from readerlab.imaging.stimuli import Stimuli, Stimulus
+from readerlab.imaging.generated.observers import model_observer
+from readerlab.imaging.generated.stimuli import Stimuli, Stimulus
 from readerlab.numerics.psychometric.curve import forced_choice_d_prime
 from readerlab.numerics.psychometric.staircase import Staircase, state_after
 from readerlab.planning.models.psychometric import (

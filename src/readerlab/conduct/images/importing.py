@@ -15,7 +15,7 @@ from readerlab.conduct.protocol.aid import AID
 from readerlab.conduct.protocol.cases import LESIONS, update_case_list
 from readerlab.core.errors import ImageError, StudyError
 from readerlab.core.writing import write_file
-from readerlab.imaging.survey import Series, joined, survey
+from readerlab.imaging.files.survey import Series, joined, survey
 from readerlab.ratings.sheets.cells import natural_order
 from readerlab.ratings.sheets.csv_text import csv_bytes
 

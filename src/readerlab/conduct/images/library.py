@@ -14,7 +14,7 @@ from readerlab.conduct.protocol.common import Value
 from readerlab.core.errors import StudyError
 from readerlab.core.phrases import when
 from readerlab.core.writing import write_file
-from readerlab.imaging.scan import Geometry, Scan, Window
+from readerlab.imaging.files.scan import Geometry, Scan, Window
 from readerlab.ratings.sheets.cells import natural_order
 
 FOLDER = "images"

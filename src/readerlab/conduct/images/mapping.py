@@ -12,8 +12,8 @@ from readerlab.conduct.images.library import Slot
 from readerlab.conduct.protocol.rows import Row, read_rows
 from readerlab.core.errors import OptionError, StudyError
 from readerlab.core.phrases import listed, quoted
-from readerlab.imaging.formats import suffix_of
-from readerlab.imaging.survey import Series
+from readerlab.imaging.files.formats import suffix_of
+from readerlab.imaging.files.survey import Series
 from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sheets.roles import name_key
 

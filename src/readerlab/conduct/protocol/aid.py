@@ -7,8 +7,8 @@ import numpy as np
 from readerlab.conduct.protocol.cases import SPOT_COLUMNS, Spot, spot_fields
 from readerlab.conduct.protocol.rows import read_rows
 from readerlab.core.errors import ImageError
-from readerlab.imaging.formats import read_plain
-from readerlab.imaging.scan import decoding
+from readerlab.imaging.files.formats import read_plain
+from readerlab.imaging.files.scan import decoding
 
 AID = "aid.csv"
 

@@ -15,8 +15,8 @@ from readerlab.conduct.protocol.common import (
     require_distinct,
 )
 from readerlab.core.kinds import OBSERVER_LABELS, ObserverName
-from readerlab.imaging.channels import ChannelName
-from readerlab.imaging.stimulus_settings import PixelValue, Stimulus
+from readerlab.imaging.generated.channels import ChannelName
+from readerlab.imaging.generated.stimulus_settings import PixelValue, Stimulus
 from readerlab.numerics.psychometric.staircase import Staircase, constant_levels
 from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sheets.labels import first_twins

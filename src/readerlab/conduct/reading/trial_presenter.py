@@ -16,7 +16,7 @@ from readerlab.conduct.store.tables import answers, presentations
 from readerlab.conduct.trials import schedule
 from readerlab.conduct.trials.apparatus import Apparatus
 from readerlab.conduct.trials.plan import TrialPlan
-from readerlab.imaging.stimuli import Pixels
+from readerlab.imaging.generated.stimuli import Pixels
 from readerlab.numerics.psychometric.staircase import state_after
 
 

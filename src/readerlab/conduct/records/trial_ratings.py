@@ -12,8 +12,8 @@ from readerlab.conduct.records.transcript import Reading, Record
 from readerlab.conduct.trials.apparatus import Apparatus, degrees
 from readerlab.core.errors import OptionError, StudyError
 from readerlab.core.kinds import OBSERVER_LABELS
-from readerlab.imaging.observers import Observer
-from readerlab.imaging.stimuli import Pixels
+from readerlab.imaging.generated.observers import Observer
+from readerlab.imaging.generated.stimuli import Pixels
 
 Row = dict[str, Any]
 

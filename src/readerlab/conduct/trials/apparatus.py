@@ -14,10 +14,10 @@ from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.conduct.trials.schedule import n_trials
 from readerlab.core.errors import ImageError, OptionError, StudyError
 from readerlab.core.result import Note
-from readerlab.imaging.formats import read_plain, suffix_of
-from readerlab.imaging.observers import Observer, model_observer
-from readerlab.imaging.scan import decoding
-from readerlab.imaging.stimuli import Pixels, Stimuli
+from readerlab.imaging.files.formats import read_plain, suffix_of
+from readerlab.imaging.files.scan import decoding
+from readerlab.imaging.generated.observers import Observer, model_observer
+from readerlab.imaging.generated.stimuli import Pixels, Stimuli
 
 _MUCH_CLIPPING, _MUCH_LOSS, _MUCH_REUSE = 0.001, 0.05, 3
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.scan import Geometry, Scan, Window, check_size, compact
+from readerlab.imaging.files.scan import Geometry, Scan, Window, check_size, compact
 
 SUFFIXES = (".nii.gz", ".nii", ".npy", ".png", ".tif", ".tiff", ".jpg", ".jpeg")
 

@@ -14,10 +14,10 @@ from pydicom import Dataset, uid
 from pydicom.multival import MultiValue
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.dicom_frames import Plane, count_frames, plane_of, read_header
-from readerlab.imaging.dicom_series import SAME_PLACE_MM, read_dicom, slice_positions
-from readerlab.imaging.formats import read_plain, suffix_of
-from readerlab.imaging.scan import Scan, check_numbers, decoding
+from readerlab.imaging.files.dicom_frames import Plane, count_frames, plane_of, read_header
+from readerlab.imaging.files.dicom_series import SAME_PLACE_MM, read_dicom, slice_positions
+from readerlab.imaging.files.formats import read_plain, suffix_of
+from readerlab.imaging.files.scan import Scan, check_numbers, decoding
 
 _PROJECTIONS = {"MG", "CR", "DX", "IO", "PX", "US"}  # each file is a view, not a slice
 _PHASE_TAGS = ("EchoNumbers", "TemporalPositionIdentifier", "AcquisitionNumber")

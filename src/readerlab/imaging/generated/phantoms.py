@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import ndimage
 
-from readerlab.imaging.scan import Geometry, Scan, Window
+from readerlab.imaging.files.scan import Geometry, Scan, Window
 
 SIZE = 256
 _PIXEL_MM, _SLICE_MM = 1.25, 2.5

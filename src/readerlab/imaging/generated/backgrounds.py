@@ -7,8 +7,8 @@ import numpy as np
 from numpy.random import RandomState
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.signals import FWHM_PER_SD
-from readerlab.imaging.stimulus_settings import Stimulus
+from readerlab.imaging.generated.signals import FWHM_PER_SD
+from readerlab.imaging.generated.stimulus_settings import Stimulus
 from readerlab.numerics.arrays import FloatArray
 
 GAUSSIAN_KINDS = ("white", "correlated", "power-law")

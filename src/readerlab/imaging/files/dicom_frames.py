@@ -11,7 +11,7 @@ from pydicom import Dataset, pixels, uid
 from pydicom.multival import MultiValue
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.scan import Geometry, Window, check_size, compact
+from readerlab.imaging.files.scan import Geometry, Window, check_size, compact
 
 # Where an enhanced multi-frame file keeps what a classic one has at its top level.
 _FUNCTIONAL_GROUPS = {

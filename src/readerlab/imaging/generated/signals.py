@@ -3,7 +3,7 @@
 import numpy as np
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.stimulus_settings import Stimulus
+from readerlab.imaging.generated.stimulus_settings import Stimulus
 from readerlab.numerics.arrays import FloatArray
 
 FWHM_PER_SD = float(np.sqrt(8 * np.log(2)))

@@ -8,9 +8,9 @@ from numpy.random import PCG64, Philox, RandomState
 from numpy.typing import NDArray
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.backgrounds import Backgrounds
-from readerlab.imaging.signals import unit_signal
-from readerlab.imaging.stimulus_settings import Stimulus
+from readerlab.imaging.generated.backgrounds import Backgrounds
+from readerlab.imaging.generated.signals import unit_signal
+from readerlab.imaging.generated.stimulus_settings import Stimulus
 from readerlab.numerics.arrays import FloatArray
 
 __all__ = ["Fidelity", "Pixels", "Stimuli", "Stimulus"]

@@ -8,9 +8,9 @@ import numpy as np
 from readerlab.core.errors import OptionError
 from readerlab.core.kinds import ObserverName
 from readerlab.core.phrases import listed, quoted
-from readerlab.imaging.backgrounds import GAUSSIAN_KINDS, filtered, frequencies
-from readerlab.imaging.channels import ChannelName, channels_for
-from readerlab.imaging.stimuli import Pixels, Stimuli
+from readerlab.imaging.generated.backgrounds import GAUSSIAN_KINDS, filtered, frequencies
+from readerlab.imaging.generated.channels import ChannelName, channels_for
+from readerlab.imaging.generated.stimuli import Pixels, Stimuli
 from readerlab.numerics.arrays import FloatArray
 
 _ROUNDING_VARIANCE = 1 / 12  # in pixel values

@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from readerlab.imaging.signals import from_centre, gabor
+from readerlab.imaging.generated.signals import from_centre, gabor
 from readerlab.numerics.arrays import FloatArray
 
 ChannelName = Literal["laguerre-gauss", "dog", "gabor"]

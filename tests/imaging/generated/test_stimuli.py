@@ -8,8 +8,8 @@ from pydantic import ValidationError
 from support import near, refuses
 
 from readerlab.core.errors import ImageError, OptionError
-from readerlab.imaging.observers import model_observer
-from readerlab.imaging.stimuli import Stimuli, Stimulus
+from readerlab.imaging.generated.observers import model_observer
+from readerlab.imaging.generated.stimuli import Stimuli, Stimulus
 
 
 def stimuli(**settings):

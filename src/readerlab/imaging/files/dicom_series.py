@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.dicom_frames import Frame, Plane, read_frames
-from readerlab.imaging.scan import Scan, check_size
+from readerlab.imaging.files.dicom_frames import Frame, Plane, read_frames
+from readerlab.imaging.files.scan import Scan, check_size
 
 SAME_PLACE_MM = 0.005
 _SAME_DIRECTION = 0.002  # in direction cosines

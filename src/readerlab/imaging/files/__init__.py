@@ -1,0 +1,1 @@
+"""From DICOM, NIfTI and plain image files to scans."""
