@@ -23,7 +23,7 @@ from support import note
 
 import readerlab
 from readerlab import study
-from readerlab.commands import study_support
+from readerlab.commands.steps.support import opened
 from readerlab.conduct.images import library
 from readerlab.conduct.records.transcript import take
 from readerlab.workflows.demo import create_demo, demo_site
@@ -106,7 +106,7 @@ def test_each_template_from_link_to_report(template, new_study, new_page, tmp_pa
 
 def test_the_demo_ends_in_its_report(new_page, tmp_path):
     create_demo(tmp_path)
-    with study_support.opened(tmp_path) as store:
+    with opened(tmp_path) as store:
         (host, link), page = demo_site(store, 0), new_page()
         with host.in_background():
             came = start(page, link)
