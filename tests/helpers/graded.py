@@ -123,7 +123,7 @@ class Graded:
         for _ in range(n):
             each = replace(first, grades=replace(first.grades, code=self.scores(rng, design)))
             readings = estimation.readings_of(*each.paired(0, 1)[:2])
-            yield tuple(estimation.in_both_scopes(Wilcoxon(readings), options))
+            yield tuple(estimation.area_tests(Wilcoxon(readings), options))
 
     @property
     def _cluster(self):

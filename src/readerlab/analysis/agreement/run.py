@@ -9,7 +9,7 @@ from readerlab.analysis.common.assemble import assemble
 from readerlab.analysis.common.design import describe_design
 from readerlab.analysis.common.references import cite
 from readerlab.analysis.comparing.comparisons import choose_references, level_pairs, spoken
-from readerlab.analysis.comparing.criteria import Part, by_criterion
+from readerlab.analysis.comparing.old_criteria import Part, by_criterion
 from readerlab.core.errors import AnalysisError
 from readerlab.core.phrases import quoted, when
 from readerlab.core.result import Result

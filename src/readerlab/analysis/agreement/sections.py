@@ -7,15 +7,9 @@ import pandas as pd
 
 from readerlab.analysis.agreement.options import AgreementOptions
 from readerlab.analysis.agreement.tables import ALL
-from readerlab.analysis.comparing.comparisons import (
-    MODALITY,
-    interval_field,
-    named,
-    p_fields,
-    records,
-    spoken,
-)
-from readerlab.analysis.comparing.criteria import Part
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.old_criteria import Part
+from readerlab.analysis.comparing.tables import MODALITY, interval_field, named, p_fields, records
 from readerlab.core.charts import Interval, IntervalChart
 from readerlab.core.phrases import counted, decimal, percent, significant, when
 from readerlab.core.result import Field, Note, Section, Tables, TableView

@@ -9,7 +9,7 @@ import pandas as pd
 
 from readerlab.analysis.agreement.inputs import AgreementStudy
 from readerlab.analysis.agreement.options import AgreementOptions
-from readerlab.analysis.comparing.comparisons import comparisons_table
+from readerlab.analysis.comparing.old_rows import comparisons_table
 from readerlab.numerics.agreement.coefficients import Agreement, CrossTable
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes

@@ -39,10 +39,9 @@ def result_of(
     analysis: str,
     title: str,
     found: Found,
-    *,
     tables: Callable[[Found], Tables],
     conclusion: Callable[[Found], str],
-    notes: Callable[[Found], Iterable[Note]],
+    notes: Callable[[Found, Tables], Iterable[Note]],
     sections: Callable[[Found, Tables], Iterable[Section]],
     methods: Callable[[Found], str],
 ) -> Result:
@@ -57,7 +56,7 @@ def result_of(
         conclusion=lambda: conclusion(found),
         tables=own_tables,
         notes=lambda: cautions_first(
-            [*ratings.sheet.notes, *notes(found), *_normal_reference(own_tables())]
+            [*ratings.sheet.notes, *notes(found, own_tables()), *_normal_reference(own_tables())]
         ),
         settings={
             **vars(ratings.options),

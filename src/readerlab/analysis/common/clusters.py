@@ -9,7 +9,8 @@ import pandas as pd
 
 from readerlab.analysis.options import CaseOptions
 from readerlab.core.errors import AnalysisError, RatingsError
-from readerlab.core.phrases import quoted, typed, when
+from readerlab.core.mentions import mention, mention_values
+from readerlab.core.phrases import quoted, when
 from readerlab.core.result import Note
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
@@ -26,7 +27,7 @@ FEW_CLUSTERS = 15
 def by_patient(
     ratings: Ratings, options: Kind, conditions: Collection[str] = ()
 ) -> tuple[Ratings, Kind]:
-    """Unless --cluster says otherwise, a patient who gave several cases is one cluster.
+    """Unless `cluster` says otherwise, a patient who gave several cases is one cluster.
 
     `conditions` are the columns that a formula names.
     """
@@ -41,13 +42,13 @@ def by_patient(
             _require_one_patient_each(sheet, case, name)
             message = (
                 f"Cases that share a {name} were taken as one cluster. If they are independent, "
-                f"add --cluster {typed(case)}."
+                f"add {mention_values(cluster=case)}."
             )
             return ratings.noting("clustered", message), replace(options, cluster=name)
         if is_constant_within(*(labels(sheet.cells[each]).codes for each in (name, case))):
             message = (
                 f"Several cases share a {name}, and were taken as independent. If they are not, "
-                f"add --cluster {typed(name)}."
+                f"add {mention_values(cluster=name)}."
             )
             ratings = ratings.noting("shared_patient", message, caution=True)
     is_apart = ratings.sheet.lesions and "case" in ratings.roles
@@ -55,7 +56,7 @@ def by_patient(
         raise RatingsError(
             f"{ratings.sheet.name}: several cases share a {patient}, which the marks cannot give "
             f"for an unmarked case. Add that column to {sheet.name} or, if the cases are "
-            f"independent, add --cluster {typed(case)}."
+            f"independent, add {mention_values(cluster=case)}."
         )
     return ratings, options
 
@@ -106,8 +107,8 @@ def _groupings(sheet: Sheet, case: str, names: list[str], conditions: Collection
 def _require_one_patient_each(sheet: Sheet, case: str, patient: str) -> None:
     patients, cases = (labels(sheet.cells[each]) for each in (patient, case))
     otherwise = (
-        f"To take all cases as independent, add --cluster {typed(case)}. In a study, see "
-        "cases.csv, and cluster under [analysis]."
+        f"To take all cases as independent, add {mention_values(cluster=case)}. In a study, "
+        "see cases.csv, and cluster under [analysis]."
     )
     if (blank := np.flatnonzero(patients.codes < 0)).size:
         raise RatingsError(
@@ -117,12 +118,12 @@ def _require_one_patient_each(sheet: Sheet, case: str, patient: str) -> None:
     code = cases.codes.astype(np.intp) + 1
     other = one_row_each(code)[code]
     if (split := np.flatnonzero(patients.codes[other] != patients.codes)).size:
-        rows = sorted((split[0], other[split[0]]))
+        rows, both = sorted((split[0], other[split[0]])), f"{patient},{case}"
         raise RatingsError(
             f"{sheet.place(*rows)}: case {cases[rows[0]]} has both {quoted(patients[rows[0]])} and "
             f"{quoted(patients[rows[1]])} in column {quoted(patient)}. Correct a typo. If cases "
-            f"are numbered within each {patient}, add --case {typed(f'{patient},{case}')}. "
-            f"If the column names readers, add --reader {typed(patient)}. {otherwise}"
+            f"are numbered within each {patient}, add {mention_values(case=both)}. "
+            f"If the column names readers, add {mention_values(reader=patient)}. {otherwise}"
         )
 
 
@@ -130,7 +131,9 @@ def cluster_column(ratings: Ratings, cluster: str | None) -> str | None:
     """The file's own heading."""
     if not cluster:
         return None
-    return find_column(ratings.sheet.name, cluster, list(ratings.sheet.cells.columns), "--cluster")
+    return find_column(
+        ratings.sheet.name, cluster, list(ratings.sheet.cells.columns), mention("cluster")
+    )
 
 
 def sampled_units(ratings: Ratings, cluster: str | None) -> pd.Categorical:
@@ -142,7 +145,7 @@ def sampled_units(ratings: Ratings, cluster: str | None) -> pd.Categorical:
     if len(units.categories) < 2:
         raise AnalysisError(
             f"{ratings.sheet.name} has one {column}, which cannot speak for others. For a result "
-            f"that holds for it alone, add --cluster {typed(ratings.roles['case'])}."
+            f"that holds for it alone, add {mention_values(cluster=ratings.roles['case'])}."
         )
     return units
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import records, spoken
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.detection.inputs import RocStudy
 from readerlab.core.phrases import listed
 from readerlab.core.result import Note

@@ -7,7 +7,7 @@ import pandas as pd
 
 from readerlab.analysis.common.assemble import assemble
 from readerlab.analysis.common.references import cite
-from readerlab.analysis.comparing.comparisons import records
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.display import tables
 from readerlab.analysis.display.inputs import Readings, read_luminances
 from readerlab.analysis.display.options import DisplayOptions

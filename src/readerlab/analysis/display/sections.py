@@ -1,6 +1,6 @@
 """The sections of a display check's report."""
 
-from readerlab.analysis.comparing.comparisons import records
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.display.inputs import Readings
 from readerlab.analysis.display.options import DisplayOptions
 from readerlab.core.charts import PlotChart, Trace

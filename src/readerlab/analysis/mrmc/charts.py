@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import records, spoken
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.detection.curves import as_froc, curve_charts, empirical_lines, froc_lines
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.core.charts import Chart, Interval, IntervalChart

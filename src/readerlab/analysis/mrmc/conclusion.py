@@ -4,10 +4,11 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import NOT_EQUIVALENCE, evidence, records
-from readerlab.analysis.comparing.margins import margin_sentence
-from readerlab.analysis.comparing.scopes import is_left_open
-from readerlab.analysis.comparing.voice import Rows, Voice
+from readerlab.analysis.comparing.old_margins import margin_sentence
+from readerlab.analysis.comparing.old_rows import NOT_EQUIVALENCE, evidence
+from readerlab.analysis.comparing.old_scopes import is_left_open
+from readerlab.analysis.comparing.old_voice import Rows, Voice
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.detection.cautions import name
 from readerlab.analysis.mrmc.methods import Method
 from readerlab.analysis.mrmc.safeguards import SafeguardedOneShot

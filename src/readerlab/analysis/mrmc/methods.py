@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, Self, cast
 import numpy as np
 
 from readerlab.analysis.common.clusters import FEW_CLUSTERS
-from readerlab.analysis.comparing.margins import margin_p_values
+from readerlab.analysis.comparing.old_margins import margin_p_values
 from readerlab.analysis.detection.averages import Averages, Contrast
 from readerlab.analysis.mrmc.limits import with_score_limits
 from readerlab.numerics.arrays import FloatArray

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.common.clusters import few_cluster_notes
-from readerlab.analysis.comparing.comparisons import records
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.detection.cautions import (
     degenerate_note,
     direction_notes,

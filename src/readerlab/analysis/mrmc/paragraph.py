@@ -1,7 +1,7 @@
 """The methods paragraph of an MRMC analysis."""
 
 from readerlab.analysis.common.references import cite
-from readerlab.analysis.comparing.scopes import THESE_READERS_METHOD
+from readerlab.analysis.comparing.old_scopes import THESE_READERS_METHOD
 from readerlab.analysis.mrmc.conclusion import has_two_scopes, is_guarded
 from readerlab.analysis.mrmc.methods import Method, ObuchowskiRockette
 from readerlab.analysis.mrmc.selection import covariance_name

@@ -2,8 +2,8 @@
 
 from readerlab.analysis.common.assemble import assemble
 from readerlab.analysis.common.clusters import by_patient
-from readerlab.analysis.comparing.comparisons import MODALITY, interval_field
-from readerlab.analysis.comparing.criteria import Part, by_criterion
+from readerlab.analysis.comparing.old_criteria import Part, by_criterion
+from readerlab.analysis.comparing.tables import MODALITY, interval_field
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import open_study
 from readerlab.analysis.mrmc.conclusion import conclusion

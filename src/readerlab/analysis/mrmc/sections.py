@@ -5,14 +5,8 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import (
-    MODALITY,
-    READER,
-    interval_field,
-    p_fields,
-    records,
-)
-from readerlab.analysis.comparing.margins import VERDICT_FIELDS, verdicts_in_words
+from readerlab.analysis.comparing.old_margins import VERDICT_FIELDS, verdicts_in_words
+from readerlab.analysis.comparing.tables import MODALITY, READER, interval_field, p_fields, records
 from readerlab.analysis.mrmc import charts
 from readerlab.analysis.mrmc.conclusion import has_two_scopes
 from readerlab.analysis.mrmc.methods import Method

@@ -5,8 +5,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import COLUMNS, comparisons_table
-from readerlab.analysis.comparing.margins import with_verdicts
+from readerlab.analysis.comparing.old_margins import with_verdicts
+from readerlab.analysis.comparing.old_rows import comparisons_table
+from readerlab.analysis.comparing.tables import COLUMNS
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import arrange
 from readerlab.analysis.mrmc import selection

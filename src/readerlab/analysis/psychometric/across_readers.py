@@ -7,11 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from readerlab.analysis.comparing.comparisons import (
-    choose_references,
-    comparisons_table,
-    level_pairs,
-)
+from readerlab.analysis.comparing.comparisons import choose_references, level_pairs
+from readerlab.analysis.comparing.old_rows import comparisons_table
 from readerlab.analysis.psychometric.inputs import Study
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan

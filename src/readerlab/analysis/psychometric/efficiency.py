@@ -9,7 +9,7 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import records
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import EFFICIENCY_PC, Plan
 from readerlab.numerics.psychometric.curve import forced_choice_d_prime

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import NOT_EQUIVALENCE
+from readerlab.analysis.comparing.old_rows import NOT_EQUIVALENCE
 from readerlab.analysis.psychometric.column_notes import column_notes
 from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
 from readerlab.analysis.psychometric.inputs import Study

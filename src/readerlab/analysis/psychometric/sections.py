@@ -2,13 +2,7 @@
 
 from collections.abc import Sequence
 
-from readerlab.analysis.comparing.comparisons import (
-    MODALITY,
-    READER,
-    interval_field,
-    named,
-    p_fields,
-)
+from readerlab.analysis.comparing.tables import MODALITY, READER, interval_field, named, p_fields
 from readerlab.analysis.psychometric import charts, wording
 from readerlab.analysis.psychometric.inputs import Study
 from readerlab.analysis.psychometric.performance import Performance

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 
 from readerlab.analysis.common.references import cite
-from readerlab.analysis.comparing.comparisons import evidence, records, spoken
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.old_rows import evidence
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
 from readerlab.analysis.psychometric.inputs import Series, Study
 from readerlab.analysis.psychometric.plan import EFFICIENCY_PC, Plan

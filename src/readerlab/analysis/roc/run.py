@@ -10,14 +10,9 @@ from scipy.special import ndtr
 from readerlab.analysis.common.assemble import assemble
 from readerlab.analysis.common.clusters import by_patient, few_cluster_notes
 from readerlab.analysis.common.references import cite
-from readerlab.analysis.comparing.comparisons import (
-    MODALITY,
-    READER,
-    comparisons_table,
-    interval_field,
-    records,
-    spoken,
-)
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.old_rows import comparisons_table
+from readerlab.analysis.comparing.tables import MODALITY, READER, interval_field, records
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.cautions import degenerate_note, direction_notes, series_names
 from readerlab.analysis.detection.curves import curve_charts, empirical_lines

@@ -9,8 +9,9 @@ from readerlab.analysis.common.clusters import cluster_column, sampled_units
 from readerlab.analysis.grading.columns import MAX_LEVELS, default_conditions
 from readerlab.analysis.grading.combinations import combined
 from readerlab.analysis.grading.grades import Grades, read_grades
-from readerlab.analysis.vgr.specification import single_readings
+from readerlab.analysis.grading.repeats import single_readings
 from readerlab.core.errors import AnalysisError
+from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import one_row_each
 from readerlab.ratings.cautions import noting_unused_columns
@@ -59,7 +60,7 @@ def arrange(ratings: Ratings, cluster: str | None) -> VgcStudy:
         raise AnalysisError(
             f"{ratings.sheet.name} has {n_conditions:,} conditions and {n_cells:,} combinations of "
             f"reader and case. vgc takes 2 to {MAX_LEVELS}, and at most {MAX_CELLS:,}. Check "
-            "--modality."
+            f"{mention('modality')}."
         )
     used = [*columns, *ratings.roles.values(), cluster_column(ratings, cluster) or ""]
     return VgcStudy(

@@ -1,27 +1,27 @@
 """The figures and tables of a VGC report."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import (
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.tables import (
+    COMPARISON,
+    READER,
+    for_these_readers,
     interval_field,
     named,
     p_fields,
-    records,
-    spoken,
 )
-from readerlab.analysis.comparing.scopes import THESE_READERS_CAPTION
-from readerlab.analysis.vgc.options import VgcOptions
-from readerlab.analysis.vgc.wording import has_two_scopes
+from readerlab.analysis.vgc.findings import VgcFindings
 from readerlab.core.charts import Chart, Curve, CurveChart, Interval, IntervalChart
 from readerlab.core.phrases import percent, when
-from readerlab.core.result import Field, Section, TableView
-from readerlab.numerics.inference.pooling import FEW_READERS
+from readerlab.core.result import Field, Section, Tables, TableView
 from readerlab.numerics.roc.curves import average_curve
 
+AREA, _SE = Field("estimate", "VGC area"), Field("se", "SE")
 _MOST_PANELS = 12
 _AXES: dict[str, Any] = {
     "x_label": "Second: share at least a score",
@@ -29,28 +29,18 @@ _AXES: dict[str, Any] = {
 }
 
 
-def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Section]:
-    tables = {
-        name: named(table) if "reference" in table else table for name, table in tables.items()
-    }
-    name, reader, area = (
-        Field("name", "Comparison", "text"),
-        Field("reader", "Reader", "text"),
-        Field("estimate", "VGC area"),
-    )
-    spread = (
-        Field("se", "SE"),
-        *[Field("df", "df", "brief")] * (options.method == "or"),
-        interval_field(options.level),
-    )
+def sections(found: VgcFindings, tables: Tables) -> Iterator[Section]:
+    options = found.options
+    tables = {name: named(each) if "reference" in each else each for name, each in tables.items()}
+    df = [Field("df", "df", "brief")] * (options.method == "or")
 
-    def compared(caption: str, table: pd.DataFrame, in_summary: bool) -> TableView:
-        return TableView(caption, table, (name, area, *spread, *p_fields(table)), in_summary)
+    def compared(table: pd.DataFrame) -> TableView:
+        fields = COMPARISON, AREA, _SE, *df, interval_field(options.level), *p_fields(table)
+        return TableView("Areas under the VGC curves.", table, fields, True)
 
-    comparisons = [compared("Areas under the VGC curves.", tables["comparisons"], True)]
-    if has_two_scopes(tables["comparisons"], options):
-        is_few = tables["comparisons"]["n_readers"].max() <= FEW_READERS
-        comparisons.append(compared(THESE_READERS_CAPTION, tables["these_readers"], bool(is_few)))
+    comparisons = [compared(tables["comparisons"])]
+    if found.has_two_scopes:
+        comparisons.append(for_these_readers(compared(tables["these_readers"]), found.n_readers))
     measures = [
         f
         for m in ("rp", "rc", "rv")
@@ -60,14 +50,14 @@ def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Se
         TableView(
             "Each reader's area. Its standard error allows for new cases.",
             tables["readers"],
-            (name, reader, area, spread[0]),
+            (COMPARISON, READER, AREA, _SE),
         ),
         TableView(
             "Svensson's measures for cases graded under both conditions: percentage agreement "
             "(PA), relative position (RP), relative concentration (RC) and relative rank "
             "variance (RV).",
             tables["svensson"],
-            (name, reader, Field("pa", "PA", "percent"), *measures),
+            (COMPARISON, READER, Field("pa", "PA", "percent"), *measures),
         ),
     ]
     means = TableView(
@@ -79,19 +69,14 @@ def sections(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> list[Se
             Field("mean", "Mean score", "two"),
         ),
     )
-    if tables["readers"].empty:
-        return [Section("Results", views=(*comparisons, means))]
+    yield found.design.section()
+    if not found.pairs:
+        yield Section("Results", views=(*comparisons, means))
+        return
     averaged, by_reader = _curve_charts(tables["points"])
-    return [
-        Section(
-            "Results", charts=(averaged, _area_chart(tables, options)), views=(*comparisons, means)
-        ),
-        Section(
-            "Each reader",
-            charts=(by_reader,),
-            views=tuple(view for view in views if len(view.rows)),
-        ),
-    ]
+    charts = averaged, _area_chart(found, tables["readers"])
+    yield Section("Results", charts=charts, views=(*comparisons, means))
+    yield Section("Each reader", charts=(by_reader,), views=tuple(v for v in views if len(v.rows)))
 
 
 def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
@@ -138,15 +123,15 @@ def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
     )
 
 
-def _area_chart(tables: Mapping[str, pd.DataFrame], options: VgcOptions) -> Chart:
-    readers = tables["readers"].groupby("name")["estimate"].agg(tuple)
+def _area_chart(found: VgcFindings, areas: pd.DataFrame) -> Chart:
+    readers = areas.groupby("name")["estimate"].agg(tuple)
     return IntervalChart(
         name="areas",
-        caption=f"VGC areas with {percent(options.level)} confidence intervals. Small circles are "
-        "single readers.",
+        caption=f"VGC areas with {percent(found.options.level)} confidence intervals. Small "
+        "circles are single readers.",
         intervals=tuple(
             Interval(row.name, row.estimate, row.low, row.high, readers[row.name])
-            for row in records(tables["comparisons"])
+            for row in found.comparisons
             if row.n_readers
         ),
         x_label="Area under the VGC curve",

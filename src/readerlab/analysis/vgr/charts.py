@@ -4,7 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import comparison_name, records, spoken
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.old_rows import comparison_name
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.vgr.findings import Findings
 from readerlab.analysis.vgr.inputs import GradingStudy
 from readerlab.analysis.vgr.predictions import groupings, typical_location

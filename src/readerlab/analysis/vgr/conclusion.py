@@ -9,9 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import NOT_EQUIVALENCE, records, spoken
-from readerlab.analysis.comparing.scopes import is_left_open
-from readerlab.analysis.comparing.voice import Rows, allowing_for, led
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.old_rows import NOT_EQUIVALENCE
+from readerlab.analysis.comparing.old_scopes import is_left_open
+from readerlab.analysis.comparing.old_voice import Rows, allowing_for, led
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.vgr.findings import Findings, term_p_values
 from readerlab.analysis.vgr.inputs import GradingStudy, has_two_scopes
 from readerlab.analysis.vgr.options import GradingOptions

@@ -9,12 +9,15 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from readerlab.analysis.comparing.comparisons import comparisons_table, level_pairs, records, spoken
-from readerlab.analysis.comparing.margins import margin_p_values, with_verdicts
+from readerlab.analysis.comparing.comparisons import level_pairs, spoken
+from readerlab.analysis.comparing.old_margins import margin_p_values, with_verdicts
+from readerlab.analysis.comparing.old_rows import comparisons_table
+from readerlab.analysis.comparing.tables import records
+from readerlab.analysis.grading.ranks import fallback_p
 from readerlab.analysis.vgr.fixed import FixedFit
 from readerlab.analysis.vgr.inputs import GradingStudy
 from readerlab.analysis.vgr.models import FittedModel, PaperModel, ReaderCaseModel
-from readerlab.analysis.vgr.permutation import fallback_p, samples_of
+from readerlab.analysis.vgr.permutation import samples_of
 from readerlab.analysis.vgr.variables import Variable
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference import intervals as inference

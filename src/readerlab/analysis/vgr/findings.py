@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import records, versus
+from readerlab.analysis.comparing.comparisons import versus
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.vgr import (
     effects,
     likelihood_tests,

@@ -1,11 +1,11 @@
 """The methods paragraph of a grading analysis."""
 
 from readerlab.analysis.common.references import cite
-from readerlab.analysis.comparing.scopes import THESE_READERS_METHOD
+from readerlab.analysis.comparing.old_scopes import THESE_READERS_METHOD
+from readerlab.analysis.grading.ranks import FALLBACK_METHOD
 from readerlab.analysis.vgr.findings import Findings
 from readerlab.analysis.vgr.inputs import GradingStudy, has_two_scopes
 from readerlab.analysis.vgr.models import MixedModel, ReaderCaseModel
-from readerlab.analysis.vgr.permutation import FALLBACK_METHOD
 from readerlab.core.phrases import listed, percent, when
 
 

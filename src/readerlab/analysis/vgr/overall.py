@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import records
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.vgr.effects import Modifiers
 from readerlab.analysis.vgr.inputs import GradingStudy
 from readerlab.analysis.vgr.models import ReaderCaseModel

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import comparison_name, records
+from readerlab.analysis.comparing.old_rows import comparison_name
+from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.vgr.effects import Comparison, slope_contrast
 from readerlab.analysis.vgr.models import FittedModel
 from readerlab.analysis.vgr.variables import Variable

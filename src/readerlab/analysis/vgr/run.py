@@ -2,7 +2,7 @@
 
 from readerlab.analysis.common.assemble import assemble
 from readerlab.analysis.common.clusters import by_patient, cluster_column, shared_patient
-from readerlab.analysis.comparing.criteria import Analysed, by_criterion, of_comparisons
+from readerlab.analysis.comparing.old_criteria import Analysed, by_criterion, of_comparisons
 from readerlab.analysis.vgr import sections as presentation
 from readerlab.analysis.vgr.conclusion import conclusion, other_findings, scope
 from readerlab.analysis.vgr.findings import find

@@ -7,9 +7,9 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import interval_field, named, p_fields, records
-from readerlab.analysis.comparing.margins import VERDICT_FIELDS, verdicts_in_words
-from readerlab.analysis.comparing.scopes import THESE_READERS_CAPTION
+from readerlab.analysis.comparing.old_margins import VERDICT_FIELDS, verdicts_in_words
+from readerlab.analysis.comparing.old_scopes import THESE_READERS_CAPTION
+from readerlab.analysis.comparing.tables import interval_field, named, p_fields, records
 from readerlab.analysis.vgr import charts
 from readerlab.analysis.vgr.dose_chart import dose_charts
 from readerlab.analysis.vgr.findings import Findings, own_name

@@ -5,9 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import evidence, spoken, stands_alone
-from readerlab.analysis.comparing.margins import margin_sentence
-from readerlab.analysis.comparing.voice import Rows, Voice, graded, place_of
+from readerlab.analysis.comparing.comparisons import spoken, stands_alone
+from readerlab.analysis.comparing.old_margins import margin_sentence
+from readerlab.analysis.comparing.old_rows import evidence
+from readerlab.analysis.comparing.old_voice import Rows, Voice, graded, place_of
 from readerlab.analysis.vgr.inputs import GradingStudy
 from readerlab.analysis.vgr.options import GradingOptions
 from readerlab.core.phrases import decimal, listed, significant, when

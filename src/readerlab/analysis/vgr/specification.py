@@ -1,17 +1,14 @@
 """From the formula and options, or their absence, to the variables and terms of the model."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from readerlab.analysis.comparing.comparisons import choose_references
 from readerlab.analysis.grading.columns import (
-    column_codes,
     default_conditions,
     distinguishing_columns,
     identifying_columns,
-    image_labels,
 )
-from readerlab.analysis.grading.combinations import both_sides
+from readerlab.analysis.grading.repeats import single_readings
 from readerlab.analysis.vgr.formula import Part, parse_formula
 from readerlab.analysis.vgr.options import GradingOptions
 from readerlab.analysis.vgr.terms import Term
@@ -24,8 +21,6 @@ from readerlab.analysis.vgr.variables import (
 from readerlab.core.errors import OptionError
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed
-from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.ratings.duplicates import first_readings
 from readerlab.ratings.layouts.pairs import Layout
 
 Parts = tuple[Part, ...]
@@ -109,44 +104,6 @@ def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:
     if all(term[0].column in blocks for term in terms):
         raise OptionError("--formula must name an imaging condition, besides readers and cases.")
     return terms
-
-
-def single_readings(layout: Layout, conditions: Sequence[str]) -> Layout:
-    """Refuse duplicates, unless the file cannot show which readings are of the same images."""
-    ratings = layout.ratings
-    if "case" not in ratings.roles or layout.hides_shared_levels:
-        return layout
-    sided = [column for columns in layout.sides.values() for column in columns]
-    known = [*sided, *(name for name in conditions if name not in layout.sides)]
-    further = distinguishing_columns(ratings, known)
-    # What a modality's label spells out is in the model already.
-    described = (
-        []
-        if ratings.roles.get("modality") in conditions
-        else image_labels(ratings, [*known, *further])
-    )
-    if ignored := [
-        *further,
-        *described,
-        *_ignored_sides(layout, conditions),
-    ]:
-        ratings = ratings.noting(
-            "ignored_conditions",
-            f"The readings also differ in {listed(ignored)}, which the model leaves out. If that "
-            "affects the scores, add it to --formula.",
-            caution=True,
-        )
-    keys = {n: column_codes(ratings, n) for n in (*identifying_columns(ratings), *known, *further)}
-    option = "it to --formula" if "reader" in ratings.roles else "it to --formula, or --reader {}"
-    return replace(layout, ratings=first_readings(ratings, keys, option))
-
-
-def _ignored_sides(layout: Layout, conditions: Sequence[str]) -> list[str]:
-    """Of a pair's conditions, those left out that do not merely follow from the others."""
-    codes = {name: side.codes for name, side in both_sides(layout).items()}
-    used = [each for name, each in codes.items() if name in conditions]
-    setting = combined_codes(used, 2 * len(layout.ratings))
-    return [name for name, each in codes.items() if not is_constant_within(each, setting)]
 
 
 def specify(layout: Layout, terms: list[Parts], options: GradingOptions) -> Specification:

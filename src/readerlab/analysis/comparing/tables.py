@@ -1,0 +1,74 @@
+"""The `comparisons` table that all analyses share, and its views in a report."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.comparing.comparison import Comparison
+from readerlab.analysis.comparing.comparisons import versus
+from readerlab.core.phrases import ABSENT, percent
+from readerlab.core.result import Field, TableView
+from readerlab.numerics.inference.pooling import FEW_READERS
+
+COLUMNS = ["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p", "p_adjusted"]
+MODALITY, READER = Field("modality", "Modality", "text"), Field("reader", "Reader", "text")
+COMPARISON, CRITERION = Field("name", "Comparison", "text"), Field("criterion", "Criterion", "text")
+VERDICT_FIELDS = (
+    Field("p_non_inferiority", "One-sided p", "p"),
+    Field("non_inferior", "Non-inferiority", "text"),
+    Field("p_equivalence", "One-sided p", "p"),
+    Field("equivalent", "Equivalence", "text"),
+)
+
+
+def table_of(comparisons: Sequence[Comparison], further: Sequence[str] = ()) -> pd.DataFrame:
+    """`further` names the attributes that follow the usual columns."""
+    columns: dict[str, Any] = {
+        name: [getattr(each, name) for each in comparisons] for name in [*COLUMNS, *further]
+    }
+    return pd.DataFrame(columns | {name: np.array(columns[name], float) for name in COLUMNS[3:]})
+
+
+def records(table: pd.DataFrame | None) -> list[Any]:
+    """A table's rows, with their cells as attributes."""
+    if table is None:
+        return []
+    names = table.columns.tolist()
+    rows = table.to_numpy(dtype=object).tolist()
+    return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in rows]
+
+
+def named(table: pd.DataFrame) -> pd.DataFrame:
+    """With the column that `COMPARISON` shows."""
+    labels = table.filter(["factor", "level", "reference", "within"]).to_numpy(dtype=object)
+    return table.assign(name=[versus(*row) for row in labels])
+
+
+def interval_field(level: float, style: Any = "decimal", prefix: str = "") -> Field:
+    return Field(f"{prefix}low", f"{percent(level)} CI", style, until=f"{prefix}high")
+
+
+def p_fields(table: pd.DataFrame) -> tuple[Field, ...]:
+    raw = Field("p", "p", "p")
+    if np.array_equal(table["p"], table["p_adjusted"], equal_nan=True):
+        return (raw,)
+    return raw, Field("p_adjusted", "Adjusted p", "p")
+
+
+def verdicts_in_words(table: pd.DataFrame) -> pd.DataFrame:
+    """For a view with `VERDICT_FIELDS`."""
+    words, is_tested = {True: "Shown", False: "Not shown"}, table["p_non_inferiority"].notna()
+    return table.assign(
+        non_inferior=table["non_inferior"].map(words).where(is_tested, ABSENT),
+        equivalent=table["equivalent"].map(words).where(is_tested, ABSENT),
+    )
+
+
+def for_these_readers(view: TableView, n_readers: int) -> TableView:
+    """To follow the view for new readers. With few, it is the one that can show something."""
+    caption = "The same for these readers only, on new cases."
+    return replace(view, caption=caption, in_summary=view.in_summary and n_readers <= FEW_READERS)

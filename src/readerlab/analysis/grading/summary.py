@@ -1,0 +1,92 @@
+"""Several grading criteria, summed up by their comparisons."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+from readerlab.analysis.comparing.comparison import in_both_scopes
+from readerlab.analysis.comparing.criteria import Criteria, Part, by_criterion
+from readerlab.analysis.comparing.said import Said, together
+from readerlab.analysis.comparing.tables import (
+    COMPARISON,
+    CRITERION,
+    VERDICT_FIELDS,
+    for_these_readers,
+    named,
+    verdicts_in_words,
+)
+from readerlab.analysis.comparing.voice import MOST_LISTED, Tally, Voice, not_equivalence
+from readerlab.core.phrases import counted, when
+from readerlab.core.result import Field, Result, TableView
+from readerlab.ratings.table import Ratings
+
+
+@dataclass(frozen=True, kw_only=True)
+class Graded(Part):
+    """With what the summary needs from a criterion's analysis."""
+
+    voice: Voice[Any]
+    measure: str
+    fields: tuple[Field, ...]  # of a comparison's estimate and interval
+    closing: Callable[[Said], str]  # the last sentence, on whom the rest holds for
+    has_two_scopes: bool
+    other_findings: Callable[[], Said] = Said  # whatever is no plain comparison
+    told_apart: frozenset[str] = frozenset()  # factors that `other_findings` gives level by level
+
+
+def by_grading_criterion(ratings: Ratings, analyse: Callable[[Ratings], Graded]) -> Result:
+    return by_criterion(ratings, analyse, _conclusion, _views)
+
+
+def _has_two_scopes(found: Criteria[Graded]) -> bool:
+    return all(part.has_two_scopes for part in found.parts.values())
+
+
+def _conclusion(found: Criteria[Graded]) -> str:
+    others = ((name, part.other_findings()) for name, part in found.parts.items())
+    said = together(
+        [
+            _of_comparisons(found),
+            *(replace(own, text=f"For {name} alone: {own.text}") for name, own in others if own),
+        ]
+    ) or Said("Nothing could be tested; the notes say why.")
+    return f"{said.text} {found.first.closing(said)}"
+
+
+def _of_comparisons(found: Criteria[Graded]) -> Said:
+    every = in_both_scopes(found.comparisons, found.these_readers * _has_two_scopes(found))
+    family = [each for each in every if each.factor not in found.parts[each.places[0]].told_apart]
+    voice, tally = found.first.voice, Tally.of(family)
+    if not tally.tested:
+        return Said()
+    said = f"no significant difference was found in {counted(len(tally.tested), 'comparison')}"
+    if tally.found:
+        said = (
+            f"{len(tally.found)} of {len(tally.tested)} comparisons were significant"
+            f"{tally.most_clearly(MOST_LISTED)}: {voice.clauses(tally.found[:MOST_LISTED])}"
+        )
+    plain = f"After adjusting for {counted(len(found.parts), 'criterion', 'criteria')}, {said}."
+    return together([voice.in_both_scopes(Said(plain), family), not_equivalence(family)])
+
+
+def _views(found: Criteria[Graded]) -> list[TableView]:
+    first = found.first
+    averaged = when(
+        any(part.told_apart for part in found.parts.values()),
+        " They are averages, which mislead where the conclusion goes level by level.",
+    )
+
+    def view(table: pd.DataFrame) -> TableView:
+        p = Field("p", "p", "p"), Field("p_adjusted", "Adjusted p", "p")
+        fields = (CRITERION, COMPARISON, *first.fields, *p)
+        if "non_inferior" in table:
+            table, fields = verdicts_in_words(table), (*fields, *VERDICT_FIELDS[1::2])
+        caption = f"{first.measure}.{averaged} P-values are adjusted over all criteria."
+        return TableView(caption, named(table), fields, True)
+
+    views = [view(found.tables["comparisons"])]
+    if _has_two_scopes(found):
+        views.append(for_these_readers(view(found.tables["these_readers"]), first.voice.n_readers))
+    return views

@@ -1,0 +1,44 @@
+"""What a reader of a VGC result needs to know."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from readerlab.analysis.common.clusters import few_cluster_notes
+from readerlab.analysis.vgc.findings import VgcFindings
+from readerlab.core.phrases import listed
+from readerlab.core.result import Note, Tables
+
+
+def notes(found: VgcFindings, tables: Tables) -> Iterator[Note]:
+    rows, options = found.comparisons, found.options
+    yield Note(
+        "vgc_area",
+        "The VGC area is the chance that an image of the level named first is "
+        "graded above one of the second, ties counting half. 0.5 is no difference.",
+    )
+    if short := [row.name for row in rows if row.n_readers < found.design.n_readers]:
+        yield Note(
+            "readers_left_out",
+            f"For {listed(short)}, readers with fewer than two readings of either condition were "
+            "left out. With none left there is no estimate; vgr compares different readers.",
+            caution=True,
+        )
+    if flat := [row.name for row in rows if row.n_readers and isnan(row.low)]:
+        yield Note(
+            "no_variance",
+            f"There is no interval for {listed(flat)}: the area did not vary "
+            "at all over readers and cases. A p-value there is by permutation.",
+            caution=True,
+        )
+    if options.fit == "binormal":
+        yield Note("fitted_areas", "The areas are of fitted curves; the figures join the points.")
+    if options.method == "bootstrap":
+        yield Note("no_df", "A bootstrap has no degrees of freedom.")
+    if tables["svensson"].empty or tables["svensson"].isna().any(axis=None):
+        yield Note(
+            "no_svensson",
+            "Svensson's measures need cases graded under both conditions on a "
+            "short scale, and RC needs scores that overlap both ways.",
+        )
+    if options.method == "bootstrap":
+        yield from few_cluster_notes(len(found.study.units.categories))

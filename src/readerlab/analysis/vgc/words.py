@@ -1,0 +1,103 @@
+"""A VGC result's conclusion and methods paragraph."""
+
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparison import in_both_scopes
+from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.said import Said, together
+from readerlab.analysis.comparing.voice import (
+    MOST_SPELLED_OUT,
+    THESE_READERS_METHOD,
+    Tally,
+    Voice,
+    allowing_for,
+    graded,
+    not_equivalence,
+)
+from readerlab.analysis.grading.ranks import FALLBACK_METHOD
+from readerlab.analysis.vgc.findings import AreaComparison, VgcFindings
+from readerlab.core.phrases import decimal, listed, p_statement, percent, when
+
+
+class AreaVoice(Voice[AreaComparison]):
+    harmless = 0.43, 0.57  # about an odds ratio of 1.5 either way
+
+    def __init__(self, found: VgcFindings) -> None:
+        self.n_readers, self.options = found.n_readers, found.options
+
+    def clause(self, each: AreaComparison, is_one_of_many: bool) -> str:
+        level, reference = (spoken(each.factor, name) for name in (each.level, each.reference))
+        how = graded(each.estimate > 0.5, self.options)
+        return f"{level} was graded {how} than {reference} ({self._stated(each, is_one_of_many)})"
+
+    def of_one(self, each: AreaComparison) -> Said:
+        if each.is_significant:
+            return Said(f"The conditions differed significantly: {self.clause(each, False)}.")
+        detail = self._stated(each, False)
+        return Said(f"No significant difference was found for {each.name} ({detail}).")
+
+    def of_many(self, tally: Tally[AreaComparison]) -> Said:
+        if not tally.found:
+            return Said(f"No significant difference was found in {len(tally.tested)} comparisons.")
+        shown = tally.found[:MOST_SPELLED_OUT]
+        return Said(
+            f"{len(tally.found)} of {len(tally.tested)} pairs differed significantly"
+            f"{tally.most_clearly(len(shown))}: {self.clauses(shown)}."
+        )
+
+    def _stated(self, each: AreaComparison, is_one_of_many: bool) -> str:
+        detail = self.evidence(each, is_one_of_many)
+        if each.permuted:
+            detail = (
+                f"{when(is_one_of_many, 'adjusted ')}{p_statement(each.p_adjusted)} by permutation"
+            )
+        per = when(self.options.direction == "lower", " for a higher score")
+        return f"VGC area {decimal(each.estimate)}{per}, {detail}"
+
+
+def conclusion(found: VgcFindings) -> str:
+    family = in_both_scopes(found.comparisons, found.these_readers)
+    if not any(each.is_tested for each in family):
+        areas = [f"{decimal(each.estimate)} for {each.name}" for each in family if each.n_readers]
+        known = when(areas, f"The VGC area was {listed(areas)}. ")
+        return f"{known}No comparison could be tested; the notes say why."
+    said = together([AreaVoice(found).tell(family), not_equivalence(family)])
+    return f"{said.text} {allowing_for(found.has_two_scopes, said)}"
+
+
+def methods(found: VgcFindings) -> str:
+    options, comparisons = found.options, found.comparisons
+    unit = "cluster" if options.cluster else "case"
+    sampled = (
+        f"{unit}s as a random sample and readers as fixed"
+        if options.fixed
+        else f"readers and {unit}s as random samples"
+    )
+    if options.method == "bootstrap":
+        how = (
+            f"Percentile intervals came from {options.resamples:,} bootstrap samples (seed "
+            f"{options.seed})"
+        )
+    elif options.fixed:
+        how = f"Variances came from leaving out one {unit} at a time"
+    else:
+        how = (
+            f"Variances came from leaving out one {unit} at a time, pooled after Obuchowski and "
+            f"Rockette {cite('obuchowski')} and Hillis {cite('hillis')}"
+        )
+    if any(each.guarded for each in comparisons):
+        how += ", with readerlab's guarded variance and degrees of freedom for small samples"
+    area = "trapezoidal area under each reader's VGC curve"
+    if options.fit == "binormal":
+        area = f"area under a binormal curve, fitted to each reader's scores {cite('binormal')},"
+    adjusted = when(
+        len(comparisons) > 1,
+        f" P-values were adjusted over all pairs by Holm's method {cite('holm')}.",
+    )
+    return (
+        f"{found.design.description} Conditions were compared by visual grading characteristics "
+        f"(VGC) analysis {cite('bath')}. The {area} was averaged over readers. "
+        f"{how}, treating {sampled}. Tests of an area of 0.5 were two-sided at the "
+        f"{percent(1 - options.level)} level.{adjusted}"
+        + when(found.has_two_scopes, f" {THESE_READERS_METHOD}")
+        + when(any(each.permuted for each in comparisons), f" {FALLBACK_METHOD}.")
+    )
