@@ -1,6 +1,7 @@
 """The manual's examples run, and its links lead somewhere."""
 
 import re
+import runpy
 import shlex
 from pathlib import Path
 
@@ -49,3 +50,8 @@ def test_the_python_page_names_everything_public():
     text = (ROOT / "docs" / "python.md").read_text("utf-8")
     names = [*readerlab.__all__, *(f"study.{name}" for name in readerlab.study.__all__)]
     assert [name for name in names if f"`{name}`" not in text] == ["__version__", "study"]
+
+
+def test_the_page_of_options_is_current():
+    written = runpy.run_path(str(ROOT / "docs" / "options.py"))["page"]()
+    assert (ROOT / "docs" / "options.md").read_text("utf-8") == written, "python docs/options.py"

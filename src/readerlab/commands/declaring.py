@@ -38,7 +38,10 @@ class Command:
             name: self.options[name].checked(value) if name in self.options else value
             for name, value in typed.items()
         }
-        bound = self.signature.bind(*arguments, **checked)
+        try:
+            bound = self.signature.bind(*arguments, **checked)
+        except TypeError as error:
+            raise TypeError(f"{self.name}() {error}") from None
         given = dict(zip(self.signature.parameters, bound.args, strict=False)) | bound.kwargs
         if self.gives_report:
             return self._reported(given, wording)
@@ -131,14 +134,11 @@ def _docstring(summary: str, details: str, options: dict[str, Option]) -> str:
     """Parameters go before the first NumPy-style section."""
     lines = details.splitlines()
     end = next((at - 1 for at, line in enumerate(lines) if line.startswith("---")), len(lines))
-    entries = [
-        f"{name}\n{textwrap.indent(textwrap.fill(option.help(in_python), 84), '    ')}"
-        for name, option in options.items()
-    ]
-    parts = (
-        summary,
-        "\n".join(lines[:end]),
-        "\n".join(["Parameters", "-" * 10, *entries]),
-        "\n".join(lines[end:]),
-    )
-    return "\n\n".join(part.strip() for part in parts if part.strip())
+    entries = [_entry(name, option.help(in_python)) for name, option in options.items()]
+    parts = [summary], lines[:end], ["Parameters", "-" * 10, *entries], lines[end:]
+    return "\n\n".join(filter(None, ("\n".join(part).strip() for part in parts)))
+
+
+@functools.cache  # most commands share most options, and this runs on import
+def _entry(name: str, help: str) -> str:
+    return f"{name}\n{textwrap.indent(textwrap.fill(help, 84), '    ')}"

@@ -13,8 +13,8 @@ from types import EllipsisType
 
 from readerlab.core.phrases import typed
 
-# Unicode keeps these two noncharacters for a program's own use, so no user's text holds them.
-_MENTION = re.compile("\ufdd0(.*?)\ufdd1")
+# Unicode keeps these two noncharacters for a program's own use. Between them is JSON, in hex.
+_MENTION = re.compile("\ufdd0((?:[0-9a-f]{2})+)\ufdd1")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
 _FUNCTIONS = {"study import": "study.import_images"}
 
@@ -29,7 +29,7 @@ class Mention:
     arguments: list[str | None] = field(default_factory=list)  # None stands for the user's own
 
     def __str__(self) -> str:
-        return f"\ufdd0{json.dumps(vars(self))}\ufdd1"
+        return f"\ufdd0{json.dumps(vars(self)).encode().hex()}\ufdd1"
 
 
 Wording = Callable[[Mention], str]
@@ -55,12 +55,16 @@ def _value(value: object) -> str | bool:
     return True if value is True else str(value)
 
 
+def _read(found: re.Match[str]) -> Mention:
+    return Mention(**json.loads(bytes.fromhex(found[1])))
+
+
 def mentions_in(text: str) -> Iterator[Mention]:
-    return (Mention(**json.loads(each)) for each in _MENTION.findall(text))
+    return map(_read, _MENTION.finditer(text))
 
 
 def worded(text: str, wording: Wording) -> str:
-    return _MENTION.sub(lambda found: wording(Mention(**json.loads(found[1]))), text)
+    return _MENTION.sub(lambda found: wording(_read(found)), text)
 
 
 def flag(option: str) -> str:

@@ -49,7 +49,7 @@ FURTHER_TABLES = Group(9, "Further grading tables")
 CURVE = Group(10, "Psychometric curve")
 DISPLAY = Group(11, "Display")
 COLUMNS = Group(12, "Columns")
-STEP = Group(13, "Options")
+STEP = Group(13, "Study")
 OUTPUT = Group(14, "Output")
 
 

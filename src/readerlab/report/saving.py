@@ -1,6 +1,5 @@
 """A result that can show and save itself."""
 
-from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 from typing import Self
@@ -14,7 +13,6 @@ from readerlab.report.json_text import render_json
 Destination = str | PathLike[str]
 
 
-@dataclass(frozen=True, repr=False, kw_only=True)
 class Report(Result):
     """What every command returns. Each renderer is loaded when it is first needed."""
 
@@ -23,6 +21,8 @@ class Report(Result):
         """With options and commands named as the caller would type them."""
         return cls(**result._parts()).changed(
             conclusion=lambda: worded(result.conclusion, wording),
+            # What the user does to these must not reach the parts that are still to be built.
+            tables=lambda: {name: table.copy() for name, table in result.tables.items()},
             notes=lambda: tuple(note.worded(wording) for note in result.notes),
             sections=lambda: tuple(section.worded(wording) for section in result.sections),
             methods=lambda: worded(result.methods, wording),

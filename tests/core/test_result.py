@@ -1,0 +1,52 @@
+"""A result builds each of its parts once, when it is first read."""
+
+import copy
+import pickle
+from unittest import mock
+
+import pytest
+from support import assert_same_tables
+
+import readerlab
+from readerlab.analysis.common import assemble
+
+EXAMPLES = {
+    "mrmc": "roc",
+    "roc": "roc",
+    "agreement": "roc",
+    "vgr": "grading",
+    "vgc": "grading",
+    "psychometric": "staircase",
+    "display": "display",
+    "power": "roc",
+}
+
+
+@pytest.mark.parametrize("command", EXAMPLES)
+def test_numbers_cost_no_words(command):
+    options = {"effect": 0.05, "n_readers": 8} if command == "power" else {}
+    result = getattr(readerlab, command)(f"example:{EXAMPLES[command]}", **options)
+    with (
+        mock.patch("readerlab.core.result.Section.__init__", side_effect=AssertionError),
+        mock.patch.object(assemble, "number_citations", side_effect=AssertionError),
+    ):
+        assert result.tables is result.tables
+        assert any(map(len, result.tables.values()))
+    for other in (pickle.loads(pickle.dumps(result)), copy.deepcopy(result)):
+        assert_same_tables(other, result, 0)
+        assert (other.conclusion, other.notes) == (result.conclusion, result.notes)
+
+
+@pytest.mark.parametrize("command", ["mrmc", "roc", "agreement", "vgr", "vgc"])
+def test_later_edits_do_not_reach_the_parts_that_are_still_to_build(command, roc, grades):
+    table = grades if command.startswith("vg") else roc
+    expected = getattr(readerlab, command)(table.copy())
+    expected.to_json()
+    result = getattr(readerlab, command)(table)
+    table.loc[:, "score"] = 1
+    for own in result.tables.values():
+        own.drop(index=own.index[:1], inplace=True)
+        own.drop(columns=own.columns[-1], inplace=True)
+    assert (result.conclusion, result.methods) == (expected.conclusion, expected.methods)
+    assert result.notes == expected.notes
+    assert str(result) == str(expected)
