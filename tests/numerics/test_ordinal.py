@@ -68,6 +68,14 @@ def test_conditional_likelihood_equals_the_sum_over_all_outcomes():
     assert fit.covariance == near(np.linalg.inv(-hessian), 1e-5)
 
 
+def test_a_conditional_fit_does_not_depend_on_a_columns_unit():
+    rng = np.random.default_rng(1)
+    stratum, column = np.arange(2000) // 4, rng.normal(size=(2000, 1))
+    success = rng.logistic(size=2000) < column[:, 0]
+    plain, tiny = (fit_conditional(unit * column, success, stratum) for unit in (1, 0.002))
+    assert 0.002 * tiny.coefficients == pytest.approx(plain.coefficients, rel=1e-5)
+
+
 @pytest.mark.parametrize("table", [[[7, 3], [2, 8]], [[6, 0], [2, 5]]])
 def test_one_stratum_gives_fishers_exact_test(table):
     exposed, success = np.repeat([[1, 1, 0, 0], [1, 0, 1, 0]], np.ravel(table), axis=1).astype(bool)

@@ -1,6 +1,7 @@
 """Logistic regression conditional on each stratum's successes, which removes its intercept."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import special
@@ -18,35 +19,31 @@ class ConditionalFit:
 
 def fit_conditional(columns: FloatArray, success: BoolArray, stratum: IntArray) -> ConditionalFit:
     """The exact conditional likelihood, with large-sample standard errors."""
+    from scipy.optimize import minimize
+
     sizes, totals = np.bincount(stratum), np.bincount(stratum, success).astype(int)
     order = np.argsort(stratum, kind="stable")
     place = np.arange(len(order)) - (sizes.cumsum() - sizes)[stratum[order]]
     design = np.zeros((len(sizes), sizes.max(), columns.shape[1]))
     design[stratum[order], place] = columns[order]
     present = np.arange(sizes.max()) < sizes[:, None]
-    observed, ridge = columns[success].sum(axis=0), RIDGE * np.eye(columns.shape[1])
+    observed = columns[success].sum(axis=0)
 
-    def evaluate(coefficients: FloatArray) -> tuple[float, FloatArray, FloatArray]:
-        log_sum, mean, spread = _subset_moments(
-            design, np.where(present, design @ coefficients, -np.inf), totals
-        )
-        return (
-            float(observed @ coefficients - log_sum),
-            observed - mean - RIDGE * coefficients,
-            spread + ridge,
-        )
+    @cache  # SciPy asks for the information at the points where it has asked for the loss
+    def moments(*at: float) -> tuple[float, FloatArray, FloatArray]:
+        return _subset_moments(design, np.where(present, design @ at, -np.inf), totals)
 
-    coefficients = np.zeros(columns.shape[1])
-    loglik, gradient, information = evaluate(coefficients)
-    for _ in range(100):
-        step = np.linalg.solve(information, gradient)
-        if gradient @ step < 1e-12:
-            break
-        step *= min(1, 3 / np.abs(step).max())
-        while (trial := evaluate(coefficients + step))[0] < loglik - 1e-6:
-            step /= 2
-        coefficients, (loglik, gradient, information) = coefficients + step, trial
-    return ConditionalFit(coefficients, np.linalg.inv(information), loglik)
+    def loss(at: FloatArray) -> tuple[float, FloatArray]:
+        log_sum, mean, _ = moments(*at)
+        return log_sum - observed @ at + RIDGE * (at @ at) / 2, mean - observed + RIDGE * at
+
+    def information(at: FloatArray) -> FloatArray:
+        return moments(*at)[2] + RIDGE * np.eye(len(at))
+
+    start = np.zeros(len(observed))
+    best = minimize(loss, start, method="trust-exact", jac=True, hess=information, tol=1e-10).x
+    loglik = float(observed @ best - moments(*best)[0])
+    return ConditionalFit(best, np.linalg.inv(information(best)), loglik)
 
 
 def _subset_moments(
