@@ -12,12 +12,12 @@ from support import near, refuses, row
 import readerlab
 from readerlab.analysis.vgr import random_effects
 from readerlab.numerics.agreement import svensson
+from readerlab.numerics.differences import numerical_gradient
 from readerlab.numerics.inference import intervals as inference
 from readerlab.numerics.links import LINKS
 from readerlab.numerics.ordinal.conditional_logistic import exact_odds_ratio, fit_conditional
 from readerlab.numerics.ordinal.cumulative_link import Cuts, build_model
 from readerlab.numerics.ordinal.laplace import Laplace
-from readerlab.numerics.ordinal.quasi_newton import numerical_gradient
 from readerlab.numerics.ordinal.random_design import RandomDesign
 from readerlab.numerics.ordinal.rows import Rows
 from readerlab.planning.models.grading import simulate_grading, simulate_pairs

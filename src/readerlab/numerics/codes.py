@@ -1,10 +1,10 @@
-"""Integer codes for combinations of labels."""
+"""Integer codes for combinations of labels, and for runs of ranks."""
 
 from collections.abc import Sequence
 
 import numpy as np
 
-from readerlab.numerics.arrays import IntArray
+from readerlab.numerics.arrays import FloatArray, IntArray
 
 
 def combined_codes(columns: Sequence[IntArray], length: int) -> IntArray:
@@ -33,3 +33,9 @@ def one_row_each(codes: IntArray) -> IntArray:
 
 def is_constant_within(values: IntArray, group: IntArray) -> bool:
     return bool((values[one_row_each(group)][group] == values).all())
+
+
+def equal_groups(counts: FloatArray, most: int) -> IntArray:
+    """A code for each count, which joins neighbours into groups of about equal totals."""
+    quantile = (counts.cumsum() - counts / 2) / counts.sum() * most
+    return np.unique(quantile.astype(int), return_inverse=True)[1]

@@ -36,9 +36,13 @@ def _logistic(x: FloatArray) -> Distribution:
     )
 
 
+def normal_density(x: FloatArray) -> FloatArray:
+    return np.exp(-x * x / 2) / np.sqrt(2 * np.pi)
+
+
 def _normal(x: FloatArray) -> Distribution:
     x = np.clip(x, -25, 25)
-    density = np.exp(-x * x / 2) / np.sqrt(2 * np.pi)
+    density = normal_density(x)
     return Distribution(
         special.ndtr(x), special.ndtr(-x), density, -x * density, lambda: (x * x - 1) * density
     )

@@ -20,6 +20,7 @@ import joblib
 import numpy as np
 
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import typed
 
 Answer = TypeVar("Answer")
@@ -123,8 +124,8 @@ def _connected(address: str) -> Iterator[Any]:
         import distributed
     except ImportError as error:
         raise OptionError(
-            "--scheduler needs Dask. In the folder that readerlab came in, which holds run.py, "
-            f'run: {typed(sys.executable)} -m pip install ".[cluster]"'
+            f"{mention('scheduler')} needs Dask. In the folder that readerlab came in, which holds "
+            f'run.py, run: {typed(sys.executable)} -m pip install ".[cluster]"'
         ) from error
     connect: Any = distributed.Client
     try:

@@ -2,13 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import partial
 
 import numpy as np
 
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.numerics.inference.intervals import Estimate, critical_value
-from readerlab.numerics.roc.detectability import wilson_limits
+from readerlab.numerics.inference.intervals import Estimate, critical_value, wilson_limits
 
 # Cases per z squared, times the root of the cases per cluster. They were set by simulation;
 # benchmarks/agreement_coverage.py measures the result on other settings.
@@ -28,8 +27,8 @@ class Agreement:
     least: float = -1.0
 
     def symmetric_limits(self, level: float) -> tuple[float, float]:
-        found = self.estimate.summary(level)
-        return float(np.maximum(found["low"], self.least)), float(np.minimum(found["high"], 1))
+        low, high = self.estimate.limits(level)
+        return float(np.maximum(low, self.least)), float(np.minimum(high, 1))
 
     def limits(self, level: float) -> tuple[float, float]:
         """On Fisher's z scale, with t on the clusters."""
@@ -118,6 +117,7 @@ class CrossTable:
         )
         self.n, self.gap = len(first), np.abs(rows[:, None] - columns)
         self._cell, self._cluster = row * len(columns) + column, cluster
+        self._n_clusters = int(np.count_nonzero(np.bincount(cluster)))
         counts = np.bincount(self._cell, minlength=self.gap.size)
         self._counts = counts.reshape(self.gap.shape).astype(float)
 
@@ -145,10 +145,6 @@ class CrossTable:
             worst_cell=int(influence.argmin()),
             is_ranked=is_ranked,
         )
-
-    @cached_property
-    def _n_clusters(self) -> int:
-        return len(np.unique(self._cluster))
 
     def prediction_probability(self, predictor: int) -> Agreement:
         """Of two cases that the other side tells apart, the chance that this one orders them alike.

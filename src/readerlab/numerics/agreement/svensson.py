@@ -6,6 +6,7 @@ Rows are the reference's grade X and columns the test's grade Y.
 import numpy as np
 
 from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.differences import without_one
 
 
 def measures(table: FloatArray) -> FloatArray:
@@ -25,10 +26,5 @@ def measures(table: FloatArray) -> FloatArray:
 
 
 def jackknife_errors(table: FloatArray) -> FloatArray:
-    """Leaving out any pair of a cell gives the same table, so each cell is done once."""
-    n, cells = table.sum(), np.flatnonzero(table)
-    counts = table.ravel()[cells]
-    without = np.array(
-        [measures(table - np.eye(1, table.size, int(cell)).reshape(table.shape)) for cell in cells]
-    )
+    n, counts, without = table.sum(), table[table > 0], without_one(measures, table)
     return np.sqrt((n - 1) / n * counts @ (without - counts @ without / n) ** 2)

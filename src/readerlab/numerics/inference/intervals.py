@@ -6,6 +6,7 @@ import numpy as np
 from scipy import special
 
 from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.links import normal_density
 
 ZERO_VARIANCE = 1e-14  # below this, a variance of proportions or log odds is rounding error
 
@@ -67,6 +68,13 @@ def critical_value(df: float, level: float) -> float:
     return quantile(df, (1 - level) / 2)
 
 
+def wilson_limits(pc: FloatArray, n: FloatArray, level: float) -> tuple[FloatArray, FloatArray]:
+    z = critical_value(np.inf, level)
+    centre, margin = pc + z * z / (2 * n), z * np.sqrt(pc * (1 - pc) / n + z * z / (4 * n * n))
+    low, high = (centre - margin) / (1 + z * z / n), (centre + margin) / (1 + z * z / n)
+    return np.where(pc > 0, low, 0.0), np.where(pc < 1, high, 1.0)
+
+
 def chi_squared_p(statistic: float, df: float) -> float:
     return float(special.chdtrc(df, max(statistic, 0.0))) if df > 0 else np.nan
 
@@ -120,7 +128,7 @@ def _range_tail(t: float, df: float, n_levels: int) -> float:
     z = np.arange(-8, 10, 0.2)
     below = special.ndtr(z)
     inside = below - special.ndtr(z - np.sqrt(2) * t * spread[:, None])
-    density = 0.2 * n_levels * np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+    density = 0.2 * n_levels * normal_density(z)
     return float(
         weight @ (below ** (n_levels - 1) - inside ** (n_levels - 1)) @ density / weight.sum()
     )

@@ -14,10 +14,10 @@ import numpy as np
 from scipy import sparse, special
 
 from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.differences import numerical_gradient
 from readerlab.numerics.links import Link
 from readerlab.numerics.ordinal.cumulative_link import LEAST_PROBABILITY, Intervals, Model
 from readerlab.numerics.ordinal.information import Information
-from readerlab.numerics.ordinal.quasi_newton import numerical_gradient
 from readerlab.numerics.ordinal.random_design import RandomDesign
 from readerlab.numerics.ordinal.rows import Rows
 

@@ -63,9 +63,3 @@ def _ascent(
             inverse = 2 * inverse  # still on a convex stretch, so lengthen the stride
         point, value, gradient = point + step, new_value, new_gradient
     return point, gain < 1e-4  # rounding in the function itself can stop the search this near
-
-
-def numerical_gradient(function: Callable[[FloatArray], FloatArray], at: FloatArray) -> FloatArray:
-    """Points are on the last axis."""
-    steps = 1e-4 * np.eye(at.shape[-1])
-    return np.transpose([(function(at + step) - function(at - step)) / 2e-4 for step in steps])

@@ -4,19 +4,19 @@ With a guess rate the likelihood is not concave, and with few trials its maximum
 So every search starts from a grid and stays within bounds.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.links import Link
 from readerlab.numerics.psychometric.curve import Curve
+from readerlab.numerics.psychometric.search import minimise, outermost_roots
 
 Range = tuple[float, float]  # a rate with equal ends is fixed
-Loss = Callable[[FloatArray], FloatArray]  # of points x parameters
 
 # Locations and slopes are searched in units of the span of the tested levels.
 _FARTHEST = 20.0
@@ -25,7 +25,6 @@ _LOG_SLOPES = np.linspace(np.log(0.01), np.log(5000), 27)
 _STRIDES = 0.005 * 2.0 ** np.arange(13)
 _NO_GAIN = 1e-4  # in deviance
 _SIMULATIONS = 1999
-_POINTS_AT_ONCE = 1000
 # Set by simulation; benchmarks/psychometric_coverage.py measures the result on other seeds.
 _WIDENING, _WIDENING_OFFSET = 8.0, 4.0
 
@@ -70,56 +69,11 @@ class Family:
         shares = np.array([0, 0.04, 0.2, 0.5, 1])
         return [np.unique(low + (high - low) * shares) for low, high in (self.guess, self.lapse)]
 
-    @property
-    def is_free(self) -> list[bool]:
-        """Location, slope, guess rate and lapse rate."""
-        return [True, True, self.guess[0] < self.guess[1], self.lapse[0] < self.lapse[1]]
-
     def chances(
         self, eta: FloatArray, guess: FloatArray, lapse: FloatArray
     ) -> tuple[FloatArray, FloatArray]:
         at, height = self.link.at(eta), 1 - guess - lapse
         return guess + height * at.below, lapse + height * at.above
-
-
-def _minimise(loss: Loss, grids: Sequence[FloatArray]) -> tuple[FloatArray, float]:
-    """The best point within the grids' ends. A grid of one value holds its parameter fixed."""
-    points = np.stack(np.meshgrid(*grids, indexing="ij"), axis=-1).reshape(-1, len(grids))
-    parts = np.array_split(points, 1 + len(points) // _POINTS_AT_ONCE)
-    values = np.concatenate([loss(part) for part in parts])
-    if sum(len(grid) > 1 for grid in grids) == 1:
-        return _narrowed(loss, points, values)
-    best = points[values.argmin()]
-    lows, highs = points[0], points[-1]
-    units = np.where(highs > lows, np.minimum(highs - lows, 1), 1)
-    nudges = 1e-6 * np.vstack([np.zeros(len(grids)), np.eye(len(grids)), -np.eye(len(grids))])
-
-    def with_gradient(scaled: FloatArray) -> tuple[float, FloatArray]:
-        near = ((scaled + nudges) * units).clip(lows, highs)
-        found, n = loss(near), len(grids)
-        gaps = np.diag(near[1 : n + 1] - near[n + 1 :]) / units
-        return float(found[0]), (found[1 : n + 1] - found[n + 1 :]) / gaps.clip(1e-12)
-
-    found = optimize.minimize(
-        with_gradient,
-        best / units,
-        jac=True,
-        method="L-BFGS-B",
-        bounds=optimize.Bounds(lows / units, highs / units),
-        options={"ftol": 1e-14, "gtol": 1e-7},
-    )
-    return (found.x * units).clip(lows, highs), float(found.fun)
-
-
-def _narrowed(loss: Loss, points: FloatArray, values: FloatArray) -> tuple[FloatArray, float]:
-    """Along a line, finer grids round the best point are quicker than a gradient search."""
-    shares = np.linspace(0, 1, 33)[:, None]
-    for _ in range(3):
-        best = int(values.argmin())
-        left, right = points[max(best - 1, 0)], points[min(best + 1, len(points) - 1)]
-        points = left + shares * (right - left)
-        values = loss(points)
-    return points[values.argmin()], float(values.min())
 
 
 class CurveFit:
@@ -131,6 +85,9 @@ class CurveFit:
         self._z = (counts.x - self._centre) / self._span
         self._likeliest, self._least_deviance = self._best(counts.deviance)
         self.curve = self._best(counts.squares)[0] if least_squares else self._likeliest
+        self._eta = self.curve.slope * (counts.x - self.curve.location)
+        self._chances = family.chances(self._eta, *np.array([self.curve.guess, self.curve.lapse]))
+        self._trial_variance = np.multiply(*self._chances).clip(1e-300)
 
     def _best(self, misfit: Callable[[FloatArray, FloatArray], FloatArray]) -> tuple[Curve, float]:
         def loss(points: FloatArray) -> FloatArray:
@@ -142,20 +99,16 @@ class CurveFit:
         # A steep and a shallow curve can each be a local optimum, so each kind gets a search.
         locations = np.union1d(_LOCATIONS, self._z[:: 1 + len(self._z) // 30])
         found = [
-            _minimise(loss, [locations, slopes, *self.family.rate_grids])
+            minimise(loss, [locations, slopes, *self.family.rate_grids])
             for slopes in (_LOG_SLOPES[:16], _LOG_SLOPES[15:])
         ]
         (location, log_slope, guess, lapse), least = min(found, key=lambda each: each[1])
         place, slope = self._centre + self._span * location, np.exp(log_slope) / self._span
         return Curve(self.family.link, place, slope, guess, lapse), least
 
-    def _chances(self, curve: Curve) -> tuple[FloatArray, FloatArray]:
-        eta = curve.slope * (self.counts.x - curve.location)
-        return self.family.chances(eta, np.array(curve.guess), np.array(curve.lapse))
-
     @cached_property
     def deviance(self) -> float:
-        return max(float(self.counts.deviance(*self._chances(self.curve))), 0.0)
+        return max(float(self.counts.deviance(*self._chances)), 0.0)
 
     @property
     def loglik(self) -> float:
@@ -163,7 +116,8 @@ class CurveFit:
 
     @property
     def df(self) -> int:
-        return len(self.counts.x) - sum(self.family.is_free)
+        rates = self.family.guess, self.family.lapse
+        return len(self.counts.x) - 2 - sum(low < high for low, high in rates)
 
     def _flat_deviance(self) -> float:
         overall = self.counts.right.sum() / self.counts.trials.sum()
@@ -178,7 +132,7 @@ class CurveFit:
     @cached_property
     def is_step(self) -> bool:
         """Whether at most one level lies on the rise, so that the slope has no finite estimate."""
-        at = self.family.link.at(self.curve.slope * (self.counts.x - self.curve.location))
+        at = self.family.link.at(self._eta)
         return bool(np.sum(np.minimum(at.below, at.above) > 1e-4) < 2)
 
     @cached_property
@@ -190,17 +144,10 @@ class CurveFit:
     @cached_property
     def _jacobian(self) -> FloatArray:
         """Of the levels' proportions in location and log slope (both per span) and the rates."""
-        curve = self.curve
-        eta = curve.slope * (self.counts.x - curve.location)
-        at = curve.link.at(eta)
+        curve, at = self.curve, self.family.link.at(self._eta)
         rise = (1 - curve.guess - curve.lapse) * at.density
-        columns = [-rise * curve.slope * self._span, rise * eta, at.above, -at.below]
+        columns = [-rise * curve.slope * self._span, rise * self._eta, at.above, -at.below]
         return np.array(columns)[self._estimated].T
-
-    @cached_property
-    def _trial_variance(self) -> FloatArray:
-        p, q = self._chances(self.curve)
-        return (p * q).clip(1e-300)
 
     @cached_property
     def _leverage(self) -> FloatArray:
@@ -240,7 +187,7 @@ class CurveFit:
             eta = offset + np.exp(log_slope) * (self._z - threshold)
             return self.counts.deviance(*self.family.chances(eta, guess, lapse))
 
-        return _minimise(loss, [log_slopes, *self.family.rate_grids])[1] - self._least_deviance
+        return minimise(loss, [log_slopes, *self.family.rate_grids])[1] - self._least_deviance
 
     def threshold_limits(
         self, pc: float, level: float, is_adaptive: bool = False, least_slope: float = 0.0
@@ -262,30 +209,15 @@ class CurveFit:
         slopes = np.linspace(np.log(least), _LOG_SLOPES[-1], len(_LOG_SLOPES))
         start = (self._likeliest.threshold(pc) - self._centre) / self._span
         start = float(np.clip(start, -_FARTHEST / 2, _FARTHEST / 2))
-        low, high = (
-            outermost_root(lambda z: self._profile(pc, z, slopes) - allowed, start, side * _STRIDES)
-            for side in (-1, 1)
+        low, high = outermost_roots(
+            lambda z: self._profile(pc, z, slopes) - allowed, start, _STRIDES
         )
         return self._centre + self._span * low, self._centre + self._span * high
 
     def goodness(self, rng: np.random.Generator) -> tuple[float, float]:
         if self.df < 1 or self.is_step or not self.rises:
             return np.nan, np.nan
-        return pearson_test(self.counts, *self._chances(self.curve), self._jacobian, rng)
-
-
-def outermost_root(excess: Callable[[float], float], start: float, strides: FloatArray) -> float:
-    """Where `excess` last turns positive on the way out from `start`; NaN if it never does."""
-    outer = np.nan
-    for place in start + np.append(strides[::-1], 0):
-        if excess(place) < 0:
-            return (
-                outer
-                if np.isnan(outer)
-                else float(optimize.brentq(excess, place, outer, xtol=1e-7))
-            )
-        outer = place
-    return np.nan
+        return pearson_test(self.counts, *self._chances, self._jacobian, rng)
 
 
 def pearson_test(

@@ -1,9 +1,9 @@
 """Up-down staircases (Levitt 1971) with weighted steps (Kaernbach 1991), and constant stimuli."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import partial, reduce
 from typing import Literal
 
 import numpy as np
@@ -12,6 +12,7 @@ from readerlab.numerics.psychometric.curve import SIGMOIDS, Curve
 
 MOST_TRIALS = 5_000  # ends a staircase whose reversals never come
 _DEFAULT_REACH = 1_000
+_MOST = {"down": 10, "trials": MOST_TRIALS, "reversals": MOST_TRIALS // 5}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,54 +40,38 @@ class Staircase:
     stop: Literal["either", "both"] = "either"
 
     def __post_init__(self) -> None:
-        for name in ("start", "step", "lowest", "highest"):
-            value = getattr(self, name)
-            _require(value is None or 1e-12 <= value <= 1e12, f"{name} must be a positive number.")
-        for name, most in {
-            "down": 10,
-            "trials": MOST_TRIALS,
-            "reversals": MOST_TRIALS // 5,
-        }.items():
-            value = getattr(self, name)
-            _require(
-                value is None or value in range(1, most + 1),
-                f"{name} must be a whole number from 1 to {most:,}.",
-            )
-        _require(0.05 <= self.up_weight <= 20, "up_weight must be from 0.05 to 20.")
-        _require(0 < self.shrink_by < 1, "shrink_by must lie between 0 and 1, such as 0.5.")
-        _require(
-            list(self.shrink_at) == sorted({n for n in self.shrink_at if n > 0}),
-            "shrink_at must list reversals in rising order from 1, such as [2, 4].",
-        )
-        _require(self.stop in {"either", "both"}, 'stop must be "either" or "both".')
-        _require(
-            bool(self.trials or self.reversals),
-            "Say when the staircase stops: give trials, reversals or both.",
-        )
-        _require(
-            self.stop == "either" or bool(self.trials and self.reversals),
-            'stop = "both" needs both trials and reversals.',
-        )
-        self._check_levels()
+        if fault := next(self._faults(), None):
+            raise ValueError(fault)
 
-    def _check_levels(self) -> None:
-        _require(
-            self.steps in {"proportional", "fixed"}, 'steps must be "proportional" or "fixed".'
-        )
-        if self.steps == "fixed":
-            _require(self.lowest is not None, "Fixed steps could pass zero, so give lowest.")
-        else:
-            _require(
-                self.step <= 1,
+    def _faults(self) -> Iterator[str]:
+        for name in ("start", "step", "lowest", "highest"):
+            if (value := getattr(self, name)) is not None and not 1e-12 <= value <= 1e12:
+                yield f"{name} must be a positive number."
+        for name, most in _MOST.items():
+            if (value := getattr(self, name)) is not None and value not in range(1, most + 1):
+                yield f"{name} must be a whole number from 1 to {most:,}."
+        if not 0.05 <= self.up_weight <= 20:
+            yield "up_weight must be from 0.05 to 20."
+        if not 0 < self.shrink_by < 1:
+            yield "shrink_by must lie between 0 and 1, such as 0.5."
+        if list(self.shrink_at) != sorted({n for n in self.shrink_at if n > 0}):
+            yield "shrink_at must list reversals in rising order from 1, such as [2, 4]."
+        if not (self.trials or self.reversals):
+            yield "Say when the staircase stops: give trials, reversals or both."
+        if self.stop == "both" and not (self.trials and self.reversals):
+            yield 'stop = "both" needs both trials and reversals.'
+        if self.steps == "fixed" and self.lowest is None:
+            yield "Fixed steps could pass zero, so give lowest."
+        if self.steps == "proportional" and self.step > 1:
+            yield (
                 "A proportional step is a share of the level, up to 1: write 0.1 for 10%. For a "
-                'step of one size throughout, add steps = "fixed".',
+                'step of one size throughout, add steps = "fixed".'
             )
-        lowest, highest = self.bounds
-        _require(lowest < highest, "lowest must be below highest.")
-        _require(
-            lowest <= self.start <= highest,
-            f"start, {self.start:g}, must lie from lowest, {lowest:g}, to highest, {highest:g}.",
-        )
+        low, high = self.bounds
+        if low >= high:
+            yield "lowest must be below highest."
+        if not low <= self.start <= high:
+            yield f"start, {self.start:g}, must lie from lowest, {low:g}, to highest, {high:g}."
 
     @property
     def bounds(self) -> tuple[float, float]:
@@ -102,17 +87,12 @@ class Staircase:
 
     def check_above_chance(self, alternatives: int) -> None:
         """A yes/no task with the signal in half of the trials has two alternatives."""
-        _require(
-            self.target > 1 / alternatives + 1e-9,
-            f"This staircase aims at {self.target:.1%} correct, and guessing among {alternatives} "
-            f"alternatives gives {1 / alternatives:.1%}, so it would find no threshold. Increase "
-            "down or up_weight.",
-        )
-
-
-def _require(condition: bool, message: str) -> None:
-    if not condition:
-        raise ValueError(message)
+        if self.target <= 1 / alternatives + 1e-9:
+            raise ValueError(
+                f"This staircase aims at {self.target:.1%} correct, and guessing among "
+                f"{alternatives} alternatives gives {1 / alternatives:.1%}, so it would find no "
+                "threshold. Increase down or up_weight."
+            )
 
 
 @dataclass(frozen=True)
@@ -133,9 +113,7 @@ class State:
 
 def state_after(staircase: Staircase, answers: Iterable[bool]) -> State:
     """Replay the answers so far, of which True is right. Answers after the end change nothing."""
-    return reduce(
-        lambda state, right: advance(staircase, state, right), answers, State(staircase.start)
-    )
+    return reduce(partial(advance, staircase), answers, State(staircase.start))
 
 
 def advance(staircase: Staircase, state: State, is_right: bool) -> State:
@@ -181,16 +159,15 @@ def constant_levels(
     `threshold` is the pilot's level for `pc` correct. `slope` is the Weibull exponent; without it,
     1.5 is taken, a little steeper than when d_A is proportional to the level.
     """
-    _require(0 < threshold < math.inf, "The pilot's threshold must be a positive number.")
-    _require(
-        1 / alternatives < pc < 1,
-        "The pilot's proportion correct must be above chance and below 1.",
-    )
-    _require(
-        slope is None or 0.3 <= slope <= 20, "The slope must be a Weibull exponent from 0.3 to 20."
-    )
-    _require(2 <= count <= 50, "The number of levels must be from 2 to 50.")
     guess = 1 / alternatives
+    if not 0 < threshold < math.inf:
+        raise ValueError("The pilot's threshold must be a positive number.")
+    if not guess < pc < 1:
+        raise ValueError("The pilot's proportion correct must be above chance and below 1.")
+    if slope is not None and not 0.3 <= slope <= 20:
+        raise ValueError("The slope must be a Weibull exponent from 0.3 to 20.")
+    if not 2 <= count <= 50:
+        raise ValueError("The number of levels must be from 2 to 50.")
     curve = Curve(SIGMOIDS["weibull"], 0.0, slope or 1.5, guess)
     low, high = (curve.threshold(guess + (1 - guess) * rise) for rise in (0.2, 0.95))
     levels = threshold * np.exp(np.linspace(low, high, count) - curve.threshold(pc))

@@ -1,6 +1,5 @@
 """Empirical ROC curves, and the figures read off them: partial areas and heights."""
 
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -108,6 +107,7 @@ class CurveFigure(Figure):
     ) -> None:
         super().__init__(readings)
         self.kind, self.fractions, self.scale, self.offset = kind, fractions, scale, offset
+        self._lowest_scores = [readings.score[span].min() for span in readings.spans]
 
     def _figure(self, at: Any, n_absent: float, n_present: float) -> FloatArray:
         start, end = (at(fraction * n_absent) for fraction in self.fractions)
@@ -115,10 +115,6 @@ class CurveFigure(Figure):
             return np.full(np.shape(end[0]), np.nan)
         raw = (end[0] - start[0]) / n_absent if self.kind == "area" else end[1]
         return self.offset + self.scale * raw / n_present
-
-    @cached_property
-    def _lowest_scores(self) -> list[float]:
-        return [self.readings.score[span].min() for span in self.readings.spans]
 
     def _steps(self, times: FloatArray | None) -> list[_Steps]:
         absent, present = self.readings.histograms(times)

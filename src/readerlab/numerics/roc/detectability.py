@@ -7,8 +7,11 @@ from scipy import optimize, special
 
 from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.numerics.inference.intervals import chi_squared_p, critical_value
+from readerlab.numerics.inference.intervals import wilson_limits as wilson_limits
+from readerlab.numerics.links import normal_density
 from readerlab.numerics.psychometric.curve import forced_choice_pc
-from readerlab.numerics.psychometric.fit import Counts, outermost_root, pearson_test
+from readerlab.numerics.psychometric.fit import Counts, pearson_test
+from readerlab.numerics.psychometric.search import outermost_roots
 from readerlab.numerics.roc.figures_of_merit import Wilcoxon
 from readerlab.numerics.roc.readings import Readings
 
@@ -24,13 +27,6 @@ class Line:
     low: float = np.nan
     high: float = np.nan
     p_fit: float = np.nan
-
-
-def wilson_limits(pc: FloatArray, n: FloatArray, level: float) -> tuple[FloatArray, FloatArray]:
-    z = critical_value(np.inf, level)
-    centre, margin = pc + z * z / (2 * n), z * np.sqrt(pc * (1 - pc) / n + z * z / (4 * n * n))
-    low, high = (centre - margin) / (1 + z * z / n), (centre + margin) / (1 + z * z / n)
-    return np.where(pc > 0, low, 0.0), np.where(pc < 1, high, 1.0)
 
 
 def forced_choice_line(
@@ -54,10 +50,7 @@ def forced_choice_line(
         deviance, bounds=(best - 0.1, best + 0.1), method="bounded", options={"xatol": 1e-9}
     )
     allowed = found.fun + special.chdtri(1, 1 - level)
-    low, high = (
-        np.exp(outermost_root(lambda each: deviance(each) - allowed, found.x, side * _STRIDES))
-        for side in (-1, 1)
-    )
+    low, high = np.exp(outermost_roots(lambda each: deviance(each) - allowed, found.x, _STRIDES))
     if values[-1] < found.fun + 1e-6:
         return Line(low=low)
     if values.argmin() == 0:
@@ -123,7 +116,7 @@ def area_line(levels: FloatArray, areas: list[Area], level: float) -> tuple[Line
 
     def steepness_and_weight(slope: float) -> tuple[FloatArray, FloatArray]:
         z = (slope * levels / np.sqrt(2)).clip(-6, 6)
-        steepness = levels * np.exp(-z * z / 2) / np.sqrt(4 * np.pi)
+        steepness = levels * normal_density(z) / np.sqrt(2)
         return steepness, n_pairs * steepness / (special.ndtr(z) * special.ndtr(-z))
 
     def misfit(slope: float) -> FloatArray:

@@ -7,10 +7,11 @@ import numpy as np
 from scipy.special import ndtr, owens_t
 
 from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.links import normal_density
 
 
 @dataclass(frozen=True)
-class Family:
+class RocFamily:
     """Parameters are unconstrained; `named` turns them into the usual ones."""
 
     tpf: Callable[[FloatArray, FloatArray, FloatArray], FloatArray]
@@ -27,7 +28,7 @@ def _binormal_area(a: float, log_b: float) -> float:
     return float(ndtr(a / np.hypot(1, _slope(log_b))))
 
 
-BINORMAL = Family(
+BINORMAL = RocFamily(
     lambda z, a, log_b: ndtr(a + _slope(log_b) * z),
     _binormal_area,
     lambda a, log_b: {"a": a, "b": float(_slope(log_b))},
@@ -48,7 +49,7 @@ def _proper_tpf(z: FloatArray, a: FloatArray, log_b: FloatArray) -> FloatArray:
     near = np.minimum(side * z, centre)
     for _ in range(8):
         far = -2 * centre + near
-        density = (np.exp(-near * near / 2) + np.exp(-far * far / 2)) / np.sqrt(2 * np.pi)
+        density = normal_density(near) + normal_density(far)
         near = near - (ndtr(near) + ndtr(far) - outside) / np.maximum(density, 1e-300)
     diseased_outside = ndtr(side * a + b * near) + ndtr(b * (near - 2 * centre) - side * a)
     return np.where(side > 0, diseased_outside, 1 - diseased_outside)
@@ -66,7 +67,7 @@ def _proper_named(a: float, log_b: float) -> dict[str, float]:
     return {"proper_d_a": np.sqrt(2) * abs(a) / np.hypot(1, b), "c": (b - 1) / (b + 1)}
 
 
-PROPER = Family(
+PROPER = RocFamily(
     _proper_tpf,
     _proper_area,
     _proper_named,
@@ -74,7 +75,7 @@ PROPER = Family(
 )
 
 # A share alpha = sin^2(angle) of diseased cases shows the disease, shifted by mu.
-CONTAMINATED = Family(
+CONTAMINATED = RocFamily(
     lambda z, mu, angle: np.cos(angle) ** 2 * ndtr(z) + np.sin(angle) ** 2 * ndtr(z + np.abs(mu)),
     lambda mu, angle: float(
         np.cos(angle) ** 2 / 2 + np.sin(angle) ** 2 * ndtr(abs(mu) / np.sqrt(2))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.numerics.codes import combined_codes
+from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.numerics.roc.one_shot import UNEQUAL_CASES, CaseSums
 from readerlab.numerics.roc.readings import Readings, products, ratio
 from readerlab.numerics.roc.same_pairs import same_pair_sums
@@ -76,10 +76,8 @@ class Proportion(UStatistic):
         return self.readings.score - self.estimate[self.readings.series]
 
     def _changes(self) -> Any:
-        readings = self.readings
-        left = readings.total(readings.weight)[readings.series] - _case_totals(
-            readings, readings.weight
-        )
+        readings, weight = self.readings, self.readings.weight
+        left = readings.total(weight)[readings.series] - readings.case_totals(weight)
         return readings.matrix(np.nan_to_num(ratio(-self._deviations, left)))
 
     @cached_property
@@ -128,16 +126,13 @@ class Wilcoxon(UStatistic):
         return _success_table(*self.readings.histograms(), self.readings.bin_series)
 
     @cached_property
-    def _bin_placements(self) -> FloatArray:
+    def placements(self) -> FloatArray:
+        """Per item: its share of the figure's deviation, to first order."""
         series = self.readings.bin_series
         other = np.column_stack(self.class_totals[::-1])[series]
         excess = self._bin_successes - other * self.estimate[series, None]
-        return excess / other.prod(axis=1, keepdims=True)
-
-    @cached_property
-    def placements(self) -> FloatArray:
-        """Per item: its share of the figure's deviation, to first order."""
-        return self.readings.weight * self._bin_placements.take(self.readings.class_bin)
+        by_bin = excess / other.prod(axis=1, keepdims=True)
+        return self.readings.weight * by_bin.take(self.readings.class_bin)
 
     def _changes(self) -> Any:
         """Without a case, the AUC moves by -sum(success - AUC) over its pairs / the pairs left."""
@@ -149,19 +144,13 @@ class Wilcoxon(UStatistic):
             return readings.matrix(change)
         n_absent, n_present = (total[readings.series] for total in self.class_totals)
         own_absent, own_present = (
-            _case_totals(readings, readings.weight * kind) for kind in (~present, present)
+            readings.case_totals(readings.weight * kind) for kind in (~present, present)
         )
         loss = self.placements * n_absent * n_present
         if (own_absent * own_present).any():
             # Pairs within one case were counted from both ends.
-            cell = _case_cells(readings)
-            keys, bins = np.unique(
-                cell * len(readings.bin_series) + readings.bin, return_inverse=True
-            )
-            within = _successes(readings, bins, keys // len(readings.bin_series))
-            loss = loss - present * (
-                within - readings.weight * own_absent * self.estimate[readings.series]
-            )
+            expected = readings.weight * own_absent * self.estimate[readings.series]
+            loss = loss - present * (_successes_within_cases(readings) - expected)
         left = (n_absent - own_absent) * (n_present - own_present)
         return readings.matrix(np.nan_to_num(ratio(-loss, left * (left > 1e-9))))
 
@@ -205,28 +194,16 @@ def _weight_below(histogram: FloatArray, group: IntArray) -> FloatArray:
     return histogram.cumsum() - histogram / 2 - (totals.cumsum() - totals)[group]
 
 
-def _successes(readings: Readings, bins: IntArray, group: IntArray) -> FloatArray:
-    """Per item, against the other class in its group. `group` is per bin."""
-    absent, present = (
-        np.bincount(bins, readings.weight * kind)
-        for kind in (~readings.is_diseased, readings.is_diseased)
-    )
-    return readings.weight * _success_table(absent, present, group)[bins, readings.is_diseased * 1]
+def _successes_within_cases(readings: Readings) -> FloatArray:
+    """Per item, against the other class in its own series and case."""
+    n_items, present = len(readings.case), readings.is_diseased
+    bins = combined_codes([readings.cell, readings.bin], n_items)
+    case = combined_codes([readings.cell], n_items)[one_row_each(bins)]
+    absent_weight, weight = (np.bincount(bins, readings.weight * k) for k in (~present, present))
+    return readings.weight * _success_table(absent_weight, weight, case)[bins, present * 1]
 
 
 def _success_table(absent: FloatArray, present: FloatArray, group: IntArray) -> FloatArray:
     """Bins x classes: the successes of one item, against the other class in its group."""
     above = np.bincount(group, present)[group] - _weight_below(present, group)
     return np.column_stack([above, _weight_below(absent, group)])
-
-
-def _case_cells(readings: Readings) -> IntArray:
-    return combined_codes([readings.cell], len(readings.cell))
-
-
-def _case_totals(readings: Readings, values: FloatArray) -> FloatArray:
-    """Per item: the sum over the items of its series and case."""
-    if not readings.has_clusters:
-        return values
-    cell = _case_cells(readings)
-    return np.bincount(cell, values)[cell]

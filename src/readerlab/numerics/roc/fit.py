@@ -5,7 +5,7 @@ fraction. A point touches only its neighbours, so a scoring step is linear in th
 """
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,12 @@ from scipy.linalg import LinAlgError, solveh_banded
 from scipy.special import ndtr, ndtri
 
 from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.codes import equal_groups
+from readerlab.numerics.differences import numerical_gradient, without_one
+from readerlab.numerics.links import normal_density
 from readerlab.numerics.psychometric.curve import d_a
 from readerlab.numerics.roc.curves import has_inner_point
-from readerlab.numerics.roc.families import BINORMAL, Family
+from readerlab.numerics.roc.families import BINORMAL, RocFamily
 from readerlab.numerics.roc.figures_of_merit import Figure
 from readerlab.numerics.roc.readings import Readings
 
@@ -30,7 +33,7 @@ _NUDGES = np.vstack([np.zeros(3), _H * np.eye(3), -_H * np.eye(3)]).T[:, :, None
 
 @dataclass(frozen=True)
 class RocFit:
-    family: Family
+    family: RocFamily
     parameters: FloatArray
     loglik: float
     covariance: FloatArray  # of the two parameters, from the Fisher information
@@ -43,11 +46,7 @@ class RocFit:
 
     @property
     def area_variance(self) -> float:
-        nudged = [
-            [self.family.area(*(self.parameters + s * step)) for step in _H * np.eye(2)]
-            for s in (1, -1)
-        ]
-        slope = np.subtract(nudged[0], nudged[1]) / (2 * _H)
+        slope = numerical_gradient(lambda at: self.family.area(*at), self.parameters, _H)
         return float(slope @ self.covariance @ slope)
 
 
@@ -60,14 +59,12 @@ def categories(absent: FloatArray, present: FloatArray) -> IntArray:
     kind = np.sign(absent) - np.sign(present)
     category = np.r_[0, np.cumsum((kind[1:] != kind[:-1]) | (kind[1:] == 0))]
     if category[-1] >= MOST_CATEGORIES:
-        total = absent + present
-        quantile = (total.cumsum() - total / 2) / total.sum() * MOST_CATEGORIES
-        category = np.unique(quantile.astype(int), return_inverse=True)[1]
+        category = equal_groups(absent + present, MOST_CATEGORIES)
     return category[-1] - category
 
 
 def fit_roc(
-    family: Family, absent: FloatArray, present: FloatArray, starts: list[Start] | None = None
+    family: RocFamily, absent: FloatArray, present: FloatArray, starts: list[Start] | None = None
 ) -> RocFit:
     """Counts run from the highest category down. Ends within a fixed number of steps."""
     is_used = absent + present > 0
@@ -97,7 +94,7 @@ def fit_roc(
 
 class _Likelihood:
     def __init__(
-        self, family: Family, counts: FloatArray, parameters: FloatArray, z: FloatArray
+        self, family: RocFamily, counts: FloatArray, parameters: FloatArray, z: FloatArray
     ) -> None:
         self.counts, self.parameters, self.z = counts, parameters, z
         tpf = family.tpf(z + _NUDGES[0], *(parameters[:, None, None] + _NUDGES[1:]))
@@ -109,7 +106,7 @@ class _Likelihood:
 
     def step(self, damping: float) -> tuple[FloatArray, FloatArray, FloatArray, float]:
         """The changes in parameters and z, the parameters' information, and the gain promised."""
-        by_z = np.array([np.exp(-(self.z**2) / 2) / np.sqrt(2 * np.pi), self.slopes[0]])
+        by_z = np.array([normal_density(self.z), self.slopes[0]])
         by_parameter = np.diff(self.slopes[1:], prepend=0, append=0)
         observed, expected = (
             self.counts / self.chances,
@@ -142,7 +139,7 @@ class _Likelihood:
 
 
 def _climb(
-    family: Family, counts: FloatArray, parameters: FloatArray, z: FloatArray
+    family: RocFamily, counts: FloatArray, parameters: FloatArray, z: FloatArray
 ) -> _Likelihood:
     """Fisher scoring, damped after Levenberg, as a maximum may lie on a ridge or an edge."""
     here, damping = _Likelihood(family, counts, parameters, z), 1e-3
@@ -171,7 +168,7 @@ def _climb(
 class FittedArea(Figure):
     """The area under each series' fitted curve."""
 
-    def __init__(self, readings: Readings, family: Family) -> None:
+    def __init__(self, readings: Readings, family: RocFamily) -> None:
         super().__init__(readings)
         absent, present = readings.histograms()
         self.family = family
@@ -213,13 +210,8 @@ class FittedArea(Figure):
         change = np.zeros(len(readings.score))
         for g, (fit, counts) in enumerate(zip(self.fits, self._counts(None), strict=True)):
             without = np.zeros(counts.shape)
-            for cell in np.flatnonzero(counts):
-                without.flat[cell] = self._refit(
-                    fit, counts - np.eye(1, counts.size, int(cell)).reshape(counts.shape)
-                )
+            without[counts > 0] = without_one(partial(self._refit, fit), counts) - fit.area
             span = readings.spans[g]
-            change[span] = (
-                without[readings.is_diseased[span] * 1, self.categories[g][readings.ranks[span]]]
-                - fit.area
-            )
+            category = self.categories[g][readings.ranks[span]]
+            change[span] = without[readings.is_diseased[span] * 1, category]
         return readings.matrix(np.nan_to_num(change))

@@ -8,7 +8,8 @@ import numpy as np
 from scipy.special import ndtr
 
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.numerics.links import LINKS
+from readerlab.numerics.codes import equal_groups
+from readerlab.numerics.links import LINKS, normal_density
 from readerlab.numerics.ordinal.cumulative_link import Cuts, Evaluation, build_model
 from readerlab.numerics.ordinal.newton import maximise
 from readerlab.numerics.ordinal.rows import Rows
@@ -17,22 +18,19 @@ from readerlab.numerics.roc.readings import Readings, products
 MOST_GRADES = 10
 
 
-def _grades(readings: Readings) -> IntArray:
-    """Ranks within each series, joined into about equal counts if there are many."""
-    grades = []
-    for span in readings.spans:
-        ranks = readings.ranks[span]
-        counts = np.bincount(ranks)
-        if len(counts) > MOST_GRADES:
-            quantile = ((counts.cumsum() - counts / 2) / counts.sum() * MOST_GRADES).astype(int)
-            ranks = np.unique(quantile, return_inverse=True)[1][ranks]
-        grades.append(ranks)
-    return np.concatenate(grades).astype(np.intp)
+def _grades(ranks: IntArray) -> IntArray:
+    """One series' ranks, joined if there are many."""
+    return (
+        equal_groups(np.bincount(ranks), MOST_GRADES)[ranks]
+        if ranks.max() >= MOST_GRADES
+        else ranks
+    )
 
 
 def ordinal_areas(readings: Readings, modality: IntArray) -> tuple[FloatArray, FloatArray]:
     """The areas and their covariance over cases. Every series needs two different scores."""
-    link, series, grade = LINKS["probit"], readings.series, _grades(readings)
+    link, series = LINKS["probit"], readings.series
+    grade = np.concatenate([_grades(readings.ranks[s]) for s in readings.spans], dtype=np.intp)
     n_cuts = np.maximum.reduceat(grade, [span.start for span in readings.spans])
     # A series with fewer grades repeats its last cut-point, and its top grade moves to the top.
     own = (n_cuts.cumsum() - n_cuts)[:, None] + np.minimum(
@@ -56,7 +54,7 @@ def ordinal_areas(readings: Readings, modality: IntArray) -> tuple[FloatArray, F
     _, scales, shifts, _ = model.spans
     sd, mean = np.exp(fit.parameters[scales])[modality], fit.parameters[shifts]
     z = mean / np.hypot(1, sd)
-    density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi)
+    density = normal_density(z)
     slopes = np.zeros((readings.n_series, model.n_parameters))
     slopes[:, shifts] = np.diag(density / np.hypot(1, sd))
     slopes[np.arange(len(z)), scales.start + modality] = -density * z * sd**2 / (1 + sd**2)

@@ -58,19 +58,21 @@ class Readings:
 
     @cached_property
     def items_per_case(self) -> float:
-        return len(self.case) / len(np.unique(self.cell)) if self.has_clusters else 1.0
+        return len(self.case) / self._n_distinct(self.cell)
 
     @cached_property
     def unlike_items_per_case(self) -> float:
         """Items of one case with the same class and score may be mere copies, and count once."""
         if not self.has_clusters:
             return 1.0
-        n_unlike = combined_codes([self.cell, self.class_bin], len(self.cell)).max() + 1
-        return float(self.items_per_case * n_unlike / len(self.case))
+        return self.items_per_case * self._n_distinct(self.cell, self.class_bin) / len(self.case)
 
-    @cached_property
+    @property
     def has_clusters(self) -> bool:
-        return bool(combined_codes([self.cell], len(self.cell)).max() + 1 < len(self.cell))
+        return self.items_per_case > 1
+
+    def _n_distinct(self, *columns: IntArray) -> int:
+        return int(combined_codes(columns, len(self.case)).max()) + 1
 
     @cached_property
     def used_cases(self) -> BoolArray:
@@ -95,6 +97,13 @@ class Readings:
 
     def total(self, values: FloatArray | BoolArray) -> FloatArray:
         return np.add.reduceat(values.astype(float, copy=False), [s.start for s in self.spans])
+
+    def case_totals(self, values: FloatArray) -> FloatArray:
+        """Per item: the sum over the items of its series and case."""
+        if not self.has_clusters:
+            return values
+        cell = combined_codes([self.cell], len(self.cell))
+        return np.bincount(cell, values)[cell]
 
     @property
     def is_dense(self) -> bool:

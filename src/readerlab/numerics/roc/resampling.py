@@ -1,7 +1,5 @@
 """Bootstrap samples of cases or readers, drawn within the strata that the design fixes."""
 
-from functools import partial
-
 import numpy as np
 
 from readerlab.numerics.arrays import FloatArray, IntArray
@@ -25,8 +23,7 @@ def redrawn_figures(figure: Figure, groups: list[IntArray], n: int, seed: int) -
     """Samples x series; NaN where a sample leaves a series without a class."""
     from readerlab.numerics.workers import Workers
 
-    return np.array(list(Workers().run(partial(_redrawn, figure, groups), n, seed)))
+    def redrawn(own_seed: np.random.SeedSequence) -> FloatArray:
+        return figure.reweighted(times_drawn(groups, np.random.default_rng(own_seed)))
 
-
-def _redrawn(figure: Figure, groups: list[IntArray], seed: np.random.SeedSequence) -> FloatArray:
-    return figure.reweighted(times_drawn(groups, np.random.default_rng(seed)))
+    return np.array(list(Workers().run(redrawn, n, seed)))
