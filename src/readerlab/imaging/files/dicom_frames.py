@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,11 +48,6 @@ class Frame:
     is_lossy: bool
 
 
-def read_header(path: Path) -> Dataset:
-    """Old exports lack the preamble, so any file is tried."""
-    return pydicom.dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB")
-
-
 def count_frames(dataset: Dataset) -> int:
     return int(dataset.get("NumberOfFrames") or 1)
 
@@ -92,20 +88,25 @@ def _attribute(dataset: Dataset, index: int, keyword: str) -> Any:
     """The frame's own value, or else the one that all frames share."""
     own = dataset.get("PerFrameFunctionalGroupsSequence", [])[index : index + 1]
     groups = [*own, *dataset.get("SharedFunctionalGroupsSequence", [])]
-    items = [item for group in groups for item in group.get(_FUNCTIONAL_GROUPS[keyword]) or []]
+    sequence = _FUNCTIONAL_GROUPS.get(keyword)
+    items = [item for group in groups if sequence for item in group.get(sequence) or []]
     found = (item.get(keyword) for item in [*items, dataset])
     return next((value for value in found if value is not None and value != ""), None)
 
 
-def _numbers(value: Any) -> list[float]:
+def values_of(value: Any) -> list[Any]:
+    """An attribute's values, of which it may have none, one or several."""
     values = value if isinstance(value, MultiValue | list) else [value]
-    return [float(each) for each in values if each is not None and each != ""]
+    return [each for each in values if each is not None]
+
+
+def _numbers(dataset: Dataset, index: int, keyword: str) -> list[float]:
+    return [float(each) for each in values_of(_attribute(dataset, index, keyword)) if each != ""]
 
 
 def _rescale(dataset: Dataset, index: int) -> tuple[float, float]:
-    slope, intercept = (
-        _numbers(_attribute(dataset, index, name)) for name in ("RescaleSlope", "RescaleIntercept")
-    )
+    slope = _numbers(dataset, index, "RescaleSlope")
+    intercept = _numbers(dataset, index, "RescaleIntercept")
     return slope[0] if any(slope) else 1.0, intercept[0] if intercept else 0.0
 
 
@@ -157,18 +158,14 @@ def _windows(dataset: Dataset, index: int) -> tuple[Window, ...]:
         curve = tuple(np.round(table / white, 5).tolist())
         windows.append(Window(first, first + len(table) - 1, curve))
     function = _attribute(dataset, index, "VOILUTFunction") or "LINEAR"
-    centres, widths = (
-        _numbers(_attribute(dataset, index, name)) for name in ("WindowCenter", "WindowWidth")
-    )
+    centres, widths = (_numbers(dataset, index, name) for name in ("WindowCenter", "WindowWidth"))
     pairs = zip(centres, widths, strict=False)
     return (*windows, *(Window.centred(c, w, function) for c, w in pairs if w > 0))
 
 
 def plane_of(dataset: Dataset, index: int) -> Plane | None:
-    cosines, corner = (
-        _numbers(_attribute(dataset, index, name))
-        for name in ("ImageOrientationPatient", "ImagePositionPatient")
-    )
+    cosines = _numbers(dataset, index, "ImageOrientationPatient")
+    corner = _numbers(dataset, index, "ImagePositionPatient")
     if len(cosines) != 6 or len(corner) != 3:
         return None
     normal = np.cross(cosines[:3], cosines[3:])
@@ -178,15 +175,13 @@ def plane_of(dataset: Dataset, index: int) -> Plane | None:
 
 
 def _geometry(dataset: Dataset, index: int) -> Geometry:
-    in_patient, at_detector = (
-        _numbers(_attribute(dataset, index, name))
-        for name in ("PixelSpacing", "ImagerPixelSpacing")
-    )
-    ratio = _numbers(dataset.get("PixelAspectRatio"))
+    numbers = partial(_numbers, dataset, index)
+    in_patient, at_detector = numbers("PixelSpacing"), numbers("ImagerPixelSpacing")
+    ratio = numbers("PixelAspectRatio")
     geometry = Geometry(ratio[0] / ratio[1]) if len(ratio) == 2 and min(ratio) > 0 else Geometry()
     for spacing in (at_detector, in_patient):
         if len(spacing) == 2 and min(spacing) > 0:
             # Equal values mean that nobody corrected for magnification (PS3.3, 10.7.1.1).
             geometry = Geometry.spaced(spacing[0], spacing[1], spacing == at_detector)
-    times = _numbers(dataset.get("FrameTime")) or _numbers(dataset.get("FrameTimeVector"))[1:]
+    times = numbers("FrameTime") or numbers("FrameTimeVector")[1:]
     return replace(geometry, frame_ms=float(np.mean(times))) if any(times) else geometry

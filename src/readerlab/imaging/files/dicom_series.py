@@ -10,7 +10,7 @@ from readerlab.core.errors import ImageError
 from readerlab.imaging.files.dicom_frames import Frame, Plane, read_frames
 from readerlab.imaging.files.scan import Scan, check_size
 
-SAME_PLACE_MM = 0.005
+_SAME_PLACE_MM = 0.005
 _SAME_DIRECTION = 0.002  # in direction cosines
 _GAP = 1.5  # times the usual distance between slices
 
@@ -47,7 +47,11 @@ def slice_positions(planes: Sequence[Plane | None]) -> np.ndarray | None:
     if len(known) < len(planes) or not _are_parallel(known):
         return None
     positions = np.array([plane.position for plane in known])
-    return positions if np.ptp(positions) > SAME_PLACE_MM else None
+    return positions if np.ptp(positions) > _SAME_PLACE_MM else None
+
+
+def overlap(positions: np.ndarray | None) -> bool:
+    return positions is not None and bool((np.diff(np.sort(positions)) <= _SAME_PLACE_MM).any())
 
 
 def _are_parallel(planes: Sequence[Plane]) -> bool:
@@ -63,9 +67,9 @@ def _warnings(frames: Sequence[Frame], positions: np.ndarray | None) -> Iterator
         yield "has slices in more than one orientation, so they are in the order of their numbers"
     if positions is None:
         return
-    steps = np.diff(np.sort(positions))
-    if (steps <= SAME_PLACE_MM).any():
+    if overlap(positions):
         yield "has more than one slice at the same position"
-    steps = steps[steps > SAME_PLACE_MM]
+    steps = np.diff(np.sort(positions))
+    steps = steps[steps > _SAME_PLACE_MM]
     if steps.max() > _GAP * (usual := np.quantile(steps, 0.5, method="lower")):
         yield f"has a gap of {steps.max():.3g} mm among slices {usual:.3g} mm apart"

@@ -7,21 +7,22 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from os.path import commonpath
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from pydicom import Dataset, uid
-from pydicom.multival import MultiValue
+from pydicom import Dataset, dcmread, uid
 
 from readerlab.core.errors import ImageError
-from readerlab.imaging.files.dicom_frames import Plane, count_frames, plane_of, read_header
-from readerlab.imaging.files.dicom_series import SAME_PLACE_MM, read_dicom, slice_positions
+from readerlab.imaging.files.dicom_frames import Plane, count_frames, plane_of, values_of
+from readerlab.imaging.files.dicom_series import overlap, read_dicom, slice_positions
 from readerlab.imaging.files.formats import read_plain, suffix_of
 from readerlab.imaging.files.scan import Scan, check_numbers, decoding
 
 _PROJECTIONS = {"MG", "CR", "DX", "IO", "PX", "US"}  # each file is a view, not a slice
 _PHASE_TAGS = ("EchoNumbers", "TemporalPositionIdentifier", "AcquisitionNumber")
 _SCANNERS = {"CT", "MR", "PT"}
+
+Key = TypeVar("Key")
 
 
 class _Slice(NamedTuple):
@@ -107,18 +108,20 @@ def _by_folder(slices: list[_Slice]) -> dict[tuple[str, ...], list[_Slice]]:
     is_repeated = len({each.instance for each in slices}) < len(slices)
     if not (is_repeated or any(map(_overlaps, _phases(slices).values()))):
         return {(): slices}
-    top, folders = commonpath([each.path.parent for each in slices]), defaultdict(list)
-    for each in slices:
-        folders[each.path.parent.relative_to(top).parts].append(each)
-    return folders
+    top = commonpath([each.path.parent for each in slices])
+    return _grouped(slices, (each.path.parent.relative_to(top).parts for each in slices))
+
+
+def _grouped(slices: list[_Slice], keys: Iterable[Key]) -> dict[Key, list[_Slice]]:
+    groups = defaultdict(list)
+    for each, key in zip(slices, keys, strict=True):
+        groups[key].append(each)
+    return groups
 
 
 def _without_copies(slices: list[_Slice], skipped: list[tuple[Path, str]]) -> list[_Slice]:
-    copies: dict[str, list[_Slice]] = defaultdict(list)
-    for each in slices:
-        copies[each.instance].append(each)
     kept, spare = [], []
-    for own in copies.values():
+    for own in _grouped(slices, (each.instance for each in slices)).values():
         digests = [_pixel_digest(each.path) if len(own) > 1 else b"" for each in own]
         if len(set(digests) - {b""}) > 1:
             raise ImageError("it has different images with one identifier")
@@ -172,7 +175,8 @@ def _key(*parts: str) -> str:
 def _image_header(path: Path) -> Dataset:
     unknown = ImageError("it is not a DICOM, NIfTI, PNG, TIFF, JPEG or .npy file")
     try:
-        header = read_header(path)
+        # Old exports lack the preamble, so any file is tried.
+        header = dcmread(path, force=True, stop_before_pixels=True, defer_size="1 MB")
         kind = header.get("SOPClassUID") or header.file_meta.get("MediaStorageSOPClassUID")
     except OSError as error:
         raise ImageError(f"it cannot be read ({error.strerror or error})") from error
@@ -184,9 +188,8 @@ def _image_header(path: Path) -> Dataset:
 
 
 def _text(header: Dataset, keyword: str) -> str:
-    value = header.get(keyword)
-    values = value if isinstance(value, MultiValue) else [value]
-    texts = (f"{v:.10g}" if isinstance(v, float) else str(v) for v in values if v is not None)
+    values = values_of(header.get(keyword))
+    texts = (f"{v:.10g}" if isinstance(v, float) else str(v) for v in values)
     return " ".join(text.strip() for text in texts)
 
 
@@ -224,14 +227,11 @@ def _phases(slices: list[_Slice]) -> dict[str, list[_Slice]]:
     """Echoes or phases that cover the same positions would interleave, so each is a series."""
     if _overlaps(slices):
         for tag in range(len(_PHASE_TAGS)):
-            parts: dict[str, list[_Slice]] = defaultdict(list)
-            for each in slices:
-                parts[each.phases[tag]].append(each)
+            parts = _grouped(slices, (each.phases[tag] for each in slices))
             if all(len(part) > 1 and not _overlaps(part) for part in parts.values()):
                 return parts
     return {"": slices}
 
 
 def _overlaps(slices: list[_Slice]) -> bool:
-    positions = slice_positions([each.plane for each in slices])
-    return positions is not None and bool((np.diff(np.sort(positions)) <= SAME_PLACE_MM).any())
+    return overlap(slice_positions([each.plane for each in slices]))

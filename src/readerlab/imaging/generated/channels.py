@@ -5,7 +5,7 @@ from typing import Literal
 import numpy as np
 from scipy import special
 
-from readerlab.imaging.generated.signals import from_centre, gabor
+from readerlab.imaging.generated.signals import gabor, squared_radius
 from readerlab.numerics.arrays import FloatArray
 
 ChannelName = Literal["laguerre-gauss", "dog", "gabor"]
@@ -18,14 +18,9 @@ def channels_for(signal: FloatArray, name: ChannelName) -> FloatArray:
     return flat / np.linalg.norm(flat, axis=1, keepdims=True)
 
 
-def _squared_radius(size: int) -> FloatArray:
-    x, y = from_centre(size)
-    return x**2 + y**2
-
-
 def _laguerre_gauss(signal: FloatArray) -> list[FloatArray]:
     """Ten round channels, of which the first is a Gaussian as wide as the signal."""
-    squared = _squared_radius(len(signal))
+    squared = squared_radius(len(signal))
     spread = max(float(np.average(squared, weights=np.abs(signal))), 1.0)
     u = 2 * squared / spread
     return [np.exp(-u / 2) * special.eval_laguerre(order, u) for order in range(10)]
@@ -33,7 +28,7 @@ def _laguerre_gauss(signal: FloatArray) -> list[FloatArray]:
 
 def _differences_of_gaussians(signal: FloatArray) -> list[FloatArray]:
     """Ten round bands. Each is the difference of two Gaussians in frequency, 1.67 times apart."""
-    squared = _squared_radius(len(signal))
+    squared = squared_radius(len(signal))
 
     def low_pass(width: float) -> FloatArray:
         return width**2 * np.exp(-2 * (np.pi * width) ** 2 * squared)

@@ -1,13 +1,11 @@
 """Model observers for a known signal. Each weighs the pixel values that a human is shown."""
 
 from dataclasses import dataclass
-from typing import get_args
 
 import numpy as np
 
 from readerlab.core.errors import OptionError
 from readerlab.core.kinds import ObserverName
-from readerlab.core.phrases import listed, quoted
 from readerlab.imaging.generated.backgrounds import GAUSSIAN_KINDS, filtered, frequencies
 from readerlab.imaging.generated.channels import ChannelName, channels_for
 from readerlab.imaging.generated.stimuli import Pixels, Stimuli
@@ -41,11 +39,6 @@ def model_observer(
     channels: ChannelName | None = None,
 ) -> Observer:
     """npwe needs `degrees_per_pixel`, of one image pixel as it is shown. `channels` is for cho."""
-    if name not in get_args(ObserverName):
-        raise OptionError(
-            f"There is no model observer {quoted(name)}. Use "
-            f"{listed(get_args(ObserverName), 'or')}."
-        )
     cautions: list[str] = []
     if name == "ideal":
         template, cautions = _ideal(stimuli)
@@ -129,10 +122,6 @@ def _channelised_hotelling(
     """The signal is known exactly, so only the channels' covariance is learnt."""
     stimulus = stimuli.stimulus
     name = name or ("gabor" if stimulus.signal in {"gabor", "own"} else "laguerre-gauss")
-    if name not in get_args(ChannelName):
-        raise OptionError(
-            f"There are no channels {quoted(name)}. Use {listed(get_args(ChannelName), 'or')}."
-        )
     channels, cautions = channels_for(stimuli.signal, name), []
     if stimulus.noise == "patches":
         if stimulus.training_patches < (least := _LEAST_PATCHES_PER_CHANNEL * len(channels)):

@@ -10,15 +10,20 @@ FWHM_PER_SD = float(np.sqrt(8 * np.log(2)))
 _SAMPLES_PER_SIDE = 8  # of a pixel, so that an edge counts by the area that it covers
 
 
-def from_centre(size: int) -> tuple[FloatArray, FloatArray]:
+def _from_centre(size: int) -> tuple[FloatArray, FloatArray]:
     """Each pixel's distance to the right of the image's centre, and above it."""
     offsets = np.arange(size) - (size - 1) / 2
     return offsets[None, :], -offsets[:, None]
 
 
+def squared_radius(size: int) -> FloatArray:
+    x, y = _from_centre(size)
+    return x**2 + y**2
+
+
 def gabor(size: int, fwhm: float, period: float, angle: float, phase: float) -> FloatArray:
     """At angle 0 the stripes are upright; angles are in degrees and turn them anticlockwise."""
-    x, y = from_centre(size)
+    x, y = _from_centre(size)
     across = x * np.cos(np.radians(angle)) + y * np.sin(np.radians(angle))
     return _gaussian(size, fwhm) * np.cos(2 * np.pi * across / period + np.radians(phase))
 
@@ -39,13 +44,12 @@ def unit_signal(stimulus: Stimulus, own: FloatArray | None) -> FloatArray:
 
 
 def _gaussian(size: int, fwhm: float) -> FloatArray:
-    x, y = from_centre(size)
-    return np.exp(-(x**2 + y**2) / (2 * (fwhm / FWHM_PER_SD) ** 2))
+    return np.exp(-squared_radius(size) / (2 * (fwhm / FWHM_PER_SD) ** 2))
 
 
 def _round(size: int, diameter: float, is_sphere: bool) -> FloatArray:
     """A disk, or the shadow of a sphere."""
-    x, y = from_centre(size)
+    x, y = _from_centre(size)
     shifts = (np.arange(_SAMPLES_PER_SIDE) + 0.5) / _SAMPLES_PER_SIDE - 0.5
     total = np.zeros((size, size))
     for right in shifts:
