@@ -10,13 +10,19 @@ from xml.etree import ElementTree
 
 import docx
 import numpy as np
+import pandas as pd
 import pytest
+from rich.console import Console
 from support import refuses
 
 import readerlab
 from readerlab.cli import main
+from readerlab.core.charts import Chart
 from readerlab.core.phrases import decimal, p_value, significant
+from readerlab.core.result import Field, Section, TableView
 from readerlab.planning.models.grading import simulate_pairs
+from readerlab.report.drawing.canvas import draw
+from readerlab.report.terminal import show
 
 PUBLIC_COLUMNS = [
     "factor",
@@ -133,6 +139,20 @@ def test_no_significant_difference_is_never_called_equal(roc_table, grading_tabl
         assert result.conclusion.startswith("The result is inconclusive. No significant difference")
         assert "may still exist" in result.conclusion
         assert not re.search("equal|equivalent|same|similar", result.conclusion)
+
+
+def test_a_shortened_table_says_where_the_rest_is_in_the_callers_terms(capsys):
+    rows = pd.DataFrame({"n": range(201)})
+    view = TableView("Counts.", rows, (Field("n", "N", "count"),), in_summary=True)
+    result = readerlab.mrmc("example:roc").changed(sections=(Section("Design", views=(view,)),))
+    assert "The first 20 of 201 rows; `.tables` gives them all." in repr(result)
+    assert "The first 200 of 201 rows; `.tables` gives them all." in result._repr_html_()
+    show(result, Console())
+    assert "--json gives them all." in capsys.readouterr().out
+
+
+def test_every_kind_of_chart_can_be_drawn():
+    assert set(Chart.__subclasses__()) <= set(draw.registry)
 
 
 def test_analyze_says_what_it_picked(capsys):

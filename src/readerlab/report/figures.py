@@ -8,12 +8,7 @@ import matplotlib
 from matplotlib import font_manager, style
 
 from readerlab.core.charts import Chart
-from readerlab.report.drawing import draw
-from readerlab.report.plots import draw_plot
-from readerlab.report.power_drawing import draw_power
-
-draw.register(draw_plot)
-draw.register(draw_power)
+from readerlab.report.drawing.canvas import draw
 
 MEDIA_TYPES = {"svg": "image/svg+xml", "pdf": "application/pdf", "png": "image/png"}
 

@@ -6,10 +6,13 @@ from typing import Any
 
 import pandas as pd
 
+from readerlab.core.mentions import flag
 from readerlab.core.phrases import ABSENT, decimal, p_value, significant
 from readerlab.core.result import Field, Result, TableView
 
 MOST_ROWS = 200
+# Where to find the rows that were left out.
+IN_JSON, IN_TABLES = flag("json"), "`.tables`"
 
 _WRITERS: dict[str, Callable[[Any], str]] = {
     "text": str,
@@ -31,10 +34,10 @@ class TextTable:
     rows: list[list[str]]
 
 
-def as_text(view: TableView, most_rows: int = MOST_ROWS) -> TextTable:
+def as_text(view: TableView, whole: str = IN_JSON, most_rows: int = MOST_ROWS) -> TextTable:
     caption = view.caption
     if len(view.rows) > most_rows:
-        caption += f" The first {most_rows} of {len(view.rows):,} rows; --json gives them all."
+        caption += f" The first {most_rows} of {len(view.rows):,} rows; {whole} gives them all."
     records = view.rows.head(most_rows).to_dict("records")
     return TextTable(
         caption,

@@ -1,0 +1,118 @@
+"""Charts with one row for each label."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+
+from readerlab.core.charts import DesignChart, IntervalChart, ShareChart
+from readerlab.report.drawing.canvas import (
+    COLOURS,
+    GREY,
+    draw,
+    grade_colours,
+    grid_shape,
+    new_figure,
+    plain_log_ticks,
+    wrapped,
+)
+
+_MOST_ROWS = 70
+
+
+def _label_rows(axes: Axes, labels: Sequence[str]) -> None:
+    axes.set_yticks(range(len(labels)), labels)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+
+
+@draw.register
+def _intervals(chart: IntervalChart) -> Figure:
+    intervals = chart.intervals[:_MOST_ROWS]
+    labels = [wrapped(each.label, 44) for each in intervals]
+    row_height = 0.36 if len(intervals) <= 15 or "\n" in "".join(labels) else 0.2
+    figure, (axes,) = new_figure(0.95 + row_height * len(intervals))
+    axes.set_xscale(chart.axis)
+    axes.axvline(chart.no_effect, color=GREY, linewidth=0.8, linestyle="--")
+    for margin in chart.margins:
+        axes.axvline(margin, color=COLOURS[1], linewidth=1, linestyle=":")
+    for row, each in enumerate(intervals):
+        below = np.full(len(each.readers), row + 0.25)
+        axes.plot(each.readers, below, "o", markersize=3, color=GREY, mfc="none", mew=0.7)
+        axes.plot(each.estimate, row, "s", color=COLOURS[0], markersize=5.5)
+        ends = [end for end in (each.low, each.high) if _is_drawable(end, chart)]
+        axes.plot(ends, [row] * len(ends), "|", color=COLOURS[0], markersize=6)
+    left, right = axes.get_xlim()
+    for row, each in enumerate(intervals):
+        axes.plot(np.clip([each.low, each.high], left, right), [row, row], color=COLOURS[0])
+        for end, edge, arrow in ((each.low, left, "<"), (each.high, right, ">")):
+            if not (np.isnan(end) or _is_drawable(end, chart)):
+                axes.plot(edge, row, arrow, color=COLOURS[0], markersize=5, clip_on=False)
+    _label_rows(axes, labels)
+    axes.set(xlim=(left, right), ylim=(len(intervals) - 0.4, -0.6), xlabel=chart.x_label)
+    if len(intervals) < len(chart.intervals):
+        axes.set_title(f"The first {len(intervals)} of {len(chart.intervals)}")
+    if chart.axis == "log":
+        plain_log_ticks(axes.xaxis)
+    return figure
+
+
+def _is_drawable(value: float, chart: IntervalChart) -> bool:
+    return bool(1e-30 < value < 1e30 if chart.axis == "log" else np.isfinite(value))
+
+
+@draw.register
+def _shares(chart: ShareChart) -> Figure:
+    n_panels = len(chart.panels)
+    figure, panels = new_figure(1.3 + 0.27 * len(chart.bars), n_panels, (1, n_panels))
+    colours = grade_colours(len(chart.grades))
+    for axes, (title, shares) in zip(panels, chart.panels.items(), strict=True):
+        bars, rows, starts = [], range(len(shares)), 100 * (shares.cumsum(axis=1) - shares)
+        for grade, (widths, colour) in enumerate(zip(100 * shares.T, colours, strict=True)):
+            bar = axes.barh(rows, widths, 0.75, starts[:, grade], fc=colour, ec="white", lw=0.5)
+            texts = [f"{width:.0f}" if width >= 3.5 * n_panels else "" for width in widths]
+            ink = "white" if grade < len(colours) / 2 else "black"
+            axes.bar_label(bar, texts, label_type="center", color=ink, fontsize=7)
+            bars.append(bar[0])
+        _label_rows(axes, [wrapped(bar, 28) if axes is panels[0] else "" for bar in chart.bars])
+        axes.set(xlim=(0, 100), ylim=(len(shares) - 0.5, -0.5), title=title, xlabel="Readings (%)")
+    names = [wrapped(grade, 16) for grade in chart.grades]
+    n_across = min(len(names), 70 // (max(map(len, names)) + 6))
+    figure.legend(bars, names, title="Score", loc="outside lower center", ncols=n_across)
+    return figure
+
+
+@draw.register
+def _design(chart: DesignChart) -> Figure:
+    n_panels, n_readers = len(chart.panels), len(chart.readers)
+    n_rows, n_columns = grid_shape(n_panels)
+    figure, panels = new_figure(n_rows * (0.85 + 0.14 * min(max(n_readers, 3), 24)), n_panels)
+    edges = np.cumsum([0, *chart.case_groups.values()])
+    shades = LinearSegmentedColormap.from_list("read", ["#F2F2F2", COLOURS[0]])
+    named = range(0, n_readers, -(-n_readers // 24))
+    for index, (axes, (title, shares)) in enumerate(zip(panels, chart.panels.items(), strict=True)):
+        axes.imshow(
+            shares,
+            shades,
+            vmin=0,
+            vmax=1,
+            aspect="auto",
+            interpolation="nearest",
+            extent=(0, edges[-1], n_readers - 0.5, -0.5),
+        )
+        if n_readers <= 60:
+            axes.hlines(np.arange(n_readers - 1) + 0.5, 0, edges[-1], color="white", linewidth=1)
+        if edges[-1] * n_columns <= 120:
+            axes.vlines(np.arange(edges[-1]), -0.5, n_readers - 0.5, color="white", linewidth=0.6)
+        axes.vlines(edges[1:-1], -0.5, n_readers - 0.5, color="white", linewidth=2.5)
+        groups = [f"{size:,}\n{name}" for name, size in chart.case_groups.items()]
+        axes.set_xticks((edges[1:] + edges[:-1]) / 2, groups, fontsize=8)
+        is_first = index % n_columns == 0
+        names = [chart.readers[row][:24] if is_first else "" for row in named]
+        axes.set_yticks(named, names, fontsize=8)
+        axes.set(title=wrapped(title, 84 // n_columns), ylabel="Reader" if is_first else "")
+        axes.tick_params(length=0)
+        axes.spines[:].set_visible(False)
+    return figure
