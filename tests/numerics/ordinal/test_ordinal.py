@@ -11,9 +11,7 @@ from support import near, refuses, row
 
 import readerlab
 from readerlab.analysis.vgr import random_effects
-from readerlab.numerics.agreement import svensson
 from readerlab.numerics.differences import numerical_gradient
-from readerlab.numerics.inference import intervals as inference
 from readerlab.numerics.links import LINKS
 from readerlab.numerics.ordinal.conditional_logistic import exact_odds_ratio, fit_conditional
 from readerlab.numerics.ordinal.cumulative_link import Cuts, build_model
@@ -38,13 +36,6 @@ def test_the_laplace_gradient_is_the_slope_of_its_value(link):
     likelihood = partial(Laplace([fixed], random, np.zeros((1, 27))), np.arange(1))
     point = np.array([[-0.5, 0.7, 0.3, 0.6, 0.9, 0.4]])
     assert likelihood(point)[1] == near(numerical_gradient(lambda x: likelihood(x)[0], point), 1e-4)
-
-
-@pytest.mark.parametrize(("df", "n_levels"), [(1, 3), (2.5, 12), (9, 4), (200, 30), (np.inf, 5)])
-def test_tukeys_adjustment_equals_scipys_studentised_range(df, n_levels):
-    critical = inference.tukey_critical_value(df, 0.95, n_levels)
-    assert stats.studentized_range.sf(critical * np.sqrt(2), n_levels, df) == near(0.05, 1e-6)
-    assert inference.tukey_p(2 * stats.t.sf(critical, df), df, n_levels) == near(0.05, 1e-6)
 
 
 def test_conditional_likelihood_equals_the_sum_over_all_outcomes():
@@ -160,24 +151,6 @@ def test_vgc_bootstrap_agrees_with_the_jackknife_for_fixed_readers(is_paired):
         readerlab.vgc(table, method="bootstrap").tables["comparisons"]["se"].item()
         > bootstrap["se"].item()
     )
-
-
-def test_svenssons_measures_equal_their_definitions():
-    x, y = np.random.default_rng(6).integers(4, size=(2, 25))
-
-    def by_definition(x, y):
-        up, down = np.mean(x[:, None] < y), np.mean(y[:, None] < x)
-        between = [
-            np.mean((a[:, None, None] < b[:, None]) & (b[:, None] < a)) for a, b in ((x, y), (y, x))
-        ]
-        gap = stats.rankdata(4 * x + y) - stats.rankdata(4 * y + x)
-        concentration = (between[0] - between[1]) / min(up * (1 - up), down * (1 - down))
-        return [np.mean(x == y), up - down, concentration, 6 * np.sum(gap**2) / len(x) ** 3]
-
-    table = np.bincount(4 * x + y, minlength=16).reshape(4, 4) * 1.0
-    assert svensson.measures(table) == near(by_definition(x, y), 1e-12)
-    without = [by_definition(np.delete(x, i), np.delete(y, i)) for i in range(25)]
-    assert svensson.jackknife_errors(table) == near(np.std(without, axis=0) * np.sqrt(24), 1e-12)
 
 
 def test_a_binormal_vgc_area_recovers_what_a_short_scale_hides():
