@@ -162,6 +162,23 @@ def test_images_that_readers_share_count_once():
     assert together == pytest.approx(alone, rel=1e-6)
 
 
+@pytest.mark.parametrize("n_readers", [1, 3])
+@pytest.mark.parametrize("n_cases", [1, 2])
+def test_too_few_cases_show_no_correlation_between_thresholds(n_readers, n_cases):
+    table = panel(n_readers)
+    result = psychometric(table.assign(case=np.arange(len(table)) % n_cases))
+    assert_same_tables(result, psychometric(table))
+    assert "hold for these cases only" in note(result, "few_cases")
+
+
+def test_errors_that_cancel_within_each_case_show_no_correlation():
+    rng = np.random.default_rng(0)
+    table = pd.concat(
+        simulate_ratings(rng, 0.2, np.arange(1, 13), 20).assign(modality=name) for name in "AB"
+    )
+    assert_same_tables(psychometric(table.assign(case=table["level"])), psychometric(table))
+
+
 def test_staircases_are_recognised_and_their_reversals_averaged():
     rule = Staircase(start=20, step=0.2, trials=120)
     table = simulate_staircase(np.random.default_rng(0), SimulatedObserver.with_threshold(8), rule)

@@ -17,6 +17,7 @@ from readerlab.numerics.inference.intervals import Estimate, critical_value, hol
 from readerlab.numerics.inference.pooling import FEW_READERS, Panel, pool
 
 Group = Sequence[Performance]
+_ROUNDING = 1e-3  # of a standard error; errors that cancel within each case leave less than this
 
 
 def across_readers(study: Study, found: Group, plan: Plan) -> dict[str, pd.DataFrame]:
@@ -79,7 +80,7 @@ def _contrast(study: Study, groups: Sequence[Group], pc: float, plan: Plan) -> d
     )
     unit = se.mean()  # levels may be so small that their variance would pass for rounding error
     parts = weight * np.array([each.estimate for each in thresholds]) / unit
-    correlation = _correlation(study, members, pc)
+    correlation = _correlation(study, members, pc, se)
     readers = pd.factorize(np.array([each.series.reader for each in members]))[0]
     pooled = pool(
         parts,
@@ -87,23 +88,24 @@ def _contrast(study: Study, groups: Sequence[Group], pc: float, plan: Plan) -> d
         Panel(readers, group, share),
     )
     spread = pooled.variance, pooled.hillis_df
-    if readers.max() < FEW_READERS and pooled.reader_df and "case" in study.ratings.roles:
-        spread = pooled.guarded(max(len(study.ratings.role("case").categories) - 1, 1))
+    has_cases = any(each.series.has_cases for each in members)
+    if readers.max() < FEW_READERS and pooled.reader_df and has_cases:
+        spread = pooled.guarded(len(study.ratings.role("case").categories) - 1)
     row = Estimate(float(parts.sum()), *spread).summary(level)
     return row | {name: unit * row[name] for name in ("estimate", "se", "low", "high")}
 
 
-def _correlation(study: Study, members: Group, pc: float) -> FloatArray:
+def _correlation(study: Study, members: Group, pc: float, se: FloatArray) -> FloatArray:
     """Between thresholds, from the images that they share."""
-    if "case" not in study.ratings.roles:
-        return np.eye(len(members))
     case = study.ratings.role("case").codes
     cases = [case[each.series.rows] for each in members]
     owner = np.repeat(np.arange(len(members)), [len(each) for each in cases])
     errors = np.concatenate([each.thresholds[pc].errors for each in members])
     by_case = sparse.coo_array((errors, (owner, np.concatenate(cases)))).tocsr()
     covariance = (by_case @ by_case.T).toarray()
-    spread = np.sqrt(np.diag(covariance)).clip(1e-150)
+    spread = np.sqrt(np.diag(covariance))
+    is_known = (spread > _ROUNDING * se) & [each.series.has_cases for each in members]
+    spread[~is_known] = np.inf
     correlation = covariance / np.outer(spread, spread)
     np.fill_diagonal(correlation, 1)
     return correlation

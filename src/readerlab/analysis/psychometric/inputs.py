@@ -22,6 +22,9 @@ from readerlab.ratings.truth import read_truths
 MAX_CURVES = 500
 MAX_LEVELS = 5_000
 MAX_TRIALS_IN_A_ROW = 10_000_000
+# A fit's errors sum to zero, so over one case they are rounding error and over two they correlate
+# perfectly with any others. Under this many, equal modalities are too often found to differ.
+LEAST_CASES = 10
 
 
 @dataclass(frozen=True)
@@ -38,6 +41,7 @@ class Series:
     truth: BoolArray | None
     tracks: tuple[Track, ...]
     is_adaptive: bool
+    has_cases: bool  # enough to show what it shares with another series
 
     @property
     def labels(self) -> dict[str, str]:
@@ -107,6 +111,7 @@ def prepare(ratings: Ratings, options: PsychometricOptions) -> Study:
                 None if truth is None else truth[rows],
                 tracks,
                 is_adaptive or options.adaptive,
+                len(set(ratings.role("case").codes[rows])) >= LEAST_CASES,
             )
         )
     ideal = None if options.ideal is None else ratings.named_reader("--ideal", options.ideal)

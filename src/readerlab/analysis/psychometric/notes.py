@@ -7,7 +7,7 @@ import numpy as np
 from readerlab.analysis.comparing.old_rows import NOT_EQUIVALENCE
 from readerlab.analysis.psychometric.column_notes import column_notes
 from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
-from readerlab.analysis.psychometric.inputs import Study
+from readerlab.analysis.psychometric.inputs import LEAST_CASES, Study
 from readerlab.analysis.psychometric.options import PsychometricOptions
 from readerlab.analysis.psychometric.performance import Performance
 from readerlab.analysis.psychometric.plan import Plan
@@ -274,6 +274,14 @@ def _comparisons(study: Study, found: Found, tables: Tables, plan: Plan) -> Iter
             "reader_left_out",
             "Thresholds without both limits are left out of means and comparisons{}, which can "
             "bias them.",
+            True,
+        )
+        yield from _where(
+            humans,
+            lambda each: "case" in study.ratings.roles and not each.series.has_cases,
+            "few_cases",
+            f"Under {LEAST_CASES} cases are too few to allow for shared images{{}}, so means and "
+            "comparisons take the trials as independent, and hold for these cases only.",
             True,
         )
     if study.models:

@@ -95,4 +95,4 @@ def _threshold(line: Line, errors: FloatArray, pc: float) -> Threshold:
         float(np.log(d_a(pc) / slope)) if slope > 0 else np.nan
         for slope in (line.slope, line.high, line.low)
     )
-    return Threshold(estimate, low, high, -errors)
+    return Threshold(estimate, low, high, -errors / (line.slope or np.nan))
