@@ -174,7 +174,7 @@ def test_unused_columns_that_may_matter(roc_table):
     assert "--cluster exam" in note(
         readerlab.mrmc(shared.rename(columns={"patient": "exam"})), "shared_patient"
     )
-    assert "--truth Cancer" in note(
+    assert 'truth="Cancer"' in note(
         readerlab.vgr(roc_table.rename(columns={"truth": "Cancer"}).round()), "possible_truth"
     )
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted, when
 from readerlab.core.result import Note
 from readerlab.numerics.arrays import BoolArray
@@ -161,7 +162,7 @@ def of_files(source: Grids, read: list[Placed], mapping: Mapping) -> Iterator[No
             len(doubts) > 2,
             f" {counted(len(doubts) - 2, 'more file is', 'more files are')} not UTF-8 either.",
         )
-        remedy = "If that is misspelt, name the right one, as in --encoding cp1252."
+        remedy = f"If that is misspelt, name the right one, as in {mention('encoding', 'cp1252')}."
         yield Note("encoding", f"{' '.join(doubts[:2])}{more} {remedy}")
     yield from _of_rows(read)
     if len(mapping.scores) > 1:

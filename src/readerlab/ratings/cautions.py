@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from readerlab.core.phrases import counted, listed, quoted, typed
+from readerlab.core.mentions import mention_values
+from readerlab.core.phrases import counted, listed, quoted
 from readerlab.numerics.arrays import BoolArray
 from readerlab.numerics.codes import is_constant_within
 from readerlab.numerics.inference.intervals import chi_squared_p
@@ -62,8 +63,8 @@ def _noting_possible_truth(ratings: Ratings, unused: list[str]) -> Ratings:
             continue
         if len(texts) == 2 and {t.casefold() for t in texts} <= YES | NO:
             message = (
-                f"If column {quoted(name)} is the truth, add --truth {typed(name)} for an ROC "
-                "analysis."
+                f"If column {quoted(name)} is the truth, add {mention_values(truth=name)} for an "
+                "ROC analysis."
             )
             ratings = ratings.noting("possible_truth", message, caution=True)
     return ratings

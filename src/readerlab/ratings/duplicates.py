@@ -1,6 +1,6 @@
 """Readings that were made, or entered, more than once."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import pandas as pd
@@ -14,12 +14,14 @@ from readerlab.ratings.sheets.roles import is_bookkeeping
 from readerlab.ratings.sheets.vocabulary import have_an_order
 from readerlab.ratings.table import Ratings
 
+# How a user adds a column to those that identify a reading: given its name, or with `{}` for it.
+Remedy = Callable[[str], str] | str
 
-def repeat_numbers(ratings: Ratings, keys: Mapping[str, IntArray], option: str) -> IntArray:
+
+def repeat_numbers(ratings: Ratings, keys: Mapping[str, IntArray], option: Remedy) -> IntArray:
     """0 for a first reading, 1 for its first planned repeat, and so on. Refuses duplicates.
 
-    `keys` maps the headings that identify a reading to their codes. `option` is how a user adds
-    a column to them, with `{}` for its name.
+    `keys` maps the headings that identify a reading to their codes.
     """
     reading = combined_codes(list(keys.values()), len(ratings))
     if "repeat" not in ratings.roles:
@@ -37,7 +39,7 @@ def repeat_numbers(ratings: Ratings, keys: Mapping[str, IntArray], option: str) 
     return pd.Series(repeat).groupby(reading).rank().to_numpy().astype(np.intp) - 1
 
 
-def first_readings(ratings: Ratings, keys: Mapping[str, IntArray], option: str) -> Ratings:
+def first_readings(ratings: Ratings, keys: Mapping[str, IntArray], option: Remedy) -> Ratings:
     kept = repeat_numbers(ratings, keys, option) == 0
     if kept.all():
         return ratings
@@ -48,7 +50,9 @@ def first_readings(ratings: Ratings, keys: Mapping[str, IntArray], option: str) 
     )
 
 
-def _refuse_duplicates(ratings: Ratings, reading: IntArray, keys: list[str], option: str) -> None:
+def _refuse_duplicates(
+    ratings: Ratings, reading: IntArray, keys: list[str], option: Remedy
+) -> None:
     extra = len(reading) - reading.max() - 1
     if not extra:
         return
@@ -62,9 +66,10 @@ def _refuse_duplicates(ratings: Ratings, reading: IntArray, keys: list[str], opt
     ]
     remedy = "If these are planned repeats, number them in a 'repeat' column; otherwise remove one."
     if differing:
+        added = option(differing[0]) if callable(option) else option.format(typed(differing[0]))
         remedy = (
             f"They differ in {listed(map(quoted, differing))}: if that tells readings apart, "
-            f"add {option.format(typed(differing[0]))}. {remedy}"
+            f"add {added}. {remedy}"
         )
     more = f" In all, {extra:,} rows repeat an earlier one." if extra > 1 else ""
     raise RatingsError(

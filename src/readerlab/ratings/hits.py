@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.ratings.sheets.cells import cell_text
@@ -62,7 +63,7 @@ def hit_lesions(
         ):
             raise RatingsError(
                 f"{sheet.name} needs the marks' coordinates ({', '.join(axes)}) for each lesion "
-                "and a radius column or --radius, or else a mask column."
+                f"and a radius column or {mention('radius')}, or else a mask column."
             )
         centre = np.array([_numbers(sheet, str(found), is_lesion) for found in centres if found]).T
         reach = np.full(len(lesions), radius) if radius else _numbers(sheet, str(own), is_lesion)

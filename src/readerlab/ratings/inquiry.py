@@ -43,7 +43,7 @@ class Inquiry:
     options: ReadOptions
     request: Request
     doubts: list[Doubt] = field(default_factory=list)
-    has_aliases: bool = False  # --score names what different tables call their scores
+    has_aliases: bool = False  # `score` names what different tables call their scores
 
     def ask(
         self, code: str, question: str, candidates: Iterable[object], choices: Iterable[Choice]

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import replace
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings import account
 from readerlab.ratings.layouts.headings import headings
@@ -47,7 +48,7 @@ def open_list(
         raise RatingsError(
             f"{found.name} has several tables that may be meant: "
             f"{listed(quoted(grid.sheet or grid.file) for grid, _ in placed)}. Give one file, or "
-            "choose with --sheet."
+            f"choose with {mention('sheet')}."
         )
     sheet = cut(*placed[0])
     notes = account.of_files(found, placed, Mapping((), {}))

@@ -5,12 +5,14 @@ from os import PathLike, fspath
 from typing import Any
 
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import flag, mention
 from readerlab.core.phrases import listed
 from readerlab.ratings.mapping import Mapping
 from readerlab.ratings.sources import files
 
-_PREFACE = """\
-# How readerlab reads these ratings. Give this file back with --mapping, and nothing is inferred.
+_PREFACE = f"""\
+# How readerlab reads these ratings. Give this file back with {flag("mapping")}, \
+and nothing is inferred.
 # docs/mappings.md explains each entry.
 """
 
@@ -25,8 +27,8 @@ def load_mapping(given: str | PathLike[str] | dict[str, Any]) -> Mapping:
             content = tomllib.loads(files.decode(name, data)[0])
         except (tomllib.TOMLDecodeError, RecursionError) as error:
             raise OptionError(
-                f"{name} is not a mapping: {error}. Write one with --save-mapping, and keep text "
-                "between straight double quotes."
+                f"{name} is not a mapping: {error}. Write one with {mention('save_mapping')}, and "
+                "keep text between straight double quotes."
             ) from error
     if isinstance(roles := content.get("roles"), dict):
         content = content | {

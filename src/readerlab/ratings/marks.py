@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.core.result import Note
 from readerlab.ratings.hits import NO_LESION, hit_lesions
@@ -85,7 +86,7 @@ def _lesion_column(ratings: Ratings, radius: float | None) -> str | None:
     if radius:
         raise RatingsError(
             f"{ratings.sheet.name}: column {quoted(column)} already says which lesion each mark "
-            "hit. Remove that column to score the marks by --radius."
+            f"hit. Remove that column to score the marks by {mention('radius')}."
         )
     return column
 
@@ -177,7 +178,8 @@ def _reads(
         reads = series.merge(cases, how="cross")
         message = (
             "Each reader was taken to have read every case, so a case with no row has no marks. If "
-            "not, give unmarked readings a row with a blank score and add --listed-reads."
+            "not, give unmarked readings a row with a blank score and add "
+            f"{mention('listed_reads')}."
         )
     if is_lost.any():
         reads = reads[
@@ -210,7 +212,7 @@ def _refuse_split_design(
     if n_reads > MAX_ROWS:
         raise RatingsError(
             f"{ratings.sheet.name} implies {n_reads:,} readings, and the limit is {MAX_ROWS:,}. "
-            "Add --listed-reads."
+            f"Add {mention('listed_reads')}."
         )
     for role in ("reader", "modality"):
         marked = pd.crosstab(marks[role], marks["case"]).clip(upper=1).astype(float)
@@ -221,5 +223,5 @@ def _refuse_split_design(
             raise RatingsError(
                 f"{ratings.sheet.name}: no case has marks for both {role} {first} and {role} "
                 f"{second}, so they seem to have had different cases. Give each reading with no "
-                "marks a row with a blank score, and add --listed-reads."
+                f"marks a row with a blank score, and add {mention('listed_reads')}."
             )

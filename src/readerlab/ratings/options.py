@@ -3,14 +3,7 @@
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from readerlab.core.options import (
-    COLUMNS,
-    MARKS,
-    About,
-    Names,
-    Options,
-    Place,
-)
+from readerlab.core.options import COLUMNS, MARKS, About, Names, Options, Place
 
 if TYPE_CHECKING:
     from readerlab.ratings.sources import Source

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from readerlab.core.doubts import Choice, Doubt, as_list
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import in_terminal, mention, worded
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
@@ -115,12 +116,13 @@ def _refuse_half_of_wide(draft: Draft, names: list[str]) -> None:
     if not is_named and len(split_into_parts(names)) == 2:
         raise RatingsError(
             f"{draft.stack.name}: headings such as {quoted(names[0])} seem to hold both reader and "
-            "modality. Use --wide reader_modality, or modality_reader if the modality comes first."
+            f"modality. Use {mention('wide', 'reader_modality')}, or modality_reader if the "
+            "modality comes first."
         )
 
 
 def _fold_truth_rows(draft: Draft) -> None:
-    """Before the design is settled, as --truth may name such a row."""
+    """Before the design is settled, as `truth` may name such a row."""
     inquiry, wanted = draft.inquiry, draft.inquiry.given.get("truth")
     if draft.sheet.column("truth", *split_names(wanted)) or draft.is_marks:
         return
@@ -247,7 +249,7 @@ def _mapping(draft: Draft) -> Mapping:
         unused=tuple(column.name for column in unused if column.origin != "row"),
         ignored=tuple(c.name for c in draft.columns if inquiry.is_ignored(c.name)),
         leave_out=strays.labels_to_leave_out(draft),
-        doubts=tuple(doubt.question for doubt in inquiry.doubts),
+        doubts=tuple(worded(doubt.question, in_terminal) for doubt in inquiry.doubts),
     )
 
 
@@ -272,5 +274,6 @@ def _check_ignored(draft: Draft, left_out: dict[str, tuple[str, ...]]) -> None:
         if not (matching(name, known) or source.has(name)):
             raise RatingsError(
                 f"{source.name} has no column, sheet, file or label named {quoted(name)}, which "
-                f"--ignore asks for. Its columns are {listed(map(quoted, headings), most=30)}."
+                f"{mention('ignore')} asks for. Its columns are "
+                f"{listed(map(quoted, headings), most=30)}."
             )

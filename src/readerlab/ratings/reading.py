@@ -59,8 +59,9 @@ def _given_mapping(options: ReadOptions) -> tuple[Mapping, ReadOptions]:
     given = {each.name for each in fields(options) if getattr(options, each.name) is not None}
     if clashing := given - _BESIDE_A_MAPPING - {"mapping", "lesions"}:
         raise OptionError(
-            f"--mapping says how the files are read, so {listed(map(mention, sorted(clashing)))} "
-            "cannot be used with it. Edit the mapping instead."
+            f"{mention('mapping')} says how the files are read, so "
+            f"{listed(map(mention, sorted(clashing)))} cannot be used with it. Edit the mapping "
+            "instead."
         )
     assert options.mapping is not None
     mapping = load_mapping(options.mapping)

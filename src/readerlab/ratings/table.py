@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.ratings import mapping as mappings
@@ -91,7 +92,7 @@ class Ratings:
             names = listed(map(quoted, self.sheet.cells.columns), most=30)
             raise RatingsError(
                 f"{self.sheet.name} has no {role} column that readerlab recognises; it has "
-                f"{names}. Name the column with --{role}. {remedy}".rstrip()
+                f"{names}. Name the column with {mention(role)}. {remedy}".rstrip()
             )
 
     def column(self, *names: str) -> str | None:
@@ -106,7 +107,7 @@ class Ratings:
         return checked_labels(self.sheet, column)
 
     def numbers(self, column: str) -> FloatArray:
-        advice = f" Labels go into --formula as C({column}), and cannot be a dose."
+        advice = f" Labels go into {mention('formula')} as C({column}), and cannot be a dose."
         return required_numbers(self.sheet, column, self.options.decimal, advice)
 
     def named_reader(self, option: str, wanted: object) -> str:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
@@ -26,11 +27,11 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
     have = listed(map(quoted, sorted(set(texts) - {""})))
     if not positive <= set(keys):
         raise RatingsError(
-            f"{sheet.name}: no truth is {quoted(min(positive - set(keys)))}, which --diseased asks "
-            f"for. Column {quoted(column)} has {have}."
+            f"{sheet.name}: no truth is {quoted(min(positive - set(keys)))}, which "
+            f"{mention('diseased')} asks for. Column {quoted(column)} has {have}."
         )
     rest = set(keys) - positive - NO_SCORE
-    # Beside --diseased, other values are the opposite, unless one is so rare that it is a typo.
+    # Beside `diseased`, other values are the opposite, unless one is so rare that it is a typo.
     common = {key for key, count in zip(keys, np.bincount(codes), strict=True) if count > 1}
     negative = (rest if len(rest) == 1 else (rest & common) | NO) - positive if positive else NO
     if positive and not rest:  # only the diseased are marked
@@ -38,7 +39,7 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
     if not positive and name_key(column) in _WITHOUT_DISEASE - rest:
         raise RatingsError(
             f"{sheet.name}: the truth is headed {quoted(column)}, so a yes may mean no disease. "
-            f"Name the value that means disease with --diseased; the column has {have}."
+            f"Name the value that means disease with {mention('diseased')}; the column has {have}."
         )
     if not positive:
         worded = denials(rest)
@@ -52,7 +53,7 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
             raise RatingsError(
                 f"{place}: the truth {quoted(texts[code])} is neither diseased nor non-diseased; "
                 f"column {quoted(column)} has {have}. Use 0/1, no/yes or normal/abnormal, or name "
-                "the value that means disease with --diseased."
+                f"the value that means disease with {mention('diseased')}."
             )
     by_row = np.array([key in positive for key in keys])[codes]
     conflicts = np.flatnonzero((np.bincount(item, by_row) > 0)[item] != by_row)

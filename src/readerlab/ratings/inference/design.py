@@ -118,7 +118,7 @@ def _give_by_options(
         for held, part in zip(inquiry.options.wide.split("_"), parts, strict=True):
             design.give(cast(Role, held), part)
     if has_one_column_twice(design.roles):
-        said = listed(f"{mention(OPTION_OF[role])} {text}" for role, text in inquiry.given.items())
+        said = listed(mention(OPTION_OF[role], text) for role, text in inquiry.given.items())
         raise RatingsError(f"{source}: {said} give one column two roles. Name different columns.")
 
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column, pooled
 from readerlab.ratings.inquiry import Inquiry
@@ -80,7 +81,9 @@ def _ask_about(odd: Group, usual: Group, headed: Group, inquiry: Inquiry) -> Non
         choices.append(Choice("It has the right answers", {"right_answer": as_list(names)}))
     if not is_one:
         choices.append(
-            Choice("If only some do, name all columns of scores with --wide-columns", {})
+            Choice(
+                f"If only some do, name all columns of scores with {mention('wide_columns')}", {}
+            )
         )
     inquiry.ask(
         "odd_scores",

@@ -8,6 +8,7 @@ import pandas as pd
 
 from readerlab.core.doubts import Choice, Doubt, as_list
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inquiry import Request
@@ -89,13 +90,19 @@ def doubt_of_classes(truth: Column, request: Request) -> Doubt | None:
     if truth.scale == "fine" or len(truth.seen) > 12:
         choices = []
     elif len(rest) > 2:
-        choices.append(Choice("If several do, list them in --diseased, separated by commas", {}))
+        choices.append(
+            Choice(f"If several do, list them in {mention('diseased')}, separated by commas", {})
+        )
     question = (
         f"Which values of {quoted(truth.name)} mean disease? An ROC analysis needs two classes."
     )
     more = [_AGREEMENT] if len(classes) != 2 and request.purpose == "any" else []
     if more and truth.scale == "short":
-        more.append(Choice("If it holds scores like the others, name all with --wide-columns", {}))
+        more.append(
+            Choice(
+                f"If it holds scores like the others, name all with {mention('wide_columns')}", {}
+            )
+        )
     return Doubt("diseased", question, (str(truth),), (*choices, *more))
 
 
@@ -173,7 +180,11 @@ def _doubt_of_scores(answers: Answers) -> Doubt | None:
         (str(score),),
         (
             Choice("If the truth is in another file, give both files, or their folder", {}),
-            Choice("If it is in a column, name that with --truth or --right-answer", {}),
+            Choice(
+                f"If it is in a column, name that with {mention('truth')} or "
+                f"{mention('right_answer')}",
+                {},
+            ),
             *[_GRADING] * answers.has_conditions,
             _AGREEMENT,
         ),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import product
 
 from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design
@@ -115,7 +116,11 @@ def _further_choices(design: Design, unplaced: list[Column]) -> Iterator[Choice]
     first, case, reader = unplaced[0], design.of("case"), design.of("reader")
     conditions = [*design.of("modality"), *design.conditions]
     if len(unplaced) > 1:
-        yield Choice("For anything else, there are also --criterion-column and --repeat-column", {})
+        yield Choice(
+            f"For anything else, there are also {mention('criterion_column')} and "
+            f"{mention('repeat_column')}",
+            {},
+        )
     elif first.name == "sheet" and first.n_levels <= 4:
         for label in first.labels:
             yield Choice(f"Only {quoted(label)} counts", {"sheet": as_list([label])})

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column, pooled, share_told_apart, telling_apart
@@ -74,11 +75,11 @@ def _no_scores(source: str, headed: Group, inquiry: Inquiry) -> RatingsError:
         return RatingsError(
             f"{source} needs a column 'correct' (1 or 0), or 'n_correct' and 'n_trials', or "
             f"'truth' and 'score'; it has {have}. Rename a column, or name the one that holds the "
-            "right answers with --score."
+            f"right answers with {mention('score')}."
         )
     return RatingsError(
         f"{source} has no score column that readerlab recognises; it has {have}. Name it with "
-        "--score or, if there are several, with --wide-columns."
+        f"{mention('score')} or, if there are several, with {mention('wide_columns')}."
     )
 
 
@@ -89,7 +90,7 @@ def _given(source: str, headed: Group, inquiry: Inquiry) -> Group:
         if taken := [n for n in names if inquiry.role_given_to(n) == role] or matching(role, names):
             raise RatingsError(
                 f"{source} has a {role} column, {quoted(taken[0])}, so it has no column per "
-                f"{listed(held)}. Leave out --wide, or rename that column."
+                f"{listed(held)}. Leave out {mention('wide')}, or rename that column."
             )
     if options.wide_columns:
         wanted = _with_ranges(source, options.wide_columns, names)
@@ -97,7 +98,7 @@ def _given(source: str, headed: Group, inquiry: Inquiry) -> Group:
         typed = named_in(text, names) if (text := inquiry.given.get("score")) else []
         if sum(bool(matching(name, names)) for name in typed) == 1 and inquiry.has_aliases:
             typed = [name for name in typed if matching(name, names)]
-        wanted = [find_column(source, name, names, "--score") for name in typed]
+        wanted = [find_column(source, name, names, mention("score")) for name in typed]
     return [headed[names.index(name)] for name in dict.fromkeys(wanted)]
 
 
@@ -106,7 +107,9 @@ def _with_ranges(source: str, given: Names, names: list[str]) -> list[str]:
     found: list[str] = []
     for item in split_names(given):
         ends = [item] if item in names or item.count("..") != 1 else item.split("..")
-        places = [names.index(find_column(source, end, names, "--wide-columns")) for end in ends]
+        places = [
+            names.index(find_column(source, end, names, mention("wide_columns"))) for end in ends
+        ]
         found += names[min(places) : max(places) + 1]
     return found
 

@@ -13,7 +13,7 @@ _MOST_STRAYS = 4
 
 
 def labels_to_leave_out(draft: Draft) -> dict[str, tuple[str, ...]]:
-    """The readers, cases and conditions that --ignore names."""
+    """The readers, cases and conditions that `ignore` names."""
     design, found = draft.design, {}
     names = [
         name.casefold()

@@ -49,7 +49,8 @@ def find_tables(source: Grids, inquiry: Inquiry) -> Tables:
     ratings, *rivals = _holding_ratings(families, inquiry)
     for own, problem in broken:
         if own[0] in chosen and _may_matter(own, ratings):
-            raise RatingsError(f"{problem} {ignoring([_short_name(own[0])], 'To leave it out')}")
+            remedy = ignoring([_short_name(own[0])], "To leave it out")
+            raise RatingsError(f"{problem.message} {remedy.message}")
     if rivals:
         _ask_which([ratings, *rivals][:_SHOWN], source, inquiry)
     passed_over = _families([each for each in placed if each[0] not in chosen], inquiry)
@@ -100,7 +101,7 @@ def _cut_all(
 
 
 def _short_name(grid: Grid) -> str:
-    """As --ignore takes it."""
+    """As `ignore` takes it."""
     is_default = re.fullmatch(r"[^\W\d]+\d", grid.sheet)  # each workbook may have a Sheet1
     return grid.sheet if grid.name != grid.file and not is_default else grid.name
 
@@ -154,7 +155,7 @@ def _families(placed: Sequence[Placed], inquiry: Inquiry) -> list[Stack]:
 
 
 def _aliases(placed: Sequence[Placed], inquiry: Inquiry) -> list[str]:
-    """The names in --score, if they are what different tables call their one column of scores."""
+    """The names in `score`, if they are what different tables call their one column of scores."""
     names = split_names(inquiry.given.get("score"))
     counts = [sum(bool(matching(n, cut(*own).cells.columns)) for n in names) for own in placed]
     return names if len(names) > 1 and max(counts, default=0) == 1 else []

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.ratings.evidence import Column, together
@@ -193,7 +194,7 @@ def _ask_about_leftovers(
         return
     choices = [choice for column in found[: 2 * _SHOWN] for choice in _ways_to_take(column)]
     if len(found) > 2 * _SHOWN:
-        choices.append(Choice("If it is another column, name that with --truth", {}))
+        choices.append(Choice(f"If it is another column, name that with {mention('truth')}", {}))
     choices += [] if is_needed else [ignoring((column.name for column in found), "No")]
     inquiry.ask(
         "truth",
@@ -222,7 +223,9 @@ def _ways_to_take(column: Column) -> Iterator[Choice]:
                 f"Yes, {name}, where {quoted(value)} means disease", truth | {"diseased": value}
             )
     else:
-        yield Choice(f"Yes, {name}; list the values that mean disease in --diseased too", truth)
+        yield Choice(
+            f"Yes, {name}; list the values that mean disease in {mention('diseased')} too", truth
+        )
 
 
 def ask_about_calls(design: Design, score: Column, inquiry: Inquiry) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.sheets.cells import distinct_texts
 from readerlab.ratings.sheets.scores import NO_SCORE
@@ -34,7 +35,7 @@ def with_choices_marked(sheet: Sheet, answer: str, key: str, missing: Sequence[s
         raise RatingsError(
             f"{sheet.place(*rows)}: the answer {quoted(given[rows[0]])} is none of those in column "
             f"{quoted(key)}, {listed(map(quoted, known))}. Correct it; if it means no answer, name "
-            "it with --missing."
+            f"it with {mention('missing')}."
         )
     correct = np.where(is_blank, np.nan, given == right)
     return replace(sheet, cells=sheet.cells.drop(columns=[answer, key]).assign(correct=correct))

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed
 from readerlab.ratings.evidence import kind_of
@@ -34,7 +35,9 @@ def given_header(option: Names) -> tuple[int, ...]:
     if [item.casefold() for item in items] in (["none"], ["0"]):
         return ()
     if not items or not all(item.isdecimal() and len(item) < 9 for item in items):
-        raise OptionError("--header takes the header's row numbers, such as 3 or 3,4, or none.")
+        raise OptionError(
+            f"{mention('header')} takes the header's row numbers, such as 3 or 3,4, or none."
+        )
     return tuple(sorted(map(int, items)))
 
 

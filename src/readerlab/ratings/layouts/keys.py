@@ -19,7 +19,7 @@ from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_among, 
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet
 
-UNMATCHED = "unmatched"  # for --ignore
+UNMATCHED = "unmatched"  # for `ignore`
 
 
 def _loose(labels: Sequence[str], partners: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.options import Names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings import limits
@@ -148,8 +149,9 @@ def require_equal_lengths(placed: Sequence[Placed]) -> None:
     if len(lengths) > 1:
         said = listed(f"{name} has {length:,}" for length, name in lengths.items())
         raise RatingsError(
-            f"No column names the cases, so they are matched by row, and the numbers of rows "
-            f"differ: {said}. Name the column of cases with --case, or add one to each table."
+            "No column names the cases, so they are matched by row, and the numbers of rows "
+            f"differ: {said}. Name the column of cases with {mention('case')}, or add one to each "
+            "table."
         )
 
 

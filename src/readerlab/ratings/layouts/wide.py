@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings import limits
 from readerlab.ratings.layouts.names import Part, split_into_parts
@@ -34,8 +35,8 @@ def find_spread(
         parts = [Part(list(names))]
     elif len(parts := _halves(names) or split_into_parts(names)) != 2:
         raise RatingsError(
-            f"{source}: --wide {wide} needs headings of two parts, such as R1_CT, and has "
-            f"{listed(map(quoted, names))}."
+            f"{source}: {mention('wide', wide)} needs headings of two parts, such as R1_CT, and "
+            f"has {listed(map(quoted, names))}."
         )
     own = dict(zip(part_names("heading", len(parts), taken), parts, strict=True))
     return Spread(

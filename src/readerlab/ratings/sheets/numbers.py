@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import FloatArray
 from readerlab.ratings.options import Decimal
@@ -61,8 +62,8 @@ def _parse(cells: np.ndarray, decimal: Decimal | None) -> FloatArray:
         if two_ways.any() and needs_point == needs_comma:
             raise _AmbiguousError(
                 places[two_ways.argmax()],
-                "could have a decimal mark or a thousands separator. "
-                "Say which mark is the decimal one with --decimal comma or --decimal point.",
+                "could have a decimal mark or a thousands separator. Say which mark is the decimal "
+                f"one with {mention('decimal', 'comma')} or {mention('decimal', 'point')}.",
             )
         values[typed] = np.where(is_comma & (needs_comma | ~is_point), comma, point)
     else:

@@ -1,10 +1,11 @@
-"""Scores that stand for other scores: `--recode` and BI-RADS."""
+"""Scores that stand for other scores: `recode` and BI-RADS."""
 
 from dataclasses import replace
 
 import numpy as np
 
 from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.mentions import mention, mention_values
 from readerlab.core.options import split_names
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.ratings.options import ReadOptions
@@ -17,7 +18,7 @@ from readerlab.ratings.sheets.sheet import Sheet
 def recoded(
     sheet: Sheet, column: str, scale: Scale | None, options: ReadOptions
 ) -> tuple[Sheet, Scale | None]:
-    """A column headed BI-RADS is on that scale unless `--scale` says otherwise."""
+    """A column headed BI-RADS is on that scale unless `scale` says otherwise."""
     if scale is None and "birads" in name_key(column):
         scale = BI_RADS
     if rules := _rules(options):
@@ -41,7 +42,7 @@ def recoded(
 def _rules(options: ReadOptions) -> dict[str, str]:
     pairs = [item.split("=") for item in split_names(options.recode)]
     if any(len(pair) != 2 for pair in pairs):
-        raise OptionError('--recode takes pairs such as "0=4A,6=missing".')
+        raise OptionError(f'{mention("recode")} takes pairs such as "0=4A,6=missing".')
     return {cell_text(old).casefold(): cell_text(new) for old, new in pairs}
 
 
@@ -57,13 +58,14 @@ def _bi_rads_scale(sheet: Sheet, column: str, missing: set[str]) -> Scale:
         first, left_out = off_scale[0], ",".join(f"{key}=missing" for key in off_scale)
         raise RatingsError(
             f"{place(first)}: BI-RADS {first} means that {meanings[first]}, and is not a point on "
-            f"the scale of suspicion. Say what your protocol does with it: --recode {left_out} "
-            "leaves it out, and 0=4 counts it as a recall."
+            "the scale of suspicion. Say what your protocol does with it: "
+            f"{mention('recode', left_out)} leaves it out, and 0=4 counts it as a recall."
         )
     is_divided = bool({"4a", "4b", "4c"} & set(keys))
     if is_divided and "4" in keys:
         raise RatingsError(
-            f"{place('4')}: BI-RADS 4 has no place among 4A, 4B and 4C. Choose one, as in --recode "
-            '"4=4B", or join them with --recode "4A=4,4B=4,4C=4".'
+            f"{place('4')}: BI-RADS 4 has no place among 4A, 4B and 4C. Choose one, as in "
+            f"{mention_values(recode='4=4B')}, or join them with "
+            f"{mention_values(recode='4A=4,4B=4,4C=4')}."
         )
     return DIVIDED_BI_RADS if is_divided else BI_RADS

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.mentions import mention, mention_values
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted, typed, when
 from readerlab.numerics.arrays import BoolArray, FloatArray
@@ -68,14 +69,15 @@ def parse_scale(given: Names) -> Scale:
         low, high = float(ends[1]), float(ends[2])
         if low >= high:
             raise OptionError(
-                f"--scale {text} must run from low to high. To say that low scores mean disease "
-                "or good quality, add --direction lower."
+                f"{mention('scale', text)} must run from low to high. To say that low scores mean "
+                f"disease or good quality, add {mention('direction', 'lower')}."
             )
         stepped = "." not in ends[1] + ends[2] and 1 < high - low < _MOST_GRADES
         return Scale(text, low, high, tuple(np.arange(low, high + 1).tolist()) if stepped else ())
     if len(items) < 2 or len({item.casefold() for item in items}) < len(items):
         raise OptionError(
-            f"--scale cannot be {quoted(text)}. Give a range such as 1-5, or each grade once, from "
+            f"{mention('scale')} cannot be {quoted(text)}. Give a range such as 1-5, or each grade "
+            "once, from "
             'lowest to highest, such as "poor,fair,good".'
         )
     grades = [number(item) for item in items]
@@ -137,12 +139,14 @@ def _explain_wrong_scores(
     found = f"{place}: the score {quoted(texts[0])}"
     found += when(", column " not in place, f" in column {quoted(column)}")
     more = f" The same goes for {sheet.place(*rows[1:])}." if len(rows) > 1 else ""
-    if_none = f"if it means that there is no score, add --missing {typed(texts[0])}"
+    code = mention_values(missing=texts[0])
+    if texts[0].startswith("-"):  # this option needs no '=' before a negative number
+        code = f"{mention('missing')} {typed(texts[0])}"
+    if_none = f"if it means that there is no score, add {code}"
     if scale:
-        between = (
-            is_number(texts[0]) and scale.low < number(texts[0].replace(",", ".")) < scale.high
-        )
-        fractions = when(between, f" To allow fractions, write --scale {scale.low}-{scale.high}.")
+        value, sliding = number(texts[0].replace(",", ".")), f"{scale.low}-{scale.high}"
+        is_between = is_number(texts[0]) and scale.low < value < scale.high
+        fractions = when(is_between, f" To allow fractions, write {mention('scale', sliding)}.")
         return (
             f"{found} is outside the scale {scale.text}.{more} "
             f"Correct it or leave it blank; {if_none}.{fractions}"
@@ -150,11 +154,12 @@ def _explain_wrong_scores(
     if (wrong | absent).all():
         return (
             f"{found} is a word, and words have no order of their own. List them from lowest to "
-            f'highest, as in --scale "poor,fair,good". The file has {listed(map(quoted, texts))}.'
+            f"highest, as in {mention_values(scale='poor,fair,good')}. The file has "
+            f"{listed(map(quoted, texts))}."
         )
     return (
         f"{found} is not a number.{more} Correct it or leave it blank; {if_none}. "
-        "If it is a grade, list all grades from lowest to highest in --scale."
+        f"If it is a grade, list all grades from lowest to highest in {mention('scale')}."
     )
 
 
@@ -179,7 +184,7 @@ def _noting_stray_scores(sheet: Sheet, scores: FloatArray) -> Sheet:
                     f"Apart from the rest, which end at {sign * rest[-1]:g}, stands the score "
                     f"{listed(f'{sign * each:g}' for each in stray)} ({sheet.place(*rows)}). It "
                     "was used as it is. Correct a typo; for a code that means no score, add "
-                    "--missing.",
+                    f"{mention('missing')}.",
                     caution=True,
                 )
                 break

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.core.result import Note
 from readerlab.ratings import limits
@@ -114,7 +115,8 @@ def under_headings(name: str, cells: pd.DataFrame, headings: Sequence[str]) -> S
             raise RatingsError(
                 f"{name} has more than one column headed "
                 f"{quoted(next(each for each in twice if not is_clutter(each)))}. Rename or remove "
-                "all but one. If the header has two rows, name them, as in --header 1,2."
+                "all but one. If the header has two rows, name them, as in "
+                f"{mention('header', '1,2')}."
             )
         names = {at: f"{each} ({at + 1})" if each in twice else each for at, each in names.items()}
     kept = cells if len(names) == len(headings) else cells.iloc[:, list(names)]

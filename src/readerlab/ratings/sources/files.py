@@ -10,6 +10,7 @@ from pathlib import Path
 import pandas as pd
 
 from readerlab.core.errors import OptionError, RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.limits import MAX_BYTES, check_size, refuse_past
 from readerlab.ratings.sheets.cells import cell_text
@@ -67,11 +68,13 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> tuple[str, st
         text = data.decode(taken or "utf-8", errors="strict" if encoding else "replace")
     except UnicodeError as error:
         raise RatingsError(
-            f"{name} is not in the encoding {encoding}. Name another, or leave out --encoding."
+            f"{name} is not in the encoding {encoding}. Name another, or leave out "
+            f"{mention('encoding')}."
         ) from error
     except LookupError as error:
         raise OptionError(
-            f"--encoding cannot be {quoted(encoding)}. Use a name such as utf-8 or cp1252."
+            f"{mention('encoding')} cannot be {quoted(encoding)}. Use a name such as utf-8 or "
+            "cp1252."
         ) from error
     if (nul := text.find("\0")) >= 0:
         raise RatingsError(

@@ -10,9 +10,11 @@ from pathlib import Path, PurePosixPath
 import numpy as np
 import pandas as pd
 
+from readerlab.core.doubts import as_list
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention_values
 from readerlab.core.options import Names, split_names
-from readerlab.core.phrases import listed, quoted, typed
+from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import IntArray
 from readerlab.ratings import limits
 from readerlab.ratings.exchange import imrmc, jafroc, lrc
@@ -68,7 +70,7 @@ class Grids:
         return len({grid.file for grid in self.grids}) == 1
 
     def sheets(self, wanted: Names | None) -> list[Grid]:
-        """Those that --sheet names; else all."""
+        """Those that `sheet` names; else all."""
         if wanted is None:
             return self.grids
         titles, found = list(dict.fromkeys(grid.sheet for grid in self.grids)), []
@@ -88,7 +90,7 @@ class Grids:
         return bool(matching(name, [*unread, *(n for grid in self.grids for n in grid.names)]))
 
     def less(self, ignored: Names | None) -> list[Grid]:
-        """The grids that --ignore does not name."""
+        """The grids that `ignore` does not name."""
         unwanted = _meant(
             ignored, [name for grid in self.grids for name in grid.names], self.unread
         )
@@ -156,8 +158,10 @@ def _of_paths(paths: list[str], options: ReadOptions, only: Collection[str]) -> 
                 own = list(_of_file(file, files.read_bytes(path)[1], options))
             except RatingsError as error:
                 if not _is_prose(file):
-                    remedy = f"To leave the file out, add --ignore {typed(file.replace(',', ''))}."
-                    raise RatingsError(f"{error} {remedy}") from error
+                    remedy = mention_values(ignore=as_list([file]))
+                    raise RatingsError(
+                        f"{error.message} To leave the file out, add {remedy}."
+                    ) from error
         grids += own
         unread += [] if own else [file]
         n_cells += sum(grid.cells.size for grid in own)
