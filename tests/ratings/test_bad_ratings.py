@@ -5,7 +5,7 @@ import pytest
 from support import assert_same_tables, note, refuses
 
 import readerlab
-from readerlab.ratings import limits
+from readerlab.ratings.sheets import limits
 
 
 def changed(table, row, **cells):

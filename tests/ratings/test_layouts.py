@@ -10,7 +10,7 @@ from support import assert_same_comparisons, assert_same_tables, near, note, off
 
 import readerlab
 from readerlab import RatingsError
-from readerlab.ratings.layouts.names import split_into_parts
+from readerlab.ratings.cutting.names import split_into_parts
 
 
 def across(table, *roles, joint="_"):

@@ -11,7 +11,7 @@ import readerlab
 from readerlab import RatingsError, study
 from readerlab.cli import main
 from readerlab.conduct.protocol.cases import read_cases
-from readerlab.ratings import limits
+from readerlab.ratings.sheets import limits
 
 
 @pytest.fixture

@@ -5,22 +5,18 @@ from dataclasses import replace
 from importlib import import_module
 from itertools import chain
 
-from readerlab.core.doubts import Doubt, UnclearError
 from readerlab.core.errors import OptionError
 from readerlab.core.kinds import Purpose
 from readerlab.core.mentions import mention
 from readerlab.core.options import ANALYSES, Given, declared, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.core.result import Result
-from readerlab.ratings.evidence import Column
-from readerlab.ratings.inference.purpose import Answers, called_for
+from readerlab.ratings.inference.trials import as_trials
+from readerlab.ratings.inference.trials import holds_trials as holds_trials
 from readerlab.ratings.inquiry import Request
-from readerlab.ratings.layouts.pairs import pair_columns
-from readerlab.ratings.layouts.wide import words_of
 from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.picking import analysis_for
 from readerlab.ratings.reading import read_ratings
-from readerlab.ratings.sheets.cells import holds_numbers
-from readerlab.ratings.sheets.roles import answer_columns, name_key
 from readerlab.ratings.sources import Source
 from readerlab.ratings.table import Ratings
 
@@ -40,7 +36,7 @@ def run_analysis(analysis: str | None, source: Source, given: Given) -> Result:
     if analysis is None:
         analysis, reason = pick(ratings, reading, given)
     if ANALYSES[analysis].purpose == "trials":
-        ratings = _as_trials(ratings)
+        ratings = as_trials(ratings)
     if reason:
         ratings = ratings.noting("analysis_picked", reason)
     if ratings.sheet.lesions:
@@ -103,50 +99,7 @@ def _request(options: ReadOptions, asked: Given, purpose: Purpose, is_pilot: boo
     )
 
 
-def _as_trials(ratings: Ratings) -> Ratings:
-    """Counts of very different sizes are no sign of a typo, as ratings would be."""
-    if "truth" in ratings.roles:
-        return ratings
-    notes = tuple(note for note in ratings.sheet.notes if note.code != "stray_score")
-    return replace(ratings, sheet=replace(ratings.sheet, notes=notes))
-
-
-def holds_trials(ratings: Ratings, level_column: str | None) -> bool:
-    cells, level = ratings.sheet.cells, ratings.column(level_column or "level")
-    has_answers = bool(answer_columns(list(cells.columns))) or "truth" in ratings.roles
-    are_counts = name_key(ratings.roles["score"]) == "ncorrect"
-    varies = level is not None and holds_numbers(cells[level]) and cells[level].nunique() > 1
-    return are_counts or (has_answers and varies)
-
-
 def pick(
     ratings: Ratings, options: ReadOptions, given: Given, is_pilot: bool = False
 ) -> tuple[str, str]:
-    """The analysis that the ratings call for, and why."""
-    if ratings.sheet.lesions:
-        return (
-            "mrmc",
-            "Free-response analysis (mrmc) was picked, because these are marks and lesions.",
-        )
-    if holds_trials(ratings, given.get("level_column")):
-        return "psychometric", (
-            "Psychometric analysis (psychometric) was picked, because the answers have a "
-            "stimulus level. For an ROC analysis, run mrmc."
-        )
-    roles, mapping = ratings.roles, ratings.mapping
-    columns = {role: Column(name, ratings.sheet.cells[name]) for role, name in roles.items()}
-    answers = Answers(
-        columns["score"],
-        words_of(mapping.scores) if mapping.scores else roles["score"],
-        columns.get("truth"),
-        columns.get("case"),
-        is_marked=name_key(roles["score"]) == "correct",
-        is_categories=ratings.scale is not None and not ratings.scale.is_ordered,
-        has_conditions=len(ratings.role("modality").categories) > 1
-        or bool(mapping.conditions or given.get("dose") or "case" not in roles)
-        or bool(pair_columns(ratings.sheet, ratings.other_columns)),
-        paths=ratings.paths,
-    )
-    if isinstance(found := called_for(answers, _request(options, given, "any", is_pilot)), Doubt):
-        raise UnclearError(ratings.source, [found], ratings.plain_mapping)
-    return found
+    return analysis_for(ratings, _request(options, given, "any", is_pilot))

@@ -92,7 +92,7 @@ def noting_missing_scores(ratings: Ratings, absent: BoolArray) -> Ratings:
     message = f"Left out: {said} ({whole.place(*np.flatnonzero(absent))})."
     if is_lopsided:
         message += " They are missing unevenly, which can bias the result."
-    is_many = bool(absent.mean() > 0.05) and not ratings.mapping.scores
+    is_many = bool(absent.mean() > 0.05) and not ratings.mapping.entry("scores")
     return replace(ratings, exclusions=f"Left out were {said}.").noting(
         "missing_scores", message, is_lopsided or is_many
     )

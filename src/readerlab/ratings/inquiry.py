@@ -7,7 +7,7 @@ from functools import cached_property
 from readerlab.core.doubts import Choice, Doubt
 from readerlab.core.kinds import Purpose
 from readerlab.core.options import split_names
-from readerlab.ratings.mapping import Role
+from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.roles import matching, name_key
 

@@ -6,10 +6,9 @@ from dataclasses import replace
 from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings import account
-from readerlab.ratings.layouts.headings import headings
-from readerlab.ratings.layouts.stacks import cut, find_table
-from readerlab.ratings.mapping import Mapping
+from readerlab.ratings.cutting.headings import headings
+from readerlab.ratings.cutting.stacks import cut, find_table
+from readerlab.ratings.mapping.account import notes_on_files
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.roles import name_key, role_of
 from readerlab.ratings.sheets.sheet import Sheet
@@ -51,5 +50,5 @@ def open_list(
             f"choose with {mention('sheet')}."
         )
     sheet = cut(*placed[0])
-    notes = account.of_files(found, placed, Mapping((), {}))
+    notes = notes_on_files(found, placed)
     return replace(sheet, checksum=placed[0][0].checksum, notes=(*sheet.notes, *notes))

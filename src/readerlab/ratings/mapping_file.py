@@ -1,13 +1,17 @@
 """A mapping as a TOML file."""
 
 import tomllib
+from dataclasses import field, fields, make_dataclass
+from functools import cache
 from os import PathLike, fspath
-from typing import Any
+from typing import Any, cast
 
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import flag, mention
 from readerlab.core.phrases import listed
-from readerlab.ratings.mapping import Mapping
+from readerlab.ratings.cutting.table import Strict
+from readerlab.ratings.mapping.entries import Mapping, entries
+from readerlab.ratings.mapping.layout import sheet_layouts
 from readerlab.ratings.sources import files
 
 _PREFACE = f"""\
@@ -35,24 +39,39 @@ def load_mapping(given: str | PathLike[str] | dict[str, Any]) -> Mapping:
             "roles": {r: [c] if isinstance(c, str) else c for r, c in roles.items()}
         }
     try:
-        mapping = TypeAdapter(Mapping).validate_python(content)
+        said = dict(vars(TypeAdapter(_form()).validate_python(content)))
     except ValidationError as error:
         problems = (
             f"{'.'.join(map(str, each['loc'])).removesuffix('.[key]')} ({each['msg'].lower()})"
             for each in error.errors()
         )
         raise OptionError(f"{name} has a mistake in {listed(problems)}. Correct it.") from error
+    own = ((kind, said.pop(each.name)) for kind in sheet_layouts() for each in fields(kind))
+    layouts = tuple(cast(Any, kind)(entry) for kind, entry in own if entry)
+    mapping = Mapping(**said, layouts=layouts)
     if mapping.doubts:
         raise OptionError(
             f"{name} is a draft. Settle what it lists under doubts, and then delete that list: "
             + " ".join(mapping.doubts)
         )
-    if not mapping.tables or not all(key.tables and key.on for key in mapping.keys):
+    if not mapping.tables or not all(key.tables and key.on for key in mapping.entry("keys") or ()):
         raise OptionError(f"{name} needs a table of ratings, and 'tables' and 'on' for each key.")
     rows = (row for table in mapping.all_tables for row in (*table.skip, *table.blocks))
     if not all(row.isdecimal() and len(row) < 10 for row in rows):
         raise OptionError(f"{name} needs row numbers in 'skip' and 'blocks'. Correct it.")
     return mapping
+
+
+@cache
+def _form() -> type:
+    """A class with a field for each entry. Those of the layouts may be left out."""
+    own = [
+        (each.name, each.type, field(default=each.default))
+        if each in fields(Mapping)
+        else (each.name, cast(Any, each.type) | None, None)
+        for each in entries()
+    ]
+    return make_dataclass("Mapping", own, bases=(Strict,))
 
 
 def mapping_text(plain: dict[str, Any]) -> str:

@@ -10,9 +10,9 @@ from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.core.result import Note
 from readerlab.ratings.hits import NO_LESION, hit_lesions
-from readerlab.ratings.limits import MAX_ROWS
 from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sheets.labels import checked_labels
+from readerlab.ratings.sheets.limits import MAX_ROWS
 from readerlab.ratings.sheets.numbers import column_numbers
 from readerlab.ratings.sheets.roles import by_name
 from readerlab.ratings.sheets.sheet import Sheet

@@ -5,25 +5,24 @@ from dataclasses import fields, replace
 import numpy as np
 import pandas as pd
 
-from readerlab.core.doubts import UnclearError
 from readerlab.core.errors import OptionError, RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings import account, cautions
-from readerlab.ratings.applying import Applied, apply
+from readerlab.ratings import cautions
+from readerlab.ratings.inference.proposing import propose
 from readerlab.ratings.inquiry import Request
 from readerlab.ratings.lists import open_list
-from readerlab.ratings.mapping import Mapping, as_plain
+from readerlab.ratings.mapping.applying import apply
+from readerlab.ratings.mapping.entries import Mapping
 from readerlab.ratings.mapping_file import load_mapping
 from readerlab.ratings.options import ReadOptions
-from readerlab.ratings.proposing import propose
 from readerlab.ratings.sheets.labels import checked_labels
 from readerlab.ratings.sheets.recoding import recoded
 from readerlab.ratings.sheets.roles import is_summary
 from readerlab.ratings.sheets.scores import Scale, categories_of, parse_scale, read_scores
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources import Source
-from readerlab.ratings.sources.grids import Grids, open_grids
+from readerlab.ratings.sources.grids import open_grids
 from readerlab.ratings.table import Ratings
 
 _LABELLED = ("reader", "case", "modality", "criterion")
@@ -37,21 +36,23 @@ def read_ratings(source: Source, options: ReadOptions, request: Request | None =
         parse_scale(options.scale)  # a wrong one is refused before the files are read
     if options.mapping is None:
         grids = open_grids(source, options)
-        proposal = propose(grids, options, request)
-        if proposal.doubts:
-            raise UnclearError(grids.name, proposal.doubts, as_plain(proposal.mapping))
-        mapping = proposal.mapping
+        mapping = propose(grids, options, request)
     else:
         mapping, options = _given_mapping(options)
-        grids = open_grids(source, options, only=mapping.files)
-    applied = apply(grids, mapping)
-    ratings = _checked(applied, grids, mapping, options, request)
+        grids = open_grids(source, options, only={table.file for table in mapping.all_tables})
+    sheet, roles, account = apply(grids, mapping)
+    whole, column = _with_lesions(_noting_simulated(sheet), options), roles["score"]
+    whole, scale = recoded(whole, column, _scale(whole, column, mapping, options, request), options)
+    sheet, values, absent = read_scores(whole, column, scale, options)
+    labelled = {role: checked_labels(sheet, roles[role]) for role in _LABELLED if role in roles}
+    if "case" in labelled:
+        _refuse_summary_rows(sheet, labelled["case"])
+    frame = pd.DataFrame({**labelled, "score": values})
     if not request.is_own:
-        said = account.of_roles(
-            ratings, applied.origins, request.purpose not in {"grading", "agreement"}
-        )
-        ratings = replace(ratings, sheet=replace(ratings.sheet, notes=(said, *ratings.sheet.notes)))
-    return ratings
+        said = account.of_roles(frame, request.purpose not in {"grading", "agreement"})
+        sheet = replace(sheet, notes=(said, *sheet.notes))
+    ratings = Ratings(frame, sheet, roles, scale, options, whole, mapping, grids.name, grids.paths)
+    return cautions.noting_lookalikes(cautions.noting_missing_scores(ratings, absent))
 
 
 def _given_mapping(options: ReadOptions) -> tuple[Mapping, ReadOptions]:
@@ -70,26 +71,12 @@ def _given_mapping(options: ReadOptions) -> tuple[Mapping, ReadOptions]:
     return mapping.with_options(options), options
 
 
-def _checked(
-    applied: Applied, grids: Grids, mapping: Mapping, options: ReadOptions, request: Request
-) -> Ratings:
-    sheet, roles = _noting_simulated(applied.sheet), applied.roles
-    if options.lesions is not None:
-        of_lesions = ReadOptions(encoding=options.encoding)
-        lesions = open_list(
-            options.lesions, ["case", "lesion"], of_lesions, "The DataFrame of lesions"
-        )
-        sheet = replace(sheet, lesions=lesions)
-    whole, scale = recoded(
-        sheet, roles["score"], _scale(sheet, roles["score"], mapping, options, request), options
-    )
-    sheet, values, absent = read_scores(whole, roles["score"], scale, options)
-    labelled = {role: checked_labels(sheet, roles[role]) for role in _LABELLED if role in roles}
-    if "case" in labelled:
-        _refuse_summary_rows(sheet, labelled["case"])
-    frame = pd.DataFrame({**labelled, "score": values})
-    ratings = Ratings(frame, sheet, roles, scale, options, whole, mapping, grids.name, grids.paths)
-    return cautions.noting_lookalikes(cautions.noting_missing_scores(ratings, absent))
+def _with_lesions(sheet: Sheet, options: ReadOptions) -> Sheet:
+    if options.lesions is None:
+        return sheet
+    own = ReadOptions(encoding=options.encoding)
+    lesions = open_list(options.lesions, ["case", "lesion"], own, "The DataFrame of lesions")
+    return replace(sheet, lesions=lesions)
 
 
 def _scale(
@@ -110,8 +97,7 @@ def _noting_simulated(sheet: Sheet) -> Sheet:
     column = sheet.column("simulated")
     if column is None or not sheet.cells[column].eq("yes").all():
         return sheet
-    unmarked = replace(sheet, cells=sheet.cells.drop(columns=column))
-    return unmarked.noting("simulated", "These ratings are simulated.", True)
+    return sheet.without([column]).noting("simulated", "These ratings are simulated.", True)
 
 
 def _refuse_summary_rows(sheet: Sheet, case: pd.Categorical) -> None:

@@ -1,7 +1,6 @@
 """The ratings table: one row per reading, with checked labels and a numeric score."""
 
 import hashlib
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
@@ -13,7 +12,7 @@ from readerlab.core.errors import OptionError, RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray
-from readerlab.ratings import mapping as mappings
+from readerlab.ratings.mapping.entries import Mapping, as_plain
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets import cells
 from readerlab.ratings.sheets.labels import checked_labels
@@ -21,8 +20,6 @@ from readerlab.ratings.sheets.numbers import required_numbers
 from readerlab.ratings.sheets.roles import matching
 from readerlab.ratings.sheets.scores import Scale
 from readerlab.ratings.sheets.sheet import Sheet
-
-_UNMAPPED = mappings.Mapping((), {})
 
 
 @dataclass(frozen=True)
@@ -36,11 +33,11 @@ class Ratings:
 
     frame: pd.DataFrame
     sheet: Sheet
-    roles: Mapping[str, str]  # role -> the file's own heading
+    roles: dict[str, str]  # role -> the file's own heading
     scale: Scale | None
     options: ReadOptions
     with_blanks: Sheet  # as read, with the rows that have no score
-    mapping: mappings.Mapping = _UNMAPPED  # how it was read
+    mapping: Mapping = Mapping((), {})  # how it was read
     source: str = ""  # the name of the file, or of the files
     paths: tuple[Path, ...] = ()  # of the files that were given by themselves
     exclusions: str = ""  # those rows in a sentence, for the methods paragraph
@@ -60,11 +57,11 @@ class Ratings:
     def source_name(self) -> str:
         if not self.sheet.checksum:
             return "a pandas DataFrame"
-        return self.source if self.mapping.keys else self.sheet.name
+        return self.source if self.mapping.entry("keys") else self.sheet.name
 
     @property
     def plain_mapping(self) -> dict[str, Any] | None:
-        return mappings.as_plain(self.mapping) if self.mapping.tables else None
+        return as_plain(self.mapping) if self.mapping.tables else None
 
     @property
     def checksum(self) -> str:

@@ -1,14 +1,19 @@
 """The ratings as one long table, while `propose` works out how to get there."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from typing import cast
 
+from readerlab.ratings.cutting.stacks import with_row_numbers
+from readerlab.ratings.cutting.table import ROW
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design, named_roles
 from readerlab.ratings.inference.factors import find_factors
+from readerlab.ratings.inference.tables import find_tables
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.layouts.pairs import pair_columns
-from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
-from readerlab.ratings.mapping import ROW, Mapping
+from readerlab.ratings.mapping.applying import Applying
+from readerlab.ratings.mapping.entries import Mapping, Roles
+from readerlab.ratings.mapping.layout import SheetLayout, Stage, sheet_layouts
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.roles import matching, name_key, role_of
 from readerlab.ratings.sheets.sheet import Sheet
@@ -21,12 +26,15 @@ _OF_TRIALS = {"ntrials", "staircase", "order", "trial", "trialnumber", "alternat
 
 
 class Draft:
-    def __init__(self, source: Grids, stack: Stack, inquiry: Inquiry) -> None:
-        self.source, self.stack, self.inquiry = source, stack, inquiry
-        self.sheet, self.columns = stack.sheet, list(stack.columns)
-        self.mapping = Mapping(stack.tables, {})  # its layouts; the roles are in `design`
+    def __init__(self, source: Grids, inquiry: Inquiry) -> None:
+        self.source, self.inquiry = source, inquiry
+        self.stack, self.side_tables = find_tables(source, inquiry)
+        self.sheet, self.columns = self.stack.sheet, list(self.stack.columns)
+        self.mapping = Mapping(self.stack.tables, {})  # its layouts; the roles are in `design`
         self.design = Design([])
         self.decoded: set[str] = set()  # columns of blinding codes that a key has opened
+        self.when_settled: list[Callable[[], None]] = []  # what must wait for all the roles
+        self.scored: list[str] = []  # the columns of scores, as the files have them
         self.score_name = ""
         self.about = ""  # the words that head the scores
         self.is_marks = inquiry.options.lesions is not None or self.sheet.lesions is not None
@@ -81,15 +89,17 @@ class Draft:
         known |= _OF_REGIONS | _OF_MARKS if self.is_marks else set()
         known |= {*_OF_TRIALS, name_key(self.inquiry.request.level)} if self.is_trials else set()
         names = [c.name for c in self.columns if c.is_headed and not role_of(c.name)]
-        unscored = [
-            n for n in names if not (vocabulary.names_a_reader(n) or vocabulary.is_answer(n))
-        ]
-        # The yes/no scores of a few readers may add up like dummies.
-        is_long = "score" in self.inquiry.given or any(
-            role_of(c.name) == "score" for c in self.columns
-        )
-        pairs = pair_columns(self.sheet, unscored, is_long and not self.mapping.scores)
-        return [*(name for name in names if name_key(name) in known), *pairs]
+        reserved = (name for kind in sheet_layouts() for name in kind.reserves(self))
+        return [*(name for name in names if name_key(name) in known), *reserved]
+
+    def adopt(self, layout: SheetLayout, **roles: tuple[str, ...]) -> None:
+        """Apply it, with any `roles` that it needs, and enter it in the mapping."""
+        applying = Applying(self.source, replace(self.mapping, roles=cast(Roles, roles)))
+        self.become(layout.apply(self.sheet, applying), has_same_rows=layout.stage > Stage.SCORES)
+        self.enter(layout)
+
+    def enter(self, layout: SheetLayout) -> None:
+        self.mapping = self.mapping.having(layout)
 
     def become(self, sheet: Sheet, *new: Column, has_same_rows: bool = True) -> None:
         """With the same rows, the other columns keep what has been found out about them."""

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from readerlab.ratings.cutting.joins import Key, comparable
+from readerlab.ratings.cutting.stacks import Stack
+from readerlab.ratings.cutting.table import ROW
 from readerlab.ratings.evidence import Column, share_told_apart
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.layouts.keys import comparable
-from readerlab.ratings.layouts.stacks import Stack
-from readerlab.ratings.mapping import ROW, Key
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.roles import is_patient, name_key, role_of
 

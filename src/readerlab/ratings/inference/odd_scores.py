@@ -10,10 +10,10 @@ import pandas as pd
 from readerlab.core.doubts import Choice, as_list, ignoring
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
+from readerlab.ratings.cutting.headings import shape
+from readerlab.ratings.cutting.names import Part, split_into_parts
 from readerlab.ratings.evidence import Column, pooled
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.layouts.headings import shape
-from readerlab.ratings.layouts.names import Part, split_into_parts
 from readerlab.ratings.sheets import vocabulary
 
 _SHOWN = 6

@@ -4,11 +4,11 @@ import re
 
 from readerlab.core.doubts import Choice, ignoring
 from readerlab.core.phrases import listed, quoted
+from readerlab.ratings.cutting.headings import shape
 from readerlab.ratings.evidence import Column, share_told_apart
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
 from readerlab.ratings.inference.role_questions import ask_which_has
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.layouts.headings import shape
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.roles import name_key, role_of
 

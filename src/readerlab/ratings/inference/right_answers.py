@@ -10,8 +10,8 @@ from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.layouts.choices import folded_texts
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.choices import folded_texts
 from readerlab.ratings.sheets.roles import name_key, role_of
 
 _MOST_VALUES = 11  # nine alternatives, and a slip or two

@@ -10,7 +10,7 @@ from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design
 from readerlab.ratings.inquiry import OPTION_OF, Inquiry
-from readerlab.ratings.mapping import Role
+from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.sheets import vocabulary
 
 _MOST_CHOICES = 12

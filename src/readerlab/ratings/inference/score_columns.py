@@ -10,11 +10,11 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted
+from readerlab.ratings.cutting.headings import shape
 from readerlab.ratings.evidence import Column, pooled, share_told_apart, telling_apart
 from readerlab.ratings.inference.design import LABELS
 from readerlab.ratings.inference.odd_scores import ask_which_scores, without_odd_ones
 from readerlab.ratings.inquiry import Inquiry, named_in
-from readerlab.ratings.layouts.headings import shape
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.roles import (
     by_name,

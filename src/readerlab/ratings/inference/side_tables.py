@@ -6,14 +6,14 @@ import numpy as np
 
 from readerlab.core.doubts import Choice, as_list
 from readerlab.core.phrases import quoted
+from readerlab.ratings.cutting.joins import UNMATCHED, Join, Key, join_key
+from readerlab.ratings.cutting.stacks import Stack
+from readerlab.ratings.cutting.table import ROW
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.inference.matches import Offer, find_key
 from readerlab.ratings.inference.tables import is_apart, leaving_out, ways_to_stack
-from readerlab.ratings.layouts import keys
-from readerlab.ratings.layouts.stacks import Stack, with_row_numbers
-from readerlab.ratings.mapping import ROW, Key
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import is_among
 from readerlab.ratings.sheets.roles import is_patient, role_of
@@ -21,14 +21,14 @@ from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.words import NO, YES
 
 _MOST_KEYS = 20  # kinds of side table that are tried
-Joins = list[tuple[Stack, keys.Join]]
+Joins = list[tuple[Stack, Join]]
 
 
-def ask_about_lesions(draft: Draft, stacks: list[Stack]) -> None:
+def ask_about_lesions(draft: Draft) -> None:
     """Marks have their truth in a file of lesions, which is not joined."""
     if draft.is_marks or not draft.inquiry.seeks_truth or not draft.source.folder:
         return
-    for stack in stacks if draft.sheet.column("lesion", "lesion id", "x") else ():
+    for stack in draft.side_tables if draft.sheet.column("lesion", "lesion id", "x") else ():
         grid, has_truth = stack.placed[0][0], any(map(_is_a_truth, stack.columns))
         if stack.sheet.column("lesion", "lesion id") and not has_truth and grid.name == grid.file:
             choices = [Choice("Yes", {"lesions": str(draft.source.folder / grid.file)})]
@@ -42,10 +42,10 @@ def _is_a_truth(column: Column) -> bool:
     return vocabulary.is_truth_name(column.name) or role_of(column.name) == "truth"
 
 
-def join_all(draft: Draft, stacks: list[Stack]) -> Joins:
+def join_all(draft: Draft) -> Joins:
     """For a start, each that can be. The surest goes first, as it may name what the next is on."""
     joins: Joins = []
-    waiting = [] if draft.is_marks else list(stacks[:_MOST_KEYS])
+    waiting = [] if draft.is_marks else draft.side_tables[:_MOST_KEYS]
     while offers := [(stack, offer) for stack in waiting if (offer := _offer(draft, stack))]:
         stack, offer = max(offers, key=lambda each: each[1].rank)
         waiting = [other for other in waiting if other is not stack]
@@ -74,9 +74,8 @@ def _ask_if_the_same(draft: Draft, stack: Stack, ours: Column, theirs: Column) -
         )
 
 
-def _join(draft: Draft, stack: Stack, key: Key) -> keys.Join:
-    table = with_row_numbers(stack.sheet, stack.placed) if ROW in key.on else stack.sheet
-    join = keys.join(draft.sheet, table, key)
+def _join(draft: Draft, stack: Stack, key: Key) -> Join:
+    join = join_key(draft.sheet, stack.sheet, key, stack.placed)
     sheet = join.joined
     draft.become(sheet, *(Column(n, sheet.cells[n], "key", stack.title) for n in key.take.values()))
     if len(key.on) == 1 and (on := draft.column(*key.on.values())).n_levels >= FEWEST_CASES:
@@ -119,11 +118,11 @@ def _are_cases_rows(draft: Draft) -> bool:
     return any(np.array_equal(c.numbers, draft.column(ROW).numbers) for c in design.of("case"))
 
 
-def settle(draft: Draft, stacks: list[Stack], joins: Joins) -> None:
-    """Keep the keys that are of use, and ask about the tables that may have been missed."""
+def settle(draft: Draft, joins: Joins) -> tuple[Key, ...]:
+    """The keys that are of use. It asks about the tables that may have been missed."""
     design, inquiry = draft.design, draft.inquiry
     needed = [column.name for column in [*design.of(*design.roles), *design.conditions]]
-    needed += draft.mapping.pick.columns.values() if draft.mapping.pick else ()
+    needed += draft.mapping.names
     kept: list[Key] = []
     for stack, join in reversed(joins):
         names = list(join.key.take.values())
@@ -136,11 +135,11 @@ def settle(draft: Draft, stacks: list[Stack], joins: Joins) -> None:
             _ask_if_ratings(draft, stack)
             continue
         needed += join.key.on.values()
-    draft.mapping = replace(draft.mapping, keys=tuple(kept))
-    for stack in stacks:
+    for stack in draft.side_tables:
         is_joined = any(stack is other for other, _ in joins)
         if not (is_joined or draft.is_marks or inquiry.has_asked("tables")):
             _ask_about_unjoined(draft, stack)
+    return tuple(kept)
 
 
 def _is_wanted(draft: Draft, name: str) -> bool:
@@ -148,8 +147,8 @@ def _is_wanted(draft: Draft, name: str) -> bool:
     return is_known or draft.inquiry.is_mentioned(name) or is_patient(name)
 
 
-def _with_unmatched_settled(draft: Draft, join: keys.Join, needed: list[str]) -> Key:
-    if draft.inquiry.is_ignored(keys.UNMATCHED):
+def _with_unmatched_settled(draft: Draft, join: Join, needed: list[str]) -> Key:
+    if draft.inquiry.is_ignored(UNMATCHED):
         return replace(join.key, unmatched="leave out")
     truth, diseased = (
         draft.design.of("truth"),

@@ -2,42 +2,18 @@
 
 from readerlab.core.doubts import Choice, as_list, ignoring
 from readerlab.core.phrases import listed, quoted
+from readerlab.ratings.cutting.headings import shape
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
-from readerlab.ratings.layouts.headings import shape
 from readerlab.ratings.sheets import vocabulary
-from readerlab.ratings.sheets.roles import matching
 
 _MOST_STRAYS = 4
 
 
-def labels_to_leave_out(draft: Draft) -> dict[str, tuple[str, ...]]:
-    """The readers, cases and conditions that `ignore` names."""
-    design, found = draft.design, {}
-    names = [
-        name.casefold()
-        for name in draft.inquiry.ignored
-        if not matching(name, draft.sheet.cells.columns)
-    ]
-    parts = [column for column in draft.columns if column.origin == "name"]
-    labelled = [*design.of("reader", "case", "modality", "criterion"), *design.conditions, *parts]
-    for column in dict.fromkeys(labelled) if names else ():
-        # Other punctuation than a comma counts, or '1.5 mGy' would take '15 mGy' with it.
-        if own := [label for label in column.labels if _as_named(label, column) in names]:
-            found[column.name] = tuple(own)
-    return found
-
-
-def _as_named(label: str, column: Column) -> str:
-    """A list of names can hold no comma. '1,5 mGy' keeps its own if there is a '15 mGy'."""
-    bare = as_list([label])
-    return (label if bare != label and bare in column.labels else bare).casefold()
-
-
 def ask_about_strays(draft: Draft) -> None:
     design, inquiry = draft.design, draft.inquiry
-    is_plain = not (draft.mapping.scores or draft.stack.contexts)
+    is_plain = not (draft.mapping.entry("scores") or draft.stack.contexts)
     if len(case := design.of("case")) == 1 and not is_plain and "case" not in inquiry.given:
         _ask_about_odd_cases(draft, case[0])
         _ask_if_other_patients(draft, case[0])

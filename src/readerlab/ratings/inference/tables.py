@@ -2,16 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from readerlab.core.doubts import Choice, as_list, ignoring
 from readerlab.core.errors import RatingsError
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
+from readerlab.ratings.cutting.headings import headings, shape
+from readerlab.ratings.cutting.stacks import Placed, Stack, cut, find_table, heading_keys, stack_of
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inquiry import Inquiry
-from readerlab.ratings.layouts.headings import headings, shape
-from readerlab.ratings.layouts.stacks import Placed, Stack, cut, find_table, heading_keys, stack_of
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.roles import (
     answer_columns,
@@ -30,13 +29,8 @@ _COPY = re.compile(
 Broken = list[tuple[Placed, RatingsError]]
 
 
-@dataclass(frozen=True)
-class Tables:
-    ratings: Stack
-    others: list[Stack]  # which may hold the truth or a key
-
-
-def find_tables(source: Grids, inquiry: Inquiry) -> Tables:
+def find_tables(source: Grids, inquiry: Inquiry) -> tuple[Stack, list[Stack]]:
+    """The ratings, and the others, which may hold the truth or a key."""
     grids = source.grids if len(source.grids) == 1 else source.less(inquiry.ignored)
     grids = _less_copies(grids, inquiry)
     chosen = set(source.sheets(inquiry.options.sheet)).intersection(grids)
@@ -44,7 +38,7 @@ def find_tables(source: Grids, inquiry: Inquiry) -> Tables:
         raise RatingsError(f"{source.name} is empty. It needs a header row and some readings.")
     placed, broken = _cut_all(source, grids, chosen, inquiry)
     if len(placed) == 1 and not broken:
-        return Tables(stack_of(placed), [])
+        return stack_of(placed), []
     families = _families([each for each in placed if each[0] in chosen], inquiry)
     ratings, *rivals = _holding_ratings(families, inquiry)
     for own, problem in broken:
@@ -55,7 +49,7 @@ def find_tables(source: Grids, inquiry: Inquiry) -> Tables:
         _ask_which([ratings, *rivals][:_SHOWN], source, inquiry)
     passed_over = _families([each for each in placed if each[0] not in chosen], inquiry)
     others = [each for each in families if all(each is not o for o in (ratings, *rivals))]
-    return Tables(ratings, others + [each for each in passed_over if _evidence(each, inquiry) < 2])
+    return ratings, others + [each for each in passed_over if _evidence(each, inquiry) < 2]
 
 
 def _less_copies(grids: list[Grid], inquiry: Inquiry) -> list[Grid]:

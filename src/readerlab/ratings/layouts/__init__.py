@@ -1,5 +1,1 @@
-"""The ways in which people lay out ratings, one to a file.
-
-A layout has a function that looks, and returns its part of the mapping or asks a question, and one
-that applies that part and guesses nothing.
-"""
+"""The ways in which people lay out ratings. Each is a `SheetLayout` in a file of its own here."""

@@ -1,10 +1,18 @@
 """Scores in words: those that stand for a number, and categories, which do not."""
 
-import numpy as np
+from dataclasses import dataclass, replace
+
 import pandas as pd
 
+from readerlab.core.options import split_names
+from readerlab.core.phrases import listed, quoted
+from readerlab.core.result import Note
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_number
+from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.mapping.account import Account
+from readerlab.ratings.mapping.applying import Applying
+from readerlab.ratings.mapping.layout import SheetLayout, Stage
+from readerlab.ratings.sheets.cells import cell_text, is_number, with_replaced
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sheets.words import RIGHT_OR_WRONG, graded
@@ -12,7 +20,31 @@ from readerlab.ratings.sheets.words import RIGHT_OR_WRONG, graded
 _MOST_CATEGORIES = 100
 
 
-def find_grades(score: Column, is_correctness: bool) -> dict[str, str]:
+@dataclass(frozen=True)
+class WordedGrades(SheetLayout, stage=Stage.ROLES, rank=80):
+    grades: dict[str, str]  # a score as written -> its number
+
+    @classmethod
+    def recognise(cls, draft: Draft) -> None:
+        options, score = draft.inquiry.options, draft.score
+        on_scale = {word.casefold() for word in split_names(options.scale) if not word.isdecimal()}
+        if draft.design.of("right_answer") or on_scale & score.texts:
+            return
+        if found := _find_grades(score, draft.is_marked):
+            draft.enter(cls(found))
+        elif not (options.scale or options.recode):
+            draft.mapping = replace(draft.mapping, categories=_are_categories(score))
+
+    def apply(self, sheet: Sheet, applying: Applying) -> Sheet:
+        column = applying.score(sheet)
+        return sheet.having({column: with_replaced(sheet.cells[column], self.grades)})
+
+    def tell(self, account: Account) -> None:
+        pairs = (f"{quoted(text)} as {value or 'no score'}" for text, value in self.grades.items())
+        account.notes.append(Note("grades", f"Read {listed(pairs)}."))
+
+
+def _find_grades(score: Column, is_correctness: bool) -> dict[str, str]:
     """Each text that stands for a number. A slip is left as it is, to be pointed out later."""
     if pd.api.types.is_any_real_numeric_dtype(score.cells) or all(map(is_number, score.seen)):
         return {}
@@ -29,14 +61,7 @@ def find_grades(score: Column, is_correctness: bool) -> dict[str, str]:
     }
 
 
-def are_categories(score: Column) -> bool:
+def _are_categories(score: Column) -> bool:
     """A few words among numbers are slips, and a score such as 4A needs its scale."""
     is_few = score.kind == "text" and len(score.texts) <= _MOST_CATEGORIES
     return is_few and not any(text[0].isdigit() for text in score.texts)
-
-
-def with_grades_as_numbers(sheet: Sheet, column: str, grades: dict[str, str]) -> Sheet:
-    known = {text.casefold(): value for text, value in grades.items()}
-    codes, texts = distinct_texts(sheet.cells[column])
-    numbers = np.array([known.get(text.casefold(), text) for text in texts], dtype=object)[codes]
-    return sheet.having({column: numbers})

@@ -1,131 +1,86 @@
 """The truth, a blinding key or an answer key in a table of its own, joined by case."""
 
-import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
-
-from readerlab.core.doubts import Choice, Doubt
-from readerlab.core.errors import RatingsError
-from readerlab.core.phrases import counted, listed, quoted
-from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.numerics.codes import combined_codes, one_row_each
-from readerlab.ratings.evidence import Column
-from readerlab.ratings.layouts.names import without_file_type
-from readerlab.ratings.mapping import Key
-from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_among, natural_order
+from readerlab.core.doubts import UnclearError
+from readerlab.core.phrases import counted, listed, quoted, when
+from readerlab.numerics.arrays import BoolArray
+from readerlab.ratings.cutting.joins import Join, Key, join_key
+from readerlab.ratings.cutting.stacks import locate, stacked
+from readerlab.ratings.cutting.table import ROW, Table
+from readerlab.ratings.inference import side_tables
+from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.mapping.account import Account, tables_in_words
+from readerlab.ratings.mapping.applying import Applying
+from readerlab.ratings.mapping.layout import SheetLayout, Stage
+from readerlab.ratings.sheets.cells import is_among
+from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet
 
-UNMATCHED = "unmatched"  # for `ignore`
-
-
-def _loose(labels: Sequence[str], partners: Sequence[str]) -> list[str]:
-    """Without a folder, an ending, punctuation and leading zeros; against numbers, the number."""
-    bare = [without_file_type(re.split(r"[/\\]", label.casefold())[-1]) for label in labels]
-    found = [" ".join(w.lstrip("0") or "0" for w in re.findall(r"\d+|[^\W\d_]+", b)) for b in bare]
-    if all(partner.isdecimal() for partner in partners if partner):
-        return [" ".join(re.findall(r"\d+", each)) or each for each in found]
-    return found
-
-
-def comparable(
-    ours: Sequence[str], theirs: Sequence[str], loosely: bool
-) -> tuple[list[str], list[str]]:
-    """Two lists of labels, each as it is compared with the other."""
-    if loosely:
-        return _loose(ours, theirs), _loose(theirs, ours)
-    return [label.casefold() for label in ours], [label.casefold() for label in theirs]
-
 
 @dataclass(frozen=True)
-class Join:
-    key: Key
-    table: Sheet
-    ratings: Sheet
-    row: IntArray  # for each of the ratings' rows, the key's; -1 if it has none
-    group: IntArray  # for each of the key's rows, which labels it has
+class Keys(SheetLayout, stage=Stage.SCORES, rank=30):
+    keys: tuple[Key, ...]
 
-    @property
-    def joined(self) -> Sheet:
-        return self.ratings.having(
-            {
-                name: np.append(self._cells(theirs).to_numpy(dtype=object), "")[self.row]
-                for theirs, name in self.key.take.items()
-            }
-        )
+    @classmethod
+    def recognise(cls, draft: Draft) -> None:
+        """Only the roles show which of the tables that can be joined are needed."""
+        joins = side_tables.join_all(draft)
 
-    def _cells(self, name: str) -> pd.Series:
-        return _column(self.table, name)
+        def settle() -> None:
+            if kept := side_tables.settle(draft, joins):
+                draft.enter(cls(kept))
 
-    def unmatched(self, needed: Sequence[str]) -> BoolArray:
-        """The rows for which the key has no row, or a blank in one of these columns."""
-        lacks = np.append(np.zeros(len(self.group), dtype=bool), True)
-        for theirs in (theirs for theirs, name in self.key.take.items() if name in needed):
-            lacks[:-1] |= is_among(self._cells(theirs), NO_SCORE)
-        return lacks[self.row]
+        draft.when_settled.append(settle)
 
-    def require_one_value(self, needed: Sequence[str]) -> None:
-        is_read = np.isin(self.group, self.group[self.row[self.row >= 0]])
-        first = one_row_each(self.group)[self.group]
-        for theirs in (theirs for theirs, name in self.key.take.items() if name in needed):
-            codes = Column(theirs, self._cells(theirs)).codes
-            if len(clashes := np.flatnonzero((codes != codes[first]) & is_read)):
-                rows = sorted((int(clashes[0]), int(first[clashes[0]])))
-                values = listed(quoted(cell_text(self._cells(theirs).iloc[row])) for row in rows)
-                label = labels_of(self.table, list(self.key.on), rows[:1])[0]
-                raise RatingsError(
-                    f"{self.table.place(*rows)}: {label} has both {values} in column "
-                    f"{quoted(theirs)}. Correct the wrong one."
-                )
+    def names(self) -> list[str]:
+        return [name for key in self.keys for name in key.on.values()]
 
-    def never_read(self, is_scored: BoolArray) -> list[str]:
-        is_read = np.isin(self.group, self.group[self.row[is_scored & (self.row >= 0)]])
-        return labels_of(self.table, list(self.key.on), np.flatnonzero(~is_read))
+    def tables(self, matched_by_row: bool = False) -> list[Table]:
+        keys = [key for key in self.keys if ROW in key.on or not matched_by_row]
+        return [table for key in keys for table in key.tables]
 
-    def unmatched_labels(self, rows: BoolArray) -> list[str]:
-        return labels_of(self.ratings, list(self.key.on.values()), np.flatnonzero(rows))
+    def apply(self, sheet: Sheet, applying: Applying) -> Sheet:
+        score, needed = applying.score(sheet), applying.mapping.names
+        for key in self.keys:
+            placed = locate(applying.source, key.tables)
+            join = join_key(sheet, stacked(tables_in_words(placed), placed), key, placed)
+            join.require_one_value(needed)
+            is_scored, is_unmatched = (
+                ~is_among(sheet.cells[score], NO_SCORE),
+                join.unmatched(needed),
+            )
+            sheet = join.joined.noting("joined", _in_words(join, is_scored, applying))
+            if (lost := is_unmatched & is_scored).any():
+                if key.unmatched == "stop":
+                    raise UnclearError(sheet.name, [join.doubt(lost, needed)])
+                labels, is_left_out = join.unmatched_labels(lost), key.unmatched != "keep"
+                said = f"{join.table.name} has nothing for {listed(labels, most=20)}."
+                said += when(is_left_out, f" Left out: {counted(lost.sum(), 'reading')} of these.")
+                sheet = sheet.noting("unmatched", said, caution=is_left_out)
+            sheet = sheet if key.unmatched == "keep" else sheet.keeping(~is_unmatched)
+        return sheet
 
-    def doubt(self, rows: BoolArray, needed: Sequence[str]) -> Doubt:
-        labels = self.unmatched_labels(rows)
-        wanted = [theirs for theirs, name in self.key.take.items() if name in needed]
-        first = self.ratings.place(int(rows.argmax()))
-        return Doubt(
-            "unmatched",
-            f"{self.table.name} gives no {listed(map(quoted, wanted), 'or', 3)} for "
-            f"{listed(labels, most=20)}. That concerns {counted(int(rows.sum()), 'reading')}, the "
-            f"first in {first}.",
-            choices=(
-                Choice("If a label is mistyped or a row is missing, correct the file", {}),
-                Choice("Leave those readings out", {"ignore": UNMATCHED}),
-            ),
-        )
+    def tell(self, account: Account) -> None:
+        for key in self.keys:
+            place = tables_in_words(locate(account.source, key.tables), account.placed)
+            for theirs, name in key.take.items():
+                account.origin_of_column[name] = f"column {quoted(theirs)} of {place}"
 
 
-def labels_of(sheet: Sheet, names: list[str], rows: Sequence[int] | IntArray) -> list[str]:
-    cells = pd.DataFrame({name: _column(sheet, name).to_numpy()[rows] for name in names})
-    texts = {" ".join(map(cell_text, row)) for row in cells.drop_duplicates().to_numpy()}
-    return sorted((text or "a blank" for text in texts), key=natural_order)
-
-
-def _column(sheet: Sheet, name: str) -> pd.Series:
-    return sheet.cells[sheet.mapped(name)]
-
-
-def join(ratings: Sheet, table: Sheet, key: Key) -> Join:
-    coded = []
-    for theirs, ours in key.on.items():
-        our_codes, our_texts = distinct_texts(_column(ratings, ours))
-        their_codes, their_texts = distinct_texts(_column(table, theirs))
-        mine, other = comparable(our_texts, their_texts, key.loosely)
-        texts = [*mine, *(text or " " for text in other)]  # a blank matches nothing
-        merged = pd.factorize(np.array(texts, dtype=object))[0]
-        coded.append(np.concatenate([merged[our_codes], merged[len(mine) + their_codes]]))
-    n_ratings, n_rows = len(ratings.cells), len(table.cells)
-    both = combined_codes(coded, n_ratings + n_rows)
-    row = np.full(int(both.max()) + 1, -1)
-    row[both[n_ratings:]] = np.arange(n_rows)
-    group = combined_codes([both[n_ratings:]], n_rows)
-    return Join(key, table, ratings, row[both[:n_ratings]], group)
+def _in_words(join: Join, is_scored: BoolArray, applying: Applying) -> str:
+    key, mapping = join.key, applying.mapping
+    roles = {name: str(role) for role, own in mapping.roles.items() for name in own} | {ROW: "row"}
+    by = listed(dict.fromkeys(roles.get(name, quoted(name)) for name in key.on.values()))
+    placed, of_ratings = (locate(applying.source, each.tables) for each in (key, mapping))
+    message = f"Joined {tables_in_words(placed, of_ratings)} by {by}"
+    if unlike := [(a, b) for a, b in key.on.items() if name_key(a) != name_key(b)]:
+        pairs = (f"its {quoted(a)} is the ratings' {quoted(b)}" for a, b in unlike)
+        message += f" ({listed(pairs)})"
+    message += when(key.loosely, ", whatever the labels' prefixes, endings and leading zeros")
+    if unread := join.never_read(is_scored):
+        noun = "case" if by == "case" else "row"
+        how_many = counted(len(unread), f"{noun} there was", f"{noun}s there were")
+        message += f"; {how_many} never read ({listed(unread)})"
+    return f"{message}."

@@ -11,6 +11,9 @@ import pandas as pd
 from readerlab.core.errors import RatingsError
 from readerlab.core.phrases import listed, quoted, when
 from readerlab.numerics.arrays import FloatArray
+from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.mapping.layout import SheetLayout, Stage
+from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import cell_text, number
 from readerlab.ratings.sheets.numbers import column_numbers
 from readerlab.ratings.sheets.roles import is_bookkeeping, name_key, role_of
@@ -23,6 +26,18 @@ _SIDED = (
     re.compile(r"(?P<side>left|right)[ _.-]*(?P<name>.+)", re.IGNORECASE),
     re.compile(r"(?P<name>.+?)[ _.(-]+(?P<side>l|r)\)?", re.IGNORECASE),
 )
+
+
+class PairColumns(SheetLayout, stage=Stage.CELLS, rank=100):
+    """They stay as they are, until an analysis of grades asks for `recognise_layout`."""
+
+    @classmethod
+    def reserves(cls, draft: Draft) -> list[str]:
+        names = [c.name for c in draft.columns if c.is_headed and not role_of(c.name)]
+        names = [n for n in names if not (vocabulary.names_a_reader(n) or vocabulary.is_answer(n))]
+        # The yes/no scores of a few readers may add up like dummies.
+        is_long = "score" in {*draft.inquiry.given, *(role_of(c.name) for c in draft.columns)}
+        return pair_columns(draft.sheet, names, is_long and not draft.mapping.entry("scores"))
 
 
 @dataclass(frozen=True)

@@ -1,44 +1,36 @@
 """Reading times, as mm:ss or as a number with its unit in the heading."""
 
 import re
-from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
 from readerlab.numerics.arrays import FloatArray
 from readerlab.ratings.evidence import Column, value_of
+from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import distinct_texts
 
 _UNITS = {"s": 1.0, "sec": 1.0, "second": 1.0, "ms": 0.001, "min": 60.0, "minutes": 60.0}
-_CLOCK = {
-    "start",
-    "started",
-    "end",
-    "ended",
-    "begin",
-    "finish",
-    "finished",
-    "stamp",
-    "clock",
-    "day",
-}
 _PARTS = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")
 
 
-def find_times(columns: Sequence[Column]) -> Column | None:
-    """The one column of durations. Unlike times of day, they do not rise from row to row."""
-    found = []
-    for column in columns:
-        if _CLOCK & set(vocabulary.words(column.name)) or vocabulary.is_date(column.name):
-            continue
-        if column.origin == "column" and column.kind == "time":
-            steps = np.diff(seconds_of(column.cells.head(500), column.name))
-            found += [column] if np.mean(steps < 0) > 0.2 else []
-        elif vocabulary.is_time(column.name) and _unit(column.name) and column.kind == "number":
-            found.append(column)
-    return found[0] if len(found) == 1 else None
+class ReadingTimes(SheetLayout, stage=Stage.ROLES, rank=90):
+    @classmethod
+    def recognise(cls, draft: Draft) -> None:
+        if len(found := list(filter(_holds_durations, draft.design.free))) == 1:
+            draft.design.give("seconds", *found)
+
+
+def _holds_durations(column: Column) -> bool:
+    """Unlike times of day, they do not rise from row to row."""
+    name = column.name
+    if vocabulary.is_time_of_day(name) or vocabulary.is_date(name):
+        return False
+    if column.origin == "column" and column.kind == "time":
+        return bool(np.mean(np.diff(seconds_of(column.cells.head(500), name)) < 0) > 0.2)
+    return vocabulary.is_time(name) and bool(_unit(name)) and column.kind == "number"
 
 
 def _unit(heading: str) -> float | None:

@@ -1,6 +1,6 @@
 """A column of scores for each reader, condition, criterion or case, as its heading says."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -9,40 +9,101 @@ import pandas as pd
 from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings import limits
-from readerlab.ratings.layouts.names import Part, split_into_parts
-from readerlab.ratings.layouts.stacks import ABSENT, part_names
-from readerlab.ratings.sheets import vocabulary
+from readerlab.core.result import Note
+from readerlab.ratings.cutting.names import Part, split_into_parts
+from readerlab.ratings.cutting.stacks import ABSENT, part_names
+from readerlab.ratings.cutting.table import Labels, label_columns, parts_of
+from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.mapping.account import Account
+from readerlab.ratings.mapping.applying import Applying
+from readerlab.ratings.mapping.layout import SheetLayout, Stage
+from readerlab.ratings.sheets import limits, vocabulary
 from readerlab.ratings.sheets.sheet import ORIGIN, Sheet
 
-Labels = dict[str, dict[str, str]]  # heading -> part -> label
 _SEPARATORS = "_:/|.- "
 
 
 @dataclass(frozen=True)
-class Spread:
-    labels: Labels
-    contexts: dict[str, str]  # part -> the words before it
+class ScoreColumns(SheetLayout, stage=Stage.SCORES, rank=20):
+    scores: Labels  # by heading
+
+    @classmethod
+    def recognise(cls, draft: Draft) -> None:
+        names = draft.scored
+        if len(names) == 1 and not draft.inquiry.options.wide:
+            return
+        draft.number_rows()
+        found = _parts_of_headings(draft)
+        own = part_names("heading", len(found), draft.sheet.cells.columns)
+        parts = dict(zip(own, found, strict=True))
+        layout = cls({n: {p: parts[p].labels[at] for p in parts} for at, n in enumerate(names)})
+        draft.score_name, draft.about = layout._gathered_in(draft.sheet), words_of(layout.scores)
+        draft.adopt(layout)
+        for name, part in parts.items():
+            draft.column(name).origin, draft.column(name).context = "heading", part.before
+
+    def parts(self) -> list[str]:
+        return parts_of(self.scores.values())
+
+    def _gathered_in(self, sheet: Sheet) -> str:
+        return "all scores" if "score" in sheet.cells and "score" not in self.scores else "score"
+
+    def apply(self, sheet: Sheet, applying: Applying) -> Sheet:
+        """One row for each score."""
+        scored = [sheet.mapped(name) for name in self.scores]
+        rest, n = sheet.cells.drop(columns=scored), len(scored)
+        limits.check_size(sheet.name, len(rest) * n, rest.shape[1] + 2)
+        row, column = np.divmod(np.arange(len(rest) * n), n)
+        scores = sheet.cells[scored].to_numpy().ravel()
+        origin, origins, rows = np.zeros(len(rest), dtype=int), [sheet.name], rest.index
+        if rows.names == ORIGIN:
+            origin, distinct = pd.factorize(rows.get_level_values(0))
+            origins, rows = list(distinct), rows.get_level_values(1)
+            # A stacked table may lack some of the columns.
+            is_there = np.array([score is not ABSENT for score in scores.tolist()])
+            row, column, scores = row[is_there], column[is_there], scores[is_there]
+        added = label_columns(self.parts(), self.scores.values(), column)
+        place, used = pd.factorize(origin[row] * n + column)
+        places = [f"{origins[at // n]}, column {quoted(scored[at % n])}" for at in used]
+        index = [np.array(places, dtype=object)[place], rows.to_flat_index()[row]]
+        long = rest.iloc[row].set_axis(pd.MultiIndex.from_arrays(index, names=ORIGIN))
+        return replace(sheet, cells=long).having({**added, self._gathered_in(sheet): scores})
+
+    def tell(self, account: Account) -> None:
+        if len(names := list(map(quoted, self.scores))) > 1:
+            ends = f"{names[0]} {'and' if len(names) == 2 else 'to'} {names[-1]}"
+            role = "score" if account.roles.get("score") else "correct"
+            account.origin_of_role[role] = f"{len(names):,} columns, {ends}"
+            account.notes += [Note("wide", f"The scores were read from {listed(names, most=40)}.")]
 
 
-def find_spread(
-    source: str, names: Sequence[str], taken: Collection[str], wide: str | None = None
-) -> Spread:
-    """`wide` says what the headings hold, as in reader_modality."""
+def _parts_of_headings(draft: Draft) -> list[Part]:
+    """The option `wide` says what they hold, as in reader_modality."""
+    names, wide = draft.scored, draft.inquiry.options.wide
     if not wide:
-        parts = split_into_parts(names) or [Part(list(names))]
-    elif "_" not in wide:
-        parts = [Part(list(names))]
-    elif len(parts := _halves(names) or split_into_parts(names)) != 2:
+        return split_into_parts(names) or [Part(names)]
+    if "_" not in wide:
+        _refuse_half_of_wide(draft, names)
+        return [Part(names)]
+    if len(parts := _halves(names) or split_into_parts(names)) != 2:
         raise RatingsError(
-            f"{source}: {mention('wide', wide)} needs headings of two parts, such as R1_CT, and "
-            f"has {listed(map(quoted, names))}."
+            f"{draft.stack.name}: {mention('wide', wide)} needs headings of two parts, such as "
+            f"R1_CT, and has {listed(map(quoted, names))}."
         )
-    own = dict(zip(part_names("heading", len(parts), taken), parts, strict=True))
-    return Spread(
-        {name: {part: own[part].labels[at] for part in own} for at, name in enumerate(names)},
-        {name: part.before for name, part in own.items()},
-    )
+    return parts
+
+
+def _refuse_half_of_wide(draft: Draft, names: list[str]) -> None:
+    options, labels = draft.inquiry.options, {"reader", "modality"}
+    if options.wide not in labels or options.wide_columns or labels & draft.inquiry.given.keys():
+        return
+    is_named = any(c.suggests in labels for c in draft.columns if c.name not in names)
+    if not is_named and len(split_into_parts(names)) == 2:
+        raise RatingsError(
+            f"{draft.stack.name}: headings such as {quoted(names[0])} seem to hold both reader and "
+            f"modality. Use {mention('wide', 'reader_modality')}, or modality_reader if the "
+            "modality comes first."
+        )
 
 
 def words_of(labels: Labels) -> str:
@@ -62,37 +123,3 @@ def _halves(names: Sequence[str]) -> list[Part]:
         if all(len(each) == 2 and all(each) for each in parts):
             return [Part(list(half)) for half in zip(*parts, strict=True)]
     return []
-
-
-def score_name(sheet: Sheet, labels: Labels) -> str:
-    """Of the column that the scores are gathered in."""
-    return "all scores" if "score" in sheet.cells and "score" not in labels else "score"
-
-
-def lengthened(sheet: Sheet, labels: Labels) -> Sheet:
-    """One row for each score."""
-    cells = sheet.cells
-    scored = [sheet.mapped(name) for name in labels]
-    rest = cells.drop(columns=scored)
-    limits.check_size(sheet.name, len(rest) * len(scored), rest.shape[1] + 2)
-    row, column = np.divmod(np.arange(len(rest) * len(scored)), len(scored))
-    scores = cells[scored].to_numpy().ravel()
-    origin, origins, rows = np.zeros(len(rest), dtype=int), [sheet.name], cells.index
-    if cells.index.names == ORIGIN:
-        origin, distinct = pd.factorize(cells.index.get_level_values(0))
-        origins, rows = list(distinct), cells.index.get_level_values(1)
-        is_there = np.array(
-            [score is not ABSENT for score in scores.tolist()]
-        )  # a stacked table may lack some of the columns
-        row, column, scores = row[is_there], column[is_there], scores[is_there]
-    added = {}
-    for part in dict.fromkeys(part for own in labels.values() for part in own):
-        texts = pd.Categorical([own.get(part, "") for own in labels.values()])
-        added[part] = texts[column]
-    place, used = pd.factorize(origin[row] * len(scored) + column)
-    places = [
-        f"{origins[at // len(scored)]}, column {quoted(scored[at % len(scored)])}" for at in used
-    ]
-    index = [np.array(places, dtype=object)[place], rows.to_flat_index()[row]]
-    long = rest.iloc[row].set_axis(pd.MultiIndex.from_arrays(index, names=ORIGIN))
-    return replace(sheet, cells=long).having({**added, score_name(sheet, labels): scores})

@@ -55,6 +55,13 @@ def is_among(cells: pd.Series, texts: Iterable[str]) -> BoolArray:
     return np.array([text.casefold() in wanted for text in own], dtype=bool)[codes]
 
 
+def with_replaced(cells: pd.Series, replacements: dict[str, str]) -> np.ndarray:
+    """The cells' texts, of which some, in any letter case, give way to others."""
+    new = {text.casefold(): other for text, other in replacements.items()}
+    codes, texts = distinct_texts(cells)
+    return np.array([new.get(text.casefold(), text) for text in texts], dtype=object)[codes]
+
+
 def blank_cells(cells: pd.Series | np.ndarray) -> BoolArray:
     if pd.api.types.is_any_real_numeric_dtype(cells):
         return np.asarray(pd.isna(cells))

@@ -12,7 +12,7 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.core.result import Note
-from readerlab.ratings import limits
+from readerlab.ratings.sheets import limits
 from readerlab.ratings.sheets.cells import blank_cells, blank_rows, cell_text
 from readerlab.ratings.sheets.roles import find_column, matching
 from readerlab.ratings.sheets.vocabulary import is_clutter
@@ -59,11 +59,16 @@ class Sheet:
 
     def having(self, columns: Mapping[str, Any]) -> "Sheet":
         """With these columns added or replaced, row for row."""
+        if not columns:
+            return self
         old = {str(name): cells.array for name, cells in self.cells.items()}
         typed = {
             n: pd.Series(own, dtype=own.dtype, copy=False) for n, own in (old | {**columns}).items()
         }
         return replace(self, cells=pd.DataFrame(typed, copy=False).set_axis(self.cells.index))
+
+    def without(self, columns: list[str]) -> "Sheet":
+        return replace(self, cells=self.cells.drop(columns=columns)) if columns else self
 
     def keeping(self, rows: np.ndarray) -> "Sheet":
         return self if rows.all() else replace(self, cells=self.cells[rows])

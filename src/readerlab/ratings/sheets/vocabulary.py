@@ -6,9 +6,9 @@ cost a wrong table, unless the values are checked too, so add words with care.
 
 import re
 import unicodedata
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Sequence, Set
 from difflib import get_close_matches
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import pairwise
 
 from readerlab.ratings.sheets.roles import is_bookkeeping, is_summary, role_of
@@ -134,8 +134,28 @@ def words(text: str) -> tuple[str, ...]:
     )
 
 
-def _has(text: str, known: Collection[str]) -> bool:
-    return any(word in known for word in words(text))
+def _has(text: str, known: Set[str]) -> bool:
+    return not known.isdisjoint(words(text))
+
+
+def _finding(known: Set[str]) -> Callable[[str], bool]:
+    return partial(_has, known=known)
+
+
+is_choice = _finding(_CHOICE)
+is_quality = _finding(_QUALITY)
+is_remark = _finding(_REMARK)
+is_date = _finding(_DATE)
+is_descriptor = _finding(_DESCRIPTOR)  # of a patient, an image or a reader
+is_about_the_study = _finding(_ABOUT | _REMARK)
+is_of_a_person = _finding(_set("age sex gender alter geschlecht birth dob"))
+is_consensus = _finding(_set("consensus majority konsens konsensus consenso adjudicated"))
+is_time_of_day = _finding(_set("start started end ended begin finish finished stamp clock day"))
+has_meaning = _finding(_READER | _CASE | _CONDITION_LABEL | _REPEAT | _TITLE)
+# The truth is often so called, and so are other things.
+may_name_classes = _finding(_set("label labels status class reference ref"))
+# Only a survey tool's export has such a column.
+is_form_stamp = _finding(_set("timestamp submitdate lastpage redcap zeitstempel horodateur"))
 
 
 def _subject(heading: str) -> str:
@@ -259,24 +279,11 @@ def is_key_name(text: str) -> bool:
     return _has(text, _KEY) or is_truth_name(text) or _subject(text) in {"reference", "case"}
 
 
-def may_name_classes(text: str) -> bool:
-    """The truth is often so called, and so are other things."""
-    return _has(text, {"label", "labels", "status", "class", "reference", "ref"})
-
-
-def is_about_the_study(text: str) -> bool:
-    return _has(text, _ABOUT) or is_remark(text)
-
-
 def is_position(heading: str) -> bool:
     """Whether it may hold the right answer to a forced choice."""
     own = words(heading)
     is_right = own[:1] in {("correct",), ("right",), ("expected",)} and len(own) > 1
     return is_right or _has(heading, _POSITION)
-
-
-def is_choice(heading: str) -> bool:
-    return _has(heading, _CHOICE)
 
 
 def is_correctness(heading: str) -> bool:
@@ -288,37 +295,12 @@ def is_answer(heading: str) -> bool:
     return _has(heading, _ANSWER) or role_of(heading) == "score"
 
 
-def is_quality(text: str) -> bool:
-    return _has(text, _QUALITY)
-
-
 def is_suspicion(text: str) -> bool:
     return _has(text, _SUSPICION) and not is_quality(text)
 
 
-def is_remark(heading: str) -> bool:
-    return _has(heading, _REMARK)
-
-
 def is_time(heading: str) -> bool:
     return (_has(heading, _TIME) and "second" not in words(heading)[:-1]) or _has(heading, {"time"})
-
-
-def is_date(heading: str) -> bool:
-    return _has(heading, _DATE)
-
-
-def is_descriptor(heading: str) -> bool:
-    """Whether it describes a patient, an image or a reader."""
-    return _has(heading, _DESCRIPTOR)
-
-
-def is_of_a_person(heading: str) -> bool:
-    return _has(heading, {"age", "sex", "gender", "alter", "geschlecht", "birth", "dob"})
-
-
-def is_consensus(name: str) -> bool:
-    return _has(name, {"consensus", "majority", "konsens", "konsensus", "consenso", "adjudicated"})
 
 
 def is_wholly_about(name: str) -> bool:
@@ -348,10 +330,6 @@ def is_counter_name(heading: str) -> bool:
     return is_bookkeeping(heading) and not is_identifier(heading)
 
 
-def has_meaning(word: str) -> bool:
-    return _has(word, _READER | _CASE | _CONDITION_LABEL | _REPEAT | _TITLE)
-
-
 def is_numbered_noun(word: str) -> bool:
     return _is_reader_word(word) or word in _READER_CODE | _CASE | _REPEAT
 
@@ -361,13 +339,6 @@ def is_plain_answer(heading: str) -> bool:
     own = words(re.split(r"(?<=.)[(\[]", heading)[0])
     plain = (_ANSWER - _QUALITY - {"confidence"}) | {"grade", "grading", "diagnosis"}
     return bool(own) and set(own) <= plain
-
-
-def is_form_stamp(heading: str) -> bool:
-    """Whether only a survey tool's export has such a column."""
-    return _has(
-        heading, {"timestamp", "submitdate", "lastpage", "redcap", "zeitstempel", "horodateur"}
-    )
 
 
 def is_wholly_truth(name: str) -> bool:

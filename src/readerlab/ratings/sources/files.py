@@ -12,8 +12,8 @@ import pandas as pd
 from readerlab.core.errors import OptionError, RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings.limits import MAX_BYTES, check_size, refuse_past
 from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.limits import MAX_BYTES, check_size, refuse_past
 from readerlab.ratings.sources.split_numbers import refuse_split_numbers
 
 EXAMPLES = {

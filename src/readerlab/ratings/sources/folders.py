@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from readerlab.core.errors import RatingsError
-from readerlab.ratings import limits
+from readerlab.ratings.sheets import limits
 from readerlab.ratings.sheets.cells import cell_text, natural_order
 
 TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"}

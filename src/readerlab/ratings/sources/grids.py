@@ -16,9 +16,9 @@ from readerlab.core.mentions import mention_values
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import IntArray
-from readerlab.ratings import limits
 from readerlab.ratings.exchange import imrmc, jafroc, lrc
 from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets import limits
 from readerlab.ratings.sheets.cells import blank_rows, cell_text
 from readerlab.ratings.sheets.roles import matching, name_key
 from readerlab.ratings.sheets.sheet import Sheet, from_frame

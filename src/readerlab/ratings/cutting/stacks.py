@@ -12,14 +12,13 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.options import Names
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings import limits
+from readerlab.ratings.cutting.blocks import block_labels, find_titles
+from readerlab.ratings.cutting.headings import find_header, given_header, headings
+from readerlab.ratings.cutting.names import completed, split_into_parts
+from readerlab.ratings.cutting.stray_rows import find_stray_rows, rows_to_read
+from readerlab.ratings.cutting.table import ROW, Table
 from readerlab.ratings.evidence import Column, Origin
-from readerlab.ratings.layouts.blocks import block_labels, find_titles
-from readerlab.ratings.layouts.headings import find_header, given_header, headings
-from readerlab.ratings.layouts.names import completed, split_into_parts
-from readerlab.ratings.layouts.stray_rows import find_stray_rows, rows_to_read
-from readerlab.ratings.mapping import ROW, Table
-from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets import limits, vocabulary
 from readerlab.ratings.sheets.roles import matching, name_key, role_of
 from readerlab.ratings.sheets.sheet import ORIGIN, Sheet, under_headings
 from readerlab.ratings.sources.grids import Grid, Grids
@@ -103,7 +102,7 @@ def stacked(name: str, placed: Sequence[Placed]) -> Sheet:
         own = zip(placed, frames, strict=True)
         texts = [block_labels(table, part, frame.index.to_numpy()) for (_, table), frame in own]
         added[part] = pd.Categorical(np.concatenate(texts))
-    return whole.having(added) if added else whole
+    return whole.having(added)
 
 
 def _with_all_columns(frame: pd.DataFrame, names: list[str]) -> pd.DataFrame:

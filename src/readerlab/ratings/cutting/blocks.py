@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from readerlab.ratings.mapping import Table
+from readerlab.ratings.cutting.table import Table
 from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sources.grids import Grid
 

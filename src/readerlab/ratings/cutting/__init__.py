@@ -1,0 +1,1 @@
+"""From grids of cells to one sheet: tables are found, cut out, stacked and joined."""

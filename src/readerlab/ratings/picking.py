@@ -1,0 +1,40 @@
+"""The analysis that a ratings table calls for."""
+
+from readerlab.core.doubts import Doubt, UnclearError
+from readerlab.ratings.evidence import Column
+from readerlab.ratings.inference.purpose import Answers, called_for
+from readerlab.ratings.inference.trials import holds_trials
+from readerlab.ratings.inquiry import Request
+from readerlab.ratings.layouts.pairs import pair_columns
+from readerlab.ratings.layouts.wide import words_of
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.table import Ratings
+
+
+def analysis_for(ratings: Ratings, request: Request) -> tuple[str, str]:
+    """Its command, and the reason."""
+    if ratings.sheet.lesions:
+        why = "these are marks and lesions"
+        return "mrmc", f"Free-response analysis (mrmc) was picked, because {why}."
+    if holds_trials(ratings, request.level):
+        return "psychometric", (
+            "Psychometric analysis (psychometric) was picked, because the answers have a "
+            "stimulus level. For an ROC analysis, run mrmc."
+        )
+    roles, mapping = ratings.roles, ratings.mapping
+    columns = {role: Column(name, ratings.sheet.cells[name]) for role, name in roles.items()}
+    answers = Answers(
+        columns["score"],
+        words_of(headings) if (headings := mapping.entry("scores")) else roles["score"],
+        columns.get("truth"),
+        columns.get("case"),
+        is_marked=name_key(roles["score"]) == "correct",
+        is_categories=ratings.scale is not None and not ratings.scale.is_ordered,
+        has_conditions=len(ratings.role("modality").categories) > 1
+        or bool(mapping.conditions or request.conditions or "case" not in roles)
+        or bool(pair_columns(ratings.sheet, ratings.other_columns)),
+        paths=ratings.paths,
+    )
+    if isinstance(found := called_for(answers, request), Doubt):
+        raise UnclearError(ratings.source, [found], ratings.plain_mapping)
+    return found
