@@ -17,7 +17,7 @@ from support import simulated
 
 import readerlab
 from readerlab import ReaderlabError, study
-from readerlab.conduct import versions
+from readerlab.conduct.plans import versions
 from readerlab.conduct.store.database import Store
 from readerlab.imaging.files.survey import survey
 

@@ -19,9 +19,11 @@ from studies import opened, own_study, set_protocol
 from support import refuses
 
 from readerlab import StudyError, study
-from readerlab.conduct import backup, discarding, oversight, summaries, versions
-from readerlab.conduct.records import account, logs
+from readerlab.conduct.organising import discarding, oversight
+from readerlab.conduct.plans import versions
+from readerlab.conduct.records import account, logs, summaries
 from readerlab.conduct.records.transcript import note_look, take
+from readerlab.conduct.safekeeping import backup
 from readerlab.conduct.store import connections
 from readerlab.conduct.store.tables import presentations, readers
 

@@ -228,7 +228,7 @@ def test_interim_and_unplanned_analyses_say_so(new_study):
     study.lock(folder, reason="Ended")
     result = readerlab.mrmc(folder, level=0.9)
     assert result.settings["method"] == "or" and "1 interim look" in result.methods
-    assert "--level" in note(result, "unplanned") and note(result, "unfinished")
+    assert "`level`" in note(result, "unplanned") and note(result, "unfinished")
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from support import note, refuses
 import readerlab
 from readerlab import StudyError, study
 from readerlab.cli import main
-from readerlab.conduct import discarding, versions
+from readerlab.conduct.organising import discarding
+from readerlab.conduct.plans import versions
 from readerlab.conduct.reading.submission import ConflictError, NoAccessError
 from readerlab.conduct.records import account
 from readerlab.conduct.records.transcript import take

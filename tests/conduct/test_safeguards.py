@@ -12,7 +12,7 @@ from support import note, refuses
 import readerlab
 from readerlab import StudyError, study
 from readerlab.conduct.images import library
-from readerlab.conduct.loading import cautions_on, load
+from readerlab.conduct.plans.loading import load
 from readerlab.conduct.reading.submission import ConflictError, RefusedError
 from readerlab.conduct.records import account
 from readerlab.conduct.records.transcript import take
@@ -296,7 +296,7 @@ def test_lesions_that_would_merge_or_cannot_be_hit(tiny):
     (tiny / "lesions.csv").write_text(f"{rows}P3,,,6,6,1\n")
     assert "row 4: label all lesions of P3" in " ".join(load(tiny).problems)
     (tiny / "lesions.csv").write_text(rows)
-    notes = {each.code: each.message for each in cautions_on(tiny, load(tiny).sound())}
+    notes = {each.code: each.message for each in load(tiny).sound().cautions(tiny)}
     assert "lesion 1 of P1 under B," in notes["unplaced_lesions"]
 
 
@@ -315,7 +315,7 @@ def test_the_top_mark_does_not_hang_on_the_order_of_the_categories(tiny):
 
 def test_a_short_washout_gets_its_caution_wherever_a_case_is_read_again(tiny):
     set_protocol(tiny, design={"same_cases": False})
-    assert "short_washout" in [each.code for each in cautions_on(tiny, load(tiny).sound())]
+    assert "short_washout" in [each.code for each in load(tiny).sound().cautions(tiny)]
 
 
 def test_the_methods_do_not_pass_an_amended_protocol_off_as_that_of_every_reading(tiny):
@@ -333,5 +333,5 @@ def test_the_methods_do_not_pass_an_amended_protocol_off_as_that_of_every_readin
 def test_a_patient_who_is_both_trained_on_and_tested_gets_a_caution(tiny):
     rows = "P0,0,training,a\nP1,1,test,a\nP2,0,test,b\nP3,1,test,b\n"
     (tiny / "cases.csv").write_text(f"case,truth,set,patient\n{rows}")
-    notes = {each.code: each.message for each in cautions_on(tiny, load(tiny).sound())}
+    notes = {each.code: each.message for each in load(tiny).sound().cautions(tiny)}
     assert "test case P1." in notes["trained_patients"]

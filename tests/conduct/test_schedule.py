@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from readerlab.conduct import schedule
 from readerlab.conduct.images.library import Image
-from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.plans.plan import tasks
+from readerlab.conduct.tasks.images import schedule
+from readerlab.conduct.tasks.roc import Roc
 
 
 def planned(n_readers, n_cases, n_conditions, task="roc", seed=0, has=lambda c, m: True, **design):
@@ -21,7 +22,7 @@ def planned(n_readers, n_cases, n_conditions, task="roc", seed=0, has=lambda c, 
         if has(c, m)
     ]
     readers = [f"R{n}" for n in range(n_readers)]
-    return ImagePlan(
+    return tasks()[task](
         protocol={"task": task, "seed": seed, "readers": readers, "design": design},
         cases={f"c{c}": {"truth": c % 3 == 0} for c in range(n_cases)},
         images=images,
@@ -132,8 +133,8 @@ def test_a_patient_is_dealt_and_counterbalanced_whole(kind, column, cluster):
     for case, patient in zip(whole["cases"].values(), patients, strict=True):
         case["columns"] = {column: str(patient)}
     images = planned(4, len(patients), 2).images
-    early = ImagePlan(**whole | {"cases": dict(list(whole["cases"].items())[:40])}, images=images)
-    plan = ImagePlan(**whole, images=images)
+    early = Roc(**whole | {"cases": dict(list(whole["cases"].items())[:40])}, images=images)
+    plan = Roc(**whole, images=images)
     dealing = schedule.deal(plan, first := schedule.deal(early))
     assert all({*first.cases_for(seat)} <= {*dealing.cases_for(seat)} for seat in range(4))
     for each in (dealing, schedule.deal(plan)):

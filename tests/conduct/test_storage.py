@@ -23,11 +23,12 @@ from studies import opened, served, set_protocol
 from support import note, refuses
 
 from readerlab import StudyError, study
-from readerlab.conduct import folders, safekeeping, starters
+from readerlab.conduct.organising import starters
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import NoAccessError
 from readerlab.conduct.records.transcript import take
-from readerlab.conduct.store import commits, connections, database, snapshots
+from readerlab.conduct.safekeeping import keeper
+from readerlab.conduct.store import commits, connections, database, folders, snapshots
 from readerlab.conduct.store.database import NAME, Store
 from readerlab.server.client import Client, RefusalError
 
@@ -150,7 +151,7 @@ def test_answers_are_stored_while_a_snapshot_is_copied(small, tmp_path, monkeypa
         due = [lambda: running.answer("R2")] * 3
         between_pages = SimpleNamespace(sleep=lambda _: due and due.pop()())
         monkeypatch.setattr(commits, "time", between_pages)
-        safekeeping.snapshot_if_due(running.room.store)
+        keeper.snapshot_if_due(running.room.store)
     (file,) = (small / "snapshots").iterdir()
     assert "intact" in study.restore(file, tmp_path / "back").conclusion
     assert n_exported(tmp_path / "back") == 4
@@ -166,7 +167,7 @@ def test_snapshots_roll_within_their_bounds(small, tmp_path, monkeypatch):
             store.clock = lambda: start + timedelta(**since_start)
             if reader:
                 running.answer(reader)
-            safekeeping.snapshot_if_due(store)
+            keeper.snapshot_if_due(store)
             return [each.n_entries for each in snapshots.newest_first(store.snapshots)]
 
         assert kept() == []
@@ -190,7 +191,7 @@ def test_snapshots_roll_within_their_bounds(small, tmp_path, monkeypatch):
 def test_a_snapshot_never_takes_the_last_room(small, monkeypatch, caplog):
     answered(small, 1)
     monkeypatch.setattr(shutil, "disk_usage", lambda _: SimpleNamespace(free=10**6))
-    with Store(small) as store, safekeeping.kept_safe(store):
+    with Store(small) as store, keeper.kept_safe(store):
         pass
     assert "nearly full" in caplog.text and not list(small.glob("snapshots/*"))
 
@@ -199,7 +200,7 @@ def test_a_snapshot_never_takes_the_last_room(small, monkeypatch, caplog):
 def test_a_lost_database_points_to_its_snapshot(fate, small, tmp_path):
     answered(small, 1)
     older = (small / NAME).read_bytes()
-    with opened(small) as running, safekeeping.kept_safe(running.room.store):
+    with opened(small) as running, keeper.kept_safe(running.room.store):
         running.answer()
     newest = snapshots.newest_first(small / "snapshots")[0].path
     (small / NAME).unlink()
@@ -227,7 +228,7 @@ def put_in_place(folder, content, how):
 def test_an_older_copy_undoes_no_step_of_the_organiser(step, is_served, small, tmp_path):
     with opened(small) as running:
         running.answer()
-        safekeeping.snapshot_if_due(running.room.store)
+        keeper.snapshot_if_due(running.room.store)
         running.answer()  # so that the older copy is still the best that there is
         older = (small / NAME).read_bytes()
         {
@@ -363,7 +364,7 @@ def test_one_server_at_a_time_and_no_lock_outlives_it(small):
         finally:
             server.kill()
     threads = threading.active_count()
-    with Store(small) as store, safekeeping.kept_safe(store):
+    with Store(small) as store, keeper.kept_safe(store):
         assert threading.active_count() == threads + 1
 
 
@@ -502,7 +503,7 @@ def test_no_earlier_link_works_in_a_restored_study(source, small, tmp_path):
     file = Path(study.backup(small).settings["file"])
     if source == "snapshot":
         with Store(small) as store:
-            safekeeping.snapshot_if_due(store)
+            keeper.snapshot_if_due(store)
         file = shutil.copy(next((small / "snapshots").iterdir()), tmp_path)
     elif source == "database":
         file = shutil.copy(small / NAME, tmp_path)

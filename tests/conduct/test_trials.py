@@ -13,7 +13,7 @@ from support import note, refuses, row
 import readerlab
 from readerlab import OptionError, StudyError, study
 from readerlab.conduct.records.transcript import take
-from readerlab.conduct.trials.apparatus import Apparatus
+from readerlab.conduct.tasks.trials.apparatus import Apparatus
 from readerlab.imaging.generated.stimuli import Stimuli, Stimulus
 from readerlab.numerics.psychometric.staircase import state_after
 from readerlab.workflows.rehearsal import read_everything

@@ -12,8 +12,7 @@ from PIL import Image
 from pydicom import uid
 
 from readerlab import study
-from readerlab.conduct import versions
-from readerlab.conduct.protocol import toml_file
+from readerlab.conduct.plans import toml_file, versions
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import Submission
 from readerlab.conduct.records.progress import progress

@@ -65,7 +65,7 @@ def saving_mapping(target: Place | None) -> Iterator[Callable[[dict[str, Any] | 
 
 def _of_study(analysis: str | None, source: Any, given: Given) -> "Result":
     from readerlab.commands.steps.support import opened
-    from readerlab.conduct import versions
+    from readerlab.conduct.plans import versions
     from readerlab.workflows.planned import analyse_study
 
     with opened(source) as store:

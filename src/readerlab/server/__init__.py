@@ -1,1 +1,1 @@
-"""The reading server, its pages, and rehearsals that go through it."""
+"""The reading server: its routes and pages, and a client that needs no browser."""

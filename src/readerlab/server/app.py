@@ -12,6 +12,7 @@ from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import ConflictError, NoAccessError, RefusedError
+from readerlab.conduct.safekeeping.keeper import as_logged
 from readerlab.conduct.store.continuity import SetbackError
 from readerlab.conduct.store.database import BusyError
 from readerlab.core.errors import ReaderlabError, StoreError
@@ -87,15 +88,15 @@ def _web_files() -> dict[str, bytes]:
 
 async def _explain(request: Request, error: Exception) -> Response:
     """Only the organiser is told of files and cases."""
-    status, message = _STATUS.get(type(error), 422), str(error)
+    status, message = _STATUS.get(type(error), 422), as_logged(error)
     is_organiser = request.url.path.startswith(f"{_ORGANISER}/")
     if isinstance(error, RequestValidationError):
         message = "The request was malformed."
     elif isinstance(error, StoreError | OSError):
-        _log.error("%s", error)
+        _log.error("%s", message)
         status, outage = _OUTAGES.get(type(error), _NO_DISK)
         message = message if is_organiser else f"{outage} Tell the organiser."
     elif isinstance(error, ReaderlabError) and not is_organiser:
-        _log.error("%s", error)
+        _log.error("%s", message)
         status, message = 500, "The study is not in order. Tell the organiser."
     return JSONResponse({"message": message}, status)

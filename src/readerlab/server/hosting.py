@@ -12,6 +12,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
 from readerlab.server.app import HEADERS
 
 _STOP_SECONDS = 3
@@ -28,15 +29,16 @@ class Address:
 
     def __post_init__(self) -> None:
         if self.key and not self.certificate:
-            raise OptionError("--key needs --certificate.")
+            raise OptionError(f"{mention('key')} needs {mention('certificate')}.")
         if self.url and not self.url.startswith(("https://", "http://")):
-            raise OptionError("--url must start with https://")
+            raise OptionError(f"{mention('url')} must start with https://")
         is_exposed = not (self.certificate or _is_loopback(self.host))
         if (is_exposed or (self.url or "").startswith("http://")) and not self.allow_http:
             raise OptionError(
                 "Plain HTTP would show images and links to anyone on the network. Give "
-                "--certificate and --key, or leave --host as it is and put a TLS proxy in front, "
-                "with --url. On a network that is wholly closed, --allow-http overrides this."
+                f"{mention('certificate')} and {mention('key')}, or leave {mention('host')} as it "
+                f"is and put a TLS proxy in front, with {mention('url')}. On a network that is "
+                f"wholly closed, {mention('allow_http', True)} overrides this."
             )
 
 
@@ -125,7 +127,7 @@ def _listen(address: Address) -> socket.socket:
     except (OSError, OverflowError) as error:
         raise OptionError(
             f"Cannot listen on {address.host}, port {address.port}: {error}. If the study is not "
-            "being served already, choose another --port."
+            f"being served already, choose another {mention('port')}."
         ) from error
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms
     return listener

@@ -9,8 +9,8 @@ from fastapi.responses import JSONResponse, StreamingResponse
 from pydantic import ValidationError
 from starlette.concurrency import run_in_threadpool
 
-from readerlab.conduct import oversight, versions
-from readerlab.conduct.protocol.common import Value
+from readerlab.conduct.organising import oversight
+from readerlab.conduct.plans import versions
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.reading.submission import (
     NoAccessError,
@@ -20,6 +20,7 @@ from readerlab.conduct.reading.submission import (
     Submission,
 )
 from readerlab.conduct.records.progress import progress
+from readerlab.conduct.values import Value
 from readerlab.core.kinds import Withdrawn
 
 _IN_ONE_PIECE = 2**22  # bytes; streaming costs a change of thread for each piece

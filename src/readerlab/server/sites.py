@@ -3,13 +3,16 @@
 import threading
 import webbrowser
 
-from readerlab.conduct import versions
-from readerlab.conduct.enrolment import new_secret
+from readerlab.conduct.plans import versions
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.records.progress import progress
+from readerlab.conduct.safekeeping.keeper import kept_safe
+from readerlab.conduct.schedule.enrolment import new_secret
 from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.folders import study_folder
+from readerlab.core.options import Place
 from readerlab.server.app import create_app
-from readerlab.server.hosting import Address, Host
+from readerlab.server.hosting import Address, Host, stopped_by_signals
 
 _BEFORE_THE_START = (
     "The first answer freezes the protocol. After a try-out, readerlab study discard-answers "
@@ -17,7 +20,13 @@ _BEFORE_THE_START = (
 )
 
 
-def study_site(store: Store, address: Address) -> Host:
+def serve_study(folder: Place, address: Address) -> None:
+    with stopped_by_signals(), Store(study_folder(folder)) as store, kept_safe(store):
+        versions.prepare(store)
+        _announced(store, address).run()
+
+
+def _announced(store: Store, address: Address) -> Host:
     room, password = Room(store), new_secret()
     host = Host(create_app(room, password), address)
     rows = [row for row in progress(store, room.version.plan) if row["link"]]
@@ -35,15 +44,20 @@ def study_site(store: Store, address: Address) -> Host:
     return host
 
 
-def preview_site(store: Store, port: int) -> Host:
-    room = Room(store, enforces_washout=False)
-    extras = {"banner": "This is a preview. Nothing that you answer is kept."}
-    host = Host(create_app(room, new_secret(), extras), Address(port=port))
-    invite(f"{host.url}/#{progress(store, room.version.plan)[0]['link']}")
-    return host
+def serve_preview(folder: Place, port: int) -> None:
+    with stopped_by_signals(), versions.scratch_copy(study_folder(folder)) as store:
+        room = Room(store, enforces_washout=False)
+        extras = {"banner": "This is a preview. Nothing that you answer is kept."}
+        host = Host(create_app(room, new_secret(), extras), Address(port=port))
+        invite(host, first_link(host, room))
 
 
-def invite(link: str) -> None:
+def first_link(host: Host, room: Room) -> str:
+    return f"{host.url}/#{progress(room.store, room.version.plan)[0]['link']}"
+
+
+def invite(host: Host, link: str) -> None:
     print(f"Open {link}\nStop with Ctrl-C.", flush=True)
     # A browser that runs in the terminal would otherwise wait for a server that has not started.
     threading.Thread(target=webbrowser.open, args=[link], daemon=True).start()
+    host.run()

@@ -1,26 +1,37 @@
 """A study that a visitor can read in two minutes, beside simulated readers, and its report."""
 
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fastapi.responses import HTMLResponse
 
-from readerlab.conduct import starters
-from readerlab.conduct.enrolment import new_secret
-from readerlab.conduct.protocol import toml_file
+from readerlab.conduct.organising import starters
+from readerlab.conduct.plans import toml_file, versions
 from readerlab.conduct.reading.room import Room
-from readerlab.conduct.records.progress import progress
+from readerlab.conduct.schedule.enrolment import new_secret
 from readerlab.conduct.store.database import Store
+from readerlab.core.mentions import in_terminal
 from readerlab.core.result import Note
 from readerlab.report.html import render_html
+from readerlab.report.saving import Report
 from readerlab.server.app import create_app
-from readerlab.server.hosting import Address, Host
+from readerlab.server.hosting import Address, Host, stopped_by_signals
+from readerlab.server.sites import first_link, invite
 from readerlab.workflows.planned import analyse_study
 from readerlab.workflows.rehearsal import read_everything
 
 VISITOR = "Visitor"
 _SIMULATED = "Four of the five readers were simulated, with a made-up advantage for one condition."
+
+
+def serve_demo(port: int) -> None:
+    with stopped_by_signals(), tempfile.TemporaryDirectory() as scratch:
+        create_demo(folder := Path(scratch, "demo"))
+        with Store(folder) as store:
+            versions.prepare(store)
+            invite(*demo_site(store, port))
 
 
 def create_demo(folder: Path) -> None:
@@ -47,7 +58,7 @@ def demo_site(store: Store, port: int) -> tuple[Host, str]:
     def report() -> HTMLResponse:
         result = analyse_study(store, None, {})
         notes = (Note("simulated", _SIMULATED, caution=True), *result.notes)
-        return HTMLResponse(render_html(replace(result, notes=notes)))
+        return HTMLResponse(render_html(Report.of(replace(result, notes=notes), in_terminal)))
 
     host = Host(app, Address(port=port))
-    return host, f"{host.url}/#{progress(store, room.version.plan)[0]['link']}"
+    return host, first_link(host, room)

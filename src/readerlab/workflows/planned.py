@@ -9,18 +9,15 @@ from typing import Any
 import pandas as pd
 
 from readerlab.analysis.choose import option_names, require_taking_marks, run_analysis
-from readerlab.conduct.loading import Plan
+from readerlab.conduct.plans.plan import StudyPlan
 from readerlab.conduct.protocol.common import PlannedAnalysis
 from readerlab.conduct.records import account
 from readerlab.conduct.records.codes import key_of
 from readerlab.conduct.records.coding import coded
-from readerlab.conduct.records.export import data_tables, reading_options
 from readerlab.conduct.records.transcript import Reading, Transcript, note_look, take
-from readerlab.conduct.records.trial_ratings import for_analysis
 from readerlab.conduct.store.database import Store
-from readerlab.conduct.trials.plan import TrialPlan
 from readerlab.core.errors import StudyError
-from readerlab.core.mentions import mention
+from readerlab.core.mentions import mention, mention_command
 from readerlab.core.phrases import listed
 from readerlab.core.result import Note, Result, cautions_first
 from readerlab.ratings.sheets.csv_text import csv_bytes
@@ -33,10 +30,12 @@ _OF_A_PILOT |= {"threshold", "sensitivity", "specificity", "formula", "dose", "p
 _CODED = Note(
     "coded",
     "Labels that could identify a patient were replaced by codes. The key is codes.csv, from "
-    "readerlab study export; keep it private.",
+    f"{mention_command('study export')}; keep it private.",
 )
 # The note itself would quote a line of the list.
-_MISSPELT = Note("encoding", "A list may be misspelt; readerlab study check shows where.", True)
+_MISSPELT = Note(
+    "encoding", f"A list may be misspelt; {mention_command('study check')} shows where.", True
+)
 
 
 def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) -> Result:
@@ -70,7 +69,7 @@ def _with_readings(store: Store) -> tuple[Transcript, Transcript]:
     if not (transcript := take(store)).readings:
         raise StudyError(
             f"{store.folder} has no readings to analyse yet. To see a report from simulated "
-            "readers, run: readerlab study rehearse"
+            f"readers, run: {mention_command('study rehearse')}"
         )
     return transcript, coded(transcript, key_of(transcript))
 
@@ -89,7 +88,7 @@ def _as_report_source(
 
 
 def analyse_readings(
-    folder: Path, plan: Plan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
+    folder: Path, plan: StudyPlan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
 ) -> Result:
     return run_analysis(analysis, *_as_source(folder, plan, readings, analysis, given))
 
@@ -107,23 +106,21 @@ def as_pilot(store: Store, given: Mapping[str, Any]) -> tuple[Sheet, dict[str, A
 
 
 def _as_source(
-    folder: Path, plan: Plan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
+    folder: Path, plan: StudyPlan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
 ) -> tuple[Sheet, dict[str, Any]]:
     plan, name = _asking(plan, given), folder.resolve().name
-    implied = reading_options(plan) | plan.protocol.analysis.options
+    implied = plan.reading_options() | plan.protocol.analysis.options
     if implied.get("listed_reads"):
         require_taking_marks(analysis)
     options = {key: implied[key] for key in implied.keys() & option_names(analysis)} | dict(given)
-    tables = data_tables(folder, plan, readings)
-    ratings = tables["ratings"]
-    if isinstance(plan, TrialPlan):
-        ratings = for_analysis(plan.protocol, ratings, analysis, options)
+    tables = plan.tables(folder, readings)
+    ratings = plan.for_analysis(tables["ratings"], analysis, options)
     if options.get("listed_reads"):
         options["lesions"] = _sheet(tables["lesions"], f"{name} (lesions)")
     return _sheet(ratings, name), options
 
 
-def _asking(plan: Plan, given: Mapping[str, Any]) -> Plan:
+def _asking(plan: StudyPlan, given: Mapping[str, Any]) -> StudyPlan:
     """The options decide which answers are the scores. Another metric brings its own settings."""
     planned = plan.protocol.analysis.model_dump()
     if given.get("metric", planned.get("metric")) != planned.get("metric"):

@@ -4,25 +4,29 @@ from collections.abc import Collection
 from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import numpy as np
 from sqlalchemy import select
 
-from readerlab.conduct.enrolment import new_secret
 from readerlab.conduct.images.importing import Progress
+from readerlab.conduct.plans import versions
+from readerlab.conduct.plans.plan import RatingModels
 from readerlab.conduct.reading.room import Room
 from readerlab.conduct.records.progress import progress
-from readerlab.conduct.scratch import scratch_copy
+from readerlab.conduct.schedule.enrolment import new_secret
 from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.folders import study_folder
 from readerlab.conduct.store.tables import presentations
+from readerlab.core.options import Place
 from readerlab.core.result import Note, Result
+from readerlab.planning.models.grading import simulate_grading, simulate_pairs
+from readerlab.planning.models.roe_metz import simulate_roc
 from readerlab.server.app import create_app
 from readerlab.server.client import Client
 from readerlab.server.hosting import Address, Host
 from readerlab.workflows.planned import analyse_study
-from readerlab.workflows.simulated_readers import simulated_readers
 
+MODELS = RatingModels(simulate_roc, simulate_grading, simulate_pairs)
 _SECONDS_PER_CASE = 20
 _WARNING = (
     "This is a rehearsal. The readers and their answers were simulated, with made-up effects, and "
@@ -30,8 +34,8 @@ _WARNING = (
 )
 
 
-def rehearsal(folder: Path, seed: int, shown_progress: Progress) -> Result:
-    with scratch_copy(folder) as store:
+def rehearsal(folder: Place, seed: int, shown_progress: Progress) -> Result:
+    with versions.scratch_copy(study_folder(folder)) as store:
         read_everything(store, seed, shown_progress)
         found = analyse_study(store, None, {})
     return replace(
@@ -50,7 +54,7 @@ def read_everything(
     room, clock, now = Room(store), store.clock, store.clock()
     store.clock = lambda: now
     plan = room.version.plan
-    answer = simulated_readers(plan, np.random.default_rng(seed))
+    answer = plan.simulated_readers(MODELS, np.random.default_rng(seed))
     seen = set()
     rows = [row for row in progress(store, plan) if row["reader"] not in but]
     with Host(create_app(room, new_secret()), Address()).in_background() as url:

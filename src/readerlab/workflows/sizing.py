@@ -10,11 +10,11 @@ from typing import Any
 import tomlkit
 
 from readerlab.analysis.options import AnalysisOptions
-from readerlab.conduct import versions
-from readerlab.conduct.loading import problems_text
-from readerlab.conduct.protocol import toml_file
-from readerlab.conduct.protocol.image_study import ImageProtocol
+from readerlab.conduct.plans import toml_file, versions
+from readerlab.conduct.plans.loading import problems_text
+from readerlab.conduct.plans.plan import StudyPlan
 from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.folders import study_folder
 from readerlab.core.errors import StudyError
 from readerlab.core.options import Place
 from readerlab.core.phrases import counted, listed, when
@@ -24,18 +24,17 @@ _CITATION = re.compile(r" \[[\d, ]+\]")  # its numbers belong to another report
 _AT_A_POINT = {"sensitivity", "specificity", "pcl"}
 
 
-def _image_protocol(folder: Path) -> ImageProtocol:
-    protocol = toml_file.parse(toml_file.read_text(folder), problems := list[str]())
-    if protocol is None:
+def _plan(folder: Path) -> StudyPlan:
+    if (plan := toml_file.parse(toml_file.read_text(folder), problems := list[str]())) is None:
         raise StudyError(problems_text(problems))
-    if not isinstance(protocol, ImageProtocol):
+    if plan.generates_images:
         raise StudyError(f"{folder} is a psychophysics study, which is sized by its trials.")
-    return protocol
+    return plan
 
 
 def require_open(study: Place) -> Path:
-    folder = toml_file.study_folder(study)
-    _image_protocol(folder)
+    folder = study_folder(study)
+    _plan(folder)
     with Store(folder) as store:
         store.require_writable()
         with store.transaction(writes=False) as db:
@@ -47,20 +46,13 @@ def require_open(study: Place) -> Path:
 
 def _analysis(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
     """The options of the analysis that the power was found for; None where the default is it."""
-    protocol, outcome = _image_protocol(folder), settings["outcome"]
-    tasks = {"grading": "grading", "dose": "grading", "pairs": "pairs", "froc": "froc"}
-    task = tasks.get(outcome, "roc")
-    is_marked = outcome in {"froc", "other"} and protocol.marks
-    if outcome == "pc" or (protocol.task != task and not is_marked):
-        raise StudyError(
-            f"{folder} is a {protocol.task} study, and this plan is for --outcome {outcome}."
-        )
-    if protocol.aid and not settings["chosen"]["same_cases"]:
-        raise StudyError("An aided study reads the same cases with and without the aid.")
+    plan, outcome = _plan(folder), settings["outcome"]
+    if refusal := plan.why_not_sized(folder, outcome, settings["chosen"]["same_cases"]):
+        raise StudyError(refusal)
     analysis = {"level": None if settings["level"] == AnalysisOptions.level else settings["level"]}
-    if not protocol.has_truth:
+    if not plan.has_truth:
         analysis["fixed"] = "readers" if settings["fixed"] == "readers" else None
-        is_vgc = protocol.analysis.command == "vgc"  # which has no odds ratio to hold a margin to
+        is_vgc = plan.command == "vgc"  # which has no odds ratio to hold a margin to
         command = {"command": "vgr"} if settings["margin"] and is_vgc else {}
         return analysis | command | {"margin": settings["margin"]}
     analysis |= {"cluster": settings["cluster"]} if settings["cluster"] else {}
@@ -70,7 +62,7 @@ def _analysis(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
     method = "or" if settings["method"] == "or" else None
     analysis |= {"margin": settings["margin"], "fixed": settings["fixed"], "method": method}
     # The metric that was planned for replaces another, but an AUC may stand in for any area.
-    earlier = protocol.analysis.options.get("metric")
+    earlier = plan.protocol.analysis.options.get("metric")
     is_other = own["metric"] != earlier and bool(own["metric"] or earlier in _AT_A_POINT)
     return analysis | {name: value for name, value in own.items() if value or is_other}
 

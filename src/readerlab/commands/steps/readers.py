@@ -3,14 +3,15 @@
 from typing import TYPE_CHECKING, Annotated
 
 from readerlab.commands.declaring import step
-from readerlab.commands.steps.options import Folder, Reader, Reason
+from readerlab.commands.steps.support import Folder, Reader, Reason, done, opened
 from readerlab.core.kinds import Withdrawn
+from readerlab.core.mentions import mention_command
 from readerlab.core.options import About
 
 if TYPE_CHECKING:
     from readerlab.core.result import Result
 
-_LINKS = "The organiser's page shows the links, as does readerlab study serve."
+_LINKS = f"The organiser's page shows the links, as does {mention_command('study serve')}."
 
 
 @step("study serve")
@@ -32,17 +33,10 @@ def serve(
     allow_http: Annotated[bool, About("Serve a network without encryption.")] = False,
 ) -> None:
     """Show the images to the readers, until Ctrl-C. Prints each reader's link."""
-    from readerlab.conduct import versions
-    from readerlab.conduct.protocol.toml_file import study_folder
-    from readerlab.conduct.safekeeping import kept_safe
-    from readerlab.conduct.store.database import Store
-    from readerlab.server.hosting import Address, stopped_by_signals
-    from readerlab.server.sites import study_site
+    from readerlab.server.hosting import Address
+    from readerlab.server.sites import serve_study
 
-    address = Address(host, port, certificate, key, url, allow_http)
-    with stopped_by_signals(), Store(study_folder(folder)) as store, kept_safe(store):
-        versions.prepare(store)
-        study_site(store, address).run()
+    serve_study(folder, Address(host, port, certificate, key, url, allow_http))
 
 
 @step("study add-reader")
@@ -58,23 +52,21 @@ def add_reader(
     reason: Annotated[str, About("Needed once reading has begun.")] = "",
 ) -> "Result":
     """Add a reader to the protocol, with a schedule and a link."""
-    from readerlab.commands.steps.support import done, opened
-    from readerlab.conduct import oversight
+    from readerlab.conduct.organising import oversight
 
     with opened(folder) as store:
         oversight.add_reader(store, reader, qualifications, reason, replaces)
-    return done("add-reader", store.folder, f"Reader {reader} was added. {_LINKS}")
+    return done("add-reader", store, f"Reader {reader} was added. {_LINKS}")
 
 
 @step("study new-link")
 def new_link(folder: Folder, reader: Reader) -> "Result":
     """Revoke a reader's link, and make another."""
-    from readerlab.commands.steps.support import done, opened
-    from readerlab.conduct import oversight
+    from readerlab.conduct.organising import oversight
 
     with opened(folder) as store:
         oversight.renew_link(store, reader)
-    return done("new-link", store.folder, f"The earlier link no longer works. {_LINKS}")
+    return done("new-link", store, f"The earlier link no longer works. {_LINKS}")
 
 
 @step("study withdraw")
@@ -92,23 +84,21 @@ def withdraw(
     ] = None,
 ) -> "Result":
     """End a reader's part in the study. Their answers stay in the record."""
-    from readerlab.commands.steps.support import done, opened
-    from readerlab.conduct import oversight
+    from readerlab.conduct.organising import oversight
 
     with opened(folder) as store:
         oversight.withdraw(store, reader, reason, answers)
-    return done("withdraw", store.folder, f"Reader {reader} was withdrawn.")
+    return done("withdraw", store, f"Reader {reader} was withdrawn.")
 
 
 @step("study waive-washout")
 def waive_washout(folder: Folder, reader: Reader, *, reason: Reason) -> "Result":
     """Let a waiting reader start the next session now. It is reported as a deviation."""
-    from readerlab.commands.steps.support import done, opened
-    from readerlab.conduct import oversight
+    from readerlab.conduct.organising import oversight
 
     with opened(folder) as store:
         oversight.waive_washout(store, reader, reason)
-    return done("waive-washout", store.folder, f"Reader {reader} can go on.")
+    return done("waive-washout", store, f"Reader {reader} can go on.")
 
 
 @step("study lock")
@@ -116,9 +106,8 @@ def lock(
     folder: Folder, *, reason: Annotated[str, About("Needed while readings remain.")] = ""
 ) -> "Result":
     """End reading for good: no answer can be added or corrected afterwards."""
-    from readerlab.commands.steps.support import done, opened
-    from readerlab.conduct import oversight
+    from readerlab.conduct.organising import oversight
 
     with opened(folder) as store:
         oversight.lock(store, reason)
-    return done("lock", store.folder, "The study is locked, and takes no more answers.")
+    return done("lock", store, "The study is locked, and takes no more answers.")

@@ -5,10 +5,8 @@ from typing import TYPE_CHECKING, Annotated
 
 from readerlab.analysis.display.options import Ambient
 from readerlab.commands.declaring import ReportFile, step
-from readerlab.commands.steps.options import Folder
-from readerlab.core.errors import StudyError
+from readerlab.commands.steps.support import Folder, opened
 from readerlab.core.options import About, Place
-from readerlab.core.phrases import counted, listed
 
 if TYPE_CHECKING:
     from readerlab.core.result import Result
@@ -17,8 +15,8 @@ if TYPE_CHECKING:
 @step("study status")
 def status(folder: Folder) -> "Result":
     """Show each reader's progress, and no results."""
-    from readerlab.commands.steps.support import opened
-    from readerlab.conduct import summaries, versions
+    from readerlab.conduct.plans import versions
+    from readerlab.conduct.records import summaries
 
     with opened(folder) as store:
         with store.transaction(writes=False) as db:
@@ -39,40 +37,10 @@ def export(
     ] = None,
 ) -> "Result":
     """Write the ratings, every answer, the schedule, the deviations and the audit trail as CSV."""
-    from readerlab.commands.steps.support import done, opened
-    from readerlab.conduct import summaries, versions
-    from readerlab.conduct.folders import is_writable
-    from readerlab.conduct.records import export as files
-    from readerlab.conduct.records.transcript import note_look, take
-    from readerlab.core.result import Note
+    from readerlab.conduct.records.export import export
 
     with opened(folder) as store:
-        outside = Path(f"{store.folder.resolve().name}-export")
-        usual = outside if store.is_read_only else store.folder / "export"
-        target = Path(to).expanduser() if to else usual
-        if not to and store.is_read_only and not is_writable(Path.cwd()):
-            raise StudyError(
-                "The study and the current folder are both read-only. Say where to write with "
-                "--to FOLDER."
-            )
-        if not store.setback():
-            note_look(store, take(store), "export")
-        transcript, problems = take(store), versions.problems(store)
-        # Model observers need the study's files, and nothing may stand in the way of the answers.
-        tables = files.export(transcript, target, with_observers=not problems)
-        problems += transcript.tampering
-    return done(
-        "export",
-        store.folder,
-        f"Written to {target}: {listed((f'{name}.csv' for name in tables), most=12)}.",
-        f"The ratings hold {counted(len(transcript.readings), 'reading')}.",
-        tables=tables,
-        notes=[
-            *(Note("problem", p, True) for p in problems),
-            summaries.hash_note(transcript.last_hash),
-        ],
-        trail_hash=transcript.last_hash,
-    )
+        return export(store, to)
 
 
 @step("study backup")
@@ -88,20 +56,9 @@ def backup(
     ] = None,
 ) -> "Result":
     """Copy the whole study into one zip file. It is safe while readers are at work."""
-    from readerlab.commands.steps.support import done
-    from readerlab.conduct.backup import back_up
-    from readerlab.conduct.folders import is_writable
-    from readerlab.conduct.protocol.toml_file import study_folder
-    from readerlab.conduct.store.database import Store
+    from readerlab.conduct.safekeeping.backup import back_up_study
 
-    with Store(path := study_folder(folder)) as store:
-        name = f"{path.resolve().name}-{store.clock():%Y%m%d-%H%M%S}.zip"
-        target = Path(to).expanduser() if to else path.resolve().parent
-        if not (to or is_writable(target)):
-            target = Path.cwd()
-        back_up(store, target := target / name if target.is_dir() else target)
-    message = f"Written: {target}. It holds the images and the truth, so keep it private."
-    return done("backup", path, message, file=str(target))
+    return back_up_study(folder, to)
 
 
 @step("study restore")
@@ -113,24 +70,9 @@ def restore(
     folder: Annotated[Place, About("A folder that does not exist yet.")],
 ) -> "Result":
     """Unpack a backup as a new folder, and verify it. Every reader gets a new link."""
-    from readerlab.commands.steps.support import done
-    from readerlab.conduct import restoring
-    from readerlab.conduct.store.trail import minute_of
-    from readerlab.core.result import Note
+    from readerlab.conduct.safekeeping import restoring
 
-    path = Path(folder).expanduser()
-    made_at, problems = restoring.restore(Path(file).expanduser(), path)
-    verdict = "with problems" if problems else "and its images and audit trail are intact"
-    notes = [Note("problem", each, caution=True) for each in problems]
-    since = (
-        f"This is the study as it was at {minute_of(made_at)} UTC. If you have since withdrawn a "
-        "reader, amended it or locked it, do so again."
-    )
-    conclusion = (
-        f"The study was restored, {verdict}. No earlier link works: readerlab study serve shows "
-        "the new ones, to give to the readers."
-    )
-    return done("restore", path, conclusion, notes=[*notes, Note("since", since, caution=True)])
+    return restoring.restore(Path(file).expanduser(), Path(folder).expanduser())
 
 
 @step("study display")
@@ -145,8 +87,7 @@ def display(
     """Check a display's photometer readings, and store the check with the readings made on it."""
     from readerlab.analysis.display.options import DisplayOptions
     from readerlab.analysis.display.run import run
-    from readerlab.commands.steps.support import opened
-    from readerlab.conduct import oversight
+    from readerlab.conduct.organising import oversight
     from readerlab.ratings.options import ReadOptions
 
     with opened(folder) as store:

@@ -1,7 +1,7 @@
-"""One page of all images, by case and condition, for spotting holes and burned-in text."""
+"""All images by case and condition, as a page and in notes, to spot holes and burned-in text."""
 
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 import pandas as pd
@@ -9,6 +9,8 @@ from jinja2 import Environment, PackageLoader
 
 from readerlab.conduct.images.library import Image, file_of
 from readerlab.conduct.protocol.image_study import Mask, boxes_on
+from readerlab.core.phrases import listed
+from readerlab.core.result import Note
 from readerlab.core.writing import write_file
 from readerlab.ratings.sheets.cells import natural_order
 
@@ -42,3 +44,28 @@ def write_contact_sheet(folder: Path, images: Sequence[Image], masks: Sequence[M
         boxes=lambda image: boxes_on(masks, image.key),
     )
     return write_file(folder / NAME, page.encode())
+
+
+def image_notes(images: Sequence[Image]) -> Iterator[Note]:
+    yield from _missing_views(images)
+    by_warning = defaultdict(list)
+    for image in images:
+        for warning in image.warnings:
+            by_warning[warning].append(f"{image.case} ({image.condition})")
+    for warning, names in by_warning.items():
+        yield Note("image", f"The image of {listed(names, most=5)} {warning}.", caution=True)
+
+
+def _missing_views(images: Sequence[Image]) -> Iterator[Note]:
+    hung = defaultdict(set)
+    for image in images:
+        hung[image.case, image.condition].add(image.view)
+    counts = Counter(view for views in hung.values() for view in views)
+    usual = {view for view, count in counts.items() if view and 2 * count > len(hung)}
+    lacking = [
+        f"{case} ({condition}) lacks {listed(sorted(usual - views))}"
+        for (case, condition), views in hung.items()
+        if usual - views
+    ]
+    if lacking:
+        yield Note("missing_views", f"Unlike most cases, {listed(lacking, most=5)}.", caution=True)

@@ -14,6 +14,7 @@ from readerlab.conduct.images.mapping import DESCRIPTION, Rules, slots_from_tabl
 from readerlab.conduct.protocol.aid import AID
 from readerlab.conduct.protocol.cases import LESIONS, update_case_list
 from readerlab.core.errors import ImageError, StudyError
+from readerlab.core.mentions import in_terminal, worded
 from readerlab.core.writing import write_file
 from readerlab.imaging.files.survey import Series, joined, survey
 from readerlab.ratings.sheets.cells import natural_order
@@ -71,13 +72,16 @@ def import_images(
             used, copy = set(series.paths), "it is a second copy of another series"
             outcomes |= {each.key: IMPORTED if used & {*each.paths} else copy for each in parts}
         except ImageError as error:
-            outcomes |= {each.key: str(error) for each in parts}
+            outcomes |= {each.key: error.message for each in parts}
     rows = []
     for series in found.series:
         slot = slots.get(series.key, "it is not in the map")
         rows.append(_listed(series, slot, outcomes.get(series.key, str(slot)), root))
     skipped = pd.DataFrame(
-        [(path.relative_to(root).as_posix(), why) for path, why in found.skipped],
+        [
+            (path.relative_to(root).as_posix(), worded(why, in_terminal))
+            for path, why in found.skipped
+        ],
         columns=["path", "reason"],
     )
     listing = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["series", "path", "outcome"])
@@ -128,7 +132,7 @@ def _listed(series: Series, slot: Slot | str, outcome: str, root: Path) -> dict[
         "series": series.key,
         **dict(zip(("case", "condition", "view"), own.key, strict=True)),
         **own.factors,
-        "outcome": outcome,
+        "outcome": worded(outcome, in_terminal),
         "path": series.paths[0].relative_to(root).as_posix(),
         "frames": series.n_frames,
         **{heading: series.fields[name] for heading, name in DESCRIPTION.items() if series.fields},

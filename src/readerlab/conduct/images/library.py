@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from pydantic import TypeAdapter, ValidationError
 
-from readerlab.conduct.protocol.common import Value
+from readerlab.conduct.values import Value
 from readerlab.core.errors import StudyError
 from readerlab.core.phrases import when
 from readerlab.core.writing import write_file

@@ -11,6 +11,7 @@ from pydicom.datadict import tag_for_keyword
 from readerlab.conduct.images.library import Slot
 from readerlab.conduct.protocol.rows import Row, read_rows
 from readerlab.core.errors import OptionError, StudyError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.imaging.files.formats import suffix_of
 from readerlab.imaging.files.survey import Series
@@ -61,7 +62,8 @@ class Rules:
     ) -> "Rules":
         parts = [factor.partition("=") for factor in factors]
         if not all(name.strip() and rule.strip() for name, _, rule in parts):
-            raise OptionError('--factors takes names with rules, as in "mAs={Exposure},kV={KVP}".')
+            example = '"mAs={Exposure},kV={KVP}"'
+            raise OptionError(f"{mention('factors')} takes names with rules, as in {example}.")
         if taken := [name for name, _, _ in parts if name_key(name) in _LISTING]:
             raise OptionError(f"A factor cannot be called {taken[0]}. Choose another name.")
         return cls(case, condition, view, {cell_text(name): rule for name, _, rule in parts})
@@ -101,8 +103,8 @@ class Rules:
             return series.doubt
         if not series.is_dicom and not (self.case and self.condition):
             return (
-                "no rule gives its case and condition. Add, for example, --case {name} "
-                "--condition {folder}"
+                "no rule gives its case and condition. Add, for example, "
+                f"{mention('case', '{name}')} {mention('condition', '{folder}')}"
             )
         fields = series.fields | _path_fields(series.paths[0], root)
         is_view = fields.get("Modality") == "MG"  # whose description names the view
@@ -114,10 +116,11 @@ class Rules:
             if uneven := series.varying.intersection(_FIELD.findall(rule)):
                 return (
                     f"its {min(uneven)} differs from slice to slice, so cannot give its {role}. "
-                    "Use another rule; in --factors, its mean is taken"
+                    f"Use another rule; in {mention('factors')}, its mean is taken"
                 )
             if blank := [name for name in _FIELD.findall(rule) if not fields.get(name)]:
-                return f"it has no {blank[0]}, which is to give its {role}. Give a --{role} rule"
+                advice = f"Give a {mention(role)} rule"
+                return f"it has no {blank[0]}, which is to give its {role}. {advice}"
         rules["view"] = self.view or " ".join(f"{{{name}}}" for name in _VIEW)
         labels = {role: _filled(rule, fields) for role, rule in rules.items()}
         factors = {name: _filled(rule, fields) for name, rule in self.factors.items()}

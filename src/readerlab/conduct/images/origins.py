@@ -10,8 +10,8 @@ from pydantic import ValidationError
 from readerlab.conduct.images import library
 from readerlab.conduct.images.library import Image
 from readerlab.conduct.images.mapping import DESCRIPTION
-from readerlab.conduct.protocol.common import Value
 from readerlab.conduct.protocol.rows import read_rows
+from readerlab.conduct.values import Value
 from readerlab.core.errors import RatingsError
 from readerlab.core.writing import write_file
 

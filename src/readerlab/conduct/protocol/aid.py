@@ -36,7 +36,7 @@ def read_aid(folder: Path, problems: list[str]) -> tuple[Finding, ...]:
                 mask = mask.any(axis=3) if mask.ndim == 4 else mask
                 fields |= {"outline": _outline(mask), "mask_shape": mask.shape}
         except ImageError as error:
-            problems.append(f"{row.place}: the mask {row['mask']} cannot be used: {error}.")
+            problems.append(f"{row.place}: the mask {row['mask']} cannot be used: {error.message}.")
         findings.append(Finding(**fields, label=row["label"]))
     return tuple(sorted(findings, key=lambda each: each.case))
 

@@ -6,8 +6,8 @@ from typing import Any, Literal
 
 import pandas as pd
 
-from readerlab.conduct.protocol.common import Value
 from readerlab.conduct.protocol.rows import Row, read_rows
+from readerlab.conduct.values import Value
 from readerlab.core.phrases import quoted
 from readerlab.core.writing import write_file
 from readerlab.ratings.hits import NO_LESION

@@ -1,32 +1,13 @@
 """The parts of a protocol that every kind of study has."""
 
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, model_validator
+from pydantic import ConfigDict, Field, model_validator
 
+from readerlab.conduct.values import Amendable, Count, Label, Text, Value, require_distinct
 from readerlab.core.phrases import quoted
-from readerlab.ratings.sheets.cells import cell_text
-from readerlab.ratings.sheets.labels import first_twins
 
 MAX_READERS = 500
-
-Label = Annotated[str, AfterValidator(cell_text), Field(min_length=1, max_length=200)]
-Text = Annotated[str, Field(max_length=20_000)]
-Positive = Annotated[float, Field(gt=0, le=1e9)]
-Count = Annotated[int, Field(ge=0, le=100_000)]
-
-
-class Value(BaseModel):
-    """A misspelt key is refused, as it would otherwise leave a default in force."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, allow_inf_nan=False, coerce_numbers_to_str=True
-    )
-
-
-def require_distinct(labels: list[str] | tuple[str, ...], noun: str) -> None:
-    if twins := first_twins([label.casefold() for label in labels]):
-        raise ValueError(f"the {noun} {quoted(labels[twins[1]])} is there twice")
 
 
 class PlannedAnalysis(Value):
@@ -43,19 +24,22 @@ class PlannedAnalysis(Value):
 
 
 class Sittings(Value):
-    warm_up: Annotated[int, Field(ge=0, le=1000)] = 0
-    break_every: Count = 0
+    warm_up: Amendable[Annotated[int, Field(ge=0, le=1000)]] = 0
+    break_every: Amendable[Count] = 0
 
 
 class BaseProtocol(Value):
-    title: Label = "Reader study"
+    title: Amendable[Label] = "Reader study"
     seed: Annotated[int, Field(ge=0, lt=2**63)]
-    readers: Annotated[tuple[Label, ...], Field(min_length=1, max_length=MAX_READERS)]
-    qualifications: dict[Label, Text] = {}
-    replaces: dict[Label, Label] = {}  # a reader who is dealt an earlier one's cases
-    instructions: Text = ""
-    sample_size: Text = ""
-    analysis: PlannedAnalysis = PlannedAnalysis()
+    readers: Amendable[Annotated[tuple[Label, ...], Field(min_length=1, max_length=MAX_READERS)]]
+    qualifications: Amendable[dict[Label, Text]] = {}
+    replaces: Amendable[dict[Label, Label]] = {}  # a reader who is dealt an earlier one's cases
+    instructions: Amendable[Text] = ""
+    sample_size: Amendable[Text] = ""
+    analysis: Amendable[PlannedAnalysis] = PlannedAnalysis()
+    task: str
+    if TYPE_CHECKING:  # a field here would change the order of a stored plan's settings
+        design: Sittings
 
     @model_validator(mode="after")
     def _readers_are_sound(self) -> Self:

@@ -1,27 +1,17 @@
 """The protocol of a study in which readers detect a known signal in generated images."""
 
-from collections.abc import Iterator
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, model_validator
 
-from readerlab.conduct.protocol.common import (
-    BaseProtocol,
-    Label,
-    Positive,
-    Sittings,
-    Value,
-    require_distinct,
-)
-from readerlab.core.kinds import OBSERVER_LABELS, ObserverName
+from readerlab.conduct.protocol.common import BaseProtocol, Sittings
+from readerlab.conduct.values import Amendable, Label, Positive, Value, require_distinct
+from readerlab.core.kinds import ObserverName
 from readerlab.imaging.generated.channels import ChannelName
 from readerlab.imaging.generated.stimulus_settings import PixelValue, Stimulus
 from readerlab.numerics.psychometric.staircase import Staircase, constant_levels
 from readerlab.ratings.sheets.cells import cell_text
-from readerlab.ratings.sheets.labels import first_twins
-
-_LARGEST_SIDE = 2048
 
 
 class Pilot(Value):
@@ -55,20 +45,19 @@ class Screen(Value):
     reference: bool = True
     fiducials: bool = True
     feedback: bool = True
-    adaptation_seconds: Annotated[float, Field(ge=0, le=3600)] = 0
-    pause_ms: Annotated[int, Field(ge=0, le=10_000)] = 300
-    distance_cm: Annotated[float, Field(ge=10, le=1000)] | None = None
-    pitch_mm: Annotated[float, Field(ge=0.02, le=2)] | None = None
+    adaptation_seconds: Amendable[Annotated[float, Field(ge=0, le=3600)]] = 0
+    pause_ms: Amendable[Annotated[int, Field(ge=0, le=10_000)]] = 300
+    distance_cm: Amendable[Annotated[float, Field(ge=10, le=1000)] | None] = None
+    pitch_mm: Amendable[Annotated[float, Field(ge=0.02, le=2)] | None] = None
 
 
 class TrialProtocol(BaseProtocol):
-    task: Literal["afc", "yes/no", "rating"]
     conditions: Annotated[dict[Label, Condition], Field(min_length=1, max_length=50)]
     staircases: Annotated[tuple[Staircase, ...], Field(max_length=20)] = ()
     design: TrialDesign = TrialDesign()
     screen: Screen = Screen()
-    observers: tuple[ObserverName, ...] = ()
-    channels: ChannelName | None = None
+    observers: Amendable[tuple[ObserverName, ...]] = ()
+    channels: Amendable[ChannelName | None] = None
 
     @model_validator(mode="before")
     @classmethod
@@ -82,14 +71,6 @@ class TrialProtocol(BaseProtocol):
             raise ValueError("[stimulus] and each [conditions.NAME] must be a section")
         require_distinct([cell_text(name) for name in own], "condition")
         return given | {"conditions": {name: shared | each for name, each in own.items()}}
-
-    @property
-    def n_images(self) -> int:
-        return self.design.alternatives if self.task == "afc" else 1
-
-    def right_answer(self, target: int) -> int:
-        """Images are numbered from 1; with one image, the target is whether it has the signal."""
-        return target + 1 if self.task == "afc" else target
 
     def why_not_mrmc(self) -> str:
         if self.staircases:
@@ -110,35 +91,3 @@ class TrialProtocol(BaseProtocol):
     def staircases_of(self, name: str) -> list[Staircase]:
         start = self.conditions[name].start
         return [replace(each, start=start or each.start) for each in self.staircases]
-
-    def contradictions(self) -> Iterator[str]:
-        if self.task != "afc" and self.design.alternatives != 2:
-            yield "design.alternatives is for the task afc"
-        if self.task != "rating" and self.design.steps != TrialDesign().steps:
-            yield "design.steps is for the task rating"
-        if self.channels and "cho" not in self.observers:
-            yield "channels is for the observer cho"
-        if "alternatives" in self.analysis.options:
-            yield "alternatives belongs under [design]"
-        if self.task == "rating" and self.staircases:
-            yield "a staircase needs right and wrong answers, so the task afc or yes/no"
-        names = [*self.readers, *(OBSERVER_LABELS[name] for name in self.observers)]
-        is_taken = set(self.readers) & set(OBSERVER_LABELS.values())
-        if is_taken or first_twins([name.casefold() for name in names]):
-            yield "each reader and model observer needs its own name"
-        for name, condition in self.conditions.items():
-            if sum(map(bool, (self.staircases, condition.levels, condition.pilot))) != 1:
-                yield f"{name} needs just one of levels, pilot and [[staircases]]"
-            if condition.start and not self.staircases:
-                yield f"{name}: start is for [[staircases]]"
-            if condition.size * self.screen.zoom > _LARGEST_SIDE:
-                yield (
-                    f"{name}: size times zoom is over {_LARGEST_SIDE:,} pixels, which fits no "
-                    "screen"
-                )
-            try:
-                self.levels(name)
-                for staircase in self.staircases_of(name):
-                    staircase.check_above_chance(self.design.alternatives)
-            except ValueError as error:
-                yield f"{name}: {str(error).rstrip('.')}"

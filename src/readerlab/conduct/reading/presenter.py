@@ -1,17 +1,15 @@
-"""What a kind of study must say for the reading room to run it."""
+"""What a task must say for the reading room to run it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 from sqlalchemy import Connection
 
-from readerlab.conduct.reading.queue import Presentation
 from readerlab.conduct.reading.submission import Submission
-from readerlab.conduct.schedule import Showing
-
-Json = dict[str, Any]
+from readerlab.conduct.schedule.queue import Presentation
+from readerlab.conduct.schedule.showings import Showing
+from readerlab.conduct.values import Json
 
 
 class Presenter(ABC):
@@ -39,7 +37,7 @@ class Presenter(ABC):
     def pixels(self, shown: Presentation, panel: int) -> tuple[int, Iterator[bytes]]: ...
 
     @abstractmethod
-    def accepted(self, shown: Presentation, answer: Submission) -> Json:
+    def accepted(self, shown: Presentation | Showing, answer: Submission) -> Json:
         """The answer as it is to be stored, once checked."""
 
     def as_given(self, shown: Presentation, content: Json) -> Json | None:

@@ -7,20 +7,8 @@ from datetime import datetime
 import numpy as np
 from sqlalchemy import Connection, bindparam, func, select
 
-from readerlab.conduct import versions
-from readerlab.conduct.enrolment import (
-    ANSWERED,
-    CANCELLED,
-    PENDING,
-    UPDATE_PRESENTATION,
-    add_presentations,
-)
-from readerlab.conduct.loading import last_edits
-from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.reading import queue
-from readerlab.conduct.reading.image_presenter import ImagePresenter
-from readerlab.conduct.reading.presenter import Json, Presenter
-from readerlab.conduct.reading.queue import SITTING, Presentation
+from readerlab.conduct.plans import versions
+from readerlab.conduct.plans.loading import last_edits
 from readerlab.conduct.reading.submission import (
     MAX_CORRECTIONS,
     ConflictError,
@@ -28,12 +16,15 @@ from readerlab.conduct.reading.submission import (
     RefusedError,
     Submission,
 )
-from readerlab.conduct.reading.trial_presenter import TrialPresenter
-from readerlab.conduct.schedule import Lateness, Phase
+from readerlab.conduct.schedule import queue
+from readerlab.conduct.schedule.enrolment import UPDATE_PRESENTATION, add_presentations
+from readerlab.conduct.schedule.queue import SITTING, Presentation
+from readerlab.conduct.schedule.showings import ANSWERED, CANCELLED, PENDING, Lateness, Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store, stamp
 from readerlab.conduct.store.tables import answers, presentations, readers
 from readerlab.conduct.store.trail import Event
+from readerlab.conduct.values import Json
 
 _READER = select(readers.c.name).where(readers.c.link == bindparam("link"))
 _BY_TOKEN = select(presentations).where(
@@ -79,12 +70,7 @@ class Room:
         version = versions.latest(db)
         assert version is not None
         self.version, self._is_frozen = version, False  # its answers may have been discarded
-        folder, plan = self.store.folder, version.plan
-        self.presenter: Presenter = (
-            ImagePresenter(folder, plan)
-            if isinstance(plan, ImagePlan)
-            else TrialPresenter(folder, plan)
-        )
+        self.presenter = version.plan.presenter(self.store.folder)
 
     def follow(self, db: Connection) -> versions.Version:
         if versions.latest_number(db) != self.version.number:

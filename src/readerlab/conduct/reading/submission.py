@@ -1,17 +1,26 @@
 """An answer as the browser sends it, and the ways in which one is turned down."""
 
+import json
 from typing import Annotated
 
-from pydantic import Field, StrictInt, StrictStr, StringConstraints
+from pydantic import AfterValidator, Field, StringConstraints
 
-from readerlab.conduct.protocol.common import Value
+from readerlab.conduct.questions.scale import Answer
+from readerlab.conduct.values import Value
 
 MAX_CORRECTIONS = 20
 
 Remark = Annotated[str, StringConstraints(strip_whitespace=True, max_length=2000)]
 Short = Annotated[str, StringConstraints(strip_whitespace=True, max_length=400)]
 Measure = Annotated[float, Field(ge=0, le=1e9)]
-Given = StrictInt | StrictStr
+
+
+def _storable(answer: Answer) -> Answer:
+    json.dumps(answer, allow_nan=False)
+    return answer
+
+
+AnyAnswer = Annotated[Answer, AfterValidator(_storable)]  # its question says whether it is one
 
 
 class RefusedError(Exception):
@@ -31,7 +40,7 @@ class Mark(Value):
     x: float
     y: float
     slice: int
-    score: Given
+    score: AnyAnswer
 
 
 class Display(Value):
@@ -50,7 +59,7 @@ class Submission(Value):
     presentation: Short
     revision: Annotated[int, Field(ge=0, le=MAX_CORRECTIONS)] = 0
     reason: Remark = ""
-    responses: Annotated[list[Given], Field(max_length=2500)] = []
+    responses: Annotated[list[AnyAnswer], Field(max_length=2500)] = []
     marks: Annotated[list[Mark], Field(max_length=200)] = []
     no_finding: bool = False
     comment: Remark = ""

@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from statistics import median
 
-from readerlab.conduct.loading import Plan, at_most, cautions_on
-from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.records import as_read, flow, image_account, trial_account
+from readerlab.conduct.plans.plan import StudyPlan
+from readerlab.conduct.records import as_read, flow
 from readerlab.conduct.records.deviations import deviations, tally
 from readerlab.conduct.records.logs import display_check
 from readerlab.conduct.records.transcript import Transcript
 from readerlab.conduct.store.trail import LOOKS, Event
+from readerlab.core.mentions import mention_command
 from readerlab.core.phrases import counted, listed, significant, when
 from readerlab.core.result import Note
 from readerlab.ratings.sheets.cells import cell_text
@@ -19,19 +19,13 @@ _OF_THE_SHOWING = {"tells_condition", "tells_truth", "short_washout"}
 
 
 def methods(transcript: Transcript) -> str:
-    plan = transcript.plan
-    own = (
-        image_account.methods(plan, transcript)
-        if isinstance(plan, ImagePlan)
-        else trial_account.methods(plan.protocol, transcript)
-    )
     sized = as_read.counts(transcript, _sample_size)
     seconds = median(each.content["seconds"] for each in transcript.readings)
     frozen = transcript.events[Event.FROZEN][0].at[:10]
     later = tally(each for each in deviations(transcript) if not each.came_before)
     sentences = [
         when(set(sized) != {_UNSIZED}, f"The protocol said: {as_read.phrase(sized)}"),
-        *own,
+        *transcript.plan.methods(transcript),
         as_read.change(transcript, "instructions", lambda each: each.protocol.instructions),
         f"The median reading time was {significant(seconds, 2)} s.",
         _displays(transcript),
@@ -42,7 +36,7 @@ def methods(transcript: Transcript) -> str:
     return " ".join(filter(None, sentences))
 
 
-def _sample_size(plan: Plan) -> str:
+def _sample_size(plan: StudyPlan) -> str:
     text = cell_text(plan.protocol.sample_size)
     return f"“{text}”" if text else _UNSIZED
 
@@ -52,7 +46,7 @@ def _cautions(transcript: Transcript) -> Iterator[Note]:
     read_under = {each.answer["version"] for each in transcript.readings}
     for number, version in transcript.history.items():
         is_read, is_latest = number in read_under, version is transcript.version
-        for note in cautions_on(transcript.folder, version.plan) if is_read or is_latest else ():
+        for note in version.plan.cautions(transcript.folder) if is_read or is_latest else ():
             if is_read if note.code in _OF_THE_SHOWING else is_latest:
                 yield note
 
@@ -86,12 +80,13 @@ def _displays(transcript: Transcript) -> str:
 
 
 def _unfinished(transcript: Transcript) -> Iterator[Note]:
-    most = at_most(transcript.plan)
+    most = transcript.plan.at_most
     if transcript.is_open:
         record = (
             "The study is read-only, so its audit trail does not record this look."
             if transcript.is_read_only
-            else "The audit trail records this look. If reading is over, run: readerlab study lock"
+            else "The audit trail records this look. If reading is over, run: "
+            + mention_command("study lock")
         )
         left = f"{most}{counted(transcript.n_unread, 'reading')}"
         yield Note("interim", f"This is an interim result: {left} still to come. {record}", True)
@@ -105,13 +100,11 @@ def notes(transcript: Transcript) -> Iterator[Note]:
     yield from (Note("tampering", problem, caution=True) for problem in transcript.tampering)
     yield from _unfinished(transcript)
     yield from _later_changes(transcript)
-    if isinstance(transcript.plan, ImagePlan):
-        yield from image_account.notes(transcript.plan, transcript.readings)
-    else:
-        yield from trial_account.notes(transcript.plan.protocol, transcript.readings)
+    yield from transcript.plan.notes(transcript.readings)
     yield from flow.notes(transcript)
     if found := tally(deviations(transcript)):
-        yield Note("deviations", f"The record has {found}; readerlab study export lists them.")
+        message = f"The record has {found}; {mention_command('study export')} lists them."
+        yield Note("deviations", message)
     for note in dict.fromkeys(_cautions(transcript)):
         if note.code == "generated":
             yield Note("simulated", "The images were simulated phantoms.", caution=True)

@@ -1,48 +1,28 @@
 """Codes for the labels that may identify a patient, as reports leave the hospital."""
 
-import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
-from typing import cast
 
 import pandas as pd
 
-from readerlab.conduct.images import origins
-from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.transcript import Transcript
 from readerlab.ratings.sheets.cells import natural_order, plain_digits
-from readerlab.ratings.sheets.roles import is_patient, name_key
 
 CASE = "case"
 Key = dict[str, dict[str, str]]  # by column, each label's code
 _Place = tuple[int, ...]
-_IDENTIFIER = re.compile(r"mrn|pid|accession(number|no|nr)?")
 
 
 def key_of(transcript: Transcript) -> Key:
     """It is empty if no label needs a code."""
-    if not isinstance(transcript.plan, ImagePlan):
-        return {}
-    plans = [cast(ImagePlan, each.plan) for each in transcript.history.values()]
-    key, columns = {}, set(origins.read(transcript.folder).identifying_factors)
-    if origins.cases_may_identify(transcript.folder, (i for plan in plans for i in plan.images)):
-        key[CASE] = _codes("C", [plan.cases for plan in plans])
-        names = {name for plan in plans for name in (*plan.case_columns, *plan.factors)}
-        columns |= {n for n in names if is_patient(n) or _IDENTIFIER.fullmatch(name_key(n))}
-        columns |= {plan.patient_column for plan in plans if plan.patient_column}
-    for column in sorted(columns):
-        key[column] = _codes("P", [_values(plan, column) for plan in plans])
+    labels = transcript.plan.identifying(transcript)
+    key = {name: _codes("C" if name == CASE else "P", own) for name, own in labels.items()}
     return {column: codes for column, codes in key.items() if codes}
 
 
 def key_table(key: Key) -> pd.DataFrame:
     rows = [(column, code, label) for column in key for label, code in key[column].items()]
     return pd.DataFrame(rows, columns=["column", "code", "label"])
-
-
-def _values(plan: ImagePlan, column: str) -> list[str]:
-    rows = [*(case.columns for case in plan.cases.values()), *(i.factors for i in plan.images)]
-    return [row[column] for row in rows if row.get(column)]
 
 
 def _codes(letter: str, by_version: Iterable[Iterable[str]]) -> dict[str, str]:

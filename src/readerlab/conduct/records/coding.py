@@ -3,25 +3,20 @@
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar, cast
+from typing import Any
 
-from pydantic import BaseModel
-
-from readerlab.conduct import changes
 from readerlab.conduct.images.mapping import SHORTEST_ID
-from readerlab.conduct.plan import ImagePlan
+from readerlab.conduct.plans import changes
+from readerlab.conduct.plans.versions import Version
 from readerlab.conduct.records.codes import CASE, Key
 from readerlab.conduct.records.transcript import Reading, Record, Transcript
 from readerlab.conduct.store.trail import Entry, Event
-from readerlab.conduct.versions import Version
-
-Model = TypeVar("Model", bound=BaseModel)
 
 
 def coded(transcript: Transcript, key: Key) -> Transcript:
     if not key:
         return transcript
-    coder = _Coder(key)
+    coder = Coder(key)
     history = {number: coder.version(each) for number, each in transcript.history.items()}
     return replace(
         transcript,
@@ -36,10 +31,6 @@ def coded(transcript: Transcript, key: Key) -> Transcript:
     )
 
 
-def _with(model: Model, **parts: object) -> Model:
-    return model.model_copy(update=parts)
-
-
 def _in_text(key: Key) -> Callable[[str], str]:
     """For what the organiser wrote, such as the reason for a withdrawal."""
     codes = {label.casefold(): code for own in key.values() for label, code in own.items()}
@@ -48,7 +39,7 @@ def _in_text(key: Key) -> Callable[[str], str]:
     return lambda text: pattern.sub(lambda found: codes.get(found[0].casefold(), found[0]), text)
 
 
-class _Coder:
+class Coder:
     def __init__(self, key: Key) -> None:
         self.key, self.text = key, _in_text(key)
 
@@ -63,29 +54,7 @@ class _Coder:
 
     def version(self, version: Version) -> Version:
         dealing = replace(version.dealing, cases=list(map(self.case, version.dealing.cases)))
-        return Version(version.number, self.plan(cast(ImagePlan, version.plan)), "", dealing)
-
-    def plan(self, plan: ImagePlan) -> ImagePlan:
-        protocol, case, columns = plan.protocol, self.case, self.columns
-        return ImagePlan(
-            protocol=_with(
-                protocol,
-                title=self.text(protocol.title),
-                instructions=self.text(protocol.instructions),
-                sample_size=self.text(protocol.sample_size),
-                masks=tuple(_with(m, case=m.case and case(m.case)) for m in protocol.masks),
-            ),
-            cases={case(n): _with(c, columns=columns(c.columns)) for n, c in plan.cases.items()},
-            images=tuple(
-                _with(each, case=case(each.case), factors=columns(each.factors))
-                for each in plan.images
-            ),
-            lesions=tuple(
-                _with(each, case=case(each.case), columns=columns(each.columns))
-                for each in plan.lesions
-            ),
-            aid=tuple(_with(each, case=case(each.case)) for each in plan.aid),
-        )
+        return Version(version.number, version.plan.coded(self), "", dealing)
 
     def entry(self, event: Event, entry: Entry, history: Mapping[int, Version]) -> Entry:
         detail: dict[str, Any] = dict(entry.detail)

@@ -4,9 +4,8 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from readerlab.conduct.loading import at_most
 from readerlab.conduct.records.transcript import Record, Transcript
-from readerlab.conduct.schedule import Phase
+from readerlab.conduct.schedule.showings import Phase
 from readerlab.conduct.store.trail import Event
 from readerlab.core.phrases import counted, listed
 
@@ -50,7 +49,7 @@ def deviations(transcript: Transcript) -> Iterator[Deviation]:
     yield from _of_the_organiser(transcript)
     for at, detail, _ in transcript.events[Event.LOCKED]:
         if detail["unread"]:
-            what = f"{at_most(transcript.plan)}{counted(detail['unread'], 'reading')} not made"
+            what = f"{transcript.plan.at_most}{counted(detail['unread'], 'reading')} not made"
             yield Deviation(at, "ended early", "", what, detail["reason"])
     for each in (each for each in transcript.answers if each.shown["phase"] == Phase.TEST):
         at, reader, case = each.answer["at"], each.shown["reader"], f"case {each.shown['case']}"

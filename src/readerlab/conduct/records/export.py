@@ -7,14 +7,19 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.conduct.folders import OWN_PREFIX
-from readerlab.conduct.loading import Plan
-from readerlab.conduct.records import codes, image_ratings, logs, trial_ratings
-from readerlab.conduct.records.transcript import Reading, Transcript
-from readerlab.conduct.store.database import FORMAT
-from readerlab.conduct.trials.apparatus import Apparatus
-from readerlab.conduct.trials.plan import TrialPlan
+from readerlab.conduct.plans import versions
+from readerlab.conduct.records import codes, logs
+from readerlab.conduct.records.summaries import hash_note, summary
+from readerlab.conduct.records.transcript import Transcript, note_look, take
+from readerlab.conduct.store import folders
+from readerlab.conduct.store.database import Store
+from readerlab.conduct.store.folders import OWN_PREFIX, PROTOCOL
+from readerlab.conduct.store.formats import FORMAT
 from readerlab.core.errors import StudyError
+from readerlab.core.mentions import in_terminal, mention, worded
+from readerlab.core.options import Place
+from readerlab.core.phrases import counted, listed
+from readerlab.core.result import Result
 from readerlab.core.version import __version__
 from readerlab.core.writing import write_file
 from readerlab.ratings.sheets.csv_text import csv_bytes
@@ -23,31 +28,36 @@ MANIFEST = "manifest.json"
 _UNFINISHED = f"{OWN_PREFIX}export.json"
 
 
-def data_tables(
-    folder: Path, plan: Plan, readings: list[Reading], with_observers: bool = True
-) -> dict[str, pd.DataFrame]:
-    if isinstance(plan, TrialPlan):
-        models = Apparatus(folder, plan) if with_observers else None
-        return {"ratings": trial_ratings.ratings_table(plan.protocol, readings, models)}
-    tables = {"ratings": image_ratings.ratings_table(plan, readings)}
-    if plan.protocol.marks:
-        tables["marks"] = image_ratings.marks_table(plan, readings)
-        tables["lesions"] = image_ratings.lesions_table(plan)
-    return tables
+def export(store: Store, to: Place | None) -> Result:
+    outside = Path(f"{store.folder.resolve().name}-export")
+    usual = outside if store.is_read_only else store.folder / "export"
+    target = Path(to).expanduser() if to else usual
+    if not to and store.is_read_only and not folders.is_writable(Path.cwd()):
+        raise StudyError(
+            "The study and the current folder are both read-only. Say where to write with "
+            f"{mention('to', 'FOLDER')}."
+        )
+    if not store.setback():
+        note_look(store, take(store), "export")
+    transcript, problems = take(store), versions.problems(store)
+    # Model observers need the study's files, and nothing may stand in the way of the answers.
+    tables = _write(transcript, target, with_observers=not problems)
+    return summary(
+        "export",
+        store.folder,
+        f"Written to {target}: {listed((f'{name}.csv' for name in tables), most=12)}.",
+        f"The ratings hold {counted(len(transcript.readings), 'reading')}.",
+        tables=tables,
+        problems=problems + transcript.tampering,
+        notes=[hash_note(transcript.last_hash)],
+        trail_hash=transcript.last_hash,
+    )
 
 
-def reading_options(plan: Plan) -> dict[str, Any]:
-    if isinstance(plan, TrialPlan):
-        return trial_ratings.reading_options(plan.protocol)
-    return image_ratings.reading_options(plan)
-
-
-def export(transcript: Transcript, target: Path, with_observers: bool) -> dict[str, pd.DataFrame]:
+def _write(transcript: Transcript, target: Path, with_observers: bool) -> dict[str, pd.DataFrame]:
     """Returns the tables that were written. The readers' links are in none of the files."""
     earlier = _earlier_export(target)
-    tables = data_tables(
-        transcript.folder, transcript.plan, transcript.readings, with_observers
-    ) | {
+    tables = transcript.plan.tables(transcript.folder, transcript.readings, with_observers) | {
         "answers": logs.answers_table(transcript),
         "schedule": logs.schedule_table(transcript),
         "readers": logs.readers_table(transcript),
@@ -57,7 +67,7 @@ def export(transcript: Transcript, target: Path, with_observers: bool) -> dict[s
     if key := codes.key_of(transcript):
         tables["codes"] = codes.key_table(key)
     files = {f"{name}.csv": csv_bytes(table) for name, table in tables.items()}
-    files["protocol.toml"] = transcript.version.protocol_text.encode()
+    files[PROTOCOL] = transcript.version.protocol_text.encode()
     for number, text in transcript.earlier_protocols.items():
         files[f"protocol-version-{number}.toml"] = text.encode()
     files["plan.json"] = transcript.plan.model_dump_json(indent=1).encode()
@@ -66,13 +76,13 @@ def export(transcript: Transcript, target: Path, with_observers: bool) -> dict[s
         "readerlab": __version__,
         "store_format": FORMAT,
         "last_trail_hash": transcript.last_hash,
-        "trail_problems": transcript.tampering,
+        "trail_problems": [worded(each, in_terminal) for each in transcript.tampering],
         "sha256": checksums,
     }
     if foreign := [name for name in files if (target / name).exists() and name not in earlier]:
         raise StudyError(
             f"{target / foreign[0]} exists, and is not as an export left it. Move it away, or "
-            "choose another folder with --to."
+            f"choose another folder with {mention('to')}."
         )
     # So that, if this is interrupted, the next export knows both the old files and the new as ours.
     write_file(target / _UNFINISHED, json.dumps([*earlier.items(), *checksums.items()]).encode())
@@ -93,7 +103,9 @@ def _earlier_export(target: Path) -> dict[str, str]:
         if (target / _UNFINISHED).exists():
             written += json.loads((target / _UNFINISHED).read_bytes())
     except (ValueError, KeyError, TypeError, AttributeError) as error:
-        raise StudyError(f"{target / MANIFEST} is not an export's. Use another --to.") from error
+        raise StudyError(
+            f"{target / MANIFEST} is not an export's. Use another {mention('to')}."
+        ) from error
     present = {path.name for path in target.glob("*")}
     return {
         name: checksum

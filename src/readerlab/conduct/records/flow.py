@@ -2,11 +2,8 @@
 
 from collections.abc import Iterator
 
-from readerlab.conduct.enrolment import CANCELLED
-from readerlab.conduct.loading import at_most
-from readerlab.conduct.plan import ImagePlan
 from readerlab.conduct.records.transcript import Transcript
-from readerlab.conduct.schedule import Phase
+from readerlab.conduct.schedule.showings import CANCELLED, Phase
 from readerlab.conduct.store.trail import Entry, Event, minute_of
 from readerlab.core.phrases import counted, listed, when
 from readerlab.core.result import Note
@@ -17,8 +14,7 @@ def were(count: int, noun: str) -> str:
 
 
 def sentences(transcript: Transcript) -> Iterator[str]:
-    plan, first = transcript.plan, transcript.frozen_version
-    noun = "reading" if isinstance(plan, ImagePlan) else "trial"
+    plan, first, noun = transcript.plan, transcript.frozen_version, transcript.plan.unit
     dealt, made = set(transcript.version.dealing.cases), transcript.made_in(Phase.TEST)
     excluded = dealt & plan.excluded_cases
     yield from map(_try_out, transcript.events[Event.DISCARDED])
@@ -40,8 +36,8 @@ def sentences(transcript: Transcript) -> Iterator[str]:
         yield f"{counted(n, 'test case')} had no reading to analyse."
     if len(made) > len(transcript.readings):
         yield f"Of {counted(len(made), f'test {noun}')}, {len(transcript.readings):,} remained."
-    elif not isinstance(plan, ImagePlan):
-        yield f"In all, readers answered {counted(len(made), 'test trial')}."
+    elif not dealt:  # or the design says how many there were
+        yield f"In all, readers answered {counted(len(made), f'test {noun}')}."
 
 
 def _try_out(entry: Entry) -> str:
@@ -83,11 +79,7 @@ def notes(transcript: Transcript) -> Iterator[Note]:
     for entry in transcript.events[Event.DISCARDED]:
         yield from _doubtful_try_out(entry)
         detail = entry.detail
-        if isinstance(plan, ImagePlan):
-            is_repeated = bool({*detail["cases"]} & {*plan.cases_in("test")})
-        else:
-            is_repeated = bool(detail["cases"]) and detail["seed"] == plan.protocol.seed
-        if is_repeated:
+        if plan.repeats_images(detail["cases"], detail["seed"]):
             yield Note(
                 "try_out",
                 f"A try-out under the link of {listed(detail['counts'])} showed images that are "
@@ -111,6 +103,6 @@ def _withdrawal(transcript: Transcript, name: str) -> str:
     fate = "were kept, and weigh as a whole reader's" if kept else "were left out"
     return (
         f"Reader {name} was withdrawn ({transcript.withdrawn[name].detail['reason']}) after "
-        f"{done:,} of {when(done < total, at_most(transcript.plan))}{total:,} readings"
+        f"{done:,} of {when(done < total, transcript.plan.at_most)}{total:,} readings"
         f"{when(done, f', {which} {fate}')}."
     )

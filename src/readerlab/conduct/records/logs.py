@@ -1,16 +1,15 @@
 """The record beside the ratings: every answer, the schedule, the readers and the deviations."""
 
+import json
 from typing import Any
 
 import pandas as pd
 
-from readerlab.conduct.enrolment import PENDING
-from readerlab.conduct.plan import ImagePlan
-from readerlab.conduct.records import image_ratings, trial_ratings
 from readerlab.conduct.records.deviations import Deviation, deviations
 from readerlab.conduct.records.transcript import Reading, Record, Transcript
-from readerlab.conduct.schedule import Phase
+from readerlab.conduct.schedule.showings import PENDING, Phase
 from readerlab.conduct.store.trail import Entry, Event
+from readerlab.conduct.values import Json
 
 
 def _table(transcript: Transcript, rows: list[tuple[Record, dict[str, Any]]]) -> pd.DataFrame:
@@ -18,12 +17,8 @@ def _table(transcript: Transcript, rows: list[tuple[Record, dict[str, Any]]]) ->
     plan, labels, entries = transcript.plan, [], []
     for shown, about in rows:
         place = {"order": shown["position"], "phase": shown["phase"], "round": shown["round"] + 1}
-        if isinstance(plan, ImagePlan):
-            labels.append(image_ratings.labels(plan, shown))
-            place["repeat"] = shown["repeat"]
-        else:
-            labels.append(trial_ratings.labels(shown))
-        entries.append(place | about)
+        labels.append(plan.labels(shown))
+        entries.append(place | {name: shown[name] for name in plan.logged} | about)
     named, own = (pd.DataFrame(each, dtype=object) for each in (labels, entries))
     return named.rename(columns={name: f"{name}_factor" for name in own}).join(own)
 
@@ -43,6 +38,11 @@ def display_check(transcript: Transcript, reading: Reading) -> Entry | None:
     return next((c for c in checks if c.detail["display"].casefold() == name and c.at <= at), None)
 
 
+def _in_one_cell(response: Json) -> Json:
+    is_compound = isinstance(value := response["value"], list | dict)
+    return response | {"value": json.dumps(value, ensure_ascii=False)} if is_compound else response
+
+
 def answers_table(transcript: Transcript) -> pd.DataFrame:
     """One row per response or mark, with training, warm-up and what was later corrected."""
     rows, used = [], {each.answer["id"] for each in transcript.readings}
@@ -58,7 +58,7 @@ def answers_table(transcript: Transcript) -> pd.DataFrame:
             | {"display_checked_at": check and check.at}
             | {"display_deviation_percent": check and check.detail["max_deviation_percent"]}
         )
-        parts = [*content["responses"], *content["marks"]] or [{}]
+        parts = [*map(_in_one_cell, content["responses"]), *content["marks"]] or [{}]
         rows += [(reading.shown, part | about) for part in parts]
     return _table(transcript, rows)
 

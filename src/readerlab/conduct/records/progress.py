@@ -4,16 +4,15 @@ from typing import Any
 
 from sqlalchemy import select
 
-from readerlab.conduct.enrolment import ANSWERED, PENDING
-from readerlab.conduct.loading import Plan
-from readerlab.conduct.reading import queue
-from readerlab.conduct.schedule import Phase
+from readerlab.conduct.plans.plan import StudyPlan
+from readerlab.conduct.schedule import queue
+from readerlab.conduct.schedule.showings import ANSWERED, PENDING, Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import readers
 
 
-def progress(store: Store, plan: Plan) -> list[dict[str, Any]]:
+def progress(store: Store, plan: StudyPlan) -> list[dict[str, Any]]:
     rows, excluded = [], plan.excluded_cases
     with store.transaction(writes=False) as db:
         is_locked = trail.is_locked(db)

@@ -8,10 +8,10 @@ from typing import Any
 
 from sqlalchemy import select
 
-from readerlab.conduct import versions
-from readerlab.conduct.enrolment import PENDING
-from readerlab.conduct.loading import Plan
-from readerlab.conduct.schedule import Phase
+from readerlab.conduct.plans import versions
+from readerlab.conduct.plans.plan import StudyPlan
+from readerlab.conduct.questions.scale import NOT_ASSESSABLE, Answer
+from readerlab.conduct.schedule.showings import PENDING, Phase
 from readerlab.conduct.store import tables, trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.trail import Entry, Event
@@ -27,6 +27,14 @@ class Reading:
     @property
     def content(self) -> Record:
         return self.answer["content"]
+
+    def answer_to(self, question: str, region: str = "") -> Answer:
+        """A showing that could not be read has none, and counts as not assessable."""
+        return self._responses.get((question, region), NOT_ASSESSABLE)
+
+    @cached_property
+    def _responses(self) -> dict[tuple[str, str], Answer]:
+        return {(r["question"], r["region"]): r["value"] for r in self.content["responses"]}
 
 
 @dataclass(frozen=True)
@@ -55,7 +63,7 @@ class Transcript:
         return {n: each.protocol_text for n, each in self.history.items() if n in earlier}
 
     @property
-    def plan(self) -> Plan:
+    def plan(self) -> StudyPlan:
         return self.version.plan
 
     @property

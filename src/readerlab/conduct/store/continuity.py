@@ -8,10 +8,9 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from readerlab.conduct.folders import OWN_PREFIX
 from readerlab.conduct.store import snapshots
+from readerlab.conduct.store.folders import OWN_PREFIX
 from readerlab.core.errors import OptionError, StoreError
-from readerlab.core.phrases import typed
 from readerlab.core.writing import write_file
 
 END_FILE = f"{OWN_PREFIX}trail-end.json"
@@ -77,5 +76,5 @@ def setback(database: Path, present: End, lacking: End) -> SetbackError:
     return SetbackError(
         f"{database} lacks answers or steps that it once had, so an older or another copy has "
         f"taken its place. {way} stop any server, and go on with new links for all readers: "
-        f"readerlab study restore {typed(str(fullest))} NEW-FOLDER. That also takes a backup."
+        f"{snapshots.restoring_command(fullest)}. That also takes a backup."
     )

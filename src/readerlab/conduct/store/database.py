@@ -12,16 +12,17 @@ from typing import Self
 from sqlalchemy import Connection, NullPool, create_engine, inspect
 from sqlalchemy.exc import DatabaseError
 
-from readerlab.conduct.folders import is_writable
 from readerlab.conduct.store import connections, continuity, snapshots
 from readerlab.conduct.store.commits import SharedCommits
 from readerlab.conduct.store.continuity import End
+from readerlab.conduct.store.folders import is_writable
+from readerlab.conduct.store.formats import FORMAT
 from readerlab.conduct.store.trail import ORGANISER
 from readerlab.core.errors import StoreError
+from readerlab.core.mentions import mention_command
 
 NAME = "study.sqlite"
 MARKER = "reading-has-begun.txt"
-FORMAT = 1
 _PAGES_AT_A_TIME = 256  # a megabyte
 _REPLACED = "Another program replaced {} during this step. Try again."
 
@@ -99,8 +100,8 @@ class Store:
         if self.is_read_only:
             raise StoreError(
                 f"{self.folder} is read-only, and this step would change it. Allow writing to "
-                f"the folder and to {NAME}, or make a working copy with readerlab study backup "
-                "and readerlab study restore."
+                f"the folder and to {NAME}, or make a working copy with "
+                f"{mention_command('study backup')} and {mention_command('study restore')}."
             )
 
     def require_own_file(self) -> None:
@@ -113,7 +114,7 @@ class Store:
         """The problem, if an older copy has taken the file's place. It can then only be read."""
         with self.transaction(writes=False):
             lacking = self._lacking(self._known_from_outside())
-            return [str(self._set_back(lacking))] if lacking else []
+            return [self._set_back(lacking).message] if lacking else []
 
     def _set_back(self, lacking: End) -> StoreError:
         return continuity.setback(self.path, continuity.end_of(self._connection)[0], lacking)

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from readerlab.conduct.store.trail import minute_of
-from readerlab.core.phrases import typed
+from readerlab.core.mentions import mention_command
 
 FOLDER = "snapshots"
 LATEST, DAYS, MOST_BYTES = 6, 14, 500_000_000
@@ -46,10 +46,14 @@ def thin_out(folder: Path) -> None:
             each.path.unlink()
 
 
+def restoring_command(file: Path | str) -> str:
+    return f"{mention_command('study restore', file)} NEW-FOLDER"
+
+
 def advice(folder: Path) -> str:
     if not (found := newest_first(folder)):
-        return "To go on from a backup, use: readerlab study restore FILE NEW-FOLDER."
+        return f"To go on from a backup, use: {restoring_command('FILE')}."
     return (
         f"To go on from the snapshot of {minute_of(found[0].made_at)} UTC, use: "
-        f"readerlab study restore {typed(str(found[0].path))} NEW-FOLDER."
+        f"{restoring_command(found[0].path)}."
     )

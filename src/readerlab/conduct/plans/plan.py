@@ -1,0 +1,192 @@
+"""Everything that is fixed before reading starts, and all that is ever asked of a task."""
+
+from abc import abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+
+from readerlab.conduct.images.library import Image
+from readerlab.conduct.protocol.common import BaseProtocol
+from readerlab.conduct.protocol.image_study import Mask
+from readerlab.conduct.schedule.showings import Dealing, Showing
+from readerlab.conduct.values import Json, Kind, kinds_in
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed, when
+from readerlab.core.result import Note
+
+if TYPE_CHECKING:
+    from readerlab.conduct.reading.presenter import Presenter
+    from readerlab.conduct.records.coding import Coder
+    from readerlab.conduct.records.transcript import Reading, Record, Transcript
+
+MAX_READINGS = 1_000_000
+
+# From a stored presentation to what a reader's page would send.
+SimulatedReaders = Callable[["Record"], Json]
+
+
+class RatingModels(NamedTuple):
+    """The simulators of ratings, from which simulated readers answer."""
+
+    roc: Callable[..., pd.DataFrame]
+    grading: Callable[..., pd.DataFrame]
+    pairs: Callable[..., pd.DataFrame]
+
+
+class StudyPlan(Kind):
+    """Its class is the study's task, and its fields are what the store keeps."""
+
+    commands: ClassVar[tuple[str, ...]]  # the analyses that suit it, the usual one first
+    takes: ClassVar[set[str]] = set()  # of the settings that only some tasks have
+    unit: ClassVar[str] = "reading"
+    has_truth: ClassVar[bool] = False
+    generates_images: ClassVar[bool] = False
+    logged: ClassVar[tuple[str, ...]] = ()  # a presentation's further columns in the logs
+
+    protocol: BaseProtocol
+
+    # From the study's files
+
+    @abstractmethod
+    def contradictions(self) -> Iterator[str]:
+        """Within the protocol, which is all that the plan has until `with_files`."""
+
+    @abstractmethod
+    def with_files(self, folder: Path, problems: list[str]) -> Self | None: ...
+
+    @abstractmethod
+    def cautions(self, folder: Path) -> Iterator[Note]: ...
+
+    @abstractmethod
+    def outline(self) -> str: ...
+
+    @property
+    @abstractmethod
+    def conditions(self) -> list[str]: ...
+
+    @property
+    def excluded_cases(self) -> set[str]:
+        return set()
+
+    @property
+    def imported_images(self) -> tuple[Image, ...]:
+        return ()
+
+    @property
+    def masks(self) -> tuple[Mask, ...]:
+        return ()
+
+    # Scheduling and reading
+
+    def deal(self, earlier: Dealing | None = None) -> Dealing:
+        return Dealing()
+
+    @abstractmethod
+    def schedule(self, reader: str, dealing: Dealing, rng: np.random.Generator) -> list[Showing]:
+        """Training, and then the test."""
+
+    def readings(self, cases: Sequence[str], turn: int, rng: np.random.Generator) -> list[Showing]:
+        """Of cases that were dealt to one reader, whose place in their group is `turn`."""
+        return []
+
+    @property
+    def washout_days(self) -> float:
+        return 0
+
+    @property
+    def at_most(self) -> str:
+        """To stand before a number of readings to come, if not all may be needed."""
+        return ""
+
+    @abstractmethod
+    def presenter(self, folder: Path) -> "Presenter": ...
+
+    @abstractmethod
+    def simulated_readers(
+        self, models: RatingModels, rng: np.random.Generator
+    ) -> SimulatedReaders: ...
+
+    # Amendments. The other plans have the same class of protocol.
+
+    @abstractmethod
+    def differences(self, old: Any) -> list[str]:
+        """Outside the protocol."""
+
+    @abstractmethod
+    def forbidden(self, history: Sequence[Any]) -> Iterator[str]:
+        """What would change the meaning of stored answers, beyond the frozen settings."""
+
+    @abstractmethod
+    def page(self) -> object:
+        """What a reader sees of every showing. If it changes, no answer in hand is taken."""
+
+    def appearance(self, shown: Showing) -> object:
+        """Likewise, of one showing."""
+        return None
+
+    # Records and analysis
+
+    @abstractmethod
+    def labels(self, shown: "Record") -> Json:
+        """Who saw what, as the first columns of every table."""
+
+    @abstractmethod
+    def tables(
+        self, folder: Path, readings: list["Reading"], with_observers: bool = True
+    ) -> dict[str, pd.DataFrame]:
+        """`ratings`, and any that go with it."""
+
+    @abstractmethod
+    def reading_options(self) -> Json:
+        """What an analysis must be told about the table, since the table cannot say it."""
+
+    def for_analysis(self, ratings: pd.DataFrame, analysis: str, options: Json) -> pd.DataFrame:
+        return ratings
+
+    @property
+    def command(self) -> str:
+        return self.protocol.analysis.command or self.commands[0]
+
+    @abstractmethod
+    def analysis_misfits(self) -> Iterator[str]: ...
+
+    def why_not_sized(self, folder: Path, outcome: str, same_cases: bool) -> str:
+        """By a power calculation for this outcome."""
+        wanted = mention("outcome", outcome)
+        return f"{folder} is a {self.called} study, and this plan is for {wanted}."
+
+    @abstractmethod
+    def methods(self, transcript: "Transcript") -> Iterator[str]: ...
+
+    @abstractmethod
+    def notes(self, readings: list["Reading"]) -> Iterator[Note]: ...
+
+    @abstractmethod
+    def repeats_images(self, cases: Collection[str], seed: int) -> bool:
+        """Whether the test shows images that a try-out of these cases, with that seed, showed."""
+
+    def identifying(self, transcript: "Transcript") -> dict[str, list[list[str]]]:
+        """By column, and for each version of the plan, the labels that may identify a patient."""
+        return {}
+
+    def coded(self, coder: "Coder") -> Self:
+        """With codes in place of those."""
+        return self
+
+    def misplaced(self, settings: Mapping[str, object]) -> Iterator[str]:
+        """Of those that only some tasks take, each with whether the protocol has it."""
+        for setting, is_given in settings.items():
+            if is_given and setting not in self.takes:
+                names = tasks_taking(setting)
+                yield f"{setting} is for the task{when(names[1:], 's')} {listed(names)}"
+
+
+def tasks() -> dict[str, type[StudyPlan]]:
+    return kinds_in("readerlab.conduct.tasks", StudyPlan)
+
+
+def tasks_taking(setting: str) -> list[str]:
+    return [name for name, task in tasks().items() if setting in task.takes]

@@ -1,0 +1,1 @@
+"""Backups, snapshots, restoring, and looking for damage."""

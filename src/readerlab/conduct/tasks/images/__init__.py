@@ -1,0 +1,1 @@
+"""What the tasks share in which readers grade, rate or mark the organiser's images."""

@@ -1,0 +1,146 @@
+"""What weakens a study that can be run all the same, above all what could unblind a reader."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from readerlab.conduct.images.contact_sheet import image_notes
+from readerlab.conduct.images.library import Image
+from readerlab.conduct.protocol.image_study import boxes_on
+from readerlab.conduct.protocol.lists import LISTS
+from readerlab.conduct.protocol.rows import encoding_cautions
+from readerlab.conduct.tasks.images.plan import USUAL_WASHOUT_DAYS, ImagePlan
+from readerlab.core.phrases import counted, listed, when
+from readerlab.core.result import Note
+
+_TELLING = 0.25  # how far from 0.5 a trait's AUC must be
+_BEYOND_CHANCE = 2.6  # standard errors
+
+
+def cautions(plan: ImagePlan, folder: Path) -> Iterator[Note]:
+    for name in LISTS:
+        yield from encoding_cautions(folder / name)
+    design, n_test = plan.protocol.design, len(plan.cases_in("test"))
+    yield from image_notes(plan.used_images)
+    if plan.protocol.aid:
+        yield from _unaided_cases(plan)
+    yield from _patients_in_both_sets(plan)
+    if plan.protocol.marks:
+        yield from _unplaced_lesions(plan)
+    for trait, measure in _traits(plan).items():
+        if _tells_condition(plan, measure):
+            message = f"The conditions differ in {trait}, so a reader may tell them apart."
+            yield Note("tells_condition", message, caution=True)
+        if plan.has_truth and _tells_truth(plan, measure):
+            message = f"Diseased and other cases differ in {trait}, which may give the truth away."
+            yield Note("tells_truth", message, caution=True)
+    if (n_training := len(plan.cases_in("training"))) < n_test // 4:
+        yield Note(
+            "little_training",
+            f"The study has {counted(n_training, 'training case')}; a rule of thumb is a quarter "
+            f"of the test's size, here {n_test // 4}. Write training as a case's set."
+            + when(design.warm_up and not n_training, " Without any there is no warm-up."),
+        )
+    if design.cases and n_test < design.cases:
+        message = f"The study was sized for {design.cases:,} test cases, and has {n_test:,}."
+        yield Note("fewer_cases", message, caution=True)
+    if len(plan.protocol.readers) < 3:
+        yield Note("few_readers", "Fewer than three readers say little about other readers.", True)
+    is_remembered = plan.is_reread and plan.has_truth and not plan.is_generated
+    if is_remembered and plan.washout_days < USUAL_WASHOUT_DAYS:
+        yield Note(
+            "short_washout",
+            f"Readers see a case again after {plan.washout_days:g} days and may remember it; "
+            f"{USUAL_WASHOUT_DAYS} is usual.",
+            caution=True,
+        )
+    if plan.is_generated:
+        yield Note("generated", "The images are generated phantoms. An import replaces them.")
+
+
+def _patients_in_both_sets(plan: ImagePlan) -> Iterator[Note]:
+    patients = plan.by_patient(plan.cases_in("test", "training"))
+    mixed = (own for own in patients if len({plan.cases[case].set for case in own}) > 1)
+    if tested := [case for own in mixed for case in own if plan.cases[case].set == "test"]:
+        yield Note(
+            "trained_patients",
+            f"Readers train on the same {plan.patient_column} as in test case {listed(tested)}. "
+            "Put each one's cases in one set.",
+            caution=True,
+        )
+
+
+def _unaided_cases(plan: ImagePlan) -> Iterator[Note]:
+    tested = plan.cases_in("test")
+    diseased = [bool(plan.findings_of(case)) for case in tested if plan.cases[case].truth]
+    if n_bare := sum(not plan.findings_of(case) for case in tested):
+        yield Note(
+            "no_aid",
+            f"The aid has no row for {n_bare:,} of {len(tested):,} test cases, where readers are "
+            "told that the algorithm found nothing.",
+            caution=2 * sum(diseased) < len(diseased),
+        )
+
+
+def _unplaced_lesions(plan: ImagePlan) -> Iterator[Note]:
+    """No problem, as a lesion may be out of sight under a condition."""
+    unplaced = []
+    for case in plan.cases_in("test"):
+        lesions = plan.lesions_of(case)
+        for (condition,) in plan.showings(case):
+            placed = {each.label for each in lesions if each.condition in {"", condition}}
+            lacking = sorted({each.label for each in lesions} - placed)
+            unplaced += [f"lesion {label} of {case} under {condition}" for label in lacking]
+    if unplaced:
+        message = f"There is no place for {listed(unplaced, most=5)}, so no mark can hit it there."
+        yield Note("unplaced_lesions", message, caution=True)
+
+
+def _traits(plan: ImagePlan) -> dict[str, Callable[[Image], float]]:
+    """What reaches the browser besides the pixels."""
+    viewer, masks = plan.protocol.viewer, plan.protocol.masks
+    traits: dict[str, Callable[[Image], float]] = {
+        "image size": lambda image: image.shape[1] * image.shape[2],
+        "number of slices": lambda image: image.shape[0],
+        "number of views": lambda image: len(plan.views(image.case, image.condition)),
+        "pixel shape": lambda image: round(image.aspect, 3),
+        "frame rate": lambda image: image.frame_ms or 0,
+        "polarity or colour": lambda image: image.is_inverted + 2 * image.is_colour,
+        "masks": lambda image: sum(map(sum, boxes_on(masks, image.key))),
+    }
+    if plan.sends_pixel_size:
+        traits["pixel size"] = lambda image: round(image.pixel_mm or 0, 4)
+    if viewer.window == "header":
+        traits["window centre"] = lambda image: sum(image.window or ())
+        traits["window width"] = lambda i: i.window[1] - i.window[0] if i.window else 0
+    return traits
+
+
+def _tells_condition(plan: ImagePlan, measure: Callable[[Image], float]) -> bool:
+    by_case, by_condition = defaultdict(set), defaultdict(list)
+    for image in plan.used_images:
+        by_case[image.case, image.view].add(value := measure(image))
+        by_condition[image.condition].append(value)
+    differs_within = any(len(values) > 1 for values in by_case.values())
+    return differs_within or any(_apart(*pair) for pair in combinations(by_condition.values(), 2))
+
+
+def _tells_truth(plan: ImagePlan, measure: Callable[[Image], float]) -> bool:
+    values = {image.case: measure(image) for image in plan.used_images}
+    absent, present = (
+        [value for case, value in values.items() if plan.cases[case].truth is truth]
+        for truth in (False, True)
+    )
+    return bool(absent and present) and _apart(absent, present)
+
+
+def _apart(first: Sequence[float], second: Sequence[float]) -> bool:
+    if len(set(first)) == len(set(second)) == 1:
+        return first[0] != second[0] and min(len(first), len(second)) > 1
+    ordered, n, m = np.sort(first), len(first), len(second)
+    below = sum(np.searchsorted(ordered, second, side).sum() for side in ("left", "right"))
+    lead = abs(below / (2 * n * m) - 0.5)
+    return bool(lead > max(_TELLING, _BEYOND_CHANCE * np.sqrt((n + m + 1) / (12 * n * m))))

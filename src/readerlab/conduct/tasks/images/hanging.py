@@ -1,0 +1,103 @@
+"""Images as the browser gets them: bare pixels of one type, and how to lay them out."""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from readerlab.conduct.images import library
+from readerlab.conduct.images.library import Image
+from readerlab.conduct.protocol.image_study import boxes_on
+from readerlab.conduct.tasks.images.plan import ImagePlan
+from readerlab.imaging.files.scan import Window, narrowest_type
+
+_CHUNK_PIXELS = 2**21
+
+
+class Hanging:
+    def __init__(self, folder: Path, plan: ImagePlan) -> None:
+        self.folder, self.plan, self.viewer = folder, plan, plan.protocol.viewer
+        self._grey = [image for image in plan.used_images if not image.is_colour]
+
+    @cached_property
+    def pixel_type(self) -> str:
+        """One for the whole study, or the size of an image would tell its condition."""
+        ends = [end for image in self._grey for end in image.extremes] or [0]
+        return narrowest_type(min(ends), max(ends), all(image.is_whole for image in self._grey))
+
+    def panels(self, case: str, conditions: Sequence[str]) -> list[dict[str, Any]]:
+        images = self.plan.images_of(case, conditions)
+        views = list(dict.fromkeys(image.view for image in images))
+        panels = [self._panel(image) for image in images]
+        for image, panel in zip(images, panels, strict=True):
+            panel |= {"side": conditions.index(image.condition), "link": views.index(image.view)}
+        for view in views:
+            linked = [index for index, image in enumerate(images) if image.view == view]
+            if len(linked) == 2:
+                places = _linked_positions(self.folder, [images[index] for index in linked])
+                for index, positions in zip(linked, places, strict=True):
+                    panels[index]["positions"] = positions
+        return panels
+
+    def _panel(self, image: Image) -> dict[str, Any]:
+        geometry = library.header_of(self.folder, image.sha256).geometry
+        is_measured = self.plan.sends_pixel_size
+        return {
+            **dict(zip(("slices", "rows", "columns"), image.shape, strict=False)),
+            "type": "rgb" if image.is_colour else self.pixel_type,
+            "aspect": round(image.aspect, 5),
+            "pixel_mm": round(image.pixel_mm, 5) if is_measured and image.pixel_mm else None,
+            "at_detector": geometry.at_detector,
+            "frame_ms": image.frame_ms,
+            "label": image.view if image.view in self.plan.named_views else "",
+            "inverted": image.is_inverted,
+            "windows": self._windows(image),
+        }
+
+    def _windows(self, image: Image) -> list[dict[str, Any]]:
+        """The first is the one to start with."""
+        if image.is_colour:
+            return [{"name": "Start", **vars(Window(0, 255))}]
+        function = "LINEAR_EXACT" if self.pixel_type == "float32" else "LINEAR"
+        own = library.header_of(self.folder, image.sha256).windows or (
+            Window(*self.plan.value_range),
+        )
+        if isinstance(self.viewer.window, tuple):
+            own = (Window.centred(*self.viewer.window, function),)
+        shown = own if self.viewer.window == "header" else own[:1]
+        named = {f"Window {n}" if n > 1 else "Start": each for n, each in enumerate(shown, 1)}
+        presets = {n: Window.centred(*each, function) for n, each in self.viewer.presets.items()}
+        return [{"name": name, **vars(each)} for name, each in [*named.items(), *presets.items()]]
+
+    def pixels(self, image: Image) -> tuple[int, Iterator[bytes]]:
+        """The number of bytes, and the bytes: little-endian, uncompressed, with masks applied."""
+        frames = library.frames_of(self.folder, image)
+        kind = np.dtype("uint8" if image.is_colour else self.pixel_type).newbyteorder("<")
+        boxes = boxes_on(self.plan.protocol.masks, image.key)
+        lowest, highest = image.extremes
+        black = 0 if image.is_colour else highest if image.is_inverted else lowest
+
+        def chunks() -> Iterator[bytes]:
+            step = max(1, _CHUNK_PIXELS // frames[0].size)
+            for start in range(0, len(frames), step):
+                chunk = frames[start : start + step].astype(kind, copy=bool(boxes))
+                for left, top, right, bottom in boxes:
+                    chunk[:, top : bottom + 1, left : right + 1] = black
+                yield chunk.tobytes()
+
+        return frames.size * kind.itemsize, chunks()
+
+
+def _linked_positions(folder: Path, images: Sequence[Image]) -> list[list[float]]:
+    """Millimetres from the first slice. Stacks that hardly overlap, as from two visits, are
+    matched at their middles; without geometry, they are matched end to end."""
+    stacks = [np.array(library.header_of(folder, i.sha256).geometry.positions) for i in images]
+    if not all(map(len, stacks)):
+        return [np.linspace(0, 1, image.shape[0]).tolist() for image in images]
+    overlap = min(each[-1] for each in stacks) - max(each[0] for each in stacks)
+    if overlap < min(map(np.ptp, stacks)) / 2:
+        stacks = [each - each.mean() for each in stacks]
+    start = min(each[0] for each in stacks)
+    return [(each - start).round(2).tolist() for each in stacks]

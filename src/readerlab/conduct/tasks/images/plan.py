@@ -1,0 +1,230 @@
+"""The plan of a study of images: its cases, their images, and what is asked about them."""
+
+from abc import abstractmethod
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import ClassVar, cast
+
+from readerlab.conduct.images.library import Image
+from readerlab.conduct.plans.plan import StudyPlan
+from readerlab.conduct.protocol.aid import Finding
+from readerlab.conduct.protocol.cases import Case, Lesion, Spot
+from readerlab.conduct.protocol.image_study import ImageProtocol, Mask
+from readerlab.conduct.questions.scale import Question, Scale
+from readerlab.conduct.records.transcript import Reading
+from readerlab.conduct.values import Json
+from readerlab.core.phrases import counted, listed, when
+from readerlab.ratings.sheets.cells import natural_order
+from readerlab.ratings.sheets.roles import is_patient, matching
+
+USUAL_WASHOUT_DAYS = 28
+_MAMMOGRAPHY = ("R CC", "L CC", "R MLO", "L MLO")
+
+
+class ImagePlan(StudyPlan):
+    sides: ClassVar[tuple[str, ...]] = ("",)  # what ends the headings of each condition shown
+    how_shown: ClassVar[str] = ""  # in the methods, before 'in a web browser'
+    needs_both_truths: ClassVar[bool] = False
+    outcomes: ClassVar[set[str]] = set()  # those of a power calculation that can size it
+    logged = ("repeat",)
+
+    protocol: ImageProtocol
+    cases: dict[str, Case] = {}
+    images: tuple[Image, ...] = ()
+    lesions: tuple[Lesion, ...] = ()
+    aid: tuple[Finding, ...] = ()
+
+    @abstractmethod
+    def rows(self, reading: Reading) -> Iterator[Json]:
+        """What a reading puts in the ratings table, after who saw what."""
+
+    @property
+    def questions(self) -> tuple[Question, ...]:
+        return self.protocol.questions
+
+    @property
+    def scales(self) -> list[Scale]:
+        return list(filter(None, [*self.questions, self.protocol.marks]))
+
+    @property
+    def asked(self) -> list[tuple[str, Question]]:
+        """Each region with each question, in the order in which the browser answers them."""
+        regions = self.protocol.regions or ("",)
+        return [(region, each) for region in regions for each in self.questions]
+
+    @property
+    def sends_pixel_size(self) -> bool:
+        """The browser needs it for a scale bar, and to show several sides equally large."""
+        return "scale" in self.protocol.viewer.tools or len(self.sides) > 1
+
+    def lacks(self) -> str:
+        """The section that the protocol must have, if it has not."""
+        return when(not self.questions, "at least one [[questions]] section")
+
+    def question_misfits(self) -> Iterator[str]:
+        return (f"question {q.name} needs {q.lacks()}" for q in self.questions if q.lacks())
+
+    @property
+    def imported_images(self) -> tuple[Image, ...]:
+        return self.images
+
+    @property
+    def masks(self) -> tuple[Mask, ...]:
+        return self.protocol.masks
+
+    def cases_in(self, *sets: str) -> list[str]:
+        return [label for label, case in self.cases.items() if case.set in sets]
+
+    @property
+    def excluded_cases(self) -> set[str]:
+        return set(self.cases_in("excluded"))
+
+    @cached_property
+    def patient_column(self) -> str | None:
+        """That of the case list which names patients, or else the analysis's clusters."""
+        clusters = matching(str(self.protocol.analysis.options.get("cluster")), self.case_columns)
+        return next(iter([*filter(is_patient, self.case_columns), *clusters]), None)
+
+    def by_patient(self, cases: Iterable[str]) -> list[list[str]]:
+        """In the order of each one's first case. A case that names no patient stands alone."""
+        patients = defaultdict(list)
+        for case in cases:
+            name = self.cases[case].columns.get(self.patient_column or "", "").casefold()
+            patients[name or (case,)].append(case)
+        return list(patients.values())
+
+    @cached_property
+    def used_images(self) -> list[Image]:
+        used = set(self.cases_in("test", "training"))
+        return [image for image in self.images if image.case in used]
+
+    @cached_property
+    def value_range(self) -> tuple[float, float]:
+        """Of all grey images, which is the window of those that have none."""
+        ends = [end for each in self.used_images if not each.is_colour for end in each.value_range]
+        return min(ends, default=0), max(ends, default=0)
+
+    @cached_property
+    def conditions(self) -> list[str]:
+        return sorted({image.condition for image in self.used_images}, key=natural_order)
+
+    @property
+    def case_columns(self) -> list[str]:
+        """The organiser's own, which every case has."""
+        return list(next(iter(self.cases.values())).columns) if self.cases else []
+
+    @cached_property
+    def factors(self) -> list[str]:
+        return list(dict.fromkeys(name for image in self.images for name in image.factors))
+
+    @property
+    def named_views(self) -> tuple[str, ...]:
+        """In the order in which they hang. Other names, from files, say, are kept from readers."""
+        return self.protocol.viewer.views or _MAMMOGRAPHY
+
+    @cached_property
+    def _hung(self) -> dict[tuple[str, str], list[Image]]:
+        order = {view: place for place, view in enumerate(self.named_views)}
+        hung = defaultdict(list)
+        for image in sorted(self.images, key=lambda image: order.get(image.view, len(order))):
+            hung[image.case, image.condition].append(image)
+        return hung
+
+    def views(self, case: str, condition: str) -> list[Image]:
+        return self._hung.get((case, condition), [])
+
+    def images_of(self, case: str, conditions: Sequence[str] = ()) -> list[Image]:
+        """As they hang under these conditions, or else under all."""
+        return [image for name in conditions or self.conditions for image in self.views(case, name)]
+
+    def showings(self, case: str) -> list[tuple[str, ...]]:
+        """The conditions that are on the screen together, each time that the case is read."""
+        return [(condition,) for condition in self.conditions if self.views(case, condition)]
+
+    @cached_property
+    def _spots(self) -> dict[tuple[type, str], list[Spot]]:
+        spots: dict[tuple[type, str], list[Spot]] = defaultdict(list)
+        for spot in (*self.lesions, *self.aid):
+            spots[type(spot), spot.case].append(spot)
+        return spots
+
+    def lesions_of(self, case: str) -> list[Lesion]:
+        return cast(list[Lesion], self._spots.get((Lesion, case), []))
+
+    def findings_of(self, case: str) -> list[Finding]:
+        return cast(list[Finding], self._spots.get((Finding, case), []))
+
+    @cached_property
+    def is_generated(self) -> bool:
+        return not any(image.series for image in self.images)
+
+    @cached_property
+    def is_reread(self) -> bool:
+        """Whether a case comes again in a later round."""
+        tested = self.cases_in("test")
+        return self.protocol.is_crossover or any(len(self.showings(case)) > 1 for case in tested)
+
+    @property
+    def washout_days(self) -> float:
+        """Memory of a case matters when there is a right answer to remember."""
+        if self.protocol.design.washout_days is not None:
+            return self.protocol.design.washout_days
+        return USUAL_WASHOUT_DAYS if self.has_truth and not self.is_generated else 0
+
+    def outline(self) -> str:
+        protocol, n_training = self.protocol, len(self.cases_in("training"))
+        return (
+            f"{protocol.title} ({protocol.task}, {protocol.design.kind}): "
+            f"{counted(len(protocol.readers), 'reader')}, "
+            f"{counted(len(self.cases_in('test')), 'test case')} and {n_training:,} for training, "
+            f"under {listed(self.conditions)}."
+        )
+
+    @property
+    def analysed_questions(self) -> tuple[Question, ...]:
+        if name := self.protocol.analysis.question:
+            return tuple(each for each in self.questions if each.name == name)
+        return self.usual_questions()
+
+    def usual_questions(self) -> tuple[Question, ...]:
+        """Those that are analysed unless the protocol names one. With none, the marks are."""
+        return tuple(each for each in self.questions if each.is_score) or self.questions
+
+    @property
+    def analysed_scales(self) -> tuple[Scale, ...]:
+        marks = self.protocol.marks
+        return self.analysed_questions or ((marks,) if marks else ())
+
+    def analysis_misfits(self) -> Iterator[str]:
+        protocol, options = self.protocol, self.protocol.analysis.options
+        if self.command not in self.commands:
+            yield f"the command for a {self.called} study is {listed(self.commands, 'or')}."
+        aids = (False, True) if protocol.aid else (False,)
+        levels = [self.modality(name, aided) for name in self.conditions for aided in aids]
+        reference = str(options.get("reference", "")).casefold()
+        if (
+            reference
+            and "formula" not in options
+            and "dose" not in options
+            and reference not in map(str.casefold, levels)
+        ):
+            yield f"the reference is {options['reference']}, and the study has {listed(levels)}."
+        rated = self.analysed_scales
+        yield from dict.fromkeys(m for each in rated for m in each.analysis_misfits(options, rated))
+
+    def why_not_sized(self, folder: Path, outcome: str, same_cases: bool) -> str:
+        if outcome not in self.outcomes and not (outcome == "froc" and self.protocol.marks):
+            return super().why_not_sized(folder, outcome, same_cases)
+        is_unpaired = self.protocol.aid and not same_cases
+        return when(is_unpaired, "An aided study reads the same cases with and without the aid.")
+
+    def repeats_images(self, cases: Collection[str], seed: int) -> bool:
+        return bool({*cases} & {*self.cases_in("test")})
+
+    def modality(self, condition: str, is_aided: bool) -> str:
+        if not self.protocol.aid:
+            return condition
+        aid = "aided" if is_aided else "unaided"
+        return f"{condition} {aid}" if len(self.conditions) > 1 else aid

@@ -1,0 +1,147 @@
+"""Images with questions and marks: what the reader gets, and what counts as a whole answer."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+from sqlalchemy import Connection
+
+from readerlab.conduct.images.library import Image
+from readerlab.conduct.protocol.cases import Spot
+from readerlab.conduct.questions.scale import NOT_ASSESSABLE
+from readerlab.conduct.reading.presenter import Presenter
+from readerlab.conduct.reading.submission import Mark, NoAccessError, RefusedError, Submission
+from readerlab.conduct.schedule import queue
+from readerlab.conduct.schedule.queue import Presentation
+from readerlab.conduct.schedule.showings import Phase, Showing
+from readerlab.conduct.tasks.images.hanging import Hanging
+from readerlab.conduct.tasks.images.plan import ImagePlan
+from readerlab.conduct.tasks.images.schedule import practice
+from readerlab.conduct.values import Json
+
+
+class ImagePresenter(Presenter):
+    def __init__(self, folder: Path, plan: ImagePlan) -> None:
+        self.plan, self.protocol, self.hanging = plan, plan.protocol, Hanging(folder, plan)
+
+    def _images(self, shown: Presentation | Showing) -> list[Image]:
+        return self.plan.images_of(shown.case, shown.conditions)
+
+    def setup(self) -> Json:
+        viewer, marks = self.protocol.viewer, self.protocol.marks
+        return {
+            "page": "images",
+            "questions": [
+                each.for_browser() | {"region": region, "may_skip": each.not_assessable}
+                for region, each in self.plan.asked
+            ],
+            "marks": marks and marks.for_browser() | {"most": marks.most},
+            "shows_window": viewer.window != "header",
+            **viewer.model_dump(include={"tools", "interpolation", "start", "comment"}),
+        }
+
+    def layout(self, shown: Presentation) -> Json:
+        return {"panels": self.hanging.panels(shown.case, shown.conditions)}
+
+    def aid(self, db: Connection, shown: Presentation) -> Json:
+        if not shown.is_aided:
+            return {}
+        images, findings = self._images(shown), []
+        for finding in self.plan.findings_of(shown.case):
+            places = _places(finding, images)
+            if finding.x is None and not finding.outline:
+                is_empty = finding.score is None and not finding.label
+                named = [{"about": place["panel"]} if finding.view else {} for place in places]
+                places = [] if is_empty else named[:1]
+            about = finding.model_dump(include={"score", "label", "outline"})
+            findings += [place | about for place in places]
+        locked = None
+        if shown.follows:
+            unaided = queue.step_before(db, shown)
+            locked = self._in_browser_terms(unaided, queue.answers_to(db, unaided.id)[-1].content)
+        return {"aid": findings, "locked": locked}
+
+    def pixels(self, shown: Presentation, panel: int) -> tuple[int, Iterator[bytes]]:
+        if not 0 <= panel < len(images := self._images(shown)):
+            raise NoAccessError("There is no such image.")
+        return self.hanging.pixels(images[panel])
+
+    def accepted(self, shown: Presentation | Showing, answer: Submission) -> Json:
+        seen = {"images": [image.sha256 for image in self._images(shown)]}
+        if answer.unreadable:
+            return {"responses": [], "marks": [], **seen}
+        asked, marking = self.plan.asked, self.protocol.marks
+        if len(answer.responses) != len(asked):
+            raise RefusedError("Answer every question.")
+        responses = []
+        for (region, question), value in zip(asked, answer.responses, strict=True):
+            if not (
+                question.not_assessable if value == NOT_ASSESSABLE else question.accepts(value)
+            ):
+                raise RefusedError("An answer is not on its scale.")
+            responses.append({"region": region, "question": question.name, "value": value})
+        if len(answer.marks) > (marking.most if marking else 0):
+            raise RefusedError("There are more marks than this study allows.")
+        if marking and bool(answer.marks) == answer.no_finding:
+            raise RefusedError("Place a mark, or say that there is no finding.")
+        return {
+            "responses": responses,
+            "marks": [self._mark(shown, m) for m in answer.marks],
+            **seen,
+        }
+
+    def _mark(self, shown: Presentation | Showing, mark: Mark) -> Json:
+        images, marking = self._images(shown), self.protocol.marks
+        n_slices, rows, columns = (
+            images[mark.panel].shape[:3] if mark.panel < len(images) else (0,) * 3
+        )
+        if not (1 <= mark.slice <= n_slices and -1 < mark.x < columns and -1 < mark.y < rows):
+            raise RefusedError("A mark lies outside the image.")
+        if marking and not marking.accepts(mark.score):
+            raise RefusedError("Rate every mark.")
+        return mark.model_dump(exclude={"panel"}) | {"view": images[mark.panel].view}
+
+    def as_given(self, shown: Presentation, content: Json) -> Json | None:
+        is_locked = self.protocol.is_sequential and not shown.follows
+        if not self.protocol.design.corrections or is_locked or shown.phase != Phase.TEST:
+            return None
+        if self.plan.cases[shown.case].set == "excluded":  # its images may be gone
+            return None
+        return self._in_browser_terms(shown, content)
+
+    def _in_browser_terms(self, shown: Presentation, content: Json) -> Json:
+        views = [image.view for image in self._images(shown)]
+        return {
+            "responses": [each["value"] for each in content["responses"]],
+            "marks": [
+                {name: mark[name] for name in ("x", "y", "slice", "score")}
+                | {"panel": views.index(mark["view"])}
+                for mark in content["marks"]
+            ],
+            "no_finding": bool(self.protocol.marks)
+            and not (content["marks"] or content["unreadable"]),
+            "comment": content["comment"],
+        }
+
+    def feedback(self, shown: Presentation, content: Json) -> Json | None:
+        if shown.phase != Phase.TRAINING or (self.protocol.is_sequential and not shown.follows):
+            return None
+        case, lesions = self.plan.cases[shown.case], self.plan.lesions_of(shown.case)
+        truth = "Disease is present." if case.truth else "There is no disease."
+        regions = sorted({f"It is in: {each.region}." for each in lesions if each.region})
+        text = " ".join([truth] * self.plan.has_truth + [*regions, case.feedback]).strip()
+        places = [
+            p for each in lesions if each.x is not None for p in _places(each, self._images(shown))
+        ]
+        return {"text": text, "lesions": places} if text else None
+
+    def warm_up(self, before: Presentation, rng: np.random.Generator) -> list[Showing]:
+        return practice(self.plan, Phase.WARM_UP, rng)
+
+
+def _places(spot: Spot, images: Sequence[Image]) -> list[Json]:
+    return [
+        {"panel": panel, "x": spot.x, "y": spot.y, "slice": spot.slice or 1, "radius": spot.radius}
+        for panel, image in enumerate(images)
+        if spot.lies_in(image.condition, image.view)
+    ]

@@ -1,0 +1,170 @@
+"""The ratings table of an image study, in the form that the analyses read."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from readerlab.conduct.questions.scale import NOT_ASSESSABLE
+from readerlab.conduct.records.transcript import Reading, Record
+from readerlab.conduct.tasks.images.plan import ImagePlan
+from readerlab.conduct.values import Json
+from readerlab.ratings.hits import NO_LESION
+from readerlab.ratings.sheets.roles import name_key
+
+MARKS = ("reader", "case", "modality", "score", "lesion", "x", "y", "slice", "view")
+
+
+def tables(
+    plan: ImagePlan, folder: Path, readings: list[Reading], with_observers: bool = True
+) -> dict[str, pd.DataFrame]:
+    found = {"ratings": ratings_table(plan, readings)}
+    if plan.protocol.marks:
+        found |= {"marks": marks_table(plan, readings), "lesions": lesions_table(plan)}
+    return found
+
+
+def labels(plan: ImagePlan, shown: Record) -> Json:
+    """Who saw what: the modality and its factors, for each side of a pair."""
+    row = {"reader": shown["reader"], "case": shown["case"]}
+    for suffix, condition in zip(plan.sides, shown["conditions"], strict=True):
+        own = {"modality": plan.modality(condition, shown["is_aided"])}
+        for image in plan.views(shown["case"], condition)[:1]:
+            own |= image.factors
+        row |= {name + suffix: value for name, value in own.items()}
+    return row
+
+
+def ratings_table(plan: ImagePlan, readings: list[Reading]) -> pd.DataFrame:
+    if not plan.analysed_questions:
+        return marks_table(plan, readings)
+    rows = [
+        plan.labels(each.shown) | row | _bookkeeping(plan, each)
+        for each in readings
+        for row in plan.rows(each)
+    ]
+    return _table(rows, _rating_headings(plan, plan.sides))
+
+
+def _table(rows: list[Json], columns: list[str]) -> pd.DataFrame:
+    table = pd.DataFrame(rows, dtype=object)
+    return table[[name for name in columns if name in table]]
+
+
+def _bookkeeping(plan: ImagePlan, reading: Reading) -> Json:
+    shown = reading.shown
+    repeat = {"repeat": shown["repeat"]} if plan.protocol.design.repeats else {}
+    timing = {"order": shown["position"], "seconds": reading.content["seconds"]}
+    return plan.cases[shown["case"]].columns | repeat | timing
+
+
+def marks_table(plan: ImagePlan, readings: list[Reading]) -> pd.DataFrame:
+    """A reading with no mark has a row with a blank score. Hidden repeats are not here."""
+    rows = []
+    for reading in (each for each in readings if each.shown["repeat"] == 1):
+        about = labels(plan, reading.shown)
+        marks = [
+            mark | {"lesion": hit(plan, reading.shown, mark)} for mark in reading.content["marks"]
+        ]
+        none = {"score": NOT_ASSESSABLE if reading.content["unreadable"] else None}
+        rows += [about | mark for mark in marks or [none]]
+    return pd.DataFrame(rows, dtype=object).reindex(columns=list(MARKS))
+
+
+def hit(plan: ImagePlan, shown: Record, mark: Record) -> str:
+    """The nearest lesion within its radius of the mark, measured in pixel widths."""
+    (condition,) = shown["conditions"]
+    image = next(i for i in plan.views(shown["case"], condition) if i.view == mark["view"])
+    depth = image.slice_mm / image.pixel_mm if image.slice_mm and image.pixel_mm else 1.0
+    near = []
+    for lesion in plan.lesions_of(shown["case"]):
+        if lesion.lies_in(condition, image.view) and lesion.x is not None:
+            distance = math.hypot(
+                mark["x"] - lesion.x,
+                (mark["y"] - (lesion.y or 0)) * image.aspect,
+                (mark["slice"] - (lesion.slice or 1)) * depth,
+            )
+            if distance <= (lesion.radius or 0):
+                near.append((distance, lesion.label))
+    return min(near)[1] if near else NO_LESION
+
+
+def lesions_table(plan: ImagePlan) -> pd.DataFrame:
+    rows: list[Json] = []
+    for case in plan.cases_in("test"):
+        own = {lesion.label: lesion for lesion in reversed(plan.lesions_of(case))}
+        found: list[Json] = [
+            {"lesion": n, "weight": each.weight} | each.columns for n, each in own.items()
+        ]
+        about = {"case": case} | plan.cases[case].columns
+        rows += [about | row for row in found[::-1] or [{"lesion": NO_LESION}]]
+    return _table(rows, _lesion_headings(plan))
+
+
+def reading_options(plan: ImagePlan) -> dict[str, Any]:
+    options: Json = {}
+    if plan.protocol.aid:
+        options["reference"] = plan.modality(plan.conditions[0], is_aided=False)
+    options |= plan.analysed_scales[0].reading_options
+    if len(plan.conditions) > 1:
+        options["formula"] = _formula(plan)
+    if not plan.analysed_questions:
+        options["listed_reads"] = True
+    return options
+
+
+def _formula(plan: ImagePlan) -> str:
+    """A condition usually includes its dose, so beside a dose its other factors stand in for it."""
+    dose = plan.protocol.analysis.options.get("dose")
+    if dose is None:
+        return "score ~ modality"
+    levels = defaultdict(set)
+    for image in plan.used_images:
+        for name, value in image.factors.items():
+            levels[name, image.condition].add(value)
+    terms = []
+    for name in dict.fromkeys(name for name, _ in levels if name_key(name) != name_key(str(dose))):
+        own = [levels[name, condition] for condition in plan.conditions]
+        if all(len(each) == 1 for each in own) and len(set().union(*own)) > 1:
+            terms.append(f"C(`{name}`)")
+    return f"score ~ {' + '.join(terms or ['modality'])} + log(`{dose}`)"
+
+
+def _rating_headings(plan: ImagePlan, suffixes: Sequence[str]) -> list[str]:
+    """Under any analysis, in their order. A table has those that it needs, and no others."""
+    protocol = plan.protocol
+    return [
+        *("reader", "case"),
+        *(name + side for side in suffixes for name in ("modality", *plan.factors)),
+        *(["region"] if protocol.regions else []),
+        *(
+            "criterion",
+            "truth",
+            "score",
+            *(name for each in plan.questions for name in each.headings),
+            "localized",
+        ),
+        *plan.case_columns,
+        *("repeat", "order", "seconds"),
+    ]
+
+
+def _lesion_headings(plan: ImagePlan) -> list[str]:
+    own = dict.fromkeys(name for lesion in plan.lesions for name in lesion.columns)
+    return ["case", *plan.case_columns, "lesion", "weight", *own]
+
+
+def clashes(plan: ImagePlan) -> list[str]:
+    """The organiser's columns that would take another's place, or be taken for it."""
+    theirs = [*plan.case_columns, *plan.factors]
+    tables = [_rating_headings(plan, plan.sides)]
+    if len(plan.sides) > 1:  # its sided columns are read as one of the plain name
+        tables.append(_rating_headings(plan, ("",)))
+    if plan.protocol.marks:
+        tables += [[*MARKS, *theirs], _lesion_headings(plan)]
+    counts = [Counter(map(name_key, table)) for table in tables]
+    twice = {key for each in counts for key, count in each.items() if count > 1}
+    return [name for name in dict.fromkeys(theirs) if name_key(name) in twice]
