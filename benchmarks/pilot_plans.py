@@ -11,12 +11,13 @@ from functools import partial
 import numpy as np
 
 from readerlab.numerics.workers import Workers
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.analysed.pilots import open_scenario
+from readerlab.planning.methods import METHODS
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.calculators import ByFormula
-from readerlab.planning.power.formula import Formula
 from readerlab.planning.scenarios.assumptions import stated_scenario
-from readerlab.planning.scenarios.pilots import open_scenario
+from readerlab.ratings.options import ReadOptions
 
 SEED, N_PILOTS, MOST_CASES = 2011, 300, 5000
 # The truth, the study's readers, and the pilots.
@@ -24,27 +25,26 @@ SETTINGS = [
     *(
         (PowerOptions(effect=0.05, effect_sd=sd), 10, pilot)
         for sd in (0.0, 0.015, 0.03)
-        for pilot in (Plan(4, 60), Plan(6, 120))
+        for pilot in (SamplingPlan(4, 60), SamplingPlan(6, 120))
     ),
-    (PowerOptions(effect=0.06, effect_sd=0.045), 15, Plan(5, 80)),
-    (PowerOptions(effect=0.06, effect_sd=0.02, grades=5), 6, Plan(5, 80)),
-    (PowerOptions(effect=0.04, baseline=0.92, effect_sd=0.012), 8, Plan(5, 100)),
-    (PowerOptions(effect=0.08, effect_sd=0.04, outcome="pc"), 12, Plan(3, 50)),
-    (PowerOptions(effect=0.0, margin=0.06, effect_sd=0.025), 8, Plan(4, 80)),
+    (PowerOptions(effect=0.06, effect_sd=0.045), 15, SamplingPlan(5, 80)),
+    (PowerOptions(effect=0.06, effect_sd=0.02, grades=5), 6, SamplingPlan(5, 80)),
+    (PowerOptions(effect=0.04, baseline=0.92, effect_sd=0.012), 8, SamplingPlan(5, 100)),
+    (PowerOptions(effect=0.08, effect_sd=0.04, outcome="pc"), 12, SamplingPlan(3, 50)),
+    (PowerOptions(effect=0.0, margin=0.06, effect_sd=0.025), 8, SamplingPlan(4, 80)),
 ]
 
 
-def sized(stated: PowerOptions, readers: int, pilot: Plan, seed: np.random.SeedSequence):
+def sized(stated: PowerOptions, readers: int, pilot: SamplingPlan, seed: np.random.SeedSequence):
     """The cases and the true power: by default, and with the variances taken as exact. Where no
     number of cases is thought to be enough, there is no plan."""
-    formula = Formula("one-shot", one_sided=stated.margin is not None)
-    truth, found = ByFormula(stated_scenario(stated), formula, stated), []
+    truth, found = ByFormula(stated_scenario(stated), stated), []
     table, _ = truth.scenario.model(stated.effect).tables(np.random.default_rng(seed), pilot)
     asked = PowerOptions(effect=stated.effect, margin=stated.margin)
-    scenario, _ = open_scenario(table, asked, {}, "formula")
+    scenario, _ = open_scenario(table, asked, ReadOptions(), METHODS["formula"])
     for options in (asked, replace(asked, plug_in=True)):
-        point = ByFormula(scenario, formula, options).solve(
-            lambda cases: (Plan(readers, cases), stated.effect), 20, MOST_CASES
+        point = ByFormula(scenario, options).solve(
+            lambda cases: (SamplingPlan(readers, cases), stated.effect), 20, MOST_CASES
         )
         found.append(
             (point.plan.cases, truth.predicted(point.plan, stated.effect)) if point else (0, np.nan)
@@ -52,7 +52,7 @@ def sized(stated: PowerOptions, readers: int, pilot: Plan, seed: np.random.SeedS
     return found
 
 
-def row(index: int, stated: PowerOptions, readers: int, pilot: Plan) -> str:
+def row(index: int, stated: PowerOptions, readers: int, pilot: SamplingPlan) -> str:
     task = partial(sized, stated, readers, pilot)
     found, cells = np.array(list(Workers().run(task, N_PILOTS, [SEED, index]))), []
     for cases, power in found.transpose(1, 2, 0):

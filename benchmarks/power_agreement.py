@@ -9,7 +9,6 @@ import argparse
 import readerlab
 from readerlab.numerics.workers import Workers
 from readerlab.planning.options import PowerOptions
-from readerlab.planning.power.sizing import plan_of
 from readerlab.planning.power.trials import Tally, Trial
 from readerlab.planning.scenarios.assumptions import stated_scenario
 
@@ -40,10 +39,10 @@ def simulated_power(options: dict, cases: int, n_studies: int, jobs: int | None)
     """Without the report's further simulations, of other assumptions."""
     asked = PowerOptions(**options)
     scenario = stated_scenario(asked)
-    plan = plan_of(asked, scenario, asked.design, asked.n_readers, int(cases))
+    plan = scenario.plan(asked, asked.design, asked.n_readers, int(cases))
     trial = Trial(scenario.model(asked.effect or 0), plan, symmetric=asked.symmetric)
-    findings = trial.run(Workers(jobs), n_studies, 1)
-    return Tally.of(findings, 0.95, asked.margin and -asked.margin).power
+    results = trial.run(Workers(jobs), n_studies, 1)
+    return Tally.of(results, 0.95, asked.margin and -asked.margin).power
 
 
 def main(n_studies: int, jobs: int | None) -> None:

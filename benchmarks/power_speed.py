@@ -17,11 +17,11 @@ import pandas as pd
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.power.trials import Tally, Trial
 
-ROC = Trial(DetectionModel("auc", (0.8, 0.85)), Plan(5, 114, prevalence=45 / 114))
-GRADING = Trial(GradingModel("grading", 1.0), Plan(5, 30))
+ROC = Trial(DetectionModel("auc", (0.8, 0.85)), SamplingPlan(5, 114, prevalence=45 / 114))
+GRADING = Trial(GradingModel(1.0), SamplingPlan(5, 30))
 STUDIES = {"ROC, 5 x 114": (ROC, 40_000), "Grading, 5 x 30 x 2": (GRADING, 1000)}
 PEERS = [
     ("ROC, 5 x 114", "MRMCaov", 30),
@@ -49,7 +49,7 @@ def peer_seconds(trial: Trial, name: str, n: int) -> float:
         command = ["Rscript", Path(__file__).with_name("peer_loops.R"), name, path]
         seconds, estimate = map(float, subprocess.check_output(command, text=True).split()[-2:])
     if name != "clmm_intercepts":
-        np.testing.assert_allclose(trial.findings(seeds)[-1].estimate, estimate, atol=1e-3)
+        np.testing.assert_allclose(trial.results(seeds)[-1].estimate, estimate, atol=1e-3)
     return seconds
 
 

@@ -10,23 +10,19 @@ from scipy import stats
 from support import near, note, refuses, row
 
 import readerlab
-from readerlab.analysis.detection.inputs import open_study
-from readerlab.analysis.mrmc.options import MrmcOptions
 from readerlab.cli import main
 from readerlab.numerics.workers import Workers
+from readerlab.planning.analysed.pilots import open_scenario
+from readerlab.planning.methods import METHODS
 from readerlab.planning.models.latent_moments import true_components
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.calculators import ByFormula, Point, least
-from readerlab.planning.power.formula import Formula
+from readerlab.planning.power.findings import uncertainty
 from readerlab.planning.power.trials import Tally, Trial
-from readerlab.planning.power.uncertainty import uncertainty
 from readerlab.planning.scenarios.assumptions import stated_scenario
-from readerlab.planning.scenarios.detection_pilot import DetectionPilot
-from readerlab.planning.scenarios.pilot_levels import Luck, ReaderScatter
-from readerlab.planning.scenarios.pilots import open_scenario
+from readerlab.planning.scenarios.luck import Luck, ReaderScatter
 from readerlab.ratings.options import ReadOptions
-from readerlab.ratings.reading import read_ratings
 
 PC = {"outcome": "pc", "jobs": 1}
 
@@ -38,21 +34,21 @@ def power_of(**options):
 @pytest.mark.parametrize(
     ("options", "plan"),
     [
-        ({"baseline": 0.9, "effect": 0.05}, Plan(6, 170)),
-        ({"margin": 0.07}, Plan(5, 150)),
-        ({"margin": 0.05, "baseline": 0.97}, Plan(6, 80)),
-        ({"margin": 0.05, "baseline": 0.97, **PC}, Plan(4, 90)),
-        ({"effect": 0.1, **PC}, Plan(5, 120, "split-plot")),
-        ({"effect": 0.1, **PC}, Plan(5, 300, "doctor-patient")),
-        ({"effect": -0.12, **PC}, Plan(5, 300, "hybrid", same_cases=False)),
+        ({"baseline": 0.9, "effect": 0.05}, SamplingPlan(6, 170)),
+        ({"margin": 0.07}, SamplingPlan(5, 150)),
+        ({"margin": 0.05, "baseline": 0.97}, SamplingPlan(6, 80)),
+        ({"margin": 0.05, "baseline": 0.97, **PC}, SamplingPlan(4, 90)),
+        ({"effect": 0.1, **PC}, SamplingPlan(5, 120, "split-plot")),
+        ({"effect": 0.1, **PC}, SamplingPlan(5, 300, "doctor-patient")),
+        ({"effect": -0.12, **PC}, SamplingPlan(5, 300, "hybrid", same_cases=False)),
     ],
 )
 def test_the_formula_is_within_chance_of_simulation(options, plan):
     """benchmarks/power_agreement.py has enough studies to see three points."""
     asked = PowerOptions(**options)
     model = stated_scenario(asked).model(asked.effect or 0)
-    findings = Trial(model, plan).run(Workers(1), 800, 0)
-    tally = Tally.of(findings, 0.95, asked.margin and -asked.margin)
+    results = Trial(model, plan).run(Workers(1), 800, 0)
+    tally = Tally.of(results, 0.95, asked.margin and -asked.margin)
     sizes = {"n_readers": plan.readers, "n_cases": plan.cases, "unpaired": not plan.same_cases}
     assert power_of(**options, **sizes, design=plan.design) == near(tally.power, 3.5 * tally.se)
 
@@ -173,33 +169,37 @@ def test_failed_studies_are_shown_and_stay_in_the_count():
 
 def pilots(stated, plan, n):
     """The true calculator, and scenarios from pilots that were drawn from its model."""
-    truth = ByFormula(stated_scenario(stated), Formula("one-shot"), stated)
+    truth = ByFormula(stated_scenario(stated), stated)
     model, rng = truth.scenario.model(stated.effect), np.random.default_rng(0)
     # The textbook method fits no latent model, which is most of the time.
     tables = (model.tables(rng, plan)[0] for _ in range(n))
-    return truth, [open_scenario(table, PowerOptions(), ReadOptions(), "or")[0] for table in tables]
+    return truth, [
+        open_scenario(table, PowerOptions(), ReadOptions(), METHODS["or"])[0] for table in tables
+    ]
 
 
 def test_the_range_from_a_pilot_holds_the_true_power_four_times_in_five():
-    stated, plan = PowerOptions(outcome="pc", effect=0.07, effect_sd=0.04), Plan(8, 200)
-    truth, scenarios = pilots(stated, Plan(5, 80), 40)
+    stated, plan = PowerOptions(outcome="pc", effect=0.07, effect_sd=0.04), SamplingPlan(8, 200)
+    truth, scenarios = pilots(stated, SamplingPlan(5, 80), 40)
     power, covered = truth.predicted(plan, 0.07), []
     for scenario in scenarios:
-        calculator = ByFormula(scenario, truth.formula, PowerOptions(resamples=40))
-        low, high = uncertainty(calculator, Point(plan, 0.07, np.nan)).range
+        calculator = ByFormula(scenario, PowerOptions(method="one-shot", resamples=40))
+        low, _, high = uncertainty(calculator, Point(plan, 0.07, np.nan)).powers
         covered.append(low <= power <= high)
     assert np.mean(covered) >= 0.8 - 3 * np.sqrt(0.16 / 40)
 
 
 def test_plans_from_a_small_pilot_seldom_fall_far_short():
     """benchmarks/pilot_plans.py has more pilots, and other truths."""
-    truth, scenarios = pilots(PowerOptions(effect=0.05, effect_sd=0.02), Plan(4, 60), 120)
+    truth, scenarios = pilots(PowerOptions(effect=0.05, effect_sd=0.02), SamplingPlan(4, 60), 120)
     found = {}
     for plug_in in (False, True):
         calculators = (
-            ByFormula(s, truth.formula, PowerOptions(plug_in=plug_in)) for s in scenarios
+            ByFormula(s, PowerOptions(method="one-shot", plug_in=plug_in)) for s in scenarios
         )
-        points = (each.solve(lambda n: (Plan(10, n), 0.05), 20, 5000) for each in calculators)
+        points = (
+            each.solve(lambda n: (SamplingPlan(10, n), 0.05), 20, 5000) for each in calculators
+        )
         found[plug_in] = np.array([truth.predicted(p.plan, 0.05) for p in points if p])
     assert len(found[False]) >= 110
     assert np.mean(found[False] < 0.7) <= 0.1 < np.mean(found[True] < 0.7)
@@ -243,17 +243,17 @@ def test_the_readers_spread_is_a_posterior_quantile():
 def test_simulated_studies_take_the_pilots_possibilities_in_turn():
     scenario = stated_scenario(PowerOptions(outcome="pc"))
     small, large = scenario.model(0), scenario.model(0.19)
-    findings = list(Trial(small, Plan(5, 300), others=(large,)).run(Workers(1), 20, 0))
-    assert [found.estimate > 0.1 for found in findings] == [False, True] * 10
+    results = list(Trial(small, SamplingPlan(5, 300), others=(large,)).run(Workers(1), 20, 0))
+    assert [found.estimate > 0.1 for found in results] == [False, True] * 10
 
 
 @pytest.mark.parametrize("method", ["one-shot", "or"])
 def test_a_large_split_plot_pilot_gives_back_its_components(method):
     model = stated_scenario(PowerOptions(outcome="pc", effect_sd=0.06, reader_sd=0.08)).model(0.05)
-    table, _ = model.tables(np.random.default_rng(0), Plan(120, 1200, "split-plot", groups=4))
-    pilot = DetectionPilot.of(
-        open_study(read_ratings(table, ReadOptions()), MrmcOptions()), (0, 1), method
+    table, _ = model.tables(
+        np.random.default_rng(0), SamplingPlan(120, 1200, "split-plot", groups=4)
     )
+    pilot = open_scenario(table, PowerOptions(), ReadOptions(), METHODS[method])[0].pilot
     assert pilot.components().paired == pytest.approx(true_components(model).paired, rel=0.35)
     assert pilot.components().apart["CR"] == pytest.approx(
         true_components(model).apart["CR"], rel=0.1

@@ -47,7 +47,7 @@ def test_a_plan_like_the_pilot_has_its_one_shot_standard_error(reference):
 def test_a_negative_variance_is_not_planned_with(reference):
     result = readerlab.power(reference("roc/franken")[0], effect=0.05, n_readers=6, **QUICK)
     assert (result.tables["components"][["paired", "unpaired"]] >= 0).all(axis=None)
-    assert "--effect-sd" in note(result, "effect_sd_raised")
+    assert "`effect_sd`" in note(result, "effect_sd_raised")
     assert 0 < result.settings["effect_sd"] <= 0.03
 
 

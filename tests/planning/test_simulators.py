@@ -14,7 +14,7 @@ from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.latent_moments import true_components
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
 from readerlab.planning.options import SimulateOptions
 from readerlab.planning.power.formula import Expected
@@ -31,10 +31,10 @@ MODELS = {
     "froc": DetectionModel("froc", (0.7, 0.8), lesions_per_case=1.5, false_marks=0.7),
 }
 GRADED = {
-    "grading": GradingModel("grading", 1.0),
-    "unused grade": GradingModel("grading", 1.0, cuts=(-1, 1, 30)),
-    "pairs": GradingModel("pairs", 1.0, side_bias=0.3),
-    "dose": GradingModel("dose", 1.0, doses=(50, 100), dose_slope=3),
+    "grading": GradingModel(1.0),
+    "unused grade": GradingModel(1.0, cuts=(-1, 1, 30)),
+    "pairs": GradingModel(1.0, side_bias=0.3),
+    "dose": GradingModel(1.0, doses=(50, 100), dose_slope=3),
 }
 
 
@@ -52,14 +52,16 @@ def public_analysis(model, plan, seed):
 
 @pytest.mark.parametrize("name", [*MODELS, *GRADED])
 @pytest.mark.parametrize(
-    "plan", [Plan(3, 24), Plan(5, 44, "hybrid", same_cases=False)], ids=["few", "hybrid"]
+    "plan",
+    [SamplingPlan(3, 24), SamplingPlan(5, 44, "hybrid", same_cases=False)],
+    ids=["few", "hybrid"],
 )
 def test_a_trial_gives_the_public_analysis(name, plan):
     model, seed = (MODELS | GRADED)[name], np.random.SeedSequence(3)
     if name == "pairs":
-        plan = Plan(plan.readers, plan.cases, plan.design)
+        plan = SamplingPlan(plan.readers, plan.cases, plan.design)
     theirs = public_analysis(model, plan, seed)[["estimate", "low", "high", "p"]].tolist()
-    assert list(Trial(model, plan).findings([seed])[0][:4]) == pytest.approx(
+    assert list(Trial(model, plan).results([seed])[0][:4]) == pytest.approx(
         theirs, abs=1e-9, nan_ok=True
     )
 
@@ -67,15 +69,15 @@ def test_a_trial_gives_the_public_analysis(name, plan):
 @pytest.mark.parametrize(
     ("model", "plan"),
     [
-        (GRADED["grading"], Plan(5, 30)),
-        (GradingModel("grading", 4, Spread(3, 3, 2, 2)), Plan(4, 12, "split-plot")),
-        (GRADED["dose"], Plan(6, 24, "doctor-patient", same_cases=False)),
+        (GRADED["grading"], SamplingPlan(5, 30)),
+        (GradingModel(4, Spread(3, 3, 2, 2)), SamplingPlan(4, 12, "split-plot")),
+        (GRADED["dose"], SamplingPlan(6, 24, "doctor-patient", same_cases=False)),
     ],
 )
 def test_grading_studies_fitted_together_get_their_own_results(model, plan):
     seeds = np.random.SeedSequence(0).spawn(5)
-    together = [found.p for found in Trial(model, plan).findings(seeds)]
-    alone = [Trial(model, plan).findings([seed])[0].p for seed in seeds]
+    together = [found.p for found in Trial(model, plan).results(seeds)]
+    alone = [Trial(model, plan).results([seed])[0].p for seed in seeds]
     assert together == near(alone, 1e-7)
     assert together[0] == near(public_analysis(model, plan, seeds[0])["p"], 1e-7)
 
@@ -84,9 +86,9 @@ def test_grading_studies_fitted_together_get_their_own_results(model, plan):
 def test_the_quick_auc_test_is_the_public_one(seed, readers, cases, grades):
     """Tiny studies with ties also reach the safeguards against a negative variance."""
     model = DetectionModel("auc", (0.7, 0.75), RoeMetz(0.01, 0), grades=grades)
-    plan, seed = Plan(readers, cases, prevalence=0.4), np.random.SeedSequence(seed)
+    plan, seed = SamplingPlan(readers, cases, prevalence=0.4), np.random.SeedSequence(seed)
     theirs = public_analysis(model, plan, seed)
-    assert Trial(model, plan).findings([seed])[0].p == pytest.approx(
+    assert Trial(model, plan).results([seed])[0].p == pytest.approx(
         theirs["p"], abs=1e-9, nan_ok=True
     )
 
@@ -94,17 +96,17 @@ def test_the_quick_auc_test_is_the_public_one(seed, readers, cases, grades):
 @pytest.mark.parametrize(
     ("name", "plan"),
     [
-        ("auc", Plan(4, 30)),
-        ("binned", Plan(4, 40, prevalence=0.3)),
-        ("froc", Plan(4, 40, "split-plot")),
-        ("pc", Plan(5, 60, "hybrid", same_cases=False)),
-        ("specificity", Plan(3, 60, "doctor-patient")),
+        ("auc", SamplingPlan(4, 30)),
+        ("binned", SamplingPlan(4, 40, prevalence=0.3)),
+        ("froc", SamplingPlan(4, 40, "split-plot")),
+        ("pc", SamplingPlan(5, 60, "hybrid", same_cases=False)),
+        ("specificity", SamplingPlan(3, 60, "doctor-patient")),
     ],
 )
 def test_estimates_have_the_stated_mean_and_the_computed_variance(name, plan):
     model, n = MODELS[name], 500
     estimates = [found.estimate for found in Trial(model, plan).run(Workers(1), n, 0)]
-    variance = Expected.of(true_components(model), plan).pooled.variance
+    variance = Expected(true_components(model), plan).pooled.variance
     assert np.mean(estimates) == near(np.diff(model.figures).item(), 3.5 * np.sqrt(variance / n))
     assert np.var(estimates) == pytest.approx(variance, rel=3.5 * np.sqrt(2.3 / n))
 
@@ -112,7 +114,7 @@ def test_estimates_have_the_stated_mean_and_the_computed_variance(name, plan):
 @pytest.mark.parametrize("effect", [0, 0.15])
 def test_readers_spread_as_the_user_says(effect):
     options = SimulateOptions(outcome="pc", baseline=0.75, reader_sd=0.08, effect_sd=0.05)
-    model, plan = stated_scenario(options).model(effect), Plan(400, 1500)
+    model, plan = stated_scenario(options).model(effect), SamplingPlan(400, 1500)
     scores = model.scores(np.random.default_rng(0), model.targets(plan))
     first, second = scores.reshape(2, plan.readers, -1).mean(axis=2)
     assert first.std() == pytest.approx(0.08, rel=0.12)
@@ -135,7 +137,7 @@ def test_unequal_variances_show_in_the_binormal_slope():
 
 
 def test_false_marks_and_lesions_come_in_the_stated_numbers():
-    marks, lesions = MODELS["froc"].tables(np.random.default_rng(0), Plan(60, 400))
+    marks, lesions = MODELS["froc"].tables(np.random.default_rng(0), SamplingPlan(60, 400))
     n_false = (marks["score"].notna() & (marks["lesion"] == 0)).sum()
     assert n_false / (2 * 60 * 400) == near(0.7, 0.06)
     assert (lesions["lesion"] > 0).sum() == 1.5 * 200
@@ -143,7 +145,7 @@ def test_false_marks_and_lesions_come_in_the_stated_numbers():
 
 @given(st.sampled_from(DESIGNS), st.integers(4, 9), st.integers(40, 90), st.booleans())
 def test_a_plan_counts_what_is_dealt(design, readers, half, same_cases):
-    plan = Plan(readers, 2 * half, design, 3, 3, same_cases, prevalence=0.35)
+    plan = SamplingPlan(readers, 2 * half, design, 3, 3, same_cases, prevalence=0.35)
     table, _ = MODELS["auc"].tables(np.random.default_rng(0), plan)
     assert table["case"].nunique() == plan.cases
     for kind, truth in (("N", 0), ("D", 1)):
@@ -154,8 +156,8 @@ def test_a_plan_counts_what_is_dealt(design, readers, half, same_cases):
 
 
 def test_studies_that_fail_are_counted_as_finding_nothing():
-    at_the_top = GradingModel("grading", 0, cuts=(-7,))
-    tally = Tally.of(Trial(at_the_top, Plan(3, 5)).run(Workers(1), 20, 0), 0.95, None)
+    at_the_top = GradingModel(0, cuts=(-7,))
+    tally = Tally.of(Trial(at_the_top, SamplingPlan(3, 5)).run(Workers(1), 20, 0), 0.95, None)
     assert tally.n == 20
     assert tally.n_failed > 10
     assert any("every score is 2" in reason for reason in tally.failures)
@@ -166,14 +168,21 @@ def test_studies_that_fail_are_counted_as_finding_nothing():
 )
 def test_simulated_files_say_so_and_are_analysed_as_advised(outcome, tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
-    notes = readerlab.simulate(
-        "s.csv", outcome=outcome, n_readers=6, n_cases=24, design="split-plot"
-    )
-    command = notes[-1].message.partition(": readerlab ")[2].replace('"', "").split()
+    size = "--n-readers 6 --n-cases 24 --design split-plot"
+    assert main(["simulate", "s.csv", "--outcome", outcome, *size.split()]) == 0
+    advice = capsys.readouterr().out.partition("with: readerlab ")[2].splitlines()[0]
+    command = advice.replace('"', "").split()
     assert main(command) == 0
     shown = " ".join(capsys.readouterr().out.split())
     assert "These ratings are simulated" in shown
     assert "split-plot: 2 groups" in shown
+
+
+def test_the_advice_after_simulating_is_a_python_call(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    advice = readerlab.simulate("s.csv", outcome="pairs")[-1]
+    assert advice.code == "next"
+    assert advice.message.endswith('`readerlab.analyze("s.csv", scale="-2..2")`')
 
 
 def test_simulate_is_seeded_and_overwrites_nothing(tmp_path):

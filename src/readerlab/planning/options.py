@@ -1,16 +1,12 @@
 """The options of `power` and `simulate`."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from readerlab.analysis.mrmc.options import Fixed, Metric, Sensitivity, Specificity, Threshold
-from readerlab.analysis.options import (
-    CaseOptions,
-    Diseased,
-    ListedReads,
-    Radius,
-)
+from readerlab.analysis.options import CaseOptions, Diseased, ListedReads, Radius
 from readerlab.analysis.vgr.options import Dose, Formula, Positive
 from readerlab.core.errors import OptionError
 from readerlab.core.kinds import DesignKind
@@ -24,22 +20,43 @@ from readerlab.core.options import (
     Names,
     split_names,
 )
-from readerlab.core.phrases import quoted
+from readerlab.core.phrases import listed, quoted
 
-Outcome = Literal["auc", "pc", "sensitivity", "specificity", "froc", "grading", "pairs", "dose"]
-PowerMethod = Literal["auto", "formula", "one-shot", "or", "simulation"]
+OutcomeName = Literal["auc", "pc", "sensitivity", "specificity", "froc", "grading", "pairs", "dose"]
+PowerMethodName = Literal["auto", "formula", "one-shot", "or", "simulation"]
 
 MAX_READERS = 200
 MAX_CASES = 100_000
 MAX_LISTED = 30
+MAX_DOSES = 12
+MAX_SIMULATED_CELLS = 2_000_000  # readers x cases, for which effects are drawn in any design
 _COST = (0, 1e12)
+
+
+class ReadingDesign(NamedTuple):
+    who_reads: str  # with a place for the setting's value
+    setting: str = ""  # the option that only this design takes
+
+
+DESIGNS: dict[DesignKind, ReadingDesign] = {
+    "crossed": ReadingDesign("every reader reads every case"),
+    "split-plot": ReadingDesign(
+        "readers and cases are divided into {} groups, and each reader reads the cases of their "
+        "group",
+        "groups",
+    ),
+    "doctor-patient": ReadingDesign("each reader reads their own cases"),
+    "hybrid": ReadingDesign(
+        "each case is read by {} of the readers, in rotation", "readers_per_case"
+    ),
+}
 
 
 @dataclass(frozen=True, kw_only=True)
 class SimulateOptions(CaseOptions):
     """None means a typical value, or the pilot's."""
 
-    outcome: Outcome | None = QUESTION.option(
+    outcome: OutcomeName | None = QUESTION.option(
         None,
         "What the study measures: auc unless you say, or what the pilot holds. pc is the "
         "proportion correct, grading is of single images, and dose is a dose reduction.",
@@ -146,9 +163,26 @@ class SimulateOptions(CaseOptions):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        for name, design in (("groups", "split-plot"), ("readers_per_case", "hybrid")):
-            if self.has(name) and self.design not in {design, "all"}:
+        for design, (_, name) in DESIGNS.items():
+            if name and self.has(name) and design not in self.designs:
                 raise OptionError(f"{mention(name)} needs {mention('design', design)}.")
+
+    def refuse(self, names: Iterable[str], reason: str) -> None:
+        if given := [mention(name) for name in sorted(names) if self.has(name)]:
+            raise OptionError(f"{listed(given)} cannot be used {reason}.")
+
+    @property
+    def designs(self) -> list[DesignKind]:
+        return list(DESIGNS) if self.design == "all" else [self.design]
+
+    @property
+    def dose_levels(self) -> tuple[float, ...]:
+        doses = tuple(sorted(set(self.numbers("doses", 0.001, 1e6))))
+        if not 2 <= len(doses) <= MAX_DOSES:
+            raise OptionError(
+                f"{mention('doses')} needs from 2 to {MAX_DOSES} different doses, such as 50,100."
+            )
+        return doses
 
     @property
     def reader_counts(self) -> list[int]:
@@ -187,7 +221,7 @@ class PowerOptions(SimulateOptions):
         "and pairs, the lowest odds ratio that is, such as 0.5.",
         within=(0.001, 0.999),
     )
-    method: PowerMethod = QUESTION.option(
+    method: PowerMethodName = QUESTION.option(
         "auto",
         "formula is for the default analysis, which is one-shot where that suits. or is Hillis, "
         "Obuchowski and Berbaum's formula. auto simulates only where there is no formula.",

@@ -6,16 +6,16 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import OptionError
-from readerlab.core.phrases import typed
+from readerlab.core.mentions import Mention, mention
 from readerlab.core.result import Note, cautions_first
 from readerlab.core.writing import new_file, write_file
+from readerlab.planning.analysed.pilots import open_scenario
+from readerlab.planning.methods import METHODS
 from readerlab.planning.models.detection_model import DetectionModel
-from readerlab.planning.models.plan import Plan
-from readerlab.planning.options import SimulateOptions
-from readerlab.planning.power import wording
-from readerlab.planning.power.sizing import MAX_SIMULATED_CELLS, n_readings, plan_of, why_impossible
-from readerlab.planning.scenarios.pilots import open_scenario
-from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
+from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.options import MAX_SIMULATED_CELLS, SimulateOptions
+from readerlab.planning.scenarios.scenario import Scenario
+from readerlab.planning.scenarios.words import assumptions, design_name, size
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.csv_text import csv_bytes
 from readerlab.ratings.sources import Source
@@ -27,47 +27,45 @@ def write_simulated(
     path: Path, pilot: Source | None, reading: ReadOptions, options: SimulateOptions
 ) -> tuple[Note, ...]:
     paths = [new_file(path, ".csv")]
-    scenario, _ = open_scenario(pilot, options, reading, "simulation")
-    if scenario.outcome == "froc":
+    scenario, _ = open_scenario(pilot, options, reading, METHODS["simulation"])
+    outcome, needs = scenario.outcome, dict(scenario.outcome.analysed_with)
+    if outcome.has_marks:
         paths.append(new_file(path.with_name(f"{path.stem}_lesions.csv")))
+        needs = {"lesions": str(paths[-1])} | needs
     plan = _plan(options, scenario)
-    effect = next(
-        e for e in (options.effect, scenario.observed, scenario.no_effect) if e is not None
-    )
+    effects = options.effect, scenario.observed, outcome.no_effect
+    effect = next(each for each in effects if each is not None)
     model, rng = scenario.model(effect), np.random.default_rng(options.seed)
-    tables = (
-        model.tables(rng, plan) if isinstance(model, DetectionModel) else [model.table(rng, plan)]
-    )
+    if isinstance(model, DetectionModel):
+        tables = model.tables(rng, plan)
+    else:
+        tables = model.table(rng, plan), None
+        needs |= {"scale": model.scale} if model.is_pairs else {}
     for each, table in zip(paths, tables, strict=False):
         assert table is not None
         write_file(each, csv_bytes(_labelled(table)))
     truth = (
-        f"These are {n_readings(scenario, plan):,} simulated readings by "
-        f"{wording.size(scenario, plan).replace(' and ', ' of ', 1)}, in the "
-        f"{wording.design_name(plan)}. The truth, for B against A, is "
-        f"{wording.effect_words(scenario, effect)}. {wording.assumptions(scenario)}"
+        f"These are {scenario.n_readings(plan):,} simulated readings by "
+        f"{size(scenario, plan).replace(' and ', ' of ', 1)}, in the {design_name(plan)}. The "
+        f"truth, for B against A, is {outcome.effect_words(effect)}. {assumptions(scenario)}"
     )
-    extra = {
-        "froc": f" --lesions {typed(str(paths[-1]))} --listed-reads",
-        "sensitivity": " --metric sensitivity",
-        "specificity": " --metric specificity",
-        "dose": " --dose dose",
-        "pairs": f" --scale {getattr(model, 'scale', '')}",
-    }.get(scenario.outcome, "")
-    advice = Note("next", f"Analyse them with: readerlab analyze {typed(str(path))}{extra}")
-    about_pilot = [note for note in scenario.notes if scenario.origin]
-    return Note("simulated", truth), *cautions_first(about_pilot), advice
+    command = Mention(needs, "lesions" in needs, "analyze", [str(path)])
+    about_pilot = cautions_first(scenario.notes) if scenario.origin else ()
+    return Note("simulated", truth), *about_pilot, Note("next", f"Analyse them with: {command}")
 
 
-def _plan(options: SimulateOptions, scenario: Scenario) -> Plan:
+def _plan(options: SimulateOptions, scenario: Scenario) -> SamplingPlan:
     readers = options.reader_counts or [5]
-    cases = options.case_counts or [100 if isinstance(scenario, DetectionScenario) else 30]
-    if options.design == "all" or len(readers) > 1 or len(cases) > 1:
-        raise OptionError("One study has one --design, one --n-readers and one --n-cases.")
-    plan = plan_of(options, scenario, options.design, readers[0], cases[0])
-    if problem := why_impossible(scenario, plan):
+    cases = options.case_counts or [scenario.outcome.usual_cases]
+    if len(options.designs) > 1 or len(readers) > 1 or len(cases) > 1:
+        raise OptionError(
+            f"One study has one {mention('design')}, one {mention('n_readers')} and one "
+            f"{mention('n_cases')}."
+        )
+    plan = scenario.plan(options, options.designs[0], readers[0], cases[0])
+    if problem := scenario.why_impossible(plan):
         raise OptionError(problem)
-    if n_readings(scenario, plan) > MAX_READINGS or plan.readers * plan.cases > MAX_SIMULATED_CELLS:
+    if scenario.exceeds(plan, MAX_READINGS):
         raise OptionError(
             f"This study is too large: the limits are {MAX_READINGS:,} readings and "
             f"{MAX_SIMULATED_CELLS:,} readers × cases."

@@ -21,7 +21,7 @@ from readerlab.numerics.inference.score_limits import (
 )
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.detection_model import DetectionModel
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.power.trials import Trial
 
 shares = st.builds(
@@ -159,9 +159,9 @@ def test_the_verdict_turns_at_the_limit_and_the_standard_error_stays(seed):
 @pytest.mark.parametrize(
     ("outcome", "figures", "plan"),
     [
-        ("auc", (0.98, 0.93), Plan(6, 100)),
-        ("auc", (0.99, 0.95), Plan(3, 50)),
-        ("sensitivity", (0.99, 0.94), Plan(6, 60, "split-plot")),
+        ("auc", (0.98, 0.93), SamplingPlan(6, 100)),
+        ("auc", (0.99, 0.95), SamplingPlan(3, 50)),
+        ("sensitivity", (0.99, 0.94), SamplingPlan(6, 60, "split-plot")),
     ],
 )
 def test_inferiority_at_the_margin_is_seldom_called_non_inferior(outcome, figures, plan):

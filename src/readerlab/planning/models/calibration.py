@@ -8,6 +8,7 @@ import numpy as np
 from scipy import optimize
 
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import FloatArray
 from readerlab.planning.models.components import Components, Sizes
 from readerlab.planning.models.detection_model import DetectionModel
@@ -32,10 +33,10 @@ def case_variances(of_readers: float, shared: float, own: float) -> RoeMetz:
 def with_reader_spread(model: DetectionModel, reader_sd: float, effect_sd: float) -> DetectionModel:
     """The SDs of the readers' true figures under the reference, and of their differences."""
     if effect_sd > np.sqrt(2) * reader_sd:
+        least = np.ceil(1000 * effect_sd / np.sqrt(2)) / 1000
         raise OptionError(
-            f"--effect-sd {effect_sd:g} needs a --reader-sd of at least "
-            f"{np.ceil(1000 * effect_sd / np.sqrt(2)) / 1000:g}: readers whose differences vary "
-            "so much must also vary in their figures."
+            f"{mention('effect_sd', f'{effect_sd:g}')} needs a {mention('reader_sd')} of at least "
+            f"{least:g}: readers whose differences vary so much must also vary in their figures."
         )
 
     def spread(total: float, share: float) -> DetectionModel:
@@ -54,22 +55,17 @@ def with_reader_spread(model: DetectionModel, reader_sd: float, effect_sd: float
 
     if level_excess(_LARGEST_READER_VARIANCE) < 0:
         raise OptionError(
-            f"Readers cannot differ by --reader-sd {reader_sd:g} around a baseline of "
-            f"{model.figures[0]:g}, as figures end at 1. Give a smaller one."
+            f"Readers cannot differ by {mention('reader_sd', f'{reader_sd:g}')} around a baseline "
+            f"of {model.figures[0]:g}, as figures end at 1. Give a smaller one."
         )
     total = share = 0.0
     if level_excess(0) < 0:
         total = optimize.brentq(level_excess, 0, _LARGEST_READER_VARIANCE, xtol=1e-7)
-    if (
-        effect_excess(1, total) < 0
-    ):  # the gain leaves readers too little room, unless they differ more
-        share, most = 1, _LARGEST_READER_VARIANCE
-        is_within = effect_excess(1, most) > 0
-        total = (
-            optimize.brentq(partial(effect_excess, 1), total, most, xtol=1e-7)
-            if is_within
-            else most
-        )
+    # The gain may leave readers too little room, unless they differ more.
+    if effect_excess(1, total) < 0:
+        share, least, total = 1, total, _LARGEST_READER_VARIANCE
+        if effect_excess(1, total) > 0:
+            total = optimize.brentq(partial(effect_excess, 1), least, total, xtol=1e-7)
     elif effect_excess(0, total) < 0:
         share = optimize.brentq(effect_excess, 0, 1, (total,), xtol=1e-6)
     return spread(total, share)

@@ -1,10 +1,10 @@
 """Variance components of a difference between two modalities, and their sum in any design.
 
-A component is named by what it varies with: classes of cases (see `Plan`), then R for readers.
+A component is named by what it varies with: classes of cases (`CLASS_NAMES`), then R for readers.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +12,7 @@ import numpy as np
 from readerlab.numerics.arrays import FloatArray
 
 Sizes = Mapping[str, float]
-Overlap = Callable[[str], FloatArray]  # per class of cases, as `Plan.overlap`
+Overlap = Callable[[str], FloatArray]  # per class of cases, as `SamplingPlan.overlap`
 
 
 @dataclass(frozen=True)
@@ -22,12 +22,10 @@ class Components:
     lopsided: Sizes = field(default_factory=dict)  # the first one's less the second's
 
     @classmethod
-    def of_moments(
-        cls, own: Sequence[Sizes], cross: Sizes, binary_class: str = "C"
-    ) -> "Components":
+    def of_moments(cls, own: Sequence[Sizes], cross: Sizes, one_class: str) -> "Components":
         """From `Moments.components` of each modality, and of the two together."""
         names = {
-            name: name.replace("R", "").replace("C", binary_class) + "R" * ("R" in name)
+            name: name.replace("R", "").replace("C", one_class) + "R" * ("R" in name)
             for name in cross
         }
         apart = {new: own[0][old] + own[1][old] for old, new in names.items()}
@@ -45,9 +43,6 @@ class Components:
     def sizes(self, same_cases: bool) -> Sizes:
         """The readers are always the same under both modalities."""
         return {**self.sizes_of_cases(same_cases), "R": self.paired["R"]}
-
-    def with_effect_variance(self, variance: float) -> "Components":
-        return replace(self, paired={**self.paired, "R": variance})
 
 
 @dataclass(frozen=True)

@@ -9,11 +9,12 @@ import pandas as pd
 from scipy import optimize, special
 
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.models.roe_metz import Reads, RoeMetz, dealt, latent_scores, separation
+from readerlab.planning.outcomes import DETECTION_OUTCOMES, DetectionOutcome
 
-BINARY_CLASS = {"pc": "C", "sensitivity": "D", "specificity": "N"}
 HIGHEST_FIGURE = 0.999
 LESION_CORRELATION = 0.5  # the share of a lesion's case variance that it has with its neighbours
 
@@ -41,13 +42,17 @@ class DetectionModel:
     false_marks: float = 1.0  # per case
 
     @property
+    def measures(self) -> DetectionOutcome:
+        return DETECTION_OUTCOMES[self.outcome]
+
+    @property
     def sd(self) -> float:
         return float(np.sqrt(self.variances.total))
 
     @cached_property
     def cuts(self) -> FloatArray:
         """Between grades; for marks, the score below which nothing is marked."""
-        if self.outcome == "froc":
+        if self.measures.has_marks:
             return self.sd * special.ndtri(np.exp([-self.false_marks]))
         if self.grades is None:
             return np.zeros(0)
@@ -68,7 +73,7 @@ class DetectionModel:
 
     @cached_property
     def means(self) -> FloatArray:
-        if self.outcome in BINARY_CLASS:
+        if self.measures.is_binary:
             return self.sd * special.ndtri(np.array(self.figures))
         if not len(self.cuts):
             return separation(self.figures, self.variances, self.sd_ratio)
@@ -85,19 +90,19 @@ class DetectionModel:
         if excess(-10 * spread) > 0 or excess(20 * spread) < 0:
             raise OptionError(
                 f"An area of {self.figures[modality]:.3g} cannot be reached on this scale. Change "
-                "--effect or --baseline, or raise "
-                f"{'--grades' if self.grades else '--false-marks'}."
+                f"{mention('effect')} or {mention('baseline')}, or raise "
+                f"{mention('grades' if self.grades else 'false_marks')}."
             )
         return float(optimize.brentq(excess, -10 * spread, 20 * spread))
 
-    def targets(self, plan: Plan) -> Targets:
-        n_absent = 0 if self.outcome == "pc" else plan.n_absent
+    def targets(self, plan: SamplingPlan) -> Targets:
+        n_absent = plan.n_absent if self.measures.has_truth else 0
         shape = 2, plan.readers, plan.per_modality
         reads = dealt(shape, n_absent, plan.allocation, "paired" if plan.same_cases else "unpaired")
         # Further lesions go to runs of cases, which every reader then has a like share of.
         place = (reads.case % plan.per_modality - n_absent + 0.5) / max(plan.n_present, 1)
         counts = np.where(reads.truth, self.lesions_per_case + place, 1).astype(int)
-        if self.outcome != "froc":
+        if not self.measures.has_marks:
             counts = np.ones_like(counts)
         read = np.repeat(np.arange(len(counts)), counts)
         lesion = (np.arange(len(read)) - (counts.cumsum() - counts)[read] + 1) * reads.truth[read]
@@ -106,16 +111,14 @@ class DetectionModel:
     def scores(self, rng: np.random.Generator, targets: Targets) -> FloatArray:
         """Per target. What is not marked scores minus infinity."""
         rows, variances = targets.rows, self.variances
-        of_readers, of_cases = (
-            variances.of_readers(rng, rows),
-            variances.of_cases(rng, targets.reads),
-        )
-        if self.outcome in BINARY_CLASS:
+        of_readers = variances.of_readers(rng, rows)
+        of_cases = variances.of_cases(rng, targets.reads)
+        if self.measures.is_binary:
             # The class that is not being compared keeps the baseline under both modalities.
-            is_compared = rows.truth == (self.outcome != "specificity")
+            is_compared = rows.truth == (self.measures.one_class != "N")
             is_right = self.means[rows.modality * is_compared] + of_readers + of_cases > 0
             return 1.0 * (is_right == rows.truth)
-        if self.outcome == "auc":
+        if not self.measures.has_marks:
             latent = latent_scores(rows, self.means, self.sd_ratio, of_readers + of_cases)
             return 1.0 + np.searchsorted(self.cuts, latent) if self.grades else latent
         lesion_code = rows.case * (targets.lesion.max() + 1) + targets.lesion
@@ -129,17 +132,17 @@ class DetectionModel:
         return np.where(latent > self.cuts[0], latent, -np.inf)
 
     def tables(
-        self, rng: np.random.Generator, plan: Plan
+        self, rng: np.random.Generator, plan: SamplingPlan
     ) -> tuple[pd.DataFrame, pd.DataFrame | None]:
         """The ratings, and for marks the lesions."""
         targets = self.targets(plan)
         rows, scores = targets.rows, self.scores(rng, targets)
-        if self.outcome == "froc":
+        if self.measures.has_marks:
             lesions = rows.table(lesion=targets.lesion)[["case", "lesion"]].drop_duplicates()
             return self._marks(rng, targets, scores), lesions.sort_values(["case", "lesion"])
-        if self.outcome == "pc":
+        if not self.measures.has_truth:
             return rows.table(correct=scores.astype(int)), None
-        is_whole = self.grades or self.outcome in BINARY_CLASS
+        is_whole = self.grades or self.measures.is_binary
         return rows.table(truth=rows.truth, score=scores.astype(int) if is_whole else scores), None
 
     def _marks(

@@ -1,26 +1,30 @@
 """A grading study of two conditions: single images, pairs, or single images at several doses."""
 
 from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from readerlab.planning.models.components import Components
 from readerlab.planning.models.grading import Effects, Spread, simulate_grading, simulate_pairs
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.plan import SamplingPlan
 
 _READING_VARIANCE = 3.7  # of the log odds from one reading: 3 for a fine scale, 4 for two grades
 
 
 @dataclass(frozen=True)
 class GradingModel:
-    outcome: str
     log_odds: float = 0.0  # of the second condition against the first
     spread: Spread = field(default_factory=Spread)
     cuts: tuple[float, ...] = (-3, -1, 1, 3)
-    side_bias: float = 0.0
+    side_bias: float | None = None  # None for single images
     doses: tuple[float, ...] = ()
     dose_slope: float = 0.0  # log odds per natural logarithm of the dose
+
+    @property
+    def is_pairs(self) -> bool:
+        return self.side_bias is not None
 
     @property
     def n_grades(self) -> int:
@@ -28,45 +32,38 @@ class GradingModel:
 
     @property
     def scale(self) -> str:
-        lowest = -(len(self.cuts) // 2) if self.outcome == "pairs" else 1
+        lowest = -(len(self.cuts) // 2) if self.is_pairs else 1
         return f"{lowest}..{lowest + len(self.cuts)}"
 
     @property
     def readings_per_case(self) -> int:
         """By one reader, of a case that has both conditions."""
-        return 1 if self.outcome == "pairs" else 2 * max(len(self.doses), 1)
+        return 1 if self.is_pairs else 2 * max(len(self.doses), 1)
 
     @property
     def slope_as_difference(self) -> float:
         """The difference between two conditions that is as easily detected as the dose's slope."""
         return float(self.dose_slope * np.std(np.log(self.doses)) * np.sqrt(2 * len(self.doses)))
 
-    def table(self, rng: np.random.Generator, plan: Plan) -> pd.DataFrame:
+    def table(self, rng: np.random.Generator, plan: SamplingPlan) -> pd.DataFrame:
         effects: Effects = {"modality": {"A": -self.log_odds / 2, "B": self.log_odds / 2}}
         if self.doses:
             quality = self.dose_slope * (np.log(self.doses) - np.log(self.doses).mean())
             effects = {**effects, "dose": dict(zip(self.doses, quality, strict=True))}
         study = rng, effects, plan.readers, plan.per_modality
-        if self.outcome == "pairs":
-            return simulate_pairs(
-                *study,
-                spread=self.spread,
-                side_bias=self.side_bias,
-                cuts=self.cuts,
-                allocation=plan.allocation,
-            )
-        return simulate_grading(
-            *study,
-            spread=self.spread,
-            cuts=self.cuts,
-            allocation=plan.allocation,
-            cases="paired" if plan.same_cases else "unpaired",
-        )
+        alike: dict[str, Any] = {
+            "spread": self.spread,
+            "cuts": self.cuts,
+            "allocation": plan.allocation,
+        }
+        if self.side_bias is not None:
+            return simulate_pairs(*study, side_bias=self.side_bias, **alike)
+        return simulate_grading(*study, cases="paired" if plan.same_cases else "unpaired", **alike)
 
     def rough_components(self) -> Components:
         """Of the log odds ratio, as if it were a difference of means. They guide the search."""
         spread = self.spread
-        noise = _READING_VARIANCE * (1 if self.outcome == "pairs" else 4 / self.readings_per_case)
+        noise = _READING_VARIANCE * (1 if self.is_pairs else 4 / self.readings_per_case)
         paired = {
             "R": 2 * spread.reader_condition**2,
             "C": 2 * spread.case_condition**2,

@@ -12,12 +12,7 @@ import numpy as np
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.roc.one_shot import components_of
 from readerlab.planning.models.components import Components, Drift
-from readerlab.planning.models.detection_model import (
-    BINARY_CLASS,
-    LESION_CORRELATION,
-    DetectionModel,
-    bin_shares,
-)
+from readerlab.planning.models.detection_model import LESION_CORRELATION, DetectionModel, bin_shares
 
 _NODES = np.linspace(-6, 6, 81)
 _WEIGHTS = np.exp(-(_NODES**2) / 2) / np.exp(-(_NODES**2) / 2).sum()
@@ -29,7 +24,7 @@ _FINE = np.linspace(-3.6, 3.6, 37)  # per class; finer bins move a variance by u
 def true_components(model: DetectionModel) -> Components:
     own = [components_of(_moments(model, m, m)) for m in (0, 1)]
     cross = components_of(_moments(model, 0, 1))
-    return Components.of_moments(own, cross, BINARY_CLASS.get(model.outcome, "C"))
+    return Components.of_moments(own, cross, model.measures.one_class)
 
 
 def drift(model: DetectionModel) -> Drift:
@@ -41,7 +36,7 @@ def drift(model: DetectionModel) -> Drift:
 
 
 def _moments(model: DetectionModel, a: int, b: int) -> FloatArray:
-    is_binary = model.outcome in BINARY_CLASS
+    is_binary = model.measures.is_binary
     spreads = model.sd * np.array(model.sd_ratio)
     fine = np.sort(np.r_[model.sd * _FINE, model.means.mean() + spreads.mean() * _FINE])
     edges = np.zeros(1) if is_binary else model.edges(fine)
@@ -57,7 +52,7 @@ def _moments(model: DetectionModel, a: int, b: int) -> FloatArray:
         if is_binary:
             moments += [each[1, 1] for each in present]
             continue
-        if model.outcome == "froc":
+        if model.measures.has_marks:
             alone = _same_lesion_share(model.lesions_per_case)
             present[0] = alone * present[0] + (1 - alone) * table(of_present, LESION_CORRELATION)
         beaten = [wins @ table([edges / model.sd] * 2, shared) @ wins.T for shared in (1, 0)]

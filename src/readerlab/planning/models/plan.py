@@ -9,13 +9,16 @@ import numpy as np
 from readerlab.core.kinds import DesignKind
 from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.arrays import BoolArray, FloatArray
+from readerlab.planning.options import DESIGNS
+
+CLASS_NAMES = {"N": "non-diseased case", "D": "diseased case", "C": "case"}
 
 
 @dataclass(frozen=True)
-class Plan:
+class SamplingPlan:
     """`cases` counts distinct cases, so without `same_cases` each modality has half of them.
 
-    A class of cases is N (non-diseased), D (diseased) or C (all). N are dealt out before D.
+    Of the classes of cases, N are dealt out before D.
     """
 
     readers: int
@@ -47,10 +50,15 @@ class Plan:
         return self.per_modality - self.n_present
 
     @property
+    def setting(self) -> dict[str, int]:
+        """The one that only this design has, if any."""
+        name = DESIGNS[self.design].setting
+        return {name: getattr(self, name)} if name else {}
+
+    @property
     def fewest_readers(self) -> int:
         """With fewer, the design would be another one."""
-        needs = {"split-plot": self.groups + 1, "hybrid": self.readers_per_case + 1}
-        return needs.get(self.design, 2)
+        return 1 + max(self.setting.values(), default=1)
 
     def fewest_cases(self, classes: str, each: int) -> int:
         """Enough to give every reader `each` cases of each of the classes."""
@@ -83,8 +91,7 @@ class Plan:
             "design": self.design,
             "readers": self.readers,
             "cases": self.cases,
-            "groups": self.groups if self.design == "split-plot" else None,
-            "readers_per_case": self.readers_per_case if self.design == "hybrid" else None,
+            **{name: self.setting.get(name) for _, name in DESIGNS.values() if name},
             "same_cases": self.same_cases,
         }
 

@@ -2,20 +2,25 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 from scipy import optimize
 
 from readerlab.core.phrases import counted
 from readerlab.numerics.workers import Workers
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.methods import METHODS
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.options import PowerOptions
-from readerlab.planning.power.formula import Formula
+from readerlab.planning.power.formula import PowerFormula
 from readerlab.planning.power.margin import margin_test
 from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.scenarios.luck import EVEN_LUCK
 from readerlab.planning.scenarios.scenario import Scenario
 
-Path = Callable[[int], tuple[Plan, float]]  # plans and effects whose power rises with the number
+Path = Callable[
+    [int], tuple[SamplingPlan, float]
+]  # plans and effects whose power rises with the number
 
 _MOST_ATTEMPTS = 8
 _NEAR = 0.97
@@ -24,7 +29,7 @@ _FEW_NODES = 8
 
 @dataclass(frozen=True)
 class Point:
-    plan: Plan
+    plan: SamplingPlan
     effect: float
     power: float
     tally: Tally | None = None
@@ -33,28 +38,37 @@ class Point:
 @dataclass
 class ByFormula:
     scenario: Scenario
-    formula: Formula
     options: PowerOptions
+
+    @cached_property
+    def formula(self) -> PowerFormula:
+        options, method = self.options, METHODS[self.options.method]
+        rule, is_one_sided = method.rule or self.scenario.outcome.rule, options.margin is not None
+        return PowerFormula(
+            rule, options.level, is_one_sided, options.fixed, options.symmetric, method.is_textbook
+        )
 
     @property
     def is_averaged(self) -> bool:
-        """Over what a pilot leaves possible. The textbook formula is not."""
-        is_plug_in = self.options.plug_in or self.options.method == "or"
+        """Over what a pilot leaves possible."""
+        is_plug_in = self.options.plug_in or self.formula.is_textbook
         return self.scenario.with_luck is not None and not is_plug_in
 
-    @property
+    @cached_property
     def possibilities(self) -> list[Scenario]:
-        return self.scenario.possibilities if self.is_averaged else [self.scenario]
+        """Equally likely ones, over which the power is averaged."""
+        with_luck = self.scenario.with_luck if self.is_averaged else None
+        return [with_luck(luck) for luck in EVEN_LUCK] if with_luck else [self.scenario]
 
     def distance(self, effect: float) -> float:
-        null = self.scenario.null(self.options.margin)
+        null = self.scenario.outcome.null(self.options.margin)
         return self.scenario.linear(effect) - self.scenario.linear(null)
 
-    def predicted(self, plan: Plan, effect: float, stretch: float = 1.0) -> float:
+    def predicted(self, plan: SamplingPlan, effect: float, stretch: float = 1.0) -> float:
         return float(np.mean(self.powers(self.possibilities, plan, effect, stretch)))
 
     def powers(
-        self, scenarios: list[Scenario], plan: Plan, effect: float, stretch: float = 1.0
+        self, scenarios: list[Scenario], plan: SamplingPlan, effect: float, stretch: float = 1.0
     ) -> list[float]:
         """The scenarios differ from ours in their variances alone."""
         distance, drift = stretch * self.distance(effect), self.scenario.drift(effect)
@@ -65,16 +79,35 @@ class ByFormula:
             for each in scenarios
         ]
 
-    def point(self, plan: Plan, effect: float) -> Point:
+    def point(self, plan: SamplingPlan, effect: float) -> Point:
         return Point(plan, effect, self.predicted(plan, effect))
 
-    def stretch(self, point: Point) -> float:
+    def stretch(self, point: Point | None) -> float:
         """What the effect must be multiplied by for the formula to pass through the point."""
-        return 1.0
+        if point is None or point.tally is None:
+            return 1.0
+        power = np.clip(point.power, 0.1, 0.998)
+
+        def excess(stretch: float) -> float:
+            return self.predicted(point.plan, point.effect, stretch) - power
+
+        is_between = excess(0.1) < 0 < excess(10)
+        return float(optimize.brentq(excess, 0.1, 10, xtol=1e-3)) if is_between else 1.0
+
+    def first(self, path: Path, low: int, high: int, aim: float, stretch: float) -> int | None:
+        """Where the formula first reaches the aim."""
+        return least(lambda x: self.predicted(*path(x), stretch) - aim, low, high)
 
     def solve(self, path: Path, low: int, high: int) -> Point | None:
-        found = least(lambda x: self.predicted(*path(x)) - self.options.target, low, high)
+        found = self.first(path, low, high, self.options.target, 1.0)
         return None if found is None else self.point(*path(found))
+
+    def cost(self, plan: SamplingPlan) -> float:
+        """Without prices, the number of readings."""
+        options, readings = self.options, self.scenario.n_readings(plan)
+        prices = options.cost_reader, options.cost_case, options.cost_reading
+        amounts = zip(prices, (plan.readers, plan.cases, readings), strict=True)
+        return sum((price or 0) * n for price, n in amounts) if options.has_costs else readings
 
 
 @dataclass
@@ -82,29 +115,19 @@ class BySimulation(ByFormula):
     """Every number that is reported is simulated. The formula only says where to look."""
 
     workers: Workers
-    points: dict[tuple[Plan, float], Point] = field(default_factory=dict, init=False)
+    points: dict[tuple[SamplingPlan, float], Point] = field(default_factory=dict, init=False)
 
-    def point(self, plan: Plan, effect: float) -> Point:
+    def point(self, plan: SamplingPlan, effect: float) -> Point:
         if (plan, effect) not in self.points:
-            options, scenario = self.options, self.scenario
+            options, outcome = self.options, self.scenario.outcome
             first, *others = (each.model(effect) for each in self.possibilities)
             trial = Trial(first, plan, options.level, options.symmetric, tuple(others))
             title = f"Simulating {counted(plan.readers, 'reader')}, {counted(plan.cases, 'case')}"
-            findings = trial.run(self.workers, options.simulations, options.seed, title)
-            null = scenario.null(options.margin)
-            bound = scenario.linear(null) if scenario.is_ratio else null
-            tally = Tally.of(findings, options.level, None if options.margin is None else bound)
+            results = trial.run(self.workers, options.simulations, options.seed, title)
+            bound = options.margin and outcome.as_estimated(outcome.null(options.margin))
+            tally = Tally.of(results, options.level, bound)
             self.points[plan, effect] = Point(plan, effect, tally.power, tally)
         return self.points[plan, effect]
-
-    def stretch(self, point: Point) -> float:
-        def excess(stretch: float) -> float:
-            return self.predicted(point.plan, point.effect, stretch) - np.clip(
-                point.power, 0.1, 0.998
-            )
-
-        is_between = excess(0.1) < 0 < excess(10)
-        return float(optimize.brentq(excess, 0.1, 10, xtol=1e-3)) if is_between else 1.0
 
     def solve(self, path: Path, low: int, high: int) -> Point | None:
         """Simulate where the formula points, correct the formula by the result, and repeat until
@@ -113,8 +136,7 @@ class BySimulation(ByFormula):
         stretches: list[float] = []
         aim = target
         for _ in range(_MOST_ATTEMPTS):
-            stretch = float(np.mean(stretches[-3:] or [1.0]))
-            x = least(lambda x: self.predicted(*path(x), stretch) - aim, low, high)  # noqa: B023
+            x = self.first(path, low, high, aim, float(np.mean(stretches[-3:] or [1.0])))
             if x is None or (best is not None and x > _NEAR * (high + 1)):
                 break
             point = self.point(*path(x))

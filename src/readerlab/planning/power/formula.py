@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Literal
 
 import numpy as np
 from scipy import special
@@ -10,8 +9,9 @@ from scipy import special
 from readerlab.analysis.mrmc.options import Fixed
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference.intervals import critical_value
-from readerlab.numerics.inference.pooling import FEW_READERS, Pooled
+from readerlab.numerics.inference.pooling import Pooled
 from readerlab.numerics.inference.score_limits import case_df, case_step
+from readerlab.planning.methods import Seen, VarianceRule
 from readerlab.planning.models.components import (
     Components,
     Drift,
@@ -19,86 +19,62 @@ from readerlab.planning.models.components import (
     mean_parts,
     reader_covariances,
 )
-from readerlab.planning.models.plan import Plan
+from readerlab.planning.models.plan import SamplingPlan
 from readerlab.planning.power.margin import MarginTest
-
-# The first three name the test that will be made. The last is the textbook formula.
-Rule = Literal["one-shot", "hillis", "guarded", "hillis-obuchowski-berbaum"]
 
 _NORMAL_DF = 1e6
 _LEAST_SPREAD = 0.5  # past this, a straight line no longer describes the drift
 _quadrature = cache(special.roots_sh_legendre)
 
 
-@dataclass(frozen=True)
 class Expected:
     """What the analysis of a planned study will see, on average."""
 
-    pooled: Pooled
-    scatter_df: float  # below the readers' df where their cases overlap unevenly
-    case_spread: float  # the cases' term in Satterthwaite's df
-    case_df: float
-    apart: float  # the sum of the two figures' own variances
-    apart_by_cases: float
-    case_weights: FloatArray  # 1 over the cases of each class
-    readers_per_case: float
-
-    @classmethod
-    def of(cls, components: Components, plan: Plan) -> "Expected":
+    def __init__(self, components: Components, plan: SamplingPlan) -> None:
         sizes = components.sizes(plan.same_cases)
-        parts = reader_covariances(sizes, plan.overlap)
-        covariance = np.sum(list(parts.values()), axis=0)
-        scatter, scatter_df = expected_scatter(covariance)
+        covariance = np.sum(list(reader_covariances(sizes, plan.overlap).values()), axis=0)
+        # The df are below the readers' own where their cases overlap unevenly.
+        scatter, self.scatter_df = expected_scatter(covariance)
         between = scatter / plan.readers
         noise = between - sizes["R"] / plan.readers
+        self.pooled = Pooled(between, plan.readers - 1, covariance.mean() - between, noise)
         counts = {"N": plan.n_absent, "D": plan.n_present, "C": plan.per_modality}
         means = mean_parts(sizes, plan.overlap)
-        case_spread = sum(
+        self.case_spread = sum(
             sum(part for name, part in means.items() if kind in name) ** 2
             / (plan.n_sets * (counts[kind] - 1))
             for kind in components.classes
         )
-        pooled = Pooled(between, plan.readers - 1, covariance.mean() - between, noise)
+        self.case_df = plan.cases - 1
+        self.case_weights = 1 / np.array([counts[kind] for kind in components.classes])
         own = mean_parts(components.apart, plan.overlap)
-        apart = sum(own.values())
-        weights = 1 / np.array([counts[kind] for kind in components.classes])
-        return cls(
-            pooled,
-            scatter_df,
-            case_spread,
-            plan.cases - 1,
-            apart,
-            apart - own["R"],
-            weights,
-            float(plan.loads().sum() / plan.per_modality),
-        )
+        self.apart = sum(own.values())  # of the two figures' own variances
+        self.apart_by_cases = self.apart - own["R"]
+        self.readers_per_case = float(plan.loads().sum() / plan.per_modality)
 
 
 @dataclass(frozen=True)
-class Formula:
-    rule: Rule
+class PowerFormula:
+    rule: VarianceRule
     level: float = 0.95
     one_sided: bool = False  # at half of 1 - level, as the interval's lower limit is
     fixed: Fixed | None = None
     symmetric: bool = False  # as the option of `mrmc`
+    is_textbook: bool = False
     n_nodes: int = 24  # for the readers' scatter
 
     def power(
         self,
         components: Components,
-        plan: Plan,
+        plan: SamplingPlan,
         distance: float,
         drift: Drift | None = None,
         margin: MarginTest | None = None,
     ) -> float:
         """`distance` is from the null hypothesis, or the margin, to the true difference."""
-        expected = Expected.of(components, plan)
+        expected = Expected(components, plan)
         pooled = expected.pooled
-        if (
-            self.fixed == "cases"
-            or self.rule == "hillis-obuchowski-berbaum"
-            or (self.fixed and self.symmetric)
-        ):
+        if self.fixed == "cases" or self.is_textbook or (self.fixed and self.symmetric):
             by_fixed = {"readers": np.inf, "cases": pooled.reader_df, None: pooled.hillis_df}
             df, shift = np.array([by_fixed[self.fixed]]), distance / np.sqrt(self.variance(pooled))
             return float(self._beyond(self._critical(df), df, shift)[0])
@@ -160,10 +136,8 @@ class Formula:
     ) -> FloatArray:
         """They change smoothly with the scatter, so a few are enough."""
         step = case_step(float(expected.case_weights.max()), margin.kind, expected.readers_per_case)
-        z, n = (
-            critical_value(np.inf, self.level),
-            np.inf if self.fixed else expected.pooled.reader_df + 1,
-        )
+        z = critical_value(np.inf, self.level)
+        n = np.inf if self.fixed else expected.pooled.reader_df + 1
         places = np.arange(len(t))
         some = places[len(t) // 4 :: len(t) // 4 + 1]
         found = [margin.stretch(float(variance[i]), apart, step, n, float(t[i]), z) for i in some]
@@ -172,14 +146,9 @@ class Formula:
     def _spread(self, pooled: Pooled, expected: Expected) -> tuple[float, float]:
         if self.fixed:
             return self.variance(pooled), case_df(expected.case_weights)
-        if self.rule == "guarded":
-            return pooled.guarded(expected.case_df)
-        spread = pooled.between_readers**2 / pooled.reader_df + expected.case_spread
-        is_hillis = self.rule == "hillis"
-        df = pooled.hillis_df if is_hillis else max(pooled.variance**2 / spread, pooled.reader_df)
-        if pooled.reader_df < FEW_READERS and not (is_hillis and self.symmetric):
-            df = min(df, pooled.guarded(expected.case_df)[1])
-        return pooled.variance, df
+        return self.rule.spread(
+            Seen(pooled, expected.case_spread, expected.case_df, self.symmetric)
+        )
 
     def _critical(self, df: FloatArray) -> FloatArray:
         return special.stdtrit(np.minimum(df, 1e12), (1 + self.level) / 2)

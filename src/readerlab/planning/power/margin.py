@@ -3,14 +3,7 @@
 import math
 from dataclasses import dataclass, replace
 
-from readerlab.numerics.inference.score_limits import (
-    AREA,
-    PROPORTION,
-    BoundedDifference,
-    Kind,
-    Share,
-)
-from readerlab.planning.models.detection_model import BINARY_CLASS
+from readerlab.numerics.inference.score_limits import BoundedDifference, Kind, Share
 from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 
 _POWER = 1.7  # a figure's variance goes with about this power of figure x (1 - figure)
@@ -80,9 +73,7 @@ class MarginTest:
 def margin_test(scenario: Scenario, effect: float, margin: float | None) -> MarginTest | None:
     if margin is None or not isinstance(scenario, DetectionScenario):
         return None
-    kind, largest = PROPORTION if scenario.outcome in BINARY_CLASS else AREA, 1.0
-    if scenario.pilot:
-        kind, largest = scenario.pilot.metric.kind, scenario.pilot.metric.largest
+    kind, largest = scenario.outcome.kind, scenario.outcome.largest
     figures = scenario.baseline / largest, (scenario.baseline + effect) / largest
     return MarginTest(figures, margin / largest, kind, largest)
 

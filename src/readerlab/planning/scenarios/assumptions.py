@@ -1,6 +1,5 @@
 """A scenario from what the user stated, with typical values for the rest."""
 
-from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -16,62 +15,55 @@ from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.options import SimulateOptions
-from readerlab.planning.scenarios.scenario import (
-    TITLES,
-    DetectionScenario,
-    GradingScenario,
-    Scenario,
+from readerlab.planning.outcomes import (
+    ASSUMPTIONS,
+    AUC,
+    OUTCOMES,
+    DetectionOutcome,
+    GradingOutcome,
+    room,
 )
-from readerlab.planning.scenarios.typical import ASSUMPTIONS, TYPICAL, room
+from readerlab.planning.scenarios.scenario import DetectionScenario, GradingScenario, Scenario
 
-MAX_DOSES = 12
 _VARIANTS = {"half as much": 0.5, "50% more": 1.5}
 
 
-def refuse_given(options: SimulateOptions, names: Collection[str], reason: str) -> None:
-    given = [
-        mention(n) for n in sorted(names) if getattr(options, n) != getattr(SimulateOptions, n)
-    ]
-    if given:
-        raise OptionError(f"{listed(given)} cannot be used {reason}.")
-
-
 def stated_scenario(options: SimulateOptions) -> Scenario:
-    outcome = options.outcome or "auc"
-    typical = dict(TYPICAL[outcome])
-    refuse_given(options, ASSUMPTIONS - typical.keys(), f"with --outcome {outcome}")
+    outcome = OUTCOMES[options.outcome or AUC.name]
+    typical = dict(outcome.typical)
+    options.refuse(ASSUMPTIONS - typical.keys(), f"with {mention('outcome', outcome.name)}")
     if "baseline" in typical:
         share = room(options.baseline or typical["baseline"])
         typical |= {name: round(typical[name] * share, 4) for name in ("reader_sd", "effect_sd")}
         if options.reader_sd is not None:
             typical["effect_sd"] = min(typical["effect_sd"], options.reader_sd)
         typical["reader_sd"] = max(typical["reader_sd"], options.effect_sd or 0)
-    stated = {name: value for name in typical if (value := getattr(options, name)) is not None}
-    options = replace(options, **(typical | stated))
-    left = [f"{mention(n)} {v}" for n, v in typical.items() if n not in stated and v is not None]
+    stated = {name: getattr(options, name) for name in typical if options.has(name)}
+    left = [mention(n, v) for n, v in typical.items() if n not in stated and v is not None]
     message = (
         f"Typical values were assumed for {listed(left, most=12)}. Your readers and cases may "
         "differ: state your own, or give a pilot's ratings."
     )
-    about: dict[str, Any] = {
-        "outcome": outcome,
-        "title": TITLES[outcome],
-        "assumed": typical | stated,
-        "notes": (Note("typical_values", message, "effect_sd" not in stated),) * bool(left),
-    }
-    return (_detection if "baseline" in typical else _grading)(options, about)
+    notes = (Note("typical_values", message, "effect_sd" not in stated),) * bool(left)
+    values = typical | stated
+    if isinstance(outcome, DetectionOutcome):
+        return replace(_detection(outcome, values, replace(options, **values)), notes=notes)
+    return replace(_grading(outcome, values, replace(options, **values)), notes=notes)
 
 
-def _detection(options: SimulateOptions, about: dict[str, Any]) -> Scenario:
-    values = about["assumed"]
+def _detection(
+    outcome: DetectionOutcome, values: dict[str, Any], options: SimulateOptions
+) -> Scenario:
     ratios = options.numbers("sd_ratio", 0.25, 4) or [1.0]
     if len(ratios) > 2:
-        raise OptionError("--sd-ratio takes one number, or one for each of the two modalities.")
-    if values["baseline"] < 0.5 and about["outcome"] in {"auc", "froc"}:
-        raise OptionError("--baseline must be at least 0.5 for an area under a curve.")
+        raise OptionError(
+            f"{mention('sd_ratio')} takes one number, or one for each of the two modalities."
+        )
+    if values["baseline"] < 0.5 and not outcome.is_binary:
+        raise OptionError(f"{mention('baseline')} must be at least 0.5 for an area under a curve.")
     between = values["modality_correlation"]
     model = DetectionModel(
-        about["outcome"],
+        outcome.name,
         (values["baseline"],) * 2,
         case_variances(values["reader_correlation"], between, between),
         (ratios[0], ratios[-1]),
@@ -82,7 +74,8 @@ def _detection(options: SimulateOptions, about: dict[str, Any]) -> Scenario:
 
     def scenario(effect_sd: float, reader_sd: float) -> DetectionScenario:
         return DetectionScenario(
-            **about,
+            outcome=outcome,
+            assumed=values,
             prevalence=options.prevalence or 0.5,
             baseline=values["baseline"],
             latent=with_reader_spread(model, reader_sd, effect_sd),
@@ -99,26 +92,19 @@ def _detection(options: SimulateOptions, about: dict[str, Any]) -> Scenario:
     return replace(scenario(effect_sd, reader_sd), variants=variants if effect_sd else {})
 
 
-def dose_levels(options: SimulateOptions) -> tuple[float, ...]:
-    doses = tuple(sorted(set(options.numbers("doses", 0.001, 1e6))))
-    if not 2 <= len(doses) <= MAX_DOSES:
-        raise OptionError(f"--doses needs from 2 to {MAX_DOSES} different doses, such as 50,100.")
-    return doses
-
-
-def _grading(options: SimulateOptions, about: dict[str, Any]) -> Scenario:
-    values, outcome = about["assumed"], about["outcome"]
-    if outcome == "pairs" and values["grades"] % 2 == 0:
-        raise OptionError("Pairs need an odd number of --grades; the middle one is no preference.")
+def _grading(outcome: GradingOutcome, values: dict[str, Any], options: SimulateOptions) -> Scenario:
+    if outcome.is_pairs and values["grades"] % 2 == 0:
+        raise OptionError(
+            f"Pairs need an odd number of {mention('grades')}; the middle one is no preference."
+        )
     model = GradingModel(
-        outcome,
-        spread=Spread(values["reader_sd"], values.get("case_sd", 0.0)),
+        spread=Spread(values["reader_sd"], options.case_sd or 0.0),
         cuts=tuple(np.linspace(-5, 5, values["grades"] + 1)[1:-1].tolist()),
-        side_bias=values.get("side_bias", 0.0),
-        doses=dose_levels(options) if outcome == "dose" else (),
-        dose_slope=float(np.log2(values.get("dose_odds", 1))),
+        side_bias=options.side_bias,
+        doses=options.dose_levels if "doses" in values else (),
+        dose_slope=float(np.log2(options.dose_odds or 1)),
     )
-    plain = GradingScenario(**about, latent=model)
+    plain = GradingScenario(outcome=outcome, assumed=values, latent=model)
     sds = np.array([values["effect_sd"], values["case_effect_sd"]])
     variants: dict[str, Scenario] = {
         f"Readers' and cases' effects vary {words}": plain.responding(*times * sds)

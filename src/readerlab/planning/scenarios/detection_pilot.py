@@ -6,86 +6,40 @@ from typing import cast
 
 import numpy as np
 
-from readerlab.analysis.detection.averages import Averages
-from readerlab.analysis.detection.inputs import RocStudy
-from readerlab.analysis.detection.metrics import Metric
-from readerlab.analysis.mrmc.selection import default_method, why_not
-from readerlab.core.errors import AnalysisError, OptionError
-from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.numerics.codes import combined_codes
+from readerlab.core.mentions import mention
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference.intervals import ZERO_VARIANCE
 from readerlab.numerics.roc import one_shot
 from readerlab.numerics.roc.figures_of_merit import Figure, UStatistic
 from readerlab.numerics.roc.readings import Readings, products, ratio
+from readerlab.planning.methods import ONE_SHOT
+from readerlab.planning.models.calibration import fitted_to
 from readerlab.planning.models.components import (
     Components,
     Sizes,
     expected_scatter,
     reader_covariances,
 )
-from readerlab.planning.models.detection_model import BINARY_CLASS, HIGHEST_FIGURE
+from readerlab.planning.models.detection_model import HIGHEST_FIGURE, DetectionModel
 from readerlab.planning.models.plan import overlap_of
-from readerlab.planning.scenarios.pilot_levels import Luck, ReaderScatter
-from readerlab.planning.scenarios.typical import TYPICAL, room
+from readerlab.planning.outcomes import DetectionOutcome, room
+from readerlab.planning.scenarios.luck import Luck, ReaderScatter, beyond_noise
 
 
 @dataclass(frozen=True)
 class DetectionPilot:
     """The series of `readings` are the reference's readers, then the same ones under the other."""
 
-    metric: Metric
+    outcome: DetectionOutcome
     readings: Readings
-    is_one_shot: bool  # otherwise the covariances are the jackknife's
-    typical_sd: float  # of readers' effects
+    figure: Figure
     has_floor: bool  # the textbook formula has none
     n_cases: int  # `readings` counts clusters
     prevalence: float
 
-    @classmethod
-    def of(cls, study: RocStudy, pair: tuple[int, int], method: str) -> "DetectionPilot":
-        averages = Averages(study)
-        is_one_shot = method == "one-shot" or (
-            method != "or" and default_method(averages) == "one-shot"
-        )
-        reason = why_not("one-shot" if is_one_shot else "or", averages)
-        if study.metric.name == "pooled":
-            reason = "the pooled AUC is not an average of the readers' own figures"
-        if reason:
-            raise OptionError(f"No plan can be made: {reason}. Change --method or --metric.")
-        readers = np.intersect1d(*(study.reader[study.modality == m] for m in pair))
-        if len(readers) < 2:
-            raise AnalysisError(
-                "A pilot needs at least two readers who read under both modalities. Without one, "
-                "leave out the file and state --baseline and --effect."
-            )
-        place = np.full(len(study.reader), -1)
-        for side, modality in enumerate(pair):
-            own = (study.modality == modality) & np.isin(study.reader, readers)
-            place[own] = side * len(readers) + np.arange(len(readers))
-        series = place[study.readings.series]
-        rows = np.argsort(series, kind="stable")[(series < 0).sum() :]
-        kept = study.readings.keeping(rows)
-        case = combined_codes([kept.case], len(rows))
-        readings = replace(
-            kept, series=series[rows], case=case, n_series=2 * len(readers), n_cases=case.max() + 1
-        )
-        typical = TYPICAL.get(study.metric.name, TYPICAL["auc"])["effect_sd"] * study.metric.largest
-        return cls(
-            study.metric,
-            readings,
-            is_one_shot,
-            typical,
-            method != "or",
-            *_case_mix(study, pair, readers),
-        )
-
     @property
     def n_readers(self) -> int:
         return self.readings.n_series // 2
-
-    @cached_property
-    def figure(self) -> Figure:
-        return self.metric.figure(self.readings)
 
     @property
     def figures(self) -> FloatArray:
@@ -97,12 +51,6 @@ class DetectionPilot:
         """The cases of each class under one modality."""
         n = self.readings.n_cases / (1 if self.has_same_cases else 2)
         return {"N": n * (1 - self.prevalence), "D": n * self.prevalence, "C": n}
-
-    @property
-    def _one_class(self) -> str:
-        """A cluster may hold both classes, so a plan from clusters keeps the pilot's mix."""
-        is_mixed = self.metric.needs == "both" or self.readings.has_clusters
-        return "C" if is_mixed else BINARY_CLASS[self.metric.name]
 
     def _shared(self, kind: str) -> FloatArray:
         """Series x series: the cases of a class that both read."""
@@ -117,7 +65,7 @@ class DetectionPilot:
     @cached_property
     def _of_cases(self) -> Components:
         """No variance is negative. What readers would share beyond the whole is cut off too."""
-        raw = self._by_moments() if self.is_one_shot else self._by_jackknife()
+        raw = self._by_moments() if self.outcome.rule is ONE_SHOT else self._by_jackknife()
         return Components(_within_bounds(raw.paired), _within_bounds(raw.apart))
 
     def _by_moments(self) -> Components:
@@ -128,7 +76,7 @@ class DetectionPilot:
             one_shot.moments(sums, reader, weights[a], weights[b]).components()
             for a, b in ((0, 0), (1, 1), (0, 1))
         )
-        return Components.of_moments(own, cross, self._one_class)
+        return Components.of_moments(own, cross, self.outcome.one_class)
 
     def _by_jackknife(self) -> Components:
         """Obuchowski and Rockette's Var, Cov1, Cov2 and Cov3, scaled to a single case."""
@@ -143,7 +91,9 @@ class DetectionPilot:
             for cells in [(other_modality == m) & (other_reader == r)]
         )
         own = {"C": cov2, "CR": var - cov2}
-        return Components.of_moments([own, own], {"C": cov3, "CR": cov1 - cov3}, self._one_class)
+        return Components.of_moments(
+            [own, own], {"C": cov3, "CR": cov1 - cov3}, self.outcome.one_class
+        )
 
     def _noise(self, sizes: Sizes) -> tuple[float, float]:
         """The scatter that cases alone give the pilot's readers, and its df."""
@@ -158,12 +108,12 @@ class DetectionPilot:
         noise = self._noise(self._of_cases.sizes_of_cases(self.has_same_cases))
         # A pilot that drew easy cases must not also make its readers seem more alike.
         se = np.sqrt(max(self.figure.jackknife_covariance.mean(), 0))
-        baseline = min(
-            (self.figures.mean(axis=1).min() - 2 * se) / self.metric.largest, HIGHEST_FIGURE
-        )
-        return ReaderScatter(variance, *noise, self.typical_sd, self.has_floor, room(baseline))
+        largest = self.outcome.largest
+        baseline = min((self.figures.mean(axis=1).min() - 2 * se) / largest, HIGHEST_FIGURE)
+        typical_sd = self.outcome.typical["effect_sd"] * largest
+        return ReaderScatter(variance, *noise, typical_sd, self.has_floor, room(baseline))
 
-    def components(self, luck: Luck | None = None) -> Components:
+    def components(self, luck: Luck | None = None, effect_sd: float | None = None) -> Components:
         """For one case: as estimated, or else ones that could as well be true."""
         of_levels = self.figures.var(axis=1, ddof=1).sum() - self._noise(self._of_cases.apart)[0]
         cases_per_unit = 1.0
@@ -176,14 +126,26 @@ class DetectionPilot:
             }
             for sizes in (self._of_cases.paired, self._of_cases.apart)
         )
-        return Components(
-            paired | {"R": self.scatter.true_variance(luck)}, apart | {"R": max(of_levels, 0.0)}
-        )
+        of_effects = self.scatter.true_variance(luck) if effect_sd is None else effect_sd**2
+        return Components(paired | {"R": of_effects}, apart | {"R": max(of_levels, 0.0)})
+
+    def model(self, components: Components, same_cases: bool) -> DetectionModel:
+        """One that gives the pilot's figures and these components."""
+        readings, lowest = self.readings, 0.01 if self.outcome.is_binary else 0.5
+        figures = np.clip(self.figures.mean(axis=1), lowest, HIGHEST_FIGURE - 0.004)
+        model = DetectionModel(self.outcome.name, tuple(figures.tolist()))
+        if self.outcome.has_marks:
+            unmarked = np.isinf(readings.score[~readings.is_diseased]).mean()
+            n_lesions = readings.is_diseased.sum() / readings.weight[readings.is_diseased].sum()
+            false_marks = float(-np.log(np.clip(unmarked, 0.01, 0.95)))
+            model = replace(model, lesions_per_case=float(n_lesions), false_marks=false_marks)
+        return fitted_to(model, components, self.counts, same_cases)
 
     def problem(self, same_cases: bool) -> str | None:
         """Why no study with this pairing can be planned from the pilot, if none can."""
         if same_cases and not self.has_same_cases:
-            return "its modalities had different cases, so only --unpaired studies follow from it"
+            unpaired = mention("unpaired", True)
+            return f"its modalities had different cases, so only {unpaired} studies follow from it"
         sizes = list(self._of_cases.sizes_of_cases(same_cases).values())
         if np.isnan([*sizes, *self._of_cases.sizes_of_cases(self.has_same_cases).values()]).any():
             return "it needs readers who read the same cases, at least two of each class"
@@ -200,21 +162,11 @@ class DetectionPilot:
         return 2 * len(squares) / (np.fmax(kurtosis, 3) - 1)
 
     def _with_luck(self, sizes: Sizes, luck: Luck) -> Sizes:
-        """What the pilot saw of a case is its mean over the readers, with some of their noise."""
         times, changed = luck.of_case_variance(self._case_df), dict(sizes)
         for name in (name for name in sizes if "R" not in name):
-            noise = sizes[name + "R"] / self.n_readers
-            changed[name] = max(times * (sizes[name] + noise) - noise, 0.0)
+            changed[name] = beyond_noise(times, sizes[name], sizes[name + "R"] / self.n_readers)
             changed[name + "R"] *= np.sqrt(times)  # every reader shows it, so it is surer
         return changed
-
-
-def _case_mix(study: RocStudy, pair: tuple[int, int], readers: IntArray) -> tuple[int, float]:
-    """The number of cases, and the share of them with any disease."""
-    items = study.items
-    is_kept = np.isin(items.codes("modality"), pair) & np.isin(items.codes("reader"), readers)
-    diseased = items.frame["diseased"][is_kept].groupby(items.codes("case")[is_kept]).any()
-    return len(diseased), float(diseased.mean())
 
 
 def _within_bounds(sizes: Sizes) -> Sizes:

@@ -1,7 +1,4 @@
-"""What is taken to be true of the readers and cases, for any size of effect.
-
-An effect is in the user's terms: a difference, an odds ratio or a share of the dose.
-"""
+"""What is taken to be true of the readers and cases, for any size of effect."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -11,31 +8,27 @@ from functools import cached_property
 import numpy as np
 
 from readerlab.core.errors import OptionError
+from readerlab.core.kinds import DesignKind
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import counted
 from readerlab.core.result import Note
 from readerlab.planning.models.calibration import fitted_to, with_reader_spread
 from readerlab.planning.models.components import Components, Drift
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.latent_moments import drift, true_components
+from readerlab.planning.models.plan import CLASS_NAMES, SamplingPlan
+from readerlab.planning.options import MAX_SIMULATED_CELLS, SimulateOptions
+from readerlab.planning.outcomes import DetectionOutcome, GradingOutcome, Outcome
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
-from readerlab.planning.scenarios.pilot_levels import EVEN_LUCK, Luck
+from readerlab.planning.scenarios.luck import Luck
 
-TITLES = {
-    "auc": "AUC",
-    "pc": "proportion correct",
-    "sensitivity": "sensitivity",
-    "specificity": "specificity",
-    "froc": "wAFROC area",
-    "grading": "odds ratio",
-    "pairs": "odds ratio",
-    "dose": "dose reduction",
-}
+LEAST_GIVEN, LEAST_SOUGHT = 2, 5  # cases of each class, for each reader
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario(ABC):
-    outcome: str
-    title: str
+    outcome: Outcome
     assumed: dict[str, object]  # by option, as applied
     prevalence: float = 0.5
     observed: float | None = None  # the pilot's effect
@@ -45,75 +38,93 @@ class Scenario(ABC):
     variants: dict[str, "Scenario"] = field(default_factory=dict)  # if the assumptions are off
     with_luck: Callable[[Luck], "Scenario"] | None = None  # what a pilot leaves possible
 
-    @cached_property
-    def possibilities(self) -> list["Scenario"]:
-        """Equally likely ones, over which the power is averaged."""
-        return [self.with_luck(luck) for luck in EVEN_LUCK] if self.with_luck else [self]
-
     @abstractmethod
     def model(self, effect: float) -> DetectionModel | GradingModel: ...
 
     @abstractmethod
     def components(self, effect: float) -> Components: ...
 
-    def drift(self, effect: float) -> Drift | None:
-        return None
-
     @property
     @abstractmethod
     def effect_range(self) -> tuple[float, float]: ...
 
-    @property
-    def is_ratio(self) -> bool:
-        return self.outcome in {"grading", "pairs"}
-
-    @property
-    def no_effect(self) -> float:
-        return 1.0 if self.is_ratio else 0.0
-
-    @property
-    def readings_per_case(self) -> int:
-        return 2
-
-    @property
-    def effect_name(self) -> str:
-        return self.title
-
-    def allows(self, same_cases: bool) -> bool:
-        """Whether a study with this pairing can be planned."""
-        return same_cases or self.outcome != "pairs"
-
-    def null(self, margin: float | None) -> float:
-        """The effect that the study is to rule out."""
-        return self.no_effect if margin is None else margin if self.is_ratio else -margin
+    def drift(self, effect: float) -> Drift | None:
+        return None
 
     def linear(self, effect: float) -> float:
         """On the scale of the variance components."""
         return effect
 
+    def allows(self, same_cases: bool) -> bool:
+        """Whether a study with this pairing can be planned."""
+        return same_cases or not self.outcome.is_pairs
+
+    @property
+    def classes(self) -> str:
+        """Those of which every reader needs cases."""
+        return "C"
+
+    def n_readings(self, plan: SamplingPlan) -> int:
+        return round(2 * plan.loads().sum())
+
+    def exceeds(self, plan: SamplingPlan, readings: int) -> bool:
+        """Whether it is too large to simulate."""
+        return self.n_readings(plan) > readings or plan.readers * plan.cases > MAX_SIMULATED_CELLS
+
+    def plan(
+        self, options: SimulateOptions, design: DesignKind, readers: int, cases: int
+    ) -> SamplingPlan:
+        if options.unpaired and self.outcome.is_pairs:
+            raise OptionError(
+                f"{mention('unpaired')} cannot be used for pairs: both images are of one case."
+            )
+        dealing = design, options.groups, options.readers_per_case, not options.unpaired
+        return SamplingPlan(readers, cases, *dealing, self.prevalence)
+
+    def why_impossible(self, plan: SamplingPlan) -> str | None:
+        if plan.readers < (fewest := plan.fewest_readers):
+            return f"A {plan.design} design of this kind needs at least {fewest} readers."
+        if not plan.same_cases and plan.cases % 2:
+            return (
+                f"With {mention('unpaired', True)}, {mention('n_cases')} counts the cases of both "
+                "modalities, and must be even."
+            )
+        for kind in self.classes:
+            if plan.loads(kind).min() < LEAST_GIVEN:
+                return (
+                    f"With {counted(plan.cases, 'case')} in a {plan.design} design, some of the "
+                    f"{plan.readers} readers would have fewer than two {CLASS_NAMES[kind]}s. Give "
+                    f"{mention('n_cases', plan.fewest_cases(self.classes, LEAST_GIVEN))} or more."
+                )
+        return None
+
 
 @dataclass(frozen=True, kw_only=True)
 class DetectionScenario(Scenario):
+    outcome: DetectionOutcome
     baseline: float
-    latent: DetectionModel | None  # None if only the pilot's components are needed
+    latent: DetectionModel | None = None  # None if only the pilot's components are needed
     pilot: DetectionPilot | None = None
     measured: Components | None = None
     same_cases: bool = True
     spreads: tuple[float, float] | None = None  # the stated SDs of readers and of their effects
-
-    @property
-    def effect_name(self) -> str:
-        return f"difference in {self.title}"
+    _fitted: dict[float, DetectionModel] = field(default_factory=dict, init=False, compare=False)
 
     def allows(self, same_cases: bool) -> bool:
         return self.pilot is None or not self.pilot.problem(same_cases)
+
+    @cached_property
+    def classes(self) -> str:
+        has_both = not self.outcome.is_binary and 0 < self.prevalence < 1
+        return "ND" if has_both else self.components(0).classes
 
     def check_effect(self, effect: float) -> None:
         least, most = self.effect_range
         if not least <= effect <= most + 1e-9:
             raise OptionError(
-                f"--effect {effect:g} would take the {self.title} from {self.baseline:.3f} to "
-                f"{self.baseline + effect:.3f}. Give a difference from {least:.3f} to {most:.3f}."
+                f"{mention('effect', f'{effect:g}')} would take the {self.outcome.title} from "
+                f"{self.baseline:.3f} to {self.baseline + effect:.3f}. Give a difference from "
+                f"{least:.3f} to {most:.3f}."
             )
 
     def _with_effect(self, effect: float) -> DetectionModel:
@@ -124,39 +135,31 @@ class DetectionScenario(Scenario):
     def model(self, effect: float) -> DetectionModel:
         self.check_effect(effect)
         model = self._with_effect(effect)
-        if self.pilot is None:
-            return model
         # As in the formulas, the pilot's variances are taken to hold at the planned effect.
-        if effect not in self._fitted:
+        if self.pilot and effect not in self._fitted:
             self._fitted[effect] = fitted_to(
                 model, self.components(effect), self.pilot.counts, self.same_cases
             )
-        return self._fitted[effect]
-
-    @cached_property
-    def _fitted(self) -> dict[float, DetectionModel]:
-        return {}
+        return self._fitted.get(effect, model)
 
     def components(self, effect: float) -> Components:
         return self.measured or true_components(self.model(effect))
 
     def drift(self, effect: float) -> Drift | None:
-        if self.latent is None:
-            return None
-        return drift(self._with_effect(float(np.clip(effect, *self.effect_range))))
+        within = float(np.clip(effect, *self.effect_range))
+        return drift(self._with_effect(within)) if self.latent else None
 
     @property
     def effect_range(self) -> tuple[float, float]:
         if self.latent is None:
-            assert self.pilot is not None
-            return -self.baseline, self.pilot.metric.largest - self.baseline
-        at_baseline = replace(self.latent, figures=(self.baseline,) * 2)
-        lowest = 0.5 if self.outcome == "auc" else 0.25 if self.outcome == "froc" else 0.01
-        return min(lowest - self.baseline, 0), at_baseline.highest_figure - self.baseline
+            return -self.baseline, self.outcome.largest - self.baseline
+        highest = replace(self.latent, figures=(self.baseline,) * 2).highest_figure
+        return min(self.outcome.lowest - self.baseline, 0), highest - self.baseline
 
 
 @dataclass(frozen=True, kw_only=True)
 class GradingScenario(Scenario):
+    outcome: GradingOutcome
     latent: GradingModel
 
     def model(self, effect: float) -> GradingModel:
@@ -167,20 +170,19 @@ class GradingScenario(Scenario):
 
     @property
     def effect_range(self) -> tuple[float, float]:
-        return (0.001, 1000.0) if self.is_ratio else (-1.0, 0.95)
+        return self.outcome.effect_range
 
-    @property
-    def readings_per_case(self) -> int:
-        return self.latent.readings_per_case
+    def n_readings(self, plan: SamplingPlan) -> int:
+        return round(plan.loads().sum() * self.latent.readings_per_case)
 
     def linear(self, effect: float) -> float:
         least, most = self.effect_range
         if not least <= effect <= most + 1e-9:
-            example = "an odds ratio, such as 2" if self.is_ratio else "a share, such as 0.3"
-            raise OptionError(f"--effect cannot be {effect:g}. Give {example}, up to {most:g}.")
-        return float(
-            np.log(effect) if self.is_ratio else -self.latent.dose_slope * np.log1p(-effect)
-        )
+            raise OptionError(
+                f"{mention('effect')} cannot be {effect:g}. Give {self.outcome.example}, up to "
+                f"{most:g}."
+            )
+        return self.outcome.log_odds(effect, self.latent.dose_slope)
 
     def responding(self, effect_sd: float, case_effect_sd: float) -> "GradingScenario":
         """With these SDs of the readers' and the cases' own log odds ratios."""

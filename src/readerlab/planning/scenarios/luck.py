@@ -1,30 +1,27 @@
-"""What pilots of every kind share: choosing the two levels, and how far readers differ."""
+"""How far chance may have moved a pilot's variances, above all that between its readers."""
 
-from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from scipy import special
 
-from readerlab.core.errors import AnalysisError, OptionError
-from readerlab.core.phrases import listed, quoted
+from readerlab.core.mentions import mention
 from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray
-from readerlab.ratings.sheets.cells import cell_text
 
 TAKEN_AS_ALIKE = Note(
     "readers_alike",
     "The pilot's readers differed in their effect by no more than chance, and this formula takes "
     "them to be alike. A few readers often seem so by luck, and the power is then too high. Leave "
-    "out --method, or give an --effect-sd.",
+    f"out {mention('method')}, or give an {mention('effect_sd')}.",
     caution=True,
 )
 SD_RAISED = Note(
     "effect_sd_raised",
     "The pilot's readers differed in their effect by hardly more than chance, or less, but so few "
     "cannot show that all are alike. The plan allows for an SD that the pilot could easily have "
-    "missed. Give --effect-sd for another.",
+    f"missed. Give {mention('effect_sd')} for another.",
 )
 
 # These were set by simulation; benchmarks/pilot_plans.py measures the result.
@@ -42,6 +39,12 @@ class Luck(NamedTuple):
         """What the variance that was seen over cases is multiplied by."""
         df = max(df * _CASE_DF_SHARE, 2)
         return float(df / special.chdtri(df, self.of_cases))
+
+
+def beyond_noise(times: float, variance: float, noise: float) -> float:
+    """The cases' variance, were that of their means over the readers so many times as large.
+    Those means are what a pilot sees, and they hold some of the readers' noise."""
+    return max(times * (variance + noise) - noise, 0.0)
 
 
 # A Fibonacci lattice, which covers the square of both evenly with few points.
@@ -90,24 +93,3 @@ def _posterior(scatter: ReaderScatter) -> tuple[FloatArray, FloatArray]:
     total = sds**2 + scatter.noise
     likelihood = -scatter.df / 2 * (np.log(total) + scatter.variance / total)
     return edges, np.r_[0, special.softmax(prior + likelihood).cumsum()]
-
-
-def compared_level(levels: Sequence[str], base: int, wanted: str | None) -> tuple[int, list[Note]]:
-    """The level to set against the reference."""
-    others = [index for index in range(len(levels)) if index != base]
-    if not others:
-        raise AnalysisError(
-            "A pilot needs two modalities. Without one, leave out the file and state the "
-            "assumptions, such as --baseline and --effect."
-        )
-    if wanted is not None:
-        found = [i for i in others if levels[i].casefold() == cell_text(wanted).casefold()]
-        if not found:
-            names = listed((quoted(levels[i]) for i in others), "or")
-            raise OptionError(f"--compare cannot be {quoted(wanted)}. Use {names}.")
-        return found[0], []
-    message = (
-        f"The plan is for {levels[others[0]]} against {levels[base]}. Choose others with "
-        "--reference and --compare."
-    )
-    return others[0], [Note("compared", message)] * (len(others) > 1)

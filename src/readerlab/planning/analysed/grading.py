@@ -1,48 +1,57 @@
-"""A grading scenario from the mixed model of a pilot."""
+"""All that planning asks of `vgr`: a pilot's scenario, and the results of simulated studies."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import product
+from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from readerlab.analysis.common.clusters import by_patient
-from readerlab.analysis.comparing.comparisons import spoken
-from readerlab.analysis.vgr import effects
-from readerlab.analysis.vgr.models import MixedModel, ReaderCaseModel
+from readerlab.analysis.vgr import effects, ratios
+from readerlab.analysis.vgr.inputs import GradingStudy
+from readerlab.analysis.vgr.models import FittedModel, MixedModel, ReaderCaseModel, fit_model
 from readerlab.analysis.vgr.options import GradingOptions
 from readerlab.analysis.vgr.run import prepare
 from readerlab.analysis.vgr.selection import select
 from readerlab.analysis.vgr.variables import Variable
 from readerlab.core.errors import AnalysisError, OptionError
-from readerlab.core.phrases import counted, listed, quoted
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed, quoted
 from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray
+from readerlab.planning.analysed.levels import compared_level, origin
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
-from readerlab.planning.options import SimulateOptions
-from readerlab.planning.scenarios.assumptions import MAX_DOSES, dose_levels, refuse_given
-from readerlab.planning.scenarios.pilot_levels import Luck, ReaderScatter, compared_level
-from readerlab.planning.scenarios.scenario import TITLES, GradingScenario, Scenario
-from readerlab.planning.scenarios.typical import TYPICAL
+from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.options import MAX_DOSES, SimulateOptions
+from readerlab.planning.outcomes import DOSE, GRADING, PAIRS
+from readerlab.planning.scenarios.luck import Luck, ReaderScatter, beyond_noise
+from readerlab.planning.scenarios.scenario import GradingScenario, Scenario
 from readerlab.ratings.layouts.pairs import recognise_layout
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.reading import read_ratings
 from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.table import Ratings
 
+OPTIONS = ("formula", "dose", "positive", "criterion")
 _LIMITS = {"lower": 0.1, "upper": 0.9}
 
 
-def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
+def pilot_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
     names = ("formula", "dose", "positive", "reference", "direction")
     asked = GradingOptions(**{name: getattr(options, name) for name in names})
     study = prepare(recognise_layout(_one_criterion(ratings, options.criterion)), asked)
-    outcome = "pairs" if study.is_pairs else "dose" if options.dose else "grading"
-    if options.outcome not in {None, outcome} or (study.is_pairs and options.dose):
+    outcome = PAIRS if study.is_pairs else DOSE if options.dose else GRADING
+    if options.outcome not in {None, outcome.name} or (study.is_pairs and options.dose):
         raise OptionError(
-            f"This pilot is one of --outcome {outcome}. A dose reduction is planned from single "
-            "images, with --dose and the column of doses."
+            f"This pilot is one of {mention('outcome', outcome.name)}. A dose reduction is planned "
+            f"from single images, with {mention('dose')} and the column of doses."
         )
-    if outcome != "dose":
-        refuse_given(options, ["doses"], "without --dose")
+    if not options.dose:
+        options.refuse(["doses"], f"without {mention('dose')}")
     n_readers, n_cases = (len(study.ratings.role(role).categories) for role in ("reader", "case"))
     if not study.factors or n_readers < 2:
         raise AnalysisError("A pilot needs two readers or more, and two conditions to compare.")
@@ -60,27 +69,21 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
             f"{ratings.sheet.name} does not show how readers differ over {factor.name}: they need "
             "to have seen both conditions, with scores that overlap. State the assumptions instead."
         )
-    model = _model(free, outcome, Spread(sds.get(reader, 0.0), sds.get(case, 0.0)), options)
+    model = _model(free, Spread(sds.get(reader, 0.0), sds.get(case, 0.0)), options)
     case_effect_sd = np.sqrt(2) * sds.get(f"{case}:{factor.name}", np.nan)
     if np.isnan(case_effect_sd):
-        case_effect_sd = 0.0 if options.unpaired else TYPICAL["grading"]["case_effect_sd"]
+        case_effect_sd = 0.0 if options.unpaired else outcome.typical["case_effect_sd"]
         notes += [_NO_CASE_EFFECTS] * (not options.unpaired and options.case_effect_sd is None)
-    if len(study.conditions.variables) > 1 + (outcome == "dose"):
+    if len(study.conditions.variables) > 1 + bool(options.dose):
         notes.append(_ONE_FACTOR)
     found = default.scatter(contrast)
-    pooled = found.pooled
-
-    scatter = ReaderScatter(
-        n_readers * pooled.between_readers,
-        n_readers * pooled.case_noise,
-        pooled.reader_df,
-        TYPICAL["grading"]["effect_sd"],
-    )
+    pooled, typical_sd = found.pooled, outcome.typical["effect_sd"]
+    seen, noise = n_readers * pooled.between_readers, n_readers * pooled.case_noise
+    scatter = ReaderScatter(seen, noise, pooled.reader_df, typical_sd)
 
     def spreads(luck: Luck | None = None) -> tuple[float, float]:
-        noise = n_cases * pooled.case_noise  # of one case's mean over the readers
         times = luck.of_case_variance(found.case_df) if luck else 1.0
-        of_case = max(times * (case_effect_sd**2 + noise) - noise, 0.0)
+        of_case = beyond_noise(times, case_effect_sd**2, n_cases * pooled.case_noise)
         own = np.sqrt([scatter.true_variance(luck), of_case])
         stated = options.effect_sd, options.case_effect_sd
         first, second = (float(a if b is None else b) for a, b in zip(own, stated, strict=True))
@@ -92,25 +95,23 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
     if by_patient(ratings, options)[1].cluster:
         notes.append(_INDEPENDENT_CASES)
     log_odds = float(contrast @ free.mixed.parameters) * options.sign
-    levels = [spoken(factor.column, factor.levels[each]) for each in (factor.reference, level)]
+    reference, compare = factor.levels[factor.reference], factor.levels[level]
     plain = GradingScenario(
         outcome=outcome,
-        title=TITLES[outcome],
         assumed={
             "reader_sd": model.spread.reader,
             "effect_sd": effect_sd,
             "case_effect_sd": case_sd,
             "grades": model.n_grades,
-            "reference": factor.levels[factor.reference],
-            "compare": factor.levels[level],
+            "reference": reference,
+            "compare": compare,
         }
-        | ({} if outcome == "pairs" else {"case_sd": model.spread.case})
+        | ({} if outcome.is_pairs else {"case_sd": model.spread.case})
         | ({"doses": model.doses, "dose_odds": 2**model.dose_slope} if model.doses else {}),
         observed=float(
             -np.expm1(-log_odds / model.dose_slope) if model.doses else np.exp(log_odds)
         ),
-        origin=f"a pilot study of {levels[1]} against {levels[0]} with "
-        f"{counted(n_readers, 'reader')} and {counted(n_cases, 'case')}",
+        origin=origin(factor.column, reference, compare, n_readers, n_cases),
         stated=frozenset(["case_effect_sd"] if _NO_CASE_EFFECTS in notes else []),
         notes=(*study.ratings.sheet.notes, *notes),
         latent=model,
@@ -130,8 +131,8 @@ def grading_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
 
 _NO_CASE_EFFECTS = Note(
     "typical_values",
-    "The pilot does not show how the effect varies between cases, so a typical --case-effect-sd "
-    "was assumed.",
+    "The pilot does not show how the effect varies between cases, so a typical "
+    f"{mention('case_effect_sd')} was assumed.",
     caution=True,
 )
 _INDEPENDENT_CASES = Note(
@@ -148,33 +149,25 @@ _ONE_FACTOR = Note(
 
 
 def _named_factor(factors: list[Variable], options: SimulateOptions) -> Variable:
-    """The one with the level in --compare or --reference; else the first."""
-    named = [
-        cell_text(each).casefold()
-        for each in (options.compare, options.reference)
-        if each is not None
-    ]
+    """The one with the level in `compare` or `reference`; else the first."""
+    named = [each for each in (options.compare, options.reference) if each is not None]
     for name, factor in product(named, factors):
-        spellings = [
-            text for level in factor.levels for text in (level, f"{factor.column}={level}")
-        ]
-        if name in map(str.casefold, spellings):
+        spellings = [*factor.levels, *(f"{factor.column}={level}" for level in factor.levels)]
+        if cell_text(name).casefold() in map(str.casefold, spellings):
             return factor
     return factors[0]
 
 
-def _model(
-    free: MixedModel, outcome: str, spread: Spread, options: SimulateOptions
-) -> GradingModel:
+def _model(free: MixedModel, spread: Spread, options: SimulateOptions) -> GradingModel:
     """The cut-points are measured from the pilot's average image, with higher as better."""
     study, sign = free.study, options.sign
     of_cuts, of_conditions = np.split(free.mixed.parameters, [study.n_cut_parameters])
     cuts: FloatArray = study.cuts.basis[0] @ of_cuts
-    if outcome == "pairs":
+    if study.is_pairs:
         bias = -float(cuts.mean())
-        return GradingModel(outcome, 0, spread, tuple((cuts + bias).tolist()), bias)
+        return GradingModel(0, spread, tuple((cuts + bias).tolist()), bias)
     cuts -= (study.conditions.fitted @ of_conditions)[study.conditions.setting].mean()
-    model = GradingModel(outcome, 0, spread, tuple(np.sort(sign * cuts).tolist()))
+    model = GradingModel(0, spread, tuple(np.sort(sign * cuts).tolist()))
     if (dose := study.specification.dose) is None:
         return model
     contrast = effects.slope_contrast(study, dose, {})
@@ -182,12 +175,14 @@ def _model(
     if not slope > 0:
         raise AnalysisError(
             f"The pilot's images were not graded better with more {dose.column}, so no dose "
-            "reduction can be planned from it. Check --direction."
+            f"reduction can be planned from it. Check {mention('direction')}."
         )
     doses = tuple(float(f"{each:.6g}") for each in np.exp(np.unique(dose.values)))
     if options.doses is None and len(doses) > MAX_DOSES:
-        raise OptionError("The pilot has many different doses. Give the planned ones in --doses.")
-    return replace(model, doses=dose_levels(options) if options.doses else doses, dose_slope=slope)
+        raise OptionError(
+            f"The pilot has many different doses. Give the planned ones in {mention('doses')}."
+        )
+    return replace(model, doses=options.dose_levels if options.doses else doses, dose_slope=slope)
 
 
 def _one_criterion(ratings: Ratings, wanted: str | None) -> Ratings:
@@ -197,9 +192,47 @@ def _one_criterion(ratings: Ratings, wanted: str | None) -> Ratings:
         return ratings
     found = [i for i, name in enumerate(names) if name.casefold() == cell_text(wanted).casefold()]
     if "criterion" not in ratings.roles:
-        raise OptionError(f"--criterion cannot be used: {ratings.sheet.name} has no such column.")
-    if not found:
         raise OptionError(
-            f"Name the question to plan for with --criterion: {listed(map(quoted, names), 'or')}."
+            f"{mention('criterion')} cannot be used: {ratings.sheet.name} has no such column."
         )
+    if not found:
+        choices = listed(map(quoted, names), "or")
+        raise OptionError(f"Name the question to plan for with {mention('criterion')}: {choices}.")
     return ratings.keeping(criterion.codes == found[0])
+
+
+def comparison(
+    table: pd.DataFrame, fitted: FittedModel | None, model: GradingModel, level: float
+) -> Mapping[str, Any]:
+    fitted = fitted or fit_model(_prepared(table, model, level))
+    if not model.doses:
+        return effects.effect_row(fitted, effects.main_families(fitted.study)[0][0].contrast)
+    fitted = select(fitted).model  # only here is there an interaction to choose
+    return dict(ratios.dose_reductions(fitted, effects.main_families(fitted.study))[0].iloc[0])
+
+
+def fitted_together(
+    tables: Sequence[pd.DataFrame], model: GradingModel, plan: SamplingPlan, level: float
+) -> Mapping[int, FittedModel]:
+    """Those that share one design. Pairs do not, as they stand on other sides each time, and an
+    unused grade changes the cut-points."""
+    codes = {index: table["score"].to_numpy() - 1 for index, table in enumerate(tables)}
+    codes = {i: code for i, code in codes.items() if len(np.unique(code)) == model.n_grades}
+    if model.is_pairs or not codes:
+        return {}
+    fitted = _template(model, plan, level).with_other_grades(list(codes.values()))
+    return dict(zip(codes, fitted, strict=True))
+
+
+@lru_cache(maxsize=2)
+def _template(model: GradingModel, plan: SamplingPlan, level: float) -> ReaderCaseModel:
+    rng = np.random.default_rng(0)
+    table = model.table(rng, plan)
+    every_grade = rng.permutation(len(table)) % model.n_grades + 1
+    return ReaderCaseModel(_prepared(table.assign(score=every_grade), model, level))
+
+
+def _prepared(table: pd.DataFrame, model: GradingModel, level: float) -> GradingStudy:
+    ratings = read_ratings(table, ReadOptions(scale=model.scale))
+    options = GradingOptions(level=level, dose="dose" if model.doses else None)
+    return prepare(recognise_layout(ratings), options)

@@ -1,0 +1,244 @@
+"""All that planning asks of `mrmc`: a pilot's scenario, and the result of a simulated study."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+
+from readerlab.analysis.common.clusters import by_patient, few_cluster_notes
+from readerlab.analysis.comparing.comparisons import choose_references
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.inputs import RocStudy, open_study
+from readerlab.analysis.detection.metrics import Metric
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.analysis.mrmc.safeguards import is_cancelled
+from readerlab.analysis.mrmc.selection import chosen_method, default_method, why_not
+from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed, when
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.codes import combined_codes
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE, Estimate
+from readerlab.numerics.inference.pooling import FEW_READERS
+from readerlab.numerics.inference.score_limits import AREA, BoundedDifference, Share, case_step
+from readerlab.numerics.roc import one_shot
+from readerlab.numerics.roc.readings import Readings
+from readerlab.planning.analysed.levels import compared_level, origin
+from readerlab.planning.methods import HILLIS, ONE_SHOT, PowerMethod, VarianceRule
+from readerlab.planning.models.detection_model import DetectionModel
+from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.options import SimulateOptions
+from readerlab.planning.outcomes import AUC, DETECTION_OUTCOMES, DetectionOutcome
+from readerlab.planning.scenarios.detection_pilot import DetectionPilot
+from readerlab.planning.scenarios.luck import Luck
+from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.reading import read_ratings
+from readerlab.ratings.table import Ratings
+
+OPTIONS = (
+    "metric",
+    "specificity",
+    "sensitivity",
+    "threshold",
+    "diseased",
+    "radius",
+    "listed_reads",
+)
+_BY_METRIC = {each.metric: each for each in DETECTION_OUTCOMES.values()}
+_LARGEST_TABLE = 300_000  # readers x non-diseased x diseased cases; past it, ranks are quicker
+
+
+def pilot_scenario(ratings: Ratings, options: SimulateOptions, method: PowerMethod) -> Scenario:
+    ratings, options = by_patient(ratings, options)
+    asked = {name: getattr(options, name) for name in (*OPTIONS, "direction", "cluster")}
+    if options.outcome:
+        asked["metric"] = DETECTION_OUTCOMES[options.outcome].metric
+        if options.metric not in {None, asked["metric"]}:
+            raise OptionError(f"Give either {mention('outcome')} or {mention('metric')}.")
+    study = open_study(ratings, MrmcOptions.of(asked))
+    base = choose_references(options.reference, {"modality": study.modalities})["modality"]
+    other, notes = compared_level(study.modalities, base, options.compare)
+    pilot = _pilot(study, (base, other), method, bool(options.cluster))
+    if problem := pilot.problem(not options.unpaired):
+        raise AnalysisError(f"No plan follows from {ratings.sheet.name}: {problem}.")
+
+    outcome, measured = pilot.outcome, pilot.components(effect_sd=options.effect_sd)
+    reference, compare = study.modalities[base], study.modalities[other]
+    source = origin("modality", reference, compare, pilot.n_readers, pilot.n_cases)
+    if options.effect_sd is None and getattr(options, "fixed", None) != "readers":
+        notes += pilot.scatter.notes
+    if options.cluster:
+        n_clusters = pilot.readings.n_cases
+        notes += few_cluster_notes(n_clusters, not method.is_textbook)
+        source += f" in {n_clusters:,} clusters by {options.cluster}, whose size the plan keeps"
+    if options.prevalence and "C" in measured.classes:
+        raise OptionError(
+            f"{mention('prevalence')} cannot be changed here, as this method keeps the pilot's mix "
+            "of cases."
+        )
+    if method.is_simulated and not outcome.metric:
+        raise OptionError(
+            f"This pilot's {outcome.title} cannot be simulated, and is planned by formula only. "
+            f"Simulated are {listed(_BY_METRIC)}, of independent cases."
+            + when(
+                options.cluster, f" To take the pilot's as such, add {mention('cluster', 'case')}."
+            )
+        )
+    first, second = pilot.figures.mean(axis=1).tolist()
+    has_truth = _BY_METRIC.get(study.metric.name, AUC).has_truth
+    latent = None
+    if outcome.metric and not method.is_textbook:
+        latent = pilot.model(measured, not options.unpaired)
+    scenario = DetectionScenario(
+        outcome=outcome,
+        assumed={
+            "baseline": first,
+            "effect_sd": float(np.sqrt(measured.paired["R"])),
+            "metric": study.metric.name,
+            "cluster": options.cluster,
+            "reference": reference,
+            "compare": compare,
+        },
+        prevalence=(options.prevalence or pilot.prevalence) if has_truth else 0.5,
+        observed=second - first,
+        origin=source,
+        notes=(*study.ratings.sheet.notes, *notes),
+        baseline=latent.figures[0] if latent else first,
+        latent=latent,
+        pilot=pilot,
+        measured=measured,
+        same_cases=not options.unpaired,
+    )
+
+    def with_luck(luck: Luck) -> Scenario:
+        return replace(scenario, measured=pilot.components(luck, options.effect_sd))
+
+    return replace(scenario, with_luck=with_luck)
+
+
+def _pilot(
+    study: RocStudy, pair: tuple[int, int], method: PowerMethod, is_clustered: bool
+) -> DetectionPilot:
+    averages, metric = Averages(study), study.metric
+    rule = method.rule or (ONE_SHOT if default_method(averages) == ONE_SHOT.name else HILLIS)
+    reason = why_not(rule.name, averages)
+    if metric.name == "pooled":
+        reason = "the pooled AUC is not an average of the readers' own figures"
+    if reason:
+        raise OptionError(
+            f"No plan can be made: {reason}. Change {mention('method')} or {mention('metric')}."
+        )
+    readers = np.intersect1d(*(study.reader[study.modality == m] for m in pair))
+    if len(readers) < 2:
+        raise AnalysisError(
+            "A pilot needs at least two readers who read under both modalities. Without one, "
+            f"leave out the file and state {mention('baseline')} and {mention('effect')}."
+        )
+    place = np.full(len(study.reader), -1)
+    for side, modality in enumerate(pair):
+        own = (study.modality == modality) & np.isin(study.reader, readers)
+        place[own] = side * len(readers) + np.arange(len(readers))
+    series = place[study.readings.series]
+    rows = np.argsort(series, kind="stable")[(series < 0).sum() :]
+    kept = study.readings.keeping(rows)
+    case = combined_codes([kept.case], len(rows))
+    readings = replace(
+        kept, series=series[rows], case=case, n_series=2 * len(readers), n_cases=case.max() + 1
+    )
+    outcome = _outcome(metric, rule, readings.has_clusters, is_clustered)
+    mix = _case_mix(study, pair, readers)
+    return DetectionPilot(outcome, readings, metric.figure(readings), not method.is_textbook, *mix)
+
+
+def _outcome(
+    metric: Metric, rule: VarianceRule, has_parts: bool, is_clustered: bool
+) -> DetectionOutcome:
+    """The model has independent cases, whose only parts are lesions."""
+    outcome = _BY_METRIC.get(metric.name)
+    if (
+        outcome is None
+        # Read off a curve, sensitivity is not the yes-or-no outcome of the same name.
+        or (outcome.is_binary and metric.needs == "both")
+        or (has_parts and (is_clustered or not outcome.has_marks))
+    ):
+        outcome = DetectionOutcome("other", "", (outcome or AUC).typical)
+    return replace(outcome, title=metric.title, rule=rule, kind=metric.kind, largest=metric.largest)
+
+
+def _case_mix(study: RocStudy, pair: tuple[int, int], readers: IntArray) -> tuple[int, float]:
+    """The number of cases, and the share of them with any disease."""
+    items = study.items
+    is_kept = np.isin(items.codes("modality"), pair) & np.isin(items.codes("reader"), readers)
+    diseased = items.frame["diseased"][is_kept].groupby(items.codes("case")[is_kept]).any()
+    return len(diseased), float(diseased.mean())
+
+
+def comparison(
+    scores: FloatArray, model: DetectionModel, plan: SamplingPlan, level: float, symmetric: bool
+) -> Mapping[str, Any]:
+    is_rated = not (model.measures.is_binary or model.measures.has_marks)
+    is_small = plan.readers * plan.n_absent * plan.n_present <= _LARGEST_TABLE
+    is_plain = plan.design == "crossed" and plan.same_cases and plan.readers > FEW_READERS
+    if is_rated and is_plain and is_small and not symmetric:
+        found = _crossed_difference(scores.reshape(2, plan.readers, -1), plan)
+        if found is not None:
+            return found.summary(level)
+    targets = dealt_targets(model, plan)
+    rows, study = targets.rows, _template(model, plan, symmetric)
+    readings = Readings(
+        rows.modality * plan.readers + rows.reader,
+        rows.case,
+        scores,
+        rows.truth == 1,
+        targets.weight,
+        2 * plan.readers,
+        plan.per_modality * plan.n_sets,
+    )
+    method = chosen_method(Averages(replace(study, readings=readings)))
+    return method.estimate({1: 1, 0: -1}).summary(level)
+
+
+dealt_targets = lru_cache(maxsize=2)(DetectionModel.targets)
+
+
+@lru_cache(maxsize=2)
+def _template(model: DetectionModel, plan: SamplingPlan, symmetric: bool) -> RocStudy:
+    """Its labels and its metric serve every study of the plan."""
+    table, lesions = model.tables(np.random.default_rng(0), plan)
+    outcome = model.measures
+    threshold = 1 if outcome.is_binary and outcome.has_truth else None
+    options = MrmcOptions(**outcome.analysed_with, threshold=threshold, symmetric=symmetric)
+    return open_study(read_ratings(table, ReadOptions(lesions=lesions)), options)
+
+
+def _crossed_difference(scores: FloatArray, plan: SamplingPlan) -> Estimate | None:
+    """The second modality less the first, unless a safeguard steps in. `scores` is 2 x readers x
+    cases, non-diseased first."""
+    absent, present = scores[..., : plan.n_absent, None], scores[..., None, plan.n_absent :]
+    doubled = (present > absent).view(np.int8) + (present >= absent).view(np.int8)
+    # Halves, whose sums over one index are exact in single precision.
+    successes = doubled * np.float32(0.5)
+    own = [one_shot.crossed_moments(each) for each in successes]
+    gains = successes[1] - successes[0]
+    moments, by_reader = one_shot.crossed_moments(gains), gains.mean(axis=(1, 2), dtype=float)
+    variance, scatter = moments.covariance, by_reader.var(ddof=1) / plan.readers
+    if min(each.covariance for each in (*own, moments)) <= ZERO_VARIANCE or is_cancelled(
+        variance, scatter
+    ):
+        return None
+    weight = 1 / min(plan.n_absent, plan.n_present)
+    second, first = (
+        Share(np.sqrt(each.biased[-1]), each.covariance, weight, AREA, plan.readers) for each in own
+    )
+    df = one_shot.degrees_of_freedom(variance, [moments])
+    return BoundedDifference(
+        float(by_reader.mean()),
+        variance,
+        df,
+        first=first,
+        second=second,
+        step=case_step(weight, AREA, plan.readers),
+    )

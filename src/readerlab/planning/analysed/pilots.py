@@ -1,0 +1,58 @@
+"""A scenario from a pilot's ratings, or else from what the user stated."""
+
+from dataclasses import replace
+
+from readerlab.analysis.choose import pick, read_with
+from readerlab.core.errors import OptionError
+from readerlab.core.kinds import Purpose
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed
+from readerlab.planning.analysed import detection, grading
+from readerlab.planning.methods import PowerMethod
+from readerlab.planning.options import SimulateOptions
+from readerlab.planning.outcomes import ASSUMPTIONS, DETECTION_OUTCOMES
+from readerlab.planning.scenarios.assumptions import stated_scenario
+from readerlab.planning.scenarios.scenario import Scenario
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.roles import name_key
+from readerlab.ratings.sheets.sheet import Sheet
+from readerlab.ratings.sources import Source
+from readerlab.ratings.table import Ratings
+
+_OF_PILOTS = (*detection.OPTIONS, *grading.OPTIONS, "reference", "compare", "direction", "cluster")
+_FROM_PILOT = "with a pilot, which sets that itself"
+
+
+def open_scenario(
+    source: Source | None, options: SimulateOptions, reading: ReadOptions, method: PowerMethod
+) -> tuple[Scenario, Ratings | None]:
+    """`method` decides what is estimated from a pilot."""
+    if source is None:
+        about_file = [mention(name) for name, value in vars(reading).items() if value is not None]
+        if about_file:
+            raise OptionError(f"{listed(about_file)} cannot be used without a pilot's ratings.")
+        reason = f"without a pilot's ratings; {mention('outcome')} says what is measured"
+        options.refuse(_OF_PILOTS, reason)
+        return stated_scenario(options), None
+    purpose: Purpose = "detection" if options.metric else "any"
+    if options.outcome or options.formula or options.dose:
+        purpose = "detection" if options.outcome in DETECTION_OUTCOMES else "grading"
+    ratings = read_with(source, reading, vars(options), purpose, is_pilot=True)
+    if purpose == "any" and not isinstance(source, Sheet):
+        pick(ratings, reading, vars(options), True)  # asks, if these may or may not be grades
+    if purpose == "detection" or (purpose == "any" and _holds_detection(ratings)):
+        options.refuse(grading.OPTIONS, "with a pilot of detection")
+        options.refuse(ASSUMPTIONS - {"effect_sd", "prevalence"}, _FROM_PILOT)
+        scenario = detection.pilot_scenario(ratings, options, method)
+    else:
+        options.refuse(detection.OPTIONS, "with a pilot of visual grading")
+        options.refuse(ASSUMPTIONS - {"effect_sd", "case_effect_sd", "doses"}, _FROM_PILOT)
+        scenario = grading.pilot_scenario(ratings, options)
+    return replace(
+        scenario, stated=scenario.stated.union(filter(options.has, ASSUMPTIONS))
+    ), ratings
+
+
+def _holds_detection(ratings: Ratings) -> bool:
+    is_choice = name_key(ratings.roles["score"]) == "correct"
+    return bool("truth" in ratings.roles or ratings.sheet.lesions or is_choice)

@@ -1,0 +1,161 @@
+"""What a study can measure. An effect is in the user's terms, as `effect_words` says them."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar
+
+import numpy as np
+
+from readerlab.analysis.common.references import cite
+from readerlab.core.phrases import percent, when
+from readerlab.numerics.inference.score_limits import AREA, PROPORTION, Kind
+from readerlab.planning.methods import GUARDED, HILLIS, ONE_SHOT, VarianceRule
+from readerlab.planning.options import PowerMethodName
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    name: str
+    title: str
+    typical: Mapping[str, Any]  # it takes just these assumptions, and these values unless told
+    analysed_with: Mapping[str, Any] = field(default_factory=dict)  # the options that a file needs
+    rule: VarianceRule = GUARDED
+    has_truth: bool = False
+    has_marks: bool = False
+    is_pairs: bool = False
+
+    method: ClassVar[PowerMethodName] = "simulation"  # what `auto` stands for
+    model: ClassVar[str] = "a cumulative-logit model"
+    usual_cases: ClassVar[int] = 30
+    no_effect: ClassVar[float] = 0.0
+    step: ClassVar[float] = 0.001  # between the effects that are simulated in a search
+
+    @property
+    def effect_name(self) -> str:
+        return self.title
+
+    def effect_words(self, effect: float) -> str:
+        return self._of_size(f"{effect:.4g}")
+
+    def _of_size(self, size: str) -> str:
+        return f"{with_article(self.effect_name)} of {size.replace('-', '−')}"
+
+    def null(self, margin: float | None) -> float:
+        """The effect that the study is to rule out."""
+        return self.no_effect if margin is None else -margin
+
+    def as_estimated(self, effect: float) -> float:
+        """On the scale of the analysis's estimate."""
+        return effect
+
+
+@dataclass(frozen=True, eq=False)
+class DetectionOutcome(Outcome):
+    """Its effect is a difference between two figures of merit."""
+
+    rule: VarianceRule = ONE_SHOT
+    has_truth: bool = True
+    metric: str = ""  # of `mrmc`; none if there is no model to simulate
+    is_binary: bool = False  # each reading is right or wrong
+    one_class: str = "C"  # what its cases count as, where they are not told apart
+    lowest: float = 0.01
+    largest: float = 1.0
+    kind: Kind = AREA
+
+    method = "formula"
+    model = f"a Roe-Metz model {cite('roe')}"
+    usual_cases = 100
+
+    @property
+    def effect_name(self) -> str:
+        return f"difference in {self.title}"
+
+
+class GradingOutcome(Outcome):
+    """Its effect shifts the log odds of a better grade."""
+
+    effect_range: ClassVar[tuple[float, float]]
+    example: ClassVar[str]
+
+    def log_odds(self, effect: float, dose_slope: float) -> float:
+        return self.as_estimated(effect)
+
+
+class OddsRatio(GradingOutcome):
+    no_effect, step = 1.0, 0.01
+    effect_range, example = (0.001, 1000.0), "an odds ratio, such as 2"
+
+    def null(self, margin: float | None) -> float:
+        return margin or self.no_effect
+
+    def as_estimated(self, effect: float) -> float:
+        return float(np.log(effect))
+
+
+class DoseReduction(GradingOutcome):
+    effect_range, example = (-1.0, 0.95), "a share, such as 0.3"
+
+    def effect_words(self, effect: float) -> str:
+        size = percent(round(abs(effect), 4))
+        return f"a rise in dose of {size}" if effect < 0 else self._of_size(size)
+
+    def log_odds(self, effect: float, dose_slope: float) -> float:
+        return float(-dose_slope * np.log1p(-effect))
+
+
+def with_article(words: str) -> str:
+    return f"a{when(words[0] in 'aeiou', 'n')} {words}"
+
+
+def room(baseline: float) -> float:
+    """Near 1, readers have less room to differ: this share of the typical SDs."""
+    return min((1 - baseline) / 0.2, 1)
+
+
+def _proportion(name: str, title: str, typical: Mapping[str, Any], **own: Any) -> DetectionOutcome:
+    return DetectionOutcome(
+        name, title, typical, metric=name, is_binary=True, kind=PROPORTION, **own
+    )
+
+
+_DETECTED = {
+    "baseline": 0.8,
+    "reader_sd": 0.05,
+    "effect_sd": 0.03,
+    "reader_correlation": 0.6,
+    "modality_correlation": 0.5,
+}
+_AREA = _DETECTED | {"prevalence": 0.5, "sd_ratio": 1.0}
+_MARKED = _AREA | {"lesions_per_case": 1.5, "false_marks": 1.0}
+_CALLED = _DETECTED | {"reader_sd": 0.08, "effect_sd": 0.05, "prevalence": 0.5}
+_GRADED = {"reader_sd": 0.7, "effect_sd": 0.4, "case_effect_sd": 1.0, "grades": 5}
+
+AUC = DetectionOutcome("auc", "AUC", _AREA | {"grades": None}, metric="auc", lowest=0.5)
+FROC = DetectionOutcome(
+    "froc",
+    "wAFROC area",
+    _MARKED,
+    {"listed_reads": True},
+    HILLIS,
+    has_marks=True,
+    metric="wafroc",
+    lowest=0.25,
+)
+PC = _proportion("pc", "proportion correct", _DETECTED, has_truth=False)
+SENSITIVITY, SPECIFICITY = (
+    _proportion(name, name, _CALLED, analysed_with={"metric": name}, one_class=one_class)
+    for name, one_class in (("sensitivity", "D"), ("specificity", "N"))
+)
+GRADING = OddsRatio("grading", "odds ratio", _GRADED | {"case_sd": 1.0})
+PAIRS = OddsRatio("pairs", "odds ratio", _GRADED | {"side_bias": 0.3}, is_pairs=True)
+DOSE = DoseReduction(
+    "dose",
+    "dose reduction",
+    {**GRADING.typical, "doses": "50,100", "dose_odds": 4.0},
+    {"dose": "dose"},
+)
+
+DETECTION_OUTCOMES = {each.name: each for each in (FROC, AUC, PC, SENSITIVITY, SPECIFICITY)}
+GRADING_OUTCOMES = {each.name: each for each in (GRADING, PAIRS, DOSE)}
+OUTCOMES = DETECTION_OUTCOMES | GRADING_OUTCOMES
+ASSUMPTIONS = frozenset().union(*(each.typical for each in OUTCOMES.values()))

@@ -1,0 +1,140 @@
+"""What `power` finds: the plans, the best of them, and how far its power could be off."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
+from readerlab.numerics.workers import Progress, open_workers
+from readerlab.planning.methods import METHODS, ONE_SHOT
+from readerlab.planning.models.latent_moments import true_components
+from readerlab.planning.options import PowerOptions
+from readerlab.planning.power.calculators import ByFormula, BySimulation, Point
+from readerlab.planning.power.formula import Expected
+from readerlab.planning.power.sizing import PlanRow, Sizing, Sought
+from readerlab.planning.scenarios.luck import Luck
+from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
+
+_PERCENTILES = {"Unlucky (10th percentile)": 10, "Median": 50, "Lucky (90th percentile)": 90}
+
+
+class Uncertainty(NamedTuple):
+    """The chosen plan if the variances are not as assumed, by what they are instead."""
+
+    points: dict[str, Point]
+    assurance: float | None = None  # the share of a pilot's redrawn variances that reach the target
+
+    @property
+    def powers(self) -> list[float]:
+        return [point.power for point in self.points.values()]
+
+
+@dataclass(frozen=True)
+class PowerFindings:
+    options: PowerOptions
+    scenario: Scenario
+    by_formula: ByFormula
+    is_simulated: bool
+    sought: Sought
+    effect: float  # as given
+    rows: list[PlanRow]
+    chosen: Point | None
+    doubt: Uncertainty
+    cheapest: list[Point]  # in each design, if several were compared
+    at_equal_effort: list[Point]
+    simulated: list[Point]
+    misfit: float  # by how much the simulated studies' standard error exceeds the pilot's
+
+    @property
+    def failures(self) -> list[tuple[Point, str, int]]:
+        """Each reason why simulated studies gave no result, and their number."""
+        points = [*self.simulated, *self.doubt.points.values()]
+        return [(p, *each) for p in points if p.tally for each in p.tally.failures.items()]
+
+    def simulated_like(self, chosen: Point) -> list[Point]:
+        """Those that differ from it in their size alone."""
+        return [
+            point
+            for point in self.simulated
+            if point.effect == chosen.effect
+            and replace(point.plan, readers=0, cases=0) == replace(chosen.plan, readers=0, cases=0)
+        ]
+
+
+def find(scenario: Scenario, options: PowerOptions, progress: Progress | None) -> PowerFindings:
+    if options.method == "auto":
+        options = replace(options, method=scenario.outcome.method)
+    _check(scenario, options)
+    is_simulated, is_compared = METHODS[options.method].is_simulated, len(options.designs) > 1
+    with open_workers(options.jobs, options.scheduler, progress) as workers:
+        by_formula, simulation = (
+            ByFormula(scenario, options),
+            BySimulation(scenario, options, workers),
+        )
+        sizing = Sizing(simulation if is_simulated else by_formula)
+        chosen = sizing.best()
+        doubt = uncertainty(sizing.calculator, chosen) if chosen else Uncertainty({})
+        designs = (
+            sizing.at_equal_effort(chosen) if chosen and (is_compared or not is_simulated) else []
+        )
+    return PowerFindings(
+        options,
+        scenario,
+        by_formula,
+        is_simulated,
+        sizing.sought,
+        sizing.effect,
+        sizing.rows,
+        chosen,
+        doubt,
+        cheapest=list(filter(None, map(sizing.best, options.designs))) if is_compared else [],
+        at_equal_effort=designs,
+        simulated=list(simulation.points.values()),
+        misfit=_misfit(scenario, chosen) if chosen and is_simulated else 0.0,
+    )
+
+
+def _check(scenario: Scenario, options: PowerOptions) -> None:
+    method, leave_out = METHODS[options.method], f"Leave out {mention('method')}"
+    if not method.is_simulated and not isinstance(scenario, DetectionScenario):
+        raise OptionError(f"Visual grading has no formula. {leave_out}, to simulate it.")
+    if method.rule is ONE_SHOT and scenario.outcome.has_marks:
+        raise OptionError(f"Marks are not analysed by the one-shot method. {leave_out}.")
+    if options.fixed and method.is_simulated:
+        raise OptionError(
+            f"{mention('fixed')} is for the formulas: a simulation draws new readers and cases."
+        )
+    if isinstance(scenario, DetectionScenario):
+        if abs(options.effect or 0) >= 1:
+            raise OptionError(
+                f"{mention('effect')} cannot be {options.effect:g}. Give the "
+                f"{scenario.outcome.effect_name} as a share, such as 0.05."
+            )
+        scenario.check_effect(options.effect or 0)
+
+
+def uncertainty(calculator: ByFormula, chosen: Point) -> Uncertainty:
+    scenario, options = calculator.scenario, calculator.options
+    plan, effect = chosen.plan, chosen.effect
+    if isinstance(scenario, DetectionScenario) and scenario.with_luck:
+        shares = np.random.default_rng(options.seed).random((options.resamples, 2))
+        possible = [scenario.with_luck(Luck(*pair)) for pair in shares]
+        powers = np.array(calculator.powers(possible, plan, effect))
+        points = {n: Point(plan, effect, np.percentile(powers, q)) for n, q in _PERCENTILES.items()}
+        return Uncertainty(points, float(np.mean(powers >= options.target)))
+    points = {
+        name: replace(calculator, scenario=variant).point(plan, effect)
+        for name, variant in scenario.variants.items()
+        if variant.effect_range[0] <= effect <= variant.effect_range[1]
+    }
+    return Uncertainty(points if len(points) == len(scenario.variants) else {})
+
+
+def _misfit(scenario: Scenario, chosen: Point) -> float:
+    if not (isinstance(scenario, DetectionScenario) and scenario.measured):
+        return 0.0
+    both = true_components(scenario.model(chosen.effect)), scenario.measured
+    of_model, of_pilot = (Expected(each, chosen.plan).pooled.variance for each in both)
+    return (of_model / of_pilot) ** 0.5 - 1

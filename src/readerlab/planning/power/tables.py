@@ -1,0 +1,121 @@
+"""The tables of a plan."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from readerlab.core.mentions import in_terminal, worded
+from readerlab.core.phrases import when
+from readerlab.core.result import Tables
+from readerlab.planning.models.plan import CLASS_NAMES, SamplingPlan
+from readerlab.planning.power.calculators import Point
+from readerlab.planning.power.findings import PowerFindings
+from readerlab.planning.power.formula import Expected
+from readerlab.planning.power.sizing import Sought
+from readerlab.planning.scenarios.scenario import LEAST_GIVEN, LEAST_SOUGHT, DetectionScenario
+
+Records = Iterator[dict[str, Any]]
+
+_MOST_CURVES = 7
+_CURVE_POINTS = 24
+_VARIES_WITH = CLASS_NAMES | {"R": "reader"}
+
+
+def tables(found: PowerFindings) -> Tables:
+    def of_points(points: Iterable[Point]) -> Records:
+        return (_record(found, point.plan, point) for point in points)
+
+    records = {
+        "cheapest": of_points(found.cheapest),
+        "designs": of_points(found.at_equal_effort),
+        "uncertainty": (
+            {"scenario": name, "power": p.power}
+            | ({"mc_se": p.tally.se, "failed": p.tally.n_failed} if p.tally else {})
+            for name, p in found.doubt.points.items()
+        ),
+        "curves": _curves(found, found.chosen) if found.chosen else iter(()),
+        "components": _components(found),
+        "simulations": of_points(found.simulated),
+        "failures": (
+            {"readers": p.plan.readers, "cases": p.plan.cases, "design": p.plan.design}
+            | {"reason": worded(reason, in_terminal), "failed": n}
+            for p, reason, n in found.failures
+        ),
+    }
+    others = {name: pd.DataFrame(rows) for name, each in records.items() if (rows := list(each))}
+    return {"power": _plans(found), **others}
+
+
+def _record(found: PowerFindings, plan: SamplingPlan, point: Point | None) -> dict[str, Any]:
+    scenario, sought = found.scenario, found.sought
+    record: dict[str, Any] = {
+        "readers": plan.readers,
+        "cases": plan.cases,
+        "power": point.power if point else np.nan,
+        "effect": point.effect if point else np.nan,
+        "design": plan.design,
+        "same_cases": plan.same_cases,
+        "readings": scenario.n_readings(plan),
+    }
+    if point and isinstance(scenario, DetectionScenario):
+        expected = Expected(scenario.components(point.effect), plan)
+        record["se"] = np.sqrt(found.by_formula.formula.variance(expected.pooled))
+    if scenario.outcome.has_truth:
+        record["diseased"] = plan.n_present * plan.n_sets
+    if found.options.has_costs:
+        record["cost"] = found.by_formula.cost(plan)
+    if found.is_simulated:
+        tally = point.tally if point else None
+        counts = (tally.se, tally.n, tally.n_failed) if tally else (np.nan, 0, 0)
+        record |= zip(("mc_se", "simulations", "failed"), counts, strict=True)
+    if point is None and sought is not Sought.EFFECT:
+        unknown = {sought, "readings", "cost", when(sought is Sought.CASES, "diseased")}
+        record |= dict.fromkeys(unknown & record.keys(), np.nan) | {"effect": found.effect}
+    return record
+
+
+def _plans(found: PowerFindings) -> pd.DataFrame:
+    table = pd.DataFrame(_record(found, row.plan, row.point) for row in found.rows)
+    if found.by_formula.is_averaged:
+        table[f"plug_in_{found.sought}"] = [row.plug_in for row in found.rows]
+    if found.sought.has_ceiling:
+        table["ceiling"] = [row.ceiling for row in found.rows]
+    return table
+
+
+def _components(found: PowerFindings) -> Records:
+    if isinstance(found.scenario, DetectionScenario):
+        components = found.scenario.components((found.chosen or found).effect)
+        for name, size in components.sizes(same_cases=False).items():
+            yield {
+                "component": name,
+                "varies_with": " × ".join(_VARIES_WITH[kind] for kind in name),
+                "paired": components.paired[name],
+                "unpaired": size,
+            }
+
+
+def _curves(found: PowerFindings, chosen: Point) -> Records:
+    """By formula; if simulated, scaled to the points with the nearest number of readers."""
+    own, simulated = chosen.plan.readers, found.simulated_like(chosen)
+    counts = {r.plan.readers for r in found.rows if r.point or found.sought is not Sought.READERS}
+    if not 3 <= len(counts) <= 12:
+        counts = {round(own * times) for times in (0.6, 0.8, 1.25, 1.6, 2.5)}
+    counts |= {point.plan.readers for point in simulated}
+    usable = [n for n in counts | {own} if n >= max(chosen.plan.fewest_readers, min(own, 3))]
+    given = [r.plan.cases for r in found.rows if r.point and r.plan.design == chosen.plan.design]
+    most = min(max(2 * chosen.plan.cases, 1.1 * max(given)), 3 * chosen.plan.cases)
+    for readers in sorted(sorted(usable, key=lambda n: abs(np.log(n / own)))[:_MOST_CURVES]):
+        plan = replace(chosen.plan, readers=readers)
+        gap = min((abs(point.plan.readers - readers) for point in simulated), default=0)
+        near = [point for point in simulated if abs(point.plan.readers - readers) == gap]
+        stretch = float(np.median([found.by_formula.stretch(point) for point in near] or [1]))
+        fewest = min(plan.fewest_cases(found.scenario.classes, LEAST_SOUGHT), most)
+        fewest = max(fewest, plan.fewest_cases(found.scenario.classes, LEAST_GIVEN))
+        steps = np.geomspace(fewest, max(most, fewest), _CURVE_POINTS) / plan.n_sets
+        for cases in np.unique(np.ceil(steps).astype(int) * plan.n_sets).tolist():
+            power = found.by_formula.predicted(replace(plan, cases=cases), chosen.effect, stretch)
+            yield {"readers": readers, "cases": cases, "power": power}
