@@ -1,13 +1,13 @@
 """Figures of curves, staircases and detectability."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from readerlab.analysis.comparing.comparisons import spoken
-from readerlab.analysis.psychometric.inputs import Study
-from readerlab.analysis.psychometric.performance import Performance
-from readerlab.analysis.psychometric.plan import Plan
+from readerlab.analysis.psychometric.findings import PsychometricFindings
+from readerlab.analysis.psychometric.fitting.performance import Performance
+from readerlab.analysis.psychometric.terms import terms_of
 from readerlab.core.charts import PlotChart, Trace
 from readerlab.core.phrases import percent, when
 from readerlab.numerics.psychometric.curve import forced_choice_pc
@@ -20,90 +20,74 @@ def _of_first(n_panels: int) -> str:
 
 
 def _by_reader(
-    study: Study, traces: Sequence[tuple[Performance, list[Trace]]]
+    found: PsychometricFindings, traces: Callable[[Performance, str, int], Iterator[Trace]]
 ) -> dict[str, tuple[Trace, ...]]:
-    return {
-        when(len(study.readers) > 1, spoken("reader", reader)): tuple(
-            trace for each, own in traces if each.series.reader == reader for trace in own
-        )
-        for reader in study.readers[:MOST_PANELS]
-    }
+    """`traces` is also given the label and the series of the modality."""
+    readers, modalities = found.study.readers, found.study.modalities
+    panels: dict[str, list[Trace]] = {reader: [] for reader in readers[:MOST_PANELS]}
+    for each in found.performances:
+        reader, modality = each.series.reader, each.series.modality
+        if reader in panels:
+            label = when(len(modalities) > 1, spoken("modality", modality))
+            panels[reader] += traces(each, label, modalities.index(modality))
+    return {when(len(readers) > 1, spoken("reader", name)): tuple(panels[name]) for name in panels}
 
 
-def _style(study: Study, each: Performance) -> tuple[str, int]:
-    label = when(len(study.modalities) > 1, spoken("modality", each.series.modality))
-    return label, study.modalities.index(each.series.modality)
+def curves(found: PsychometricFindings) -> PlotChart:
+    plan = found.plan
 
+    def traces(each: Performance, label: str, series: int) -> Iterator[Trace]:
+        table = each.levels[each.levels["level"] > 0] if plan.is_log else each.levels
+        if table.empty:
+            return
+        level, pc, n = (table[name].to_numpy() for name in ("level", "pc", "n_trials"))
+        if each.is_yes_no:
+            pc = forced_choice_pc(table["d_prime"].to_numpy(), 2)
+        yield Trace(label, level, pc, series, "points", n / each.levels["n_trials"].max())
+        smooth = (np.geomspace if plan.is_log else np.linspace)(level[0], level[-1], 200)
+        if (fitted := each.proportion(smooth, plan)) is not None:
+            yield Trace(label, smooth, fitted, series)
+        if (threshold := each.thresholds[plan.at[0]].as_levels(plan)).is_bounded:
+            ends = np.clip([threshold.low, threshold.high], level[0], level[-1])
+            yield Trace("", ends, np.full(2, plan.at[0]), series, "range")
 
-def _curve_traces(study: Study, each: Performance, plan: Plan, most: int) -> Iterator[Trace]:
-    label, series = _style(study, each)
-    table = each.levels[each.levels["level"] > 0] if plan.is_log else each.levels
-    if table.empty:
-        return
-    level, pc = table["level"].to_numpy(), table["pc"].to_numpy()
-    if each.is_yes_no:
-        pc = forced_choice_pc(table["d_prime"].to_numpy(), 2)
-    yield Trace(label, level, pc, series, "points", table["n_trials"].to_numpy() / most)
-    smooth = (np.geomspace if plan.is_log else np.linspace)(level[0], level[-1], 200)
-    if each.curve:
-        yield Trace(label, smooth, each.curve.proportion(plan.to_axis(smooth)), series)
-    elif study.is_rated:
-        yield Trace(label, smooth, forced_choice_pc(each.line.slope * smooth, 2), series)
-    threshold = each.thresholds[plan.at[0]]
-    if threshold.is_bounded:
-        ends = np.clip(
-            [plan.to_level(threshold.low), plan.to_level(threshold.high)], level[0], level[-1]
-        )
-        yield Trace("", ends, np.full(2, plan.at[0]), series, "range")
-
-
-def curves(study: Study, found: Sequence[Performance], plan: Plan) -> PlotChart:
-    traces = [
-        (each, list(_curve_traces(study, each, plan, each.levels["n_trials"].max())))
-        for each in found
-    ]
-    yes_no = when(
-        any(each.is_yes_no for each in found), " Yes/no answers are drawn at the AUC of their d′."
-    )
+    has_yes_no = any(each.is_yes_no for each in found.performances)
     return PlotChart(
         name="psychometric_curves",
         caption="Fitted curves. A point's area shows its share of the trials, and a bar the "
-        f"threshold's {percent(plan.options.level)} interval within the tested "
-        f"levels.{yes_no}{_of_first(len(study.readers))}",
-        panels=_by_reader(study, traces),
+        f"threshold's {percent(plan.options.level)} interval within the tested levels."
+        f"{when(has_yes_no, ' Yes/no answers are drawn at the AUC of their d′.')}"
+        f"{_of_first(len(found.study.readers))}",
+        panels=_by_reader(found, traces),
         x_label="Level",
-        y_label="AUC" if study.is_rated else "Proportion correct",
+        y_label=terms_of(found).pc_label,
         x_axis="log" if plan.is_log else "linear",
         guides=(plan.family.guess[0], plan.at[0], 1),
     )
 
 
-def detectability(study: Study, found: Sequence[Performance]) -> PlotChart:
-    traces = []
-    for each in found:
-        (label, series), level = _style(study, each), each.levels["level"].to_numpy()
-        d, n = (
-            each.levels[name].to_numpy()
-            for name in ("d_prime" if each.is_yes_no else "d_a", "n_trials")
-        )
+def detectability(found: PsychometricFindings) -> PlotChart:
+    def traces(each: Performance, label: str, series: int) -> Iterator[Trace]:
+        level, d, n = (each.levels[c].to_numpy() for c in ("level", each.detectability, "n_trials"))
         ends = np.array([0, level[np.isfinite(d)].max(initial=0)])
-        points = Trace(label, level, d, series, "points", n / n.max())
-        traces.append((each, [points, Trace(label, ends, each.line.slope * ends, series)]))
+        yield Trace(label, level, d, series, "points", n / n.max())
+        yield Trace(label, ends, each.line.slope * ends, series)
+
     return PlotChart(
         name="detectability",
         caption="d_A at each level where it is finite, and its line through the "
-        f"origin.{_of_first(len(study.readers))}",
-        panels=_by_reader(study, traces),
+        f"origin.{_of_first(len(found.study.readers))}",
+        panels=_by_reader(found, traces),
         x_label="Level",
         y_label="d_A",
         guides=(0,),
     )
 
 
-def staircases(study: Study, plan: Plan) -> PlotChart:
+def staircases(found: PsychometricFindings) -> PlotChart:
     panels: dict[str, tuple[Trace, ...]] = {}
-    names = list(dict.fromkeys(track.name for each in study.series for track in each.tracks))
-    tracked = [each for each in study.series if each.tracks]
+    tracked, plan = [each for each in found.study.series if each.tracks], found.plan
+    names = list(dict.fromkeys(track.name for each in tracked for track in each.tracks))
     for each in tracked[:MOST_PANELS]:
         traces = []
         for track in each.tracks:

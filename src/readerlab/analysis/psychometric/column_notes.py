@@ -5,9 +5,10 @@ from typing import get_args
 
 import pandas as pd
 
-from readerlab.analysis.psychometric.inputs import Study
+from readerlab.analysis.psychometric.inputs import PsychometricStudy
 from readerlab.core.kinds import ObserverName
-from readerlab.core.phrases import listed, quoted, typed
+from readerlab.core.mentions import mention, mention_values
+from readerlab.core.phrases import listed, quoted
 from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.ratings.sheets.cells import distinct_texts
@@ -19,7 +20,7 @@ _OF_ONE_TRIAL = {"side", "answer", "response", "choice", "chosen", "position", "
 _MOST_CONDITIONS = 8
 
 
-def column_notes(study: Study) -> Iterator[Note]:
+def column_notes(study: PsychometricStudy) -> Iterator[Note]:
     ratings, cells = study.ratings, study.ratings.sheet.cells
     used = [name for role, name in ratings.roles.items() if role not in {"criterion", "repeat"}]
     unused = [name for name in cells.columns if name not in {*used, *study.columns.values()}]
@@ -29,7 +30,7 @@ def column_notes(study: Study) -> Iterator[Note]:
         yield Note(
             "ratings_unused",
             "Right and wrong answers were analysed. For d_A from the truth and the scores, name "
-            "the truth column with --truth.",
+            f"the truth column with {mention('truth')}.",
         )
     for name in unused:
         if (
@@ -45,7 +46,7 @@ def column_notes(study: Study) -> Iterator[Note]:
             yield Note(
                 "pooled_conditions",
                 f"Trials that differ in column {quoted(name)} were pooled. If it names a "
-                f"condition, add --modality {typed(name)}, or analyse each part by itself.",
+                f"condition, add {mention_values(modality=name)}, or analyse each part by itself.",
                 True,
             )
     if "case" in ratings.roles:
@@ -68,8 +69,8 @@ def column_notes(study: Study) -> Iterator[Note]:
     ]:
         yield Note(
             "model_as_human",
-            f"{listed(map(quoted, unnamed))} counted as human. Name model observers with --ideal "
-            "or --observers.",
+            f"{listed(map(quoted, unnamed))} counted as human. Name model observers with "
+            f"{mention('ideal')} or {mention('observers')}.",
             True,
         )
 

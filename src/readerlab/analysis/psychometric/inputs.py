@@ -9,6 +9,7 @@ from readerlab.analysis.comparing.comparisons import spoken
 from readerlab.analysis.psychometric.options import PsychometricOptions
 from readerlab.analysis.psychometric.tracks import Track, find_tracks
 from readerlab.core.errors import AnalysisError, OptionError, RatingsError
+from readerlab.core.mentions import mention
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
@@ -28,7 +29,7 @@ LEAST_CASES = 10
 
 
 @dataclass(frozen=True)
-class Series:
+class TrialSeries:
     """One reader under one modality. The arrays have an entry for each row of the file."""
 
     reader: str
@@ -39,7 +40,8 @@ class Series:
     score: FloatArray  # right answers, or ratings
     trials: FloatArray
     truth: BoolArray | None
-    tracks: tuple[Track, ...]
+    tracks: list[Track]
+    has_untracked_staircase: bool  # one that is named, but does not follow its answers
     is_adaptive: bool
     has_cases: bool  # enough to show what it shares with another series
 
@@ -49,9 +51,9 @@ class Series:
 
 
 @dataclass(frozen=True)
-class Study:
+class PsychometricStudy:
     ratings: Ratings
-    series: tuple[Series, ...]
+    series: tuple[TrialSeries, ...]
     columns: dict[str, str]  # the headings that were used besides the ratings' roles
     ideal: str | None
     models: tuple[str, ...]  # the readers that are no humans, the ideal one included
@@ -66,6 +68,10 @@ class Study:
         return not self.is_rated and all(np.ptp(series.level) == 0 for series in self.series)
 
     @property
+    def is_adaptive(self) -> bool:
+        return any(series.is_adaptive for series in self.series)
+
+    @property
     def modalities(self) -> list[str]:
         return list(self.ratings.role("modality").categories)
 
@@ -74,7 +80,7 @@ class Study:
         return list(self.ratings.role("reader").categories)
 
 
-def prepare(ratings: Ratings, options: PsychometricOptions) -> Study:
+def arrange(ratings: Ratings, options: PsychometricOptions) -> PsychometricStudy:
     columns = _columns(ratings, options)
     truth, score, trials = None, ratings.scores, np.ones(len(ratings))
     if "truth" in ratings.roles:
@@ -85,22 +91,18 @@ def prepare(ratings: Ratings, options: PsychometricOptions) -> Study:
         score, trials = _answers(ratings, columns, options)
     level = _levels(ratings, columns["level"], truth)
     labels = pd.DataFrame({role: ratings.role(role) for role in ("modality", "reader")})
-    groups = labels.groupby(["modality", "reader"], observed=True)
+    groups = labels.assign(level=level).groupby(["modality", "reader"], observed=True)
     varying = [role for role in ("reader", "modality") if labels[role].nunique() > 1]
-    _check_size(
-        ratings,
-        groups.ngroups,
-        int(pd.Series(level).groupby(groups.ngroup().to_numpy()).nunique().max()),
-    )
+    _check_size(ratings, groups.ngroups, int(groups["level"].nunique().max()))
     series = []
     for _, group in groups:
         rows, first = group.index.to_numpy(), group.iloc[0]
-        tracks: tuple[Track, ...] = ()
-        is_adaptive = False
+        tracks: list[Track] = []
+        has_untracked = False
         if truth is None and "n_trials" not in columns:
-            tracks, is_adaptive = find_tracks(ratings, columns, rows, level[rows], score[rows])
+            tracks, has_untracked = find_tracks(ratings, columns, rows, level[rows], score[rows])
         series.append(
-            Series(
+            TrialSeries(
                 first["reader"],
                 first["modality"],
                 ", ".join(spoken(role, first[role]) for role in varying),
@@ -110,28 +112,30 @@ def prepare(ratings: Ratings, options: PsychometricOptions) -> Study:
                 trials[rows],
                 None if truth is None else truth[rows],
                 tracks,
-                is_adaptive or options.adaptive,
+                has_untracked,
+                bool(tracks or has_untracked or options.adaptive),
                 len(set(ratings.role("case").codes[rows])) >= LEAST_CASES,
             )
         )
-    ideal = None if options.ideal is None else ratings.named_reader("--ideal", options.ideal)
-    models = [ratings.named_reader("--observers", name) for name in split_names(options.observers)]
+    ideal = None if options.ideal is None else ratings.named_reader(mention("ideal"), options.ideal)
+    others = [ratings.named_reader(mention("observers"), n) for n in split_names(options.observers)]
     if ideal and len(labels["reader"].cat.categories) == 1:
-        raise OptionError("--ideal needs another reader to compare with it, and there is none.")
-    return Study(
-        ratings, tuple(series), columns, ideal, tuple(dict.fromkeys(filter(None, [ideal, *models])))
-    )
+        raise OptionError(
+            f"{mention('ideal')} needs another reader to compare with it, and there is none."
+        )
+    models = tuple(dict.fromkeys(filter(None, [ideal, *others])))
+    return PsychometricStudy(ratings, tuple(series), columns, ideal, models)
 
 
 def _columns(ratings: Ratings, options: PsychometricOptions) -> dict[str, str]:
     sheet, names = ratings.sheet, list(ratings.sheet.cells.columns)
     level = ratings.column("level")
     if options.level_column:
-        level = find_column(sheet.name, options.level_column, names, "--level-column")
+        level = find_column(sheet.name, options.level_column, names, mention("level_column"))
     if level is None:
         raise RatingsError(
             f"{sheet.name} has no column 'level'; it has {listed(map(quoted, names), most=30)}. "
-            "Name the column of stimulus levels with --level-column."
+            f"Name the column of stimulus levels with {mention('level_column')}."
         )
     found = {
         "level": level,
@@ -154,17 +158,15 @@ def _refuse_for_ratings(
 ) -> None:
     if options.choices != 2 or options.guess is not None:
         raise OptionError(
-            "--alternatives and --guess do not apply to trials with a truth and a score."
+            f"{mention('alternatives')} and {mention('guess')} do not apply to trials with a truth "
+            "and a score."
         )
-    names = (
-        distinct_texts(ratings.sheet.cells[columns["staircase"]])[1]
-        if "staircase" in columns
-        else []
-    )
-    if options.adaptive or any(names):
+    column = columns.get("staircase")
+    if options.adaptive or (column and any(distinct_texts(ratings.sheet.cells[column])[1])):
         raise AnalysisError(
             f"{ratings.sheet.name}: a staircase leaves too few trials at a level for an AUC. Add "
-            "a column 'correct' (1 or 0), and do not give --truth or --score."
+            f"a column 'correct' (1 or 0), and do not give {mention('truth')} or "
+            f"{mention('score')}."
         )
 
 
@@ -173,7 +175,8 @@ def _answers(
 ) -> tuple[FloatArray, FloatArray]:
     if options.direction or options.diseased:
         raise OptionError(
-            "--direction and --diseased apply only to trials with a truth and a score."
+            f"{mention('direction')} and {mention('diseased')} apply only to trials with a truth "
+            "and a score."
         )
     sheet, column = ratings.sheet, ratings.roles["score"]
     right = ratings.scores - (1 if ratings.scale and ratings.scale.words else 0)
@@ -205,9 +208,8 @@ def _levels(ratings: Ratings, column: str, truth: BoolArray | None) -> FloatArra
         needed = truth | np.array([text.casefold() not in NO_SCORE for text in texts])[codes]
     level = np.zeros(len(ratings))
     level[needed] = required_numbers(ratings.sheet.keeping(needed), column, ratings.options.decimal)
-    if len(
-        wrong := np.flatnonzero((level != 0) & ~((np.abs(level) > 1e-30) & (np.abs(level) < 1e30)))
-    ):
+    is_in_range = (np.abs(level) > 1e-30) & (np.abs(level) < 1e30)
+    if len(wrong := np.flatnonzero((level != 0) & ~is_in_range)):
         raise RatingsError(
             f"{ratings.sheet.place(*wrong)}: the level {level[wrong[0]]:g} is beyond the sizes "
             "from 1e-30 to 1e30. Correct it, or use another unit."

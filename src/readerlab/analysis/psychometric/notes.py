@@ -1,27 +1,45 @@
 """What was left out or assumed, and why a number is missing."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from math import isnan
 
 import numpy as np
 
-from readerlab.analysis.comparing.old_rows import NOT_EQUIVALENCE
+from readerlab.analysis.comparing.comparison import Scope
+from readerlab.analysis.comparing.voice import not_equivalence
 from readerlab.analysis.psychometric.column_notes import column_notes
-from readerlab.analysis.psychometric.forced_choice import LEAST_WEIBULL_SLOPE
-from readerlab.analysis.psychometric.inputs import LEAST_CASES, Study
-from readerlab.analysis.psychometric.options import PsychometricOptions
-from readerlab.analysis.psychometric.performance import Performance
-from readerlab.analysis.psychometric.plan import Plan
-from readerlab.analysis.psychometric.rated import LEAST_TRIALS
+from readerlab.analysis.psychometric.findings import PsychometricFindings
+from readerlab.analysis.psychometric.fitting.forced_choice import LEAST_WEIBULL_SLOPE, ForcedChoice
+from readerlab.analysis.psychometric.fitting.performance import Performance
+from readerlab.analysis.psychometric.fitting.plan import CurvePlan
+from readerlab.analysis.psychometric.fitting.rated import LEAST_TRIALS, Rated
+from readerlab.analysis.psychometric.inputs import LEAST_CASES
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, when
 from readerlab.core.result import Note, Tables
 from readerlab.numerics.inference.intervals import holm
-from readerlab.ratings.sheets.cells import distinct_texts
 
-Found = Sequence[Performance]
+_MOST_NAMED = 6
 
 
-def all_notes(study: Study, found: Found, tables: Tables, plan: Plan) -> Iterator[Note]:
+class _Where:
+    """The series that a note concerns, if any. It names them in place of the message's {}."""
+
+    def __init__(self, concerned: Iterable[Performance]) -> None:
+        self.names = [each.series.name for each in concerned]
+
+    def note(self, code: str, message: str, caution: bool = False) -> Iterator[Note]:
+        if names := self.names:
+            more = when(names[_MOST_NAMED:], f"; and {len(names) - _MOST_NAMED} more")
+            which = when(names[0], f" ({'; '.join(names[:_MOST_NAMED])}{more})")
+            yield Note(code, message.replace("{}", which), caution)
+
+    def caution(self, code: str, message: str) -> Iterator[Note]:
+        return self.note(code, message, True)
+
+
+def notes(found: PsychometricFindings, tables: Tables) -> Iterator[Note]:
+    study, plan, every = found.study, found.plan, found.performances
     yield from column_notes(study)
     if study.has_one_level:
         yield Note(
@@ -30,135 +48,100 @@ def all_notes(study: Study, found: Found, tables: Tables, plan: Plan) -> Iterato
             "To compare modalities by percent correct, run mrmc.",
         )
     else:
-        yield from _thresholds(found, plan)
-        yield from _comparisons(study, found, tables, plan)
-    is_picked = plan.options.axis is None and plan.options.sigmoid != "weibull"
-    if is_picked and any(series.is_adaptive for series in study.series):
+        yield from _thresholds(every, plan)
+        yield from _comparisons(found)
+    if study.is_adaptive and plan.options.axis is None and plan.options.sigmoid != "weibull":
         yield Note(
             "axis_picked",
             "As these are staircases of positive levels, the curves are on the log axis, and "
             "thresholds are compared as ratios. If the levels are logarithms already, such as dB, "
-            "add --axis linear."
+            f"add {mention('axis', 'linear')}."
             if plan.is_log
             else "As a level is zero or negative, the curves are on the linear axis. If the levels "
-            "are amplitudes, --axis log keeps the limits positive.",
+            f"are amplitudes, {mention('axis', 'log')} keeps the limits positive.",
         )
-    yield from _detectability(found, plan)
-    yield from (_rated if study.is_rated else _curves)(found, plan)
-    yield from _staircases(study, found, tables)
+    yield from _detectability(every, plan)
+    if choices := [each for each in every if isinstance(each, ForcedChoice)]:
+        yield from _forced_choices(choices, plan)
+    if rated := [each for each in every if isinstance(each, Rated)]:
+        yield from _rated(rated, plan)
+    yield from _staircases(found, tables)
     if study.ideal:
-        yield from _efficiency(study, found, tables)
+        yield from _efficiency(found, tables)
 
 
-def _where(
-    found: Found,
-    applies: Callable[[Performance], object],
-    code: str,
-    message: str,
-    caution: bool = False,
-) -> Iterator[Note]:
-    """One note that names every series to which it applies, in place of the message's {}."""
-    if names := [each.series.name for each in found if applies(each)]:
-        more = when(len(names) > 6, f"; and {len(names) - 6} more")
-        yield Note(
-            code, message.replace("{}", when(names[0], f" ({'; '.join(names[:6])}{more})")), caution
-        )
+def _misfits(every: Sequence[Performance], p: Sequence[float]) -> list[Performance]:
+    return [every[index] for index in np.flatnonzero(holm(np.array(p)) < 0.05)]
 
 
-def _misfits(found: Found, p: Sequence[float]) -> set[str]:
-    return {
-        each.series.name
-        for each, value in zip(found, holm(np.array(p)), strict=True)
-        if value < 0.05
-    }
+def _thresholds(every: Sequence[Performance], plan: CurvePlan) -> Iterator[Note]:
+    def is_missing(each: Performance) -> bool:
+        return isnan(each.thresholds[plan.at[0]].estimate)
 
+    def lacks_a_limit(each: Performance) -> bool:
+        return not is_missing(each) and not all(t.is_bounded for t in each.thresholds.values())
 
-def _thresholds(found: Found, plan: Plan) -> Iterator[Note]:
     def is_outside(each: Performance) -> bool:
         levels = np.array([plan.to_level(own.estimate) for own in each.thresholds.values()])
         return bool(((levels < each.series.level.min()) | (levels > each.series.level.max())).any())
 
-    def is_missing(each: Performance) -> bool:
-        return bool(np.isnan(each.thresholds[plan.at[0]].estimate))
-
-    yield from _where(
-        found,
-        is_missing,
+    yield from _Where(filter(is_missing, every)).caution(
         "no_threshold",
         "There is no threshold{}, as the trials do not show performance rising with the level. "
         "Test several levels, from near chance to nearly always right. If a higher level is "
         "harder, use its inverse.",
-        True,
     )
-    yield from _where(
-        found,
-        lambda each: (
-            not is_missing(each) and not all(own.is_bounded for own in each.thresholds.values())
-        ),
+    yield from _Where(filter(lacks_a_limit, every)).caution(
         "no_limit",
         "A threshold lacks a limit{}, as the trials do not rule out an almost level curve. Add "
         "trials at easy and at hard levels.",
-        True,
     )
-    yield from _where(
-        found,
-        is_outside,
+    yield from _Where(filter(is_outside, every)).caution(
         "extrapolated",
         "A threshold lies outside the levels that were tested{}, so it rests on the curve's shape.",
-        True,
     )
 
 
-def _detectability(found: Found, plan: Plan) -> Iterator[Note]:
+def _detectability(every: Sequence[Performance], plan: CurvePlan) -> Iterator[Note]:
     if plan.options.guess is not None:
-        yield Note("no_d_a", "With --guess the task is no forced choice, so there is no d_A or d′.")
-    else:
-        yield from _where(
-            found,
-            lambda each: (
-                each.levels[["d_a", "d_a_low", "d_a_high", "variance"]].isna().any(axis=None)
-            ),
-            "no_d_a",
-            "At a level with no error, or no right answer, d_A is infinite and is left blank. "
-            "One trial has no variance.",
-        )
-
-
-def _curves(found: Found, plan: Plan) -> Iterator[Note]:
-    misfits = _misfits(found, [each.fit["p"] for each in found])
-    yield from _where(
-        found,
-        lambda each: each.series.name in misfits,
-        "poor_fit",
-        "The curve fits poorly{}, so its intervals may be too narrow. Check --alternatives, "
-        "and try --lapse fit, --axis log or another --sigmoid. Learning and tiredness also do "
-        "this.",
-        True,
+        message = f"With {mention('guess')} the task is no forced choice, so there is no d_A or d′."
+        yield Note("no_d_a", message)
+        return
+    columns = ["d_a", "d_a_low", "d_a_high", "variance"]
+    yield from _Where(each for each in every if each.levels[columns].isna().any(axis=None)).note(
+        "no_d_a",
+        "At a level with no error, or no right answer, d_A is infinite and is left blank. "
+        "One trial has no variance.",
     )
-    yield from _where(
-        found,
-        lambda each: each.is_step,
+
+
+def _forced_choices(every: Sequence[ForcedChoice], plan: CurvePlan) -> Iterator[Note]:
+    yield from _Where(_misfits(every, [each.fit["p"] for each in every])).caution(
+        "poor_fit",
+        "The curve fits poorly{}, so its intervals may be too narrow. Check "
+        f"{mention('alternatives')}, and try {mention('lapse', 'fit')}, {mention('axis', 'log')} "
+        f"or another {mention('sigmoid')}. Learning and tiredness also do this.",
+    )
+    yield from _Where(each for each in every if each.is_step).caution(
         "step",
         "The best curve is a step{}, so it has no slope and no test of fit. Go by the "
         "threshold's interval, and add trials near it.",
-        True,
     )
-    yield from _where(
-        found,
-        lambda each: each.curve and not each.is_step and np.isnan(each.fit["p"]),
-        "no_fit_test",
-        "There are too few levels to test the curve's fit{}.",
+    sloping = (each for each in every if each.curve and not each.is_step)
+    yield from _Where(each for each in sloping if isnan(each.fit["p"])).note(
+        "no_fit_test", "There are too few levels to test the curve's fit{}."
     )
-    yield from _rate_at_limit(found, "guess", *plan.family.guess)
-    yield from _rate_at_limit(found, "lapse", *plan.family.lapse)
-    if plan.is_log:
-        yield from _where(
-            found,
-            lambda each: (each.series.level == 0).any(),
-            "level_zero",
-            "Level 0 has no logarithm, so its trials are in the table of levels but not in the "
-            "curve{}.",
+    for name, (low, high) in {"guess": plan.family.guess, "lapse": plan.family.lapse}.items():
+        yield from _Where(each for each in every if low < high <= each.fit[name] + 1e-9).note(
+            f"{name}_at_limit",
+            f"The {name} rate stopped at its limit of {high}{{}}. The trials may say little about "
+            f"it; consider giving {mention(name)} a value.",
         )
+    yield from _Where(each for each in every if plan.is_log and 0 in each.series.level).note(
+        "level_zero",
+        "Level 0 has no logarithm, so its trials are in the table of levels but not in the "
+        "curve{}.",
+    )
     if plan.options.choices > 2:
         yield Note(
             "d_a_is_d_prime",
@@ -167,93 +150,56 @@ def _curves(found: Found, plan: Plan) -> Iterator[Note]:
         )
 
 
-def _rate_at_limit(found: Found, name: str, low: float, high: float) -> Iterator[Note]:
-    yield from _where(
-        found,
-        lambda each: low < high <= each.fit[name] + 1e-9,
-        f"{name}_at_limit",
-        f"The {name} rate stopped at its limit of {high}{{}}. The trials may say little about it; "
-        f"consider giving {mention(name)} a value.",
-    )
-
-
-def _rated(found: Found, plan: Plan) -> Iterator[Note]:
+def _rated(every: Sequence[Rated], plan: CurvePlan) -> Iterator[Note]:
     yield Note(
         "proportional_d_a",
         "Here pc is the AUC. Thresholds assume that d_A is proportional to the level, which the "
         "p of the fit tests where there are two or more usable levels.",
     )
-    names = ("sigmoid", "lapse", "estimator")
-    if idle := [
-        mention(name)
-        for name in names
-        if getattr(plan.options, name) != getattr(PsychometricOptions, name)
-    ]:
-        yield Note(
-            "idle_options", f"No sigmoid is fitted to ratings, so {listed(idle)} had no effect."
-        )
-    misfits = _misfits(found, [each.line.p_fit for each in found])
-    yield from _where(
-        found,
-        lambda each: each.series.name in misfits,
+    if idle := listed(map(mention, filter(plan.options.has, ("sigmoid", "lapse", "estimator")))):
+        yield Note("idle_options", f"No sigmoid is fitted to ratings, so {idle} had no effect.")
+    yield from _Where(_misfits(every, [each.line.p_fit for each in every])).caution(
         "poor_fit",
         "d_A is not proportional to the level{}. Go by the table of levels, and not by the "
         "thresholds.",
-        True,
     )
-    yield from _where(
-        found,
-        lambda each: each.is_yes_no,
+    yield from _Where(each for each in every if each.is_yes_no).note(
         "yes_no",
         "Yes/no answers give one operating point{}, whose empirical AUC and d_A understate "
         "detectability. Thresholds and efficiency use d′ from hits and false alarms, with a rate "
         "of 0 or 1 moved in by half a trial.",
     )
-    yield from _where(
-        found,
-        lambda each: (each.levels[["n_present", "n_absent"]] < LEAST_TRIALS).any(axis=None),
+    sizes = ["n_present", "n_absent"]
+    yield from _Where(e for e in every if e.levels[sizes].to_numpy().min() < LEAST_TRIALS).caution(
         "few_trials",
         f"Levels with under {LEAST_TRIALS} trials with or without the signal do not count towards "
         "the threshold{}.",
-        True,
     )
-    yield from _where(
-        found,
-        lambda each: not np.isin(each.series.level, [0, *each.levels["level"]]).all(),
-        "absent_only",
-        "Left out: trials at a level at which the signal was never shown{}.",
+    yield from _Where(e for e in every if set(e.series.level) - {0, *e.levels["level"]}).note(
+        "absent_only", "Left out: trials at a level at which the signal was never shown{}."
     )
 
 
-def _staircases(study: Study, found: Found, tables: Tables) -> Iterator[Note]:
-    if any(series.is_adaptive for series in study.series):
+def _staircases(found: PsychometricFindings, tables: Tables) -> Iterator[Note]:
+    every = found.performances
+    if found.study.is_adaptive:
         yield Note(
             "adaptive",
             "Staircases make a curve look steeper than it is, so do not rely on their slopes. "
             "Their thresholds' intervals are widened for this and, for positive levels, assume a "
             f"Weibull slope of at least {LEAST_WEIBULL_SLOPE} unless the fit is near that.",
         )
-    yield from _where(
-        found,
-        lambda each: any(not track.name for track in each.series.tracks),
+    yield from _Where(each for each in every if not all(t.name for t in each.series.tracks)).note(
         "staircase_inferred",
         "The level fell after right answers and rose after wrong ones, so the trials were taken "
         "as a staircase{}.",
     )
-    if "staircase" in study.columns and "n_trials" not in study.columns:
-        codes, texts = distinct_texts(study.ratings.sheet.cells[study.columns["staircase"]])
-        yield from _where(
-            found,
-            lambda each: (
-                {texts[code] for code in set(codes[each.series.rows])}
-                - {"", *(track.name for track in each.series.tracks)}
-            ),
-            "no_track",
-            "A staircase's level does not follow its answers{}, so it has no reversals or "
-            "figure. Number the trials in a column 'order', and leave the staircase column blank "
-            "for constant stimuli.",
-            True,
-        )
+    yield from _Where(each for each in every if each.series.has_untracked_staircase).caution(
+        "no_track",
+        "A staircase's level does not follow its answers{}, so it has no reversals or "
+        "figure. Number the trials in a column 'order', and leave the staircase column blank "
+        "for constant stimuli.",
+    )
     if "staircases" in tables and tables["staircases"]["geometric_mean"].isna().any():
         yield Note(
             "no_reversal_mean",
@@ -262,63 +208,43 @@ def _staircases(study: Study, found: Found, tables: Tables) -> Iterator[Note]:
         )
 
 
-def _comparisons(study: Study, found: Found, tables: Tables, plan: Plan) -> Iterator[Note]:
-    table, humans = (
-        tables["comparisons"],
-        [each for each in found if each.series.reader not in study.models],
+def _comparisons(found: PsychometricFindings) -> Iterator[Note]:
+    humans, at = found.humans if len(found.humans) > 1 else [], found.plan.at
+    yield from _Where(e for e in humans if not all(e.thresholds[p].is_bounded for p in at)).caution(
+        "reader_left_out",
+        "Thresholds without both limits are left out of means and comparisons{}, which can "
+        "bias them.",
     )
-    if len(humans) > 1:
-        yield from _where(
-            humans,
-            lambda each: not all(each.thresholds[pc].is_bounded for pc in plan.at),
-            "reader_left_out",
-            "Thresholds without both limits are left out of means and comparisons{}, which can "
-            "bias them.",
-            True,
-        )
-        yield from _where(
-            humans,
-            lambda each: "case" in study.ratings.roles and not each.series.has_cases,
+    if "case" in found.ratings.roles:
+        yield from _Where(each for each in humans if not each.series.has_cases).caution(
             "few_cases",
             f"Under {LEAST_CASES} cases are too few to allow for shared images{{}}, so means and "
             "comparisons take the trials as independent, and hold for these cases only.",
-            True,
         )
-    if study.models:
-        yield Note("models_apart", f"Means and comparisons leave out {listed(study.models)}.")
-    if table.empty:
-        return
-    if table["p"].isna().any():
+    if models := found.study.models:
+        yield Note("models_apart", f"Means and comparisons leave out {listed(models)}.")
+    tested = [each for each in found.comparisons if each.is_tested]
+    if len(tested) < len(found.comparisons):
         yield Note(
             "no_comparison",
             "A comparison is blank where a modality has no human's threshold, or where all "
             "readers differ by exactly the same amount.",
         )
-    per_modality = tables["modalities"].set_index(["modality", "pc"])["n_readers"]
-    pairs = table[table["p"].notna()]
-    sizes = np.array(
-        [
-            [per_modality[name, pc] for name, pc in zip(pairs[side], pairs["pc"], strict=True)]
-            for side in ("level", "reference")
-        ]
-    )
-    if (sizes == 1).any():
-        yield Note(
-            "one_reader",
-            "Where a modality has one reader, the comparison holds for that reader only.",
-            True,
-        )
-    if (pairs["paired"].to_numpy() & (sizes > pairs["n_readers"].to_numpy())).any():
+    if any(each.scope is Scope.THESE_READERS for each in tested):
+        message = "Where a modality has one reader, the comparison holds for that reader only."
+        yield Note("one_reader", message, caution=True)
+    if any(each.leaves_out_readers for each in tested):
         yield Note(
             "paired_readers",
             "A comparison uses only the readers with a threshold under both modalities, so it "
             "need not equal the difference of the means.",
         )
-    if (table["p_adjusted"] >= 1 - plan.options.level).any():
-        yield Note("not_equivalence", NOT_EQUIVALENCE)
+    if message := not_equivalence(found.comparisons):
+        yield Note("not_equivalence", message)
 
 
-def _efficiency(study: Study, found: Found, tables: Tables) -> Iterator[Note]:
+def _efficiency(found: PsychometricFindings, tables: Tables) -> Iterator[Note]:
+    study, table = found.study, tables["efficiency"]
     yield Note(
         "efficiency",
         "Efficiency needs levels that are signal amplitudes. Its intervals treat the reader's "
@@ -326,25 +252,20 @@ def _efficiency(study: Study, found: Found, tables: Tables) -> Iterator[Note]:
         "the same images."
         + when(study.is_rated, " For ratings both formulas use the same line, so they agree."),
     )
-    misfits = _misfits(found, [each.line.p_fit for each in found])
-    yield from _where(
-        found,
-        lambda each: each.series.name in misfits and each.series.reader == study.ideal,
+    misfits = _misfits(found.performances, [each.line.p_fit for each in found.performances])
+    yield from _Where(each for each in misfits if each.series.reader == study.ideal).caution(
         "ideal_not_proportional",
         "The ideal observer's d_A is not proportional to the level{}, so the efficiencies are "
-        "unsound. Check --ideal, --alternatives and clipping, and that the levels are amplitudes.",
-        True,
+        f"unsound. Check {mention('ideal')}, {mention('alternatives')} and clipping, and that the "
+        "levels are amplitudes.",
     )
-    yield from _where(
-        found,
-        lambda each: each.series.name in misfits and each.series.reader != study.ideal,
+    yield from _Where(each for each in misfits if each.series.reader != study.ideal).note(
         "efficiency_varies",
         "Efficiency changes with the level{}, so the figure by d_A is an average over these "
         "trials. See the efficiency at each level.",
     )
-    table = tables["efficiency"]
-    table = table[table["formula"] == "d_a"] if study.has_one_level else table
-    if table[["estimate", "low", "high"]].isna().any(axis=None):
+    expected = table[table["formula"] == "d_a"] if study.has_one_level else table
+    if expected[["estimate", "low", "high"]].isna().any(axis=None):
         yield Note(
             "no_efficiency",
             "An efficiency or its limit is blank where the reader or the ideal observer never "
@@ -352,9 +273,8 @@ def _efficiency(study: Study, found: Found, tables: Tables) -> Iterator[Note]:
             "observer levels at which it sometimes errs.",
             True,
         )
-    if (tables["efficiency"]["low"] > 1).any():
-        yield Note(
-            "beats_ideal",
-            f"A reader did clearly better than {study.ideal}, which therefore is not ideal here.",
-            True,
+    if (table["low"] > 1).any():
+        message = (
+            f"A reader did clearly better than {study.ideal}, which therefore is not ideal here."
         )
+        yield Note("beats_ideal", message, caution=True)

@@ -3,19 +3,10 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from readerlab.analysis.options import (
-    AnalysisOptions,
-    Direction,
-)
+from readerlab.analysis.options import AnalysisOptions, Direction
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import mention
-from readerlab.core.options import (
-    ANALYSIS,
-    COLUMNS,
-    CURVE,
-    Fractions,
-    Names,
-)
+from readerlab.core.options import ANALYSIS, COLUMNS, CURVE, Fractions, Names
 
 
 @dataclass(frozen=True, kw_only=True)

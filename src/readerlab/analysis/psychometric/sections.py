@@ -1,12 +1,20 @@
 """The sections of a psychometric report."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 
-from readerlab.analysis.comparing.tables import MODALITY, READER, interval_field, named, p_fields
-from readerlab.analysis.psychometric import charts, wording
-from readerlab.analysis.psychometric.inputs import Study
-from readerlab.analysis.psychometric.performance import Performance
-from readerlab.analysis.psychometric.plan import EFFICIENCY_PC, Plan
+from readerlab.analysis.comparing.tables import (
+    COMPARISON,
+    MODALITY,
+    READER,
+    interval_field,
+    named,
+    p_fields,
+)
+from readerlab.analysis.psychometric import charts
+from readerlab.analysis.psychometric.findings import PsychometricFindings
+from readerlab.analysis.psychometric.fitting.plan import EFFICIENCY_PC
+from readerlab.analysis.psychometric.terms import terms_of
+from readerlab.analysis.psychometric.words import design
 from readerlab.core.phrases import when
 from readerlab.core.result import Field, Section, Tables, TableView
 
@@ -15,123 +23,65 @@ _READERS, _FIT_P = Field("n_readers", "Readers", "count"), Field("p", "p of fit"
 _LEAST_SHOWN = 40  # trials at a level, for its efficiency to be worth a row
 
 
-def sections(
-    study: Study, found: Sequence[Performance], tables: Tables, plan: Plan
-) -> list[Section]:
-    labels = (MODALITY,) * (len(study.modalities) > 1) + (READER,) * (len(study.readers) > 1)
-    parts = [
-        Section("Design", wording.design(study, plan)),
-        Section(
-            "Thresholds",
-            charts=(charts.curves(study, found, plan),),
-            views=(*_thresholds(study, tables, plan, labels), _fits(study, tables, plan, labels)),
-        ),
-    ]
-    if study.has_one_level:
-        parts.pop()
+def sections(found: PsychometricFindings, tables: Tables) -> Iterator[Section]:
+    study = found.study
+    yield Section("Design", design(found))
+    if not study.has_one_level:
+        yield Section("Thresholds", "", (charts.curves(found),), tuple(_thresholds(found, tables)))
     if study.ideal:
-        views = _efficiency(study, tables, plan, labels)
-        parts.append(
-            Section("Efficiency", charts=(charts.detectability(study, found),), views=views)
-        )
+        views = tuple(_efficiency(found, tables))
+        yield Section("Efficiency", "", (charts.detectability(found),), views)
     if "staircases" in tables:
-        views = (_staircases(tables, plan, labels),)
-        parts.append(Section("Staircases", charts=(charts.staircases(study, plan),), views=views))
-    figures = (charts.detectability(study, found),) if study.is_rated and not study.ideal else ()
-    return [
-        *parts,
-        Section("Levels", charts=figures, views=(_levels(study, tables, plan, labels),)),
-    ]
+        yield Section("Staircases", "", (charts.staircases(found),), (_staircases(found, tables),))
+    needs_chart = terms_of(found).rests_on_d_a and not study.ideal
+    figures = (charts.detectability(found),) if needs_chart else ()
+    yield Section("Levels", "", figures, (_levels(found, tables),))
 
 
-def _pc(study: Study) -> Field:
-    return Field("pc", "AUC") if study.is_rated else Field("pc", "Correct", "percent")
+def _labelled(found: PsychometricFindings, *fields: Field) -> tuple[Field, ...]:
+    labels = {MODALITY: found.study.modalities, READER: found.study.readers}
+    return *(label for label, names in labels.items() if len(names) > 1), *fields
 
 
-def _thresholds(
-    study: Study, tables: Tables, plan: Plan, labels: tuple[Field, ...]
-) -> list[TableView]:
-    level, pc = plan.options.level, _pc(study)
-    numbers = (Field("estimate", "Threshold", "significant"), interval_field(level, "significant"))
-    views = [
-        TableView(
-            "Thresholds, in the level's units.", tables["thresholds"], (*labels, pc, *numbers), True
-        )
-    ]
-    if (tables["modalities"]["n_readers"] > 1).any():
-        caption = f"The human readers' {when(plan.is_log, 'geometric ')}mean threshold."
-        fields = (MODALITY,) * (MODALITY in labels) + (pc, _READERS, *numbers)
-        views.append(TableView(caption, tables["modalities"], fields))
+def _bounds(
+    found: PsychometricFindings, column: str, heading: str, prefix: str = ""
+) -> list[Field]:
+    limits = interval_field(found.options.level, "significant", prefix)
+    return [Field(column, heading, "significant"), limits]
+
+
+def _thresholds(found: PsychometricFindings, tables: Tables) -> Iterator[TableView]:
+    terms, is_log = terms_of(found), found.plan.is_log
+    numbers = _bounds(found, "estimate", "Threshold")
+    fields = _labelled(found, terms.pc, *numbers)
+    yield TableView("Thresholds, in the level's units.", tables["thresholds"], fields, True)
+    if any(mean.n_readers > 1 for mean in found.means):
+        caption = f"The human readers' {when(is_log, 'geometric ')}mean threshold."
+        fields = (MODALITY,) * (MODALITY in fields) + (terms.pc, _READERS, *numbers)
+        yield TableView(caption, tables["modalities"], fields)
     if len(table := tables["comparisons"]):
-        size = (
-            Field("estimate", "Difference", "significant"),
-            interval_field(level, "significant"),
-        )
-        if plan.is_log:
-            size = (
-                Field("ratio", "Ratio", "significant"),
-                interval_field(level, "significant", "ratio_"),
-            )
-        fields = (Field("name", "Comparison", "text"), pc, _READERS, *size, *p_fields(table))
-        views.append(
-            TableView("Thresholds compared. A lower one is better.", named(table), fields, True)
-        )
-    return views
+        size = ("ratio", "Ratio", "ratio_") if is_log else ("estimate", "Difference", "")
+        fields = COMPARISON, terms.pc, _READERS, *_bounds(found, *size), *p_fields(table)
+        yield TableView("Thresholds compared. A lower one is better.", named(table), fields, True)
+    caption, fields = terms.fits()
+    yield TableView(caption, tables["fits"], _labelled(found, _TRIALS, *fields, _FIT_P))
 
 
-def _fits(study: Study, tables: Tables, plan: Plan, labels: tuple[Field, ...]) -> TableView:
-    if study.is_rated:
-        line = (
-            Field("slope", "d_A per level", "significant"),
-            interval_field(plan.options.level, "significant"),
-        )
-        return TableView(
-            "Lines through the origin.", tables["fits"], (*labels, _TRIALS, *line, _FIT_P)
-        )
-    fields = (
-        Field("location", "Location", "significant"),
-        Field("slope", "Slope", "significant"),
-        Field("guess", "Guess"),
-        Field("lapse", "Lapse"),
-        Field("deviance", "Deviance", "brief"),
-        Field("df", "df", "count"),
-    )
-    caption = (
-        f"The curves, on the {when(plan.is_log, 'natural logarithm of the ')}level. A small p "
-        "means a poor fit."
-    )
-    return TableView(caption, tables["fits"], (*labels, _TRIALS, *fields, _FIT_P))
-
-
-def _efficiency(
-    study: Study, tables: Tables, plan: Plan, labels: tuple[Field, ...]
-) -> tuple[TableView, ...]:
-    level, table = plan.options.level, tables["efficiency"]
-    numbers = (Field("estimate", "By d_A", "significant"), interval_field(level, "significant"))
-    second = (
-        Field("by_estimate", "By threshold", "significant"),
-        interval_field(level, "significant", "by_"),
-    )
+def _efficiency(found: PsychometricFindings, tables: Tables) -> Iterator[TableView]:
+    table, numbers = tables["efficiency"], _bounds(found, "estimate", "By d_A")
     by_d_a, by_threshold = (
         table[table["formula"] == name].reset_index(drop=True) for name in ("d_a", "threshold")
     )
-    caption = (
-        f"Efficiency against {study.ideal}, by d_A and by the level for "
-        f"{wording.aim(study, EFFICIENCY_PC)}."
-    )
-    views = (
-        TableView(
-            caption, by_d_a.join(by_threshold.add_prefix("by_")), (*labels, *numbers, *second), True
-        ),
-    )
-    by_level = tables["efficiency_levels"].query(f"n_trials >= {_LEAST_SHOWN}")
-    caption = f"Efficiency at each level with {_LEAST_SHOWN} or more trials."
-    return views + (TableView(caption, by_level, (*labels, _LEVEL, _TRIALS, *numbers)),) * (
-        len(by_level) > 0
-    )
+    aim = terms_of(found).aim(EFFICIENCY_PC)
+    caption = f"Efficiency against {found.study.ideal}, by d_A and by the level for {aim}."
+    fields = _labelled(found, *numbers, *_bounds(found, "by_estimate", "By threshold", "by_"))
+    yield TableView(caption, by_d_a.join(by_threshold.add_prefix("by_")), fields, True)
+    if len(by_level := tables["efficiency_levels"].query(f"n_trials >= {_LEAST_SHOWN}")):
+        caption = f"Efficiency at each level with {_LEAST_SHOWN} or more trials."
+        yield TableView(caption, by_level, _labelled(found, _LEVEL, _TRIALS, *numbers))
 
 
-def _staircases(tables: Tables, plan: Plan, labels: tuple[Field, ...]) -> TableView:
+def _staircases(found: PsychometricFindings, tables: Tables) -> TableView:
     fields = (
         Field("staircase", "Staircase", "text"),
         _TRIALS,
@@ -143,24 +93,18 @@ def _staircases(tables: Tables, plan: Plan, labels: tuple[Field, ...]) -> TableV
     )
     caption = (
         "The mean level of an even number of last reversals, after the first "
-        f"{plan.options.skip_reversals}, and the share correct between them. It estimates the "
+        f"{found.options.skip_reversals}, and the share correct between them. It estimates the "
         "level for the staircase's own target."
     )
-    return TableView(caption, tables["staircases"], (*labels, *fields))
+    return TableView(caption, tables["staircases"], _labelled(found, *fields))
 
 
-def _levels(study: Study, tables: Tables, plan: Plan, labels: tuple[Field, ...]) -> TableView:
-    table, level = tables["levels"], plan.options.level
-    fields = (
-        _pc(study),
-        Field("variance", "Variance", "significant"),
-        interval_field(level, _pc(study).style),
-    )
-    more = (Field("d_a", "d_A", "two"), interval_field(level, "two", "d_a_"))
+def _levels(found: PsychometricFindings, tables: Tables) -> TableView:
+    table, level, terms = tables["levels"], found.options.level, terms_of(found)
+    variance = Field("variance", "Variance", "significant")
+    pc = terms.pc, variance, interval_field(level, terms.pc.style)
+    d_a = Field("d_a", "d_A", "two"), interval_field(level, "two", "d_a_")
     yes_no = (Field("d_prime", "d′", "two"),) * ("hits" in table)
-    return TableView(
-        "Performance at each level.",
-        table,
-        (*labels, _LEVEL, _TRIALS, *fields, *more, *yes_no),
-        study.is_rated or study.has_one_level,
-    )
+    fields = _labelled(found, _LEVEL, _TRIALS, *pc, *d_a, *yes_no)
+    in_summary = terms.rests_on_d_a or found.study.has_one_level
+    return TableView("Performance at each level.", table, fields, in_summary)

@@ -56,8 +56,8 @@ class Track:
 
 def find_tracks(
     ratings: Ratings, columns: dict[str, str], rows: IntArray, level: FloatArray, right: FloatArray
-) -> tuple[tuple[Track, ...], bool]:
-    """One series' staircases, and whether any of its levels were set by earlier answers."""
+) -> tuple[list[Track], bool]:
+    """One series' staircases, and whether another is named that does not follow its answers."""
     sheet = Sheet(ratings.sheet.name, ratings.sheet.cells.iloc[rows])
     names = cells.labels(pd.Series([""] * len(rows)))
     if "staircase" in columns:
@@ -73,7 +73,7 @@ def find_tracks(
         is_plain = code >= 0 or (len(track.moves) >= _LEAST_MOVES and len(track.reversals) > 1)
         if is_plain and track.follows_answers:
             tracks.append(track)
-    return tuple(tracks), bool(tracks or len(names.categories))
+    return tracks, bool(set(names.categories) - {track.name for track in tracks})
 
 
 def _order(sheet: Sheet, column: str, ratings: Ratings, is_named: bool) -> IntArray:

@@ -2,28 +2,27 @@
 
 import numpy as np
 import pandas as pd
-from scipy import special
 
-from readerlab.analysis.psychometric.inputs import Series
-from readerlab.analysis.psychometric.performance import (
-    Performance,
-    Threshold,
-    finite,
-    wanted_proportions,
-)
-from readerlab.analysis.psychometric.plan import Plan
+from readerlab.analysis.psychometric.fitting.performance import Performance, Threshold, finite
+from readerlab.analysis.psychometric.fitting.plan import CurvePlan
+from readerlab.analysis.psychometric.inputs import TrialSeries
 from readerlab.core.errors import AnalysisError
 from readerlab.core.phrases import when
 from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.numerics.inference.intervals import critical_value
-from readerlab.numerics.psychometric.curve import d_a
+from readerlab.numerics.psychometric.curve import d_a, forced_choice_pc
 from readerlab.numerics.roc.detectability import Area, Line, area_line, rating_area, yes_no_area
 
 LEAST_TRIALS = 5  # with and without the signal, for a level to count towards the line
 MAX_LEVELS = 100
 
 
-def measure_ratings(series: Series, truth: BoolArray, plan: Plan) -> Performance:
+class Rated(Performance):
+    def proportion(self, level: FloatArray, plan: CurvePlan) -> FloatArray:
+        return forced_choice_pc(self.line.slope * level, 2)
+
+
+def measure_ratings(series: TrialSeries, truth: BoolArray, plan: CurvePlan) -> Rated:
     levels, whose = np.unique(series.level[truth]), when(series.name, f" for {series.name}")
     if not 1 <= len(levels) <= MAX_LEVELS:
         raise AnalysisError(
@@ -40,37 +39,27 @@ def measure_ratings(series: Series, truth: BoolArray, plan: Plan) -> Performance
                 f"There is no trial without the signal at level {level:g}{whose}. If such trials "
                 "serve every level, give them level 0 or leave it blank."
             )
-        area = rating_area(series.score, absent, present)
+        area, fewest = rating_area(series.score, absent, present), min(present.sum(), absent.sum())
         row = {"level": level, "n_trials": int(np.sum(present | absent))}
         row |= {"n_present": int(present.sum()), "n_absent": int(absent.sum()), "pc": area.value}
-        row |= _summary(area, min(present.sum(), absent.sum()), plan.options.level)
+        row |= _summary(area, fewest, plan.options.level)
         if is_yes_no:
             area = yes_no_area(says_yes, absent, present)
-            found = _summary(area, min(present.sum(), absent.sum()), plan.options.level)
+            found = _summary(area, fewest, plan.options.level)
             row |= {"hits": says_yes[present].mean(), "false_alarms": says_yes[absent].mean()}
             row |= {name.replace("d_a", "d_prime"): found[name] for name in found if "d_a" in name}
         rows.append(row)
-        if level > 0 and min(present.sum(), absent.sum()) >= LEAST_TRIALS:
+        if level > 0 and fewest >= LEAST_TRIALS:
             on_line[level] = area
     line, errors = Line(), np.zeros(len(truth))
     if on_line:
         line, errors = area_line(
             np.array(list(on_line)), list(on_line.values()), plan.options.level
         )
-    return Performance(
-        series,
-        pd.DataFrame(rows).assign(fitted=special.ndtr(line.slope * levels / np.sqrt(2))),
-        {pc: _threshold(line, errors, pc) for pc in wanted_proportions(plan)},
-        {
-            "n_trials": len(truth),
-            "slope": line.slope,
-            "low": line.low,
-            "high": line.high,
-            "p": line.p_fit,
-        },
-        line,
-        is_yes_no=is_yes_no,
-    )
+    table = pd.DataFrame(rows).assign(fitted=forced_choice_pc(line.slope * levels, 2))
+    thresholds = {pc: _threshold(line, errors, pc) for pc in plan.proportions}
+    fit = {"n_trials": len(truth), "slope": line.slope, "low": line.low, "high": line.high}
+    return Rated(series, table, thresholds, fit | {"p": line.p_fit}, line)
 
 
 def _summary(area: Area, fewest: int, level: float) -> dict[str, float]:
@@ -79,7 +68,7 @@ def _summary(area: Area, fewest: int, level: float) -> dict[str, float]:
     d = float(finite(d_a(area.value)))
     se = np.sqrt(variance or np.nan) * np.sqrt(4 * np.pi) * np.exp(d * d / 4)
     ends = d + np.array([-1, 1]) * critical_value(np.inf, level) * se
-    low, high = special.ndtr(ends / np.sqrt(2))
+    low, high = forced_choice_pc(ends, 2)
     return {
         "variance": variance,
         "low": low,

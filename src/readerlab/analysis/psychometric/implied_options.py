@@ -5,6 +5,7 @@ from dataclasses import replace
 from readerlab.analysis.psychometric.options import PsychometricOptions
 from readerlab.core.errors import OptionError, RatingsError
 from readerlab.core.kinds import OBSERVER_LABELS
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed
 from readerlab.ratings.sheets.numbers import required_numbers
 from readerlab.ratings.table import Ratings
@@ -37,14 +38,15 @@ def with_files_task(
         )
     if options.alternatives not in {None, counts[0]}:
         raise OptionError(
-            f"--alternatives is {options.alternatives}, but the trials had {counts[0]:g}. Leave "
-            "it out."
+            f"{mention('alternatives')} is {options.alternatives}, but the trials had "
+            f"{counts[0]:g}. Leave it out."
         )
     if counts[0] > 1:
         return ratings, replace(options, alternatives=int(counts[0]))
     if options.ideal:
         raise OptionError(
-            "Right and wrong yes/no answers give no d_A, and so no efficiency. Use --observers."
+            "Right and wrong yes/no answers give no d_A, and so no efficiency. Use "
+            f"{mention('observers')}."
         )
     message = (
         "The proportion correct in a yes/no task also depends on the reader's readiness to say "

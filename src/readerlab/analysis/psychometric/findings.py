@@ -1,0 +1,64 @@
+"""What a psychometric analysis computes."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from readerlab.analysis.psychometric.fitting import across_readers as across
+from readerlab.analysis.psychometric.fitting.efficiency import Efficiency
+from readerlab.analysis.psychometric.fitting.forced_choice import measure_answers
+from readerlab.analysis.psychometric.fitting.performance import Performance
+from readerlab.analysis.psychometric.fitting.plan import CurvePlan, plan_for
+from readerlab.analysis.psychometric.fitting.rated import measure_ratings
+from readerlab.analysis.psychometric.implied_options import with_files_task, with_named_observers
+from readerlab.analysis.psychometric.inputs import PsychometricStudy, arrange
+from readerlab.analysis.psychometric.options import PsychometricOptions
+from readerlab.numerics.roc.detectability import Line
+from readerlab.ratings.table import Ratings
+
+
+@dataclass(frozen=True)
+class PsychometricFindings:
+    ratings: Ratings
+    options: PsychometricOptions
+    study: PsychometricStudy
+    plan: CurvePlan
+    performances: list[Performance]
+    humans: list[Performance]
+    means: list[across.MeanThreshold]
+    comparisons: list[across.ThresholdComparison]
+
+    @property
+    def efficiencies(self) -> list[Efficiency]:
+        """Of all but the ideal observer, if there is one."""
+        ideal, every = self.study.ideal, self.performances
+        lines = {each.series.modality: each.line for each in every if each.series.reader == ideal}
+        others = [each for each in every if ideal and each.series.reader != ideal]
+        return [Efficiency(each, lines.get(each.series.modality, Line())) for each in others]
+
+    @property
+    def inferred(self) -> dict[str, Any]:
+        return {
+            "axis": "log" if self.plan.is_log else "linear",
+            "alternatives": self.options.choices,
+            "lapse": self.options.lapse or 0,
+            "at": list(self.plan.at),
+            "level_column": self.study.columns["level"],
+            "adaptive": self.study.is_adaptive,
+            "observers": list(self.study.models) or None,
+        }
+
+
+def find(ratings: Ratings, options: PsychometricOptions) -> PsychometricFindings:
+    ratings, options = with_files_task(ratings, options)
+    options = with_named_observers(ratings, options)
+    study = arrange(ratings, options)
+    plan = plan_for(options, study)
+    every = [
+        measure_answers(series, plan, series.reader == study.ideal)
+        if series.truth is None
+        else measure_ratings(series, series.truth, plan)
+        for series in study.series
+    ]
+    humans = [each for each in every if each.series.reader not in study.models]
+    means, comparisons = across.across_readers(study, humans, plan)
+    return PsychometricFindings(ratings, options, study, plan, every, humans, means, comparisons)

@@ -1,0 +1,1 @@
+"""From trials to curves, thresholds and efficiencies, and their means over readers."""

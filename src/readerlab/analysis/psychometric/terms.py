@@ -1,0 +1,109 @@
+"""How a report speaks of forced choices, and how of rated trials."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import ClassVar
+
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.tables import interval_field
+from readerlab.analysis.psychometric.findings import PsychometricFindings
+from readerlab.analysis.psychometric.fitting.forced_choice import LEAST_WEIBULL_SLOPE
+from readerlab.core.phrases import percent, when
+from readerlab.core.result import Field
+from readerlab.numerics.psychometric.fit import Range
+
+
+@dataclass(frozen=True)
+class TaskTerms(ABC):
+    found: PsychometricFindings
+    pc: ClassVar[Field]
+    pc_label: ClassVar[str]  # of an axis
+    rests_on_d_a: ClassVar[bool]  # then the report shows it beside the thresholds
+
+    @abstractmethod
+    def task(self) -> str:
+        """To follow 'made 80 trials'."""
+
+    @abstractmethod
+    def aim(self, pc: float) -> str: ...
+
+    @abstractmethod
+    def method(self) -> str: ...
+
+    @abstractmethod
+    def fits(self) -> tuple[str, tuple[Field, ...]]:
+        """The caption and columns of their table."""
+
+
+class ForcedChoiceTerms(TaskTerms):
+    pc, pc_label, rests_on_d_a = Field("pc", "Correct", "percent"), "Proportion correct", False
+
+    def task(self) -> str:
+        options = self.found.options
+        return when(options.guess is None, f" with {options.choices} alternatives")
+
+    def aim(self, pc: float) -> str:
+        return f"{100 * pc:.4g}% correct"
+
+    def method(self) -> str:
+        study, plan, options = self.found.study, self.found.plan, self.found.options
+        level = percent(options.level)
+        if study.has_one_level:
+            return f"Proportions correct have {level} Wilson intervals, and were turned into d_A."
+        shape = options.sigmoid if options.sigmoid == "logistic" else options.sigmoid.capitalize()
+        axis = f"the {when(plan.is_log and options.sigmoid != 'weibull', 'logarithm of the ')}level"
+        method = "least squares" if options.estimator == "least-squares" else "maximum likelihood"
+        return (
+            f"A {shape} function of {axis}, with {_rate('guess', plan.family.guess)} and "
+            f"{_rate('lapse', plan.family.lapse)}, was fitted to each reader's trials under each "
+            f"modality by {method} {cite('wichmann')}. Its fit was tested by Pearson's statistic "
+            f"against simulated samples. Thresholds have {level} profile-likelihood intervals."
+        ) + when(
+            study.is_adaptive,
+            f" For staircases {cite('levitt')}, these were widened by a factor calibrated by "
+            "simulation and, for positive levels, assumed a slope of at least that of a Weibull "
+            f"exponent of {LEAST_WEIBULL_SLOPE}, or half the fitted slope if that was less.",
+        )
+
+    def fits(self) -> tuple[str, tuple[Field, ...]]:
+        axis = f"the {when(self.found.plan.is_log, 'natural logarithm of the ')}level"
+        return f"The curves, on {axis}. A small p means a poor fit.", (
+            Field("location", "Location", "significant"),
+            Field("slope", "Slope", "significant"),
+            Field("guess", "Guess"),
+            Field("lapse", "Lapse"),
+            Field("deviance", "Deviance", "brief"),
+            Field("df", "df", "count"),
+        )
+
+
+class RatedTerms(TaskTerms):
+    pc, pc_label, rests_on_d_a = Field("pc", "AUC"), "AUC", True
+
+    def task(self) -> str:
+        return " of a yes/no or rating task"
+
+    def aim(self, pc: float) -> str:
+        return f"an AUC of {pc:g}"
+
+    def method(self) -> str:
+        return (
+            "At each level, d_A was √2 times the normal quantile of the empirical AUC "
+            f"{cite('bamber')}; for yes/no answers, d′ was also found from hits and false alarms, "
+            f"and took its place. Thresholds and their {percent(self.found.options.level)} "
+            "confidence intervals came from a weighted line through the origin of d_A against the "
+            f"level, with the covariances of {cite('delong')}."
+        )
+
+    def fits(self) -> tuple[str, tuple[Field, ...]]:
+        limits = interval_field(self.found.options.level, "significant")
+        return "Lines through the origin.", (Field("slope", "d_A per level", "significant"), limits)
+
+
+def terms_of(found: PsychometricFindings) -> TaskTerms:
+    return RatedTerms(found) if found.study.is_rated else ForcedChoiceTerms(found)
+
+
+def _rate(name: str, rate: Range) -> str:
+    low, high = rate
+    return f"a {name} rate " + (f"of {low:.3g}" if low == high else f"estimated from 0 to {high}")
