@@ -10,7 +10,8 @@ from readerlab.analysis.common.clusters import cluster_column, sampled_units
 from readerlab.analysis.grading.columns import distinguishing_columns, label_columns
 from readerlab.analysis.grading.combinations import combined, telling_sides, turned_pairs
 from readerlab.core.errors import AnalysisError
-from readerlab.core.phrases import listed, typed
+from readerlab.core.mentions import mention_values
+from readerlab.core.phrases import listed
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import one_row_each
 from readerlab.ratings.cautions import noting_unused_columns
@@ -31,6 +32,7 @@ class AgreementStudy:
     first: FloatArray  # NaN where there is no reading
     second: FloatArray
     cluster: IntArray  # per case
+    has_one_scale: bool
 
     @property
     def modalities(self) -> list[str]:
@@ -41,8 +43,8 @@ class AgreementStudy:
         return self.ratings.scale is None or self.ratings.scale.is_ordered
 
     @property
-    def has_one_scale(self) -> bool:
-        return all(note.code != "different_scales" for note in self.ratings.sheet.notes)
+    def n_clusters(self) -> int:
+        return int(self.cluster.max()) + 1
 
     @property
     def readers(self) -> list[str]:
@@ -71,7 +73,8 @@ def arrange(ratings: Ratings, options: AgreementOptions) -> AgreementStudy:
     if n_later := int((repeat > 1).sum()):
         ratings = ratings.noting("repeats", f"Left out: {n_later:,} readings after a first repeat.")
     ranges = pd.Series(ratings.scores).groupby(reader.codes).agg(np.ptp)
-    if not ratings.mapping.categories and ranges.max() > _OTHER_SCALE * ranges[ranges > 0].min():
+    are_unlike = ranges.max() > _OTHER_SCALE * ranges[ranges > 0].min()
+    if not (has_one_scale := bool(ratings.mapping.categories or not are_unlike)):
         message = (
             "The readers seem not to share one scale. If so, kappa and the limits of agreement "
             "mean nothing, while the prediction probability and tau still hold."
@@ -86,7 +89,8 @@ def arrange(ratings: Ratings, options: AgreementOptions) -> AgreementStudy:
     used = [name for role, name in ratings.roles.items() if role != "truth"]
     used += [*columns, cluster_column(ratings, options.cluster) or ""]
     cluster = sampled_units(ratings, options.cluster).codes[one_row_each(case.codes)]
-    return AgreementStudy(noting_unused_columns(ratings, used), modality, both[0], both[1], cluster)
+    ratings = noting_unused_columns(ratings, used)
+    return AgreementStudy(ratings, modality, both[0], both[1], cluster, has_one_scale)
 
 
 def _conditions(ratings: Ratings) -> tuple[Ratings, list[str], pd.Categorical, FloatArray]:
@@ -119,8 +123,9 @@ def _conditions(ratings: Ratings) -> tuple[Ratings, list[str], pd.Categorical, F
         ratings = ratings.noting("conditions", message)
     elif not columns and (pooled := label_columns(ratings)):
         message = (
-            f"Cases were pooled over {listed(pooled)}. If that is a condition, add --modality "
-            f"{typed(pooled[0])}: differences between conditions make readers seem to agree."
+            f"Cases were pooled over {listed(pooled)}. If that is a condition, add "
+            f"{mention_values(modality=pooled[0])}: differences between conditions make readers "
+            "seem to agree."
         )
         ratings = ratings.noting("pooled_conditions", message, caution=True)
     modality = combined(ratings, columns) if columns else ratings.role("modality")

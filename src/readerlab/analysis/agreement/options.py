@@ -2,12 +2,8 @@
 
 from dataclasses import dataclass
 
-from readerlab.analysis.options import (
-    CaseOptions,
-)
-from readerlab.core.options import (
-    ANALYSIS,
-)
+from readerlab.analysis.options import CaseOptions
+from readerlab.core.options import ANALYSIS
 
 
 @dataclass(frozen=True, kw_only=True)
