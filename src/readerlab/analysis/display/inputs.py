@@ -8,6 +8,7 @@ import pandas as pd
 
 from readerlab.analysis.display.options import DisplayOptions
 from readerlab.core.errors import RatingsError
+from readerlab.core.mentions import mention, mention_command
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.gsdf import LEAST_LUMINANCE, MOST_LUMINANCE
@@ -27,14 +28,14 @@ _REPEAT_SPREAD = 0.1  # of their mean; readings further apart are not of one dis
 
 
 @dataclass(frozen=True)
-class Readings:
+class Luminances:
     sheet: Sheet
     columns: dict[str, str]
     level: FloatArray  # distinct and rising
     luminance: FloatArray  # with the ambient term
 
 
-def read_luminances(source: Source, reading: ReadOptions, options: DisplayOptions) -> Readings:
+def read_luminances(source: Source, reading: ReadOptions, options: DisplayOptions) -> Luminances:
     sheet = open_list(source, [*_HEADINGS, "ddl"], reading)
     columns = {role: _column(sheet, role) for role in _HEADINGS}
     level, measured = (required_numbers(sheet, name, reading.decimal) for name in columns.values())
@@ -42,7 +43,8 @@ def read_luminances(source: Source, reading: ReadOptions, options: DisplayOption
     _refuse(
         sheet,
         (level < 0) | (level > top) | (level % 1 > 0),
-        f"a level must be a whole number from 0 to {top:,}. For deeper levels, give --bits.",
+        f"a level must be a whole number from 0 to {top:,}. For deeper levels, give "
+        f"{mention('bits')}.",
     )
     _refuse(sheet, measured < 0, "a luminance cannot be negative. Correct it.")
     _refuse(
@@ -50,7 +52,7 @@ def read_luminances(source: Source, reading: ReadOptions, options: DisplayOption
         (luminance < LEAST_LUMINANCE) | (luminance > MOST_LUMINANCE),
         f"the standard function is defined from {LEAST_LUMINANCE} to {MOST_LUMINANCE:,.0f} cd/m², "
         "and this luminance is outside that. Check the unit. For a very dark black, give the "
-        "reflected room light with --ambient.",
+        f"reflected room light with {mention('ambient')}.",
     )
     repeats = pd.Series(luminance).groupby(level)
     spread = (repeats.transform("max") - repeats.transform("min")) / repeats.transform("mean")
@@ -63,8 +65,8 @@ def read_luminances(source: Source, reading: ReadOptions, options: DisplayOption
     means = repeats.mean()
     if len(means) < 3:
         raise RatingsError(
-            f"{sheet.name} has readings at under 3 levels. Measure the 18 patches of: readerlab "
-            "patterns patterns.html"
+            f"{sheet.name} has readings at under 3 levels. Measure the 18 patches of: "
+            f"{mention_command('patterns')} patterns.html"
         )
     if means.iloc[-1] < 1.1 * means.iloc[0]:
         raise RatingsError(
@@ -75,7 +77,7 @@ def read_luminances(source: Source, reading: ReadOptions, options: DisplayOption
         sheet = sheet.noting("repeats", "Repeated readings of a level were averaged.")
     if unused := [name for name in sheet.cells.columns if name not in columns.values()]:
         sheet = sheet.noting("unused_columns", f"Not used: {listed(map(quoted, unused))}.")
-    return Readings(sheet, columns, means.index.to_numpy(), means.to_numpy())
+    return Luminances(sheet, columns, means.index.to_numpy(), means.to_numpy())
 
 
 def _column(sheet: Sheet, role: str) -> str:

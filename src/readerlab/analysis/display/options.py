@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated
 
-from readerlab.core.options import (
-    DISPLAY,
-    About,
-    Options,
-)
+from readerlab.core.options import DISPLAY, About, Options
 
 Ambient = Annotated[
     float,

@@ -1,63 +1,48 @@
 """The sections of a display check's report."""
 
-from readerlab.analysis.comparing.tables import records
-from readerlab.analysis.display.inputs import Readings
-from readerlab.analysis.display.options import DisplayOptions
+from collections.abc import Iterator
+
+from readerlab.analysis.display.findings import DisplayFindings
 from readerlab.core.charts import PlotChart, Trace
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import significant
 from readerlab.core.result import Field, Section, Tables, TableView
 
-_LEVEL = Field("level", "Level", "count")
+_LEVEL, _TARGET = Field("level", "Level", "count"), Field("target", "Target", "two")
+_STEPS = (
+    _LEVEL,
+    Field("luminance", "Luminance", "two"),
+    _TARGET,
+    Field("jnd", "JND index", "brief"),
+    Field("deviation_percent", "Deviation (%)", "brief"),
+)
+_LUT = _LEVEL, Field("lut", "Driving level", "count"), _TARGET, Field("achieved", "Achieved", "two")
 
 
-def sections(readings: Readings, tables: Tables, options: DisplayOptions) -> list[Section]:
-    (summary,), steps = records(tables["summary"]), tables["steps"]
-    fields = (
-        _LEVEL,
-        Field("luminance", "Luminance", "two"),
-        Field("target", "Target", "two"),
-        Field("jnd", "JND index", "brief"),
-        Field("deviation_percent", "Deviation (%)", "brief"),
+def sections(found: DisplayFindings, tables: Tables) -> Iterator[Section]:
+    summary = tables["summary"].iloc[0]
+    text = (
+        f"{len(found.readings.level):,} levels were measured. The luminance runs from "
+        f"{significant(summary.min_luminance)} to {significant(summary.max_luminance)} cd/m², "
+        f"a ratio of {significant(summary.luminance_ratio)}, and spans {summary.jnds:.0f} "
+        "just-noticeable differences (JND)."
     )
+    yield Section("Luminance", text, (_luminance(found),))
     caption = "Luminance in cd/m², and the deviation of the contrast in the step up to each level."
-    parts = [
-        Section(
-            "Luminance",
-            f"{len(readings.level):,} levels were measured. The luminance runs from "
-            f"{significant(summary.min_luminance)} to {significant(summary.max_luminance)} cd/m², "
-            f"a ratio of {significant(summary.luminance_ratio)}, and spans {summary.jnds:.0f} "
-            "just-noticeable differences (JND).",
-            (_luminance(readings, tables),),
-        ),
-        Section(
-            "Contrast response",
-            "",
-            (_contrast(tables, options),),
-            (TableView(caption, steps, fields, True),),
-        ),
-    ]
-    if len(table := tables["calibration"]):
-        fields_of_lut = (
-            _LEVEL,
-            Field("lut", "Driving level", "count"),
-            Field("target", "Target", "two"),
-            Field("achieved", "Achieved", "two"),
-        )
-        view = TableView(
-            "Every 15th row of the calibration table; --calibration FILE.csv writes all 256.",
-            table[::15],
-            fields_of_lut,
-        )
+    view = TableView(caption, found.steps, _STEPS, True)
+    yield Section("Contrast response", "", (_contrast(found),), (view,))
+    if len(table := found.calibration):
         text = (
             "This look-up table brings the display nearest the standard function. It keeps "
             f"{summary.greys_kept} of the 256 greys distinct."
         )
-        parts.append(Section("Calibration", text, views=(view,)))
-    return parts
+        option = mention("calibration", "FILE.csv")
+        caption = f"Every 15th row of the calibration table; {option} writes all 256."
+        yield Section("Calibration", text, views=(TableView(caption, table[::15], _LUT),))
 
 
-def _luminance(readings: Readings, tables: Tables) -> PlotChart:
-    steps = tables["steps"]
+def _luminance(found: DisplayFindings) -> PlotChart:
+    steps, readings = found.steps, found.readings
     standard = Trace("Standard function", steps["level"].to_numpy(), steps["target"].to_numpy(), 3)
     return PlotChart(
         name="luminance",
@@ -69,25 +54,21 @@ def _luminance(readings: Readings, tables: Tables) -> PlotChart:
     )
 
 
-def _contrast(tables: Tables, options: DisplayOptions) -> PlotChart:
-    steps, share = tables["steps"], options.tolerance / 100
+def _contrast(found: DisplayFindings) -> PlotChart:
+    steps, tolerance = found.steps, found.options.tolerance
     middle = steps["target_jnd"].rolling(2).mean().to_numpy()[1:]
     measured, wanted = (steps[name].to_numpy()[1:] for name in ("contrast", "target_contrast"))
-    limits = [
-        Trace(f"±{options.tolerance:g}%", middle, wanted * (1 + side * share), 1)
-        for side in (-1, 1)
-    ]
+    traces = (
+        Trace("Measured", middle, measured, 0, "points"),
+        Trace("Standard function", middle, wanted, 3),
+        Trace(f"±{tolerance:g}%", middle, wanted * (1 - tolerance / 100), 1),
+        Trace(f"±{tolerance:g}%", middle, wanted * (1 + tolerance / 100), 1),
+    )
     return PlotChart(
         name="contrast_response",
         caption="The contrast of each step per just-noticeable difference.",
-        panels={
-            "": (
-                Trace("Measured", middle, measured, 0, "points"),
-                Trace("Standard function", middle, wanted, 3),
-                *limits,
-            )
-        },
+        panels={"": traces},
         x_label="JND index",
         y_label="Contrast per JND",
-        y_axis="log" if measured.min() > 0 and share < 1 else "linear",
+        y_axis="log" if measured.min() > 0 and tolerance < 100 else "linear",
     )
