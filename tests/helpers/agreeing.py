@@ -5,15 +5,16 @@ from functools import cached_property
 
 import numpy as np
 
+from readerlab.analysis.agreement.coefficients import Measure
 from readerlab.numerics.agreement.coefficients import CrossTable
 
 MEASURES = {
-    "Quadratic kappa": lambda table: table.weighted_kappa(table.gap**2),
-    "Linear kappa": lambda table: table.weighted_kappa(table.gap),
-    "Kappa": lambda table: table.weighted_kappa(np.sign(table.gap)),
-    "Tau": CrossTable.kendall_tau,
-    "Prediction": lambda table: table.prediction_probability(0),
-    "Same score": CrossTable.same_score,
+    "Quadratic kappa": Measure.QUADRATIC_KAPPA.of,
+    "Linear kappa": Measure.LINEAR_KAPPA.of,
+    "Kappa": Measure.KAPPA.of,
+    "Tau": Measure.TAU.of,
+    "Prediction": Measure.PREDICTION.of,
+    "Same score": Measure.SAME_SCORE.of,
 }
 
 

@@ -74,10 +74,15 @@ def test_scattered_repeats_are_pooled_over_modalities(grading_table):
     assert "Of 2 repeated readings, 50% got the same score again" in result.conclusion
 
 
+def test_readings_after_a_first_repeat_are_left_out(grading_table):
+    thrice = pd.concat(grading_table.assign(repeat=number) for number in (1, 2, 3))
+    assert f"{len(grading_table)} readings" in note(readerlab.agreement(thrice), "repeats")
+
+
 def test_a_condition_with_cases_of_its_own_is_not_pooled_unannounced(grading_table):
     apart = grading_table.query("(case % 2 == 0) == (modality == 'A')")
     result = readerlab.agreement(apart.rename(columns={"modality": "recon"}))
-    assert "--modality recon" in note(result, "pooled_conditions")
+    assert '`modality="recon"`' in note(result, "pooled_conditions")
 
 
 def test_a_readers_own_kappa_does_not_gain_from_a_difference_between_modalities():
