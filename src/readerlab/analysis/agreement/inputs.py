@@ -64,12 +64,10 @@ def arrange(ratings: Ratings, options: AgreementOptions) -> AgreementStudy:
     ratings.require("case")
     ratings, columns, modality, scores = _conditions(ratings)
     reader, case = ratings.role("reader"), ratings.role("case")
-    keys = {
-        ratings.roles[role]: ratings.role(role).codes
-        for role in ("reader", "case")
-        if role in ratings.roles
-    }
-    repeat = repeat_numbers(ratings, dict.fromkeys(columns, modality.codes) | keys, "--modality {}")
+    keys = dict.fromkeys(columns, modality.codes)
+    for role in (role for role in ("reader", "case") if role in ratings.roles):
+        keys[ratings.roles[role]] = ratings.role(role).codes
+    repeat = repeat_numbers(ratings, keys, lambda name: mention_values(modality=name))
     if n_later := int((repeat > 1).sum()):
         ratings = ratings.noting("repeats", f"Left out: {n_later:,} readings after a first repeat.")
     ranges = pd.Series(ratings.scores).groupby(reader.codes).agg(np.ptp)

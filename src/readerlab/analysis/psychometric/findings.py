@@ -53,7 +53,7 @@ def find(ratings: Ratings, options: PsychometricOptions) -> PsychometricFindings
     options = with_named_observers(ratings, options)
     study = arrange(ratings, options)
     plan = plan_for(options, study)
-    every = [
+    every: list[Performance] = [
         measure_answers(series, plan, series.reader == study.ideal)
         if series.truth is None
         else measure_ratings(series, series.truth, plan)

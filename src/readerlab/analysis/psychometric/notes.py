@@ -1,6 +1,7 @@
 """What was left out or assumed, and why a number is missing."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import compress
 from math import isnan
 
 import numpy as np
@@ -71,7 +72,7 @@ def notes(found: PsychometricFindings, tables: Tables) -> Iterator[Note]:
 
 
 def _misfits(every: Sequence[Performance], p: Sequence[float]) -> list[Performance]:
-    return [every[index] for index in np.flatnonzero(holm(np.array(p)) < 0.05)]
+    return list(compress(every, holm(np.array(p)) < 0.05))
 
 
 def _thresholds(every: Sequence[Performance], plan: CurvePlan) -> Iterator[Note]:
