@@ -156,6 +156,5 @@ DOSE = DoseReduction(
 )
 
 DETECTION_OUTCOMES = {each.name: each for each in (FROC, AUC, PC, SENSITIVITY, SPECIFICITY)}
-GRADING_OUTCOMES = {each.name: each for each in (GRADING, PAIRS, DOSE)}
-OUTCOMES = DETECTION_OUTCOMES | GRADING_OUTCOMES
+OUTCOMES = DETECTION_OUTCOMES | {each.name: each for each in (GRADING, PAIRS, DOSE)}
 ASSUMPTIONS = frozenset().union(*(each.typical for each in OUTCOMES.values()))

@@ -68,17 +68,14 @@ def find(scenario: Scenario, options: PowerOptions, progress: Progress | None) -
         options = replace(options, method=scenario.outcome.method)
     _check(scenario, options)
     is_simulated, is_compared = METHODS[options.method].is_simulated, len(options.designs) > 1
+    by_formula = ByFormula(scenario, options)
     with open_workers(options.jobs, options.scheduler, progress) as workers:
-        by_formula, simulation = (
-            ByFormula(scenario, options),
-            BySimulation(scenario, options, workers),
-        )
+        simulation = BySimulation(scenario, options, workers)
         sizing = Sizing(simulation if is_simulated else by_formula)
         chosen = sizing.best()
         doubt = uncertainty(sizing.calculator, chosen) if chosen else Uncertainty({})
-        designs = (
-            sizing.at_equal_effort(chosen) if chosen and (is_compared or not is_simulated) else []
-        )
+        is_worth_it = is_compared or not is_simulated  # unasked, designs are not simulated
+        designs = sizing.at_equal_effort(chosen) if chosen and is_worth_it else []
     return PowerFindings(
         options,
         scenario,
