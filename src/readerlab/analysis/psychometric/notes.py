@@ -10,10 +10,13 @@ from readerlab.analysis.comparing.comparison import Scope
 from readerlab.analysis.comparing.voice import not_equivalence
 from readerlab.analysis.psychometric.column_notes import column_notes
 from readerlab.analysis.psychometric.findings import PsychometricFindings
-from readerlab.analysis.psychometric.fitting.forced_choice import LEAST_WEIBULL_SLOPE, ForcedChoice
+from readerlab.analysis.psychometric.fitting.forced_choice import (
+    LEAST_WEIBULL_SLOPE,
+    ChoicePerformance,
+)
 from readerlab.analysis.psychometric.fitting.performance import Performance
 from readerlab.analysis.psychometric.fitting.plan import CurvePlan
-from readerlab.analysis.psychometric.fitting.rated import LEAST_TRIALS, Rated
+from readerlab.analysis.psychometric.fitting.rated import LEAST_TRIALS, RatedPerformance
 from readerlab.analysis.psychometric.inputs import LEAST_CASES
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, when
@@ -62,9 +65,9 @@ def notes(found: PsychometricFindings, tables: Tables) -> Iterator[Note]:
             f"are amplitudes, {mention('axis', 'log')} keeps the limits positive.",
         )
     yield from _detectability(every, plan)
-    if choices := [each for each in every if isinstance(each, ForcedChoice)]:
+    if choices := [each for each in every if isinstance(each, ChoicePerformance)]:
         yield from _forced_choices(choices, plan)
-    if rated := [each for each in every if isinstance(each, Rated)]:
+    if rated := [each for each in every if isinstance(each, RatedPerformance)]:
         yield from _rated(rated, plan)
     yield from _staircases(found, tables)
     if study.ideal:
@@ -116,7 +119,7 @@ def _detectability(every: Sequence[Performance], plan: CurvePlan) -> Iterator[No
     )
 
 
-def _forced_choices(every: Sequence[ForcedChoice], plan: CurvePlan) -> Iterator[Note]:
+def _forced_choices(every: Sequence[ChoicePerformance], plan: CurvePlan) -> Iterator[Note]:
     yield from _Where(_misfits(every, [each.fit["p"] for each in every])).caution(
         "poor_fit",
         "The curve fits poorly{}, so its intervals may be too narrow. Check "
@@ -151,7 +154,7 @@ def _forced_choices(every: Sequence[ForcedChoice], plan: CurvePlan) -> Iterator[
         )
 
 
-def _rated(every: Sequence[Rated], plan: CurvePlan) -> Iterator[Note]:
+def _rated(every: Sequence[RatedPerformance], plan: CurvePlan) -> Iterator[Note]:
     yield Note(
         "proportional_d_a",
         "Here pc is the AUC. Thresholds assume that d_A is proportional to the level, which the "

@@ -20,7 +20,7 @@ _FIT_COLUMNS = ("intercept", "intercept_se", "slope", "slope_se", "location", "l
 
 
 @dataclass(frozen=True)
-class ForcedChoice(Performance):
+class ChoicePerformance(Performance):
     curve: Curve | None = None
     is_step: bool = False
 
@@ -28,7 +28,7 @@ class ForcedChoice(Performance):
         return self.curve.proportion(plan.to_axis(level)) if self.curve else None
 
 
-def measure_answers(series: TrialSeries, plan: CurvePlan, is_ideal: bool) -> ForcedChoice:
+def measure_answers(series: TrialSeries, plan: CurvePlan, is_ideal: bool) -> ChoicePerformance:
     levels, place = np.unique(series.level, return_inverse=True)
     counts = Counts(levels, np.bincount(place, series.score), np.bincount(place, series.trials))
     table = _levels_table(counts, plan)
@@ -51,7 +51,7 @@ def measure_answers(series: TrialSeries, plan: CurvePlan, is_ideal: bool) -> For
             lapse, curve, is_step = fit.curve.lapse, fit.curve, fit.is_step
             table, row = table.assign(fitted=fitted), row | _fit_row(fit, plan)
     line = _line(counts, plan, 0.0 if is_ideal else lapse)
-    return ForcedChoice(series, table, thresholds, row, line, curve, is_step)
+    return ChoicePerformance(series, table, thresholds, row, line, curve, is_step)
 
 
 def _levels_table(counts: Counts, plan: CurvePlan) -> pd.DataFrame:

@@ -17,12 +17,12 @@ LEAST_TRIALS = 5  # with and without the signal, for a level to count towards th
 MAX_LEVELS = 100
 
 
-class Rated(Performance):
+class RatedPerformance(Performance):
     def proportion(self, level: FloatArray, plan: CurvePlan) -> FloatArray:
         return forced_choice_pc(self.line.slope * level, 2)
 
 
-def measure_ratings(series: TrialSeries, truth: BoolArray, plan: CurvePlan) -> Rated:
+def measure_ratings(series: TrialSeries, truth: BoolArray, plan: CurvePlan) -> RatedPerformance:
     levels, whose = np.unique(series.level[truth]), when(series.name, f" for {series.name}")
     if not 1 <= len(levels) <= MAX_LEVELS:
         raise AnalysisError(
@@ -59,7 +59,7 @@ def measure_ratings(series: TrialSeries, truth: BoolArray, plan: CurvePlan) -> R
     table = pd.DataFrame(rows).assign(fitted=forced_choice_pc(line.slope * levels, 2))
     thresholds = {pc: _threshold(line, errors, pc) for pc in plan.proportions}
     fit = {"n_trials": len(truth), "slope": line.slope, "low": line.low, "high": line.high}
-    return Rated(series, table, thresholds, fit | {"p": line.p_fit}, line)
+    return RatedPerformance(series, table, thresholds, fit | {"p": line.p_fit}, line)
 
 
 def _summary(area: Area, fewest: int, level: float) -> dict[str, float]:
