@@ -11,6 +11,7 @@ from readerlab.core.mentions import mention
 from readerlab.core.options import ANALYSES, Given, declared, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.core.result import Result
+from readerlab.ratings.inference.purpose import picked
 from readerlab.ratings.inference.trials import as_trials
 from readerlab.ratings.inference.trials import holds_trials as holds_trials
 from readerlab.ratings.inquiry import Request
@@ -26,11 +27,9 @@ def run_analysis(analysis: str | None, source: Source, given: Given) -> Result:
         raise OptionError(f"There is no option {listed(map(quoted, sorted(unknown)), 'or')}.")
     reason = ""
     if analysis is None and given.get("formula") is not None:
-        analysis = "vgr"
-        reason = "Visual grading regression (vgr) was picked, because a formula was given."
+        analysis, reason = picked("vgr", "Visual grading regression", "a formula was given")
     elif analysis is None and given.get("metric"):
-        analysis = "mrmc"
-        reason = f"MRMC analysis (mrmc) was picked, because of {mention('metric')}."
+        analysis, reason = picked("mrmc", "MRMC analysis", f"of {mention('metric')}")
     reading = ReadOptions.of(given)
     ratings = read_with(source, reading, given, ANALYSES[analysis].purpose if analysis else "any")
     if analysis is None:

@@ -1,7 +1,7 @@
 """What the files do not settle, and the options that would."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from readerlab.core.errors import RatingsError
@@ -11,7 +11,7 @@ from readerlab.core.mentions import Wording, in_python, mention_command, mention
 @dataclass(frozen=True)
 class Choice:
     meaning: str
-    options: Mapping[str, str]
+    options: Mapping[str, str] = field(default_factory=dict)
     command: str = ""  # another one to run instead
 
     @property

@@ -48,10 +48,8 @@ def noting_unused_columns(ratings: Ratings, used: Sequence[str]) -> Ratings:
     unused = [name for name in ratings.sheet.cells.columns if name not in used]
     if not unused:
         return ratings
-    return _noting_possible_truth(ratings, unused).noting(
-        "unused_columns",
-        f"Not used: {counted(len(unused), 'column')}, {listed(map(quoted, unused))}.",
-    )
+    said = f"Not used: {counted(len(unused), 'column')}, {listed(map(quoted, unused))}."
+    return _noting_possible_truth(ratings, unused).noting("unused_columns", said)
 
 
 def _noting_possible_truth(ratings: Ratings, unused: list[str]) -> Ratings:
@@ -62,10 +60,8 @@ def _noting_possible_truth(ratings: Ratings, unused: list[str]) -> Ratings:
         if is_bookkeeping(name) or len(texts) > case.max() or not is_constant_within(codes, case):
             continue
         if len(texts) == 2 and {t.casefold() for t in texts} <= YES | NO:
-            message = (
-                f"If column {quoted(name)} is the truth, add {mention_values(truth=name)} for an "
-                "ROC analysis."
-            )
+            option = mention_values(truth=name)
+            message = f"If column {quoted(name)} is the truth, add {option} for an ROC analysis."
             ratings = ratings.noting("possible_truth", message, caution=True)
     return ratings
 
@@ -75,17 +71,14 @@ def noting_missing_scores(ratings: Ratings, absent: BoolArray) -> Ratings:
     if not absent.any() or ratings.sheet.lesions:  # among marks, a blank is a reading with no mark
         return ratings
     whole, is_lopsided = ratings.with_blanks, False
-    said = (
-        f"{counted(absent.sum(), 'reading')} of {len(absent):,} with a blank or not assessable "
-        "score"
-    )
+    said = f"{counted(absent.sum(), 'reading')} of {len(absent):,}"
+    said += " with a blank or not assessable score"
     for role in (role for role in ("truth", "modality") if role in ratings.roles):
         group = cells.labels(whole.cells[ratings.roles[role]])
         lost = np.bincount(group.codes + 1, absent, len(group.categories) + 1)[1:]
         expected = np.bincount(group.codes + 1, minlength=len(lost) + 1)[1:] * absent.mean()
-        is_lopsided |= (
-            chi_squared_p(np.sum((lost - expected) ** 2 / expected), len(lost) - 1) < 0.01
-        )
+        p = chi_squared_p(np.sum((lost - expected) ** 2 / expected), len(lost) - 1)
+        is_lopsided |= p < 0.01
         if role == "modality" and len(lost) > 1:
             each = zip(group.categories, lost, strict=True)
             said += ", " + listed(f"{n:,.0f} under {name}" for name, n in each)
@@ -93,6 +86,5 @@ def noting_missing_scores(ratings: Ratings, absent: BoolArray) -> Ratings:
     if is_lopsided:
         message += " They are missing unevenly, which can bias the result."
     is_many = bool(absent.mean() > 0.05) and not ratings.mapping.entry("scores")
-    return replace(ratings, exclusions=f"Left out were {said}.").noting(
-        "missing_scores", message, is_lopsided or is_many
-    )
+    ratings = replace(ratings, exclusions=f"Left out were {said}.")
+    return ratings.noting("missing_scores", message, is_lopsided or is_many)

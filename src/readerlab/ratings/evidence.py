@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -59,6 +59,14 @@ class Column:
         return f"{quoted(self.name)}: {listed(map(quoted, shown), most=6) or 'empty'}"
 
     @property
+    def named_role(self) -> str | None:
+        """The role that its heading gives it outright."""
+        return role_of(self.name)
+
+    def is_named(self, *tests: Callable[[str], object]) -> bool:
+        return any(test(self.name) for test in tests)
+
+    @property
     def is_part(self) -> bool:
         return self.origin in {"name", "heading"}
 
@@ -112,12 +120,12 @@ class Column:
         kind, count = kinds.most_common(1)[0] if kinds else ("empty", 0)
         return kind if count >= 0.7 * kinds.total() else "text"
 
+    def _as_numbers(self, texts: Iterable[str]) -> FloatArray:
+        return np.array([self.calls.get(text.casefold(), value_of(text)) for text in texts], float)
+
     @cached_property
     def _values(self) -> FloatArray:
-        values = np.array(
-            [self.calls.get(text.casefold(), value_of(text)) for text in self.seen], float
-        )
-        values = np.repeat(values, list(self.seen.values()))
+        values = np.repeat(self._as_numbers(self.seen), list(self.seen.values()))
         return np.sort(values[~np.isnan(values)])
 
     @cached_property
@@ -162,10 +170,13 @@ class Column:
         """One for each code."""
         return self._coded[1]
 
+    def is_among(self, texts: Collection[str]) -> BoolArray:
+        """For each row, whether it holds one of these lower-case texts."""
+        return np.array([text.casefold() in texts for text in self.all_texts])[self.codes]
+
     @property
     def is_filled(self) -> BoolArray:
-        """For each row, whether it holds more than a blank or the likes of 'n/a'."""
-        return np.array([text.casefold() not in NO_SCORE for text in self.all_texts])[self.codes]
+        return ~self.is_among(NO_SCORE)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -177,10 +188,7 @@ class Column:
 
     @cached_property
     def numbers(self) -> FloatArray:
-        texts = self._coded[1]
-        return np.array([self.calls.get(t.casefold(), value_of(t)) for t in texts], float)[
-            self.codes
-        ]
+        return self._as_numbers(self.all_texts)[self.codes]
 
     @cached_property
     def evenness(self) -> float:
@@ -212,12 +220,7 @@ class Column:
     def suggests(self) -> str | None:
         """The role that its heading or its labels speak for."""
         by_name = vocabulary.heading_suggests(self.context if self.is_part else self.name)
-        if (
-            by_name == "case"
-            and self.is_headed
-            and self.scale == "binary"
-            and not role_of(self.name)
-        ):
+        if by_name == "case" and self.is_headed and self.scale == "binary" and not self.named_role:
             return None  # a finding, such as 'Lung lesion'
         if by_name in {"reader", "case", "truth", "score"} and not self.is_part:
             return by_name
@@ -249,16 +252,12 @@ class Column:
         return self.partition == other.partition
 
     def shares_scale_with(self, other: "Column") -> bool:
-        scales = {self.scale, other.scale}
+        scales, ours, theirs = {self.scale, other.scale}, self.texts, other.texts
         if "none" in scales:
-            few = self.kind == other.kind == "text" and len(self.texts | other.texts) <= 30
-            return few and 2 * len(self.texts & other.texts) >= min(
-                map(len, (self.texts, other.texts))
-            )
+            few = self.kind == other.kind == "text" and len(ours | theirs) <= 30
+            return few and 2 * len(ours & theirs) >= min(len(ours), len(theirs))
         if "call" in {self.kind, other.kind}:
-            return bool(self.texts & other.texts) or (
-                self.kind == other.kind and len(self.texts | other.texts) == 2
-            )
+            return bool(ours & theirs) or (self.kind == other.kind and len(ours | theirs) == 2)
         if scales == {"binary", "short"}:
             return min(c.span[0] for c in (self, other) if c.scale == "short") <= 0
         if scales & {"binary", "short"}:
@@ -272,6 +271,15 @@ def pooled(columns: Sequence[Column]) -> Column:
     """The values of several columns as one."""
     some = columns[:: max(len(columns) // 50, 1)]
     return Column("", pd.Series(np.concatenate([c.cells.head(200).to_numpy(object) for c in some])))
+
+
+def less_groups(ranked: Sequence[Column]) -> list[Column]:
+    """The first, which is the finest, and those that are no mere groups of its labels."""
+    return [ranked[0], *(c for c in ranked[1:] if not c.is_constant_within(ranked[0]))]
+
+
+def in_words(columns: Iterable[Column], last: str = "and", most: int = 8) -> str:
+    return listed((quoted(column.name) for column in columns), last, most)
 
 
 def together(columns: Iterable[Column], length: int) -> IntArray:
@@ -300,9 +308,8 @@ def telling_apart(known: Sequence[Column], candidates: Sequence[Column]) -> list
     enough = share(candidates) - 0.05
     needed = list(candidates)
     ranked = sorted(candidates, key=_dispensable, reverse=True)
-    if any(
-        c.kind == "text" and 8 <= c.n_levels <= length / 2 and c.evenness >= 0.5 for c in ranked
-    ):
+    texts = (column for column in ranked if column.kind == "text")
+    if any(8 <= column.n_levels <= length / 2 and column.evenness >= 0.5 for column in texts):
         # Beside names that recur as cases do, a label for each row is a mere running number.
         ranked.sort(key=lambda c: c.n_levels < length or bool(c.suggests))
     for column in ranked:
@@ -317,18 +324,13 @@ def telling_apart(known: Sequence[Column], candidates: Sequence[Column]) -> list
 
 def _dispensable(column: Column) -> tuple[float, ...]:
     """Sort key under which the columns least like a design's own come last."""
-    is_uneven = (
-        column.kind in {"number", "call"}
-        and not column.is_part
-        and not column.suggests
-        and column.n_levels <= 11
-    )
+    is_counter = vocabulary.is_counter_name(column.name) and column.origin == "column"
+    may_be_scores = column.kind in {"number", "call"} and not (column.is_part or column.suggests)
+    is_uneven = may_be_scores and column.n_levels <= 11 and column.evenness < 0.95
     return (
-        vocabulary.is_counter_name(column.name)
-        and column.origin == "column"
-        and not column.suggests,
-        is_uneven and column.evenness < 0.95,
-        -column.evenness if is_uneven and column.evenness < 0.95 else 0,
+        is_counter and not column.suggests,
+        is_uneven,
+        -column.evenness if is_uneven else 0,
         column.n_levels,
         (not column.suggests) + (column.kind == "number") / 2 + column.is_part / 4,
     )

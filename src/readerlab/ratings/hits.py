@@ -35,12 +35,8 @@ def hit_lesions(
             f"{ratings.sheet.name} needs a lesion column, with 0 for a false mark, or each mark's "
             "x and y."
         )
-    points = np.array(
-        [
-            _numbers(ratings.sheet, str(ratings.column(axis)), np.ones(len(cases), dtype=bool))
-            for axis in axes
-        ]
-    ).T
+    every = np.ones(len(cases), dtype=bool)
+    points = np.array([_numbers(ratings.sheet, str(ratings.column(a)), every) for a in axes]).T
     is_lesion = (lesions["lesion"] != NO_LESION).to_numpy()
     pairs = cases.reset_index(name="case").merge(
         lesions[is_lesion].reset_index(), on="case", suffixes=("_mark", "_lesion")
@@ -49,18 +45,16 @@ def hit_lesions(
     if column := sheet.column("mask"):
         distance = np.full(len(pairs), np.inf)
         for row in np.flatnonzero(is_lesion).tolist():
-            distance[lesion == row] = _distance_in_mask(
-                ratings, sheet, row, column, points[mark[lesion == row]]
-            )
+            marked = points[mark[lesion == row]]
+            distance[lesion == row] = _distance_in_mask(ratings, sheet, row, column, marked)
         rule = (
             "A mark hit a lesion if its pixel lay in the lesion's mask; in several, the one with "
             "the nearest centre."
         )
     else:
         centres, own = [sheet.column(axis) for axis in "xyz"], sheet.column("radius")
-        if [axis for axis, found in zip("xyz", centres, strict=True) if found] != axes or not (
-            own or radius
-        ):
+        has_axes = [axis for axis in "xyz" if sheet.column(axis)] == axes
+        if not (has_axes and (own or radius)):
             raise RatingsError(
                 f"{sheet.name} needs the marks' coordinates ({', '.join(axes)}) for each lesion "
                 f"and a radius column or {mention('radius')}, or else a mask column."
@@ -76,11 +70,8 @@ def hit_lesions(
             f"A mark hit a lesion if it lay within {within} its centre; of several lesions, the "
             "nearest."
         )
-    nearest = (
-        pairs.assign(distance=distance)[np.isfinite(distance)]
-        .sort_values(["distance", "lesion"])
-        .drop_duplicates("index_mark")
-    )
+    within_reach = pairs.assign(distance=distance)[np.isfinite(distance)]
+    nearest = within_reach.sort_values(["distance", "lesion"]).drop_duplicates("index_mark")
     hits = np.full(len(cases), NO_LESION, dtype=object)
     hits[nearest["index_mark"]] = nearest["lesion"]
     return hits, rule
@@ -93,9 +84,8 @@ def _distance_in_mask(
     from PIL import Image
 
     source = ratings.options.lesions
-    path = (Path(source).parent if isinstance(source, str | PathLike) else Path()) / cell_text(
-        sheet.cells[column].iloc[row]
-    )
+    folder = Path(source).parent if isinstance(source, str | PathLike) else Path()
+    path = folder / cell_text(sheet.cells[column].iloc[row])
     try:
         mask = np.load(path) if path.suffix == ".npy" else np.asarray(Image.open(path).convert("I"))
     except (OSError, ValueError, EOFError, Image.DecompressionBombError) as error:
@@ -103,12 +93,8 @@ def _distance_in_mask(
             f"{sheet.place(row)}: cannot read the mask {path}: {error}. Use a PNG or .npy file."
         ) from error
     pixels = np.floor(points[:, ::-1] + 0.5).astype(int)
-    if (
-        mask.ndim != points.shape[1]
-        or not mask.any()
-        or mask.all()
-        or ((pixels < 0) | (pixels >= mask.shape)).any()
-    ):
+    holds_marks = mask.ndim == points.shape[1] and ((pixels >= 0) & (pixels < mask.shape)).all()
+    if not holds_marks or not mask.any() or mask.all():
         raise RatingsError(
             f"{sheet.place(row)}: the mask {path.name} is all one colour, or its shape "
             f"{mask.shape} does not hold this case's marks. It must cover the whole image and be "

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from readerlab.core.doubts import Choice, Doubt
+from readerlab.core.doubts import Choice, Doubt, as_list, ignoring
 from readerlab.core.kinds import Purpose
 from readerlab.core.options import split_names
+from readerlab.core.phrases import listed, quoted
+from readerlab.ratings.evidence import Column
 from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.roles import matching, name_key
@@ -52,6 +54,12 @@ class Inquiry:
             question = f"If it is the first of those: {question}"
         self.doubts.append(Doubt(code, question, tuple(map(str, candidates)), tuple(choices)))
 
+    def ask_if_among(self, code: str, role: str, of: Column, odd: list[str], why: str) -> None:
+        """Of labels that stand out from the others in their column."""
+        verb, labels = "Is" if len(odd) == 1 else "Are", listed(map(quoted, odd))
+        choices = [naming("Yes", **{role: [of]}), ignoring(odd, "No")]
+        self.ask(code, f"{verb} {labels} among the {role}s? The others {why}.", [of], choices)
+
     def has_asked(self, *codes: str) -> bool:
         return any(doubt.code in codes for doubt in self.doubts)
 
@@ -76,7 +84,8 @@ class Inquiry:
         return {name_key(name) for name in (*names, *self.request.conditions)}
 
     def role_given_to(self, name: str) -> Role | None:
-        return next((role for role, text in self.given.items() if _is_among(name, text)), None)
+        texts = self.given.items()
+        return next((r for r, text in texts if matching(name, [text, *split_names(text)])), None)
 
     def is_condition(self, name: str) -> bool:
         return bool(matching(name, self.request.conditions))
@@ -92,8 +101,15 @@ class Inquiry:
         return bool(matching(name, self.ignored))
 
 
-def _is_among(name: str, text: str) -> bool:
-    return bool(matching(name, [text, *split_names(text)]))
+def naming(meaning: str, **columns: Iterable[Column]) -> Choice:
+    """The choice whose options name these columns."""
+    return Choice(
+        meaning, {option: as_list(c.name for c in own) for option, own in columns.items()}
+    )
+
+
+def each_as(option: str, columns: Iterable[Column]) -> list[Choice]:
+    return [naming(quoted(column.name), **{option: [column]}) for column in columns]
 
 
 def named_in(text: str, names: Sequence[str]) -> list[str]:

@@ -8,12 +8,13 @@ from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import headings
 from readerlab.ratings.cutting.stacks import cut, find_table
+from readerlab.ratings.cutting.table import Table
 from readerlab.ratings.mapping.account import notes_on_files
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.roles import name_key, role_of
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources import Source
-from readerlab.ratings.sources.grids import open_grids
+from readerlab.ratings.sources.grids import Grid, open_grids
 
 
 def open_list(
@@ -36,13 +37,7 @@ def open_list(
             table = find_table(grid, keys, int(grid.rows[0]), may_lack_cells=may_lack_cells)
         placed.append((grid, table))
     if len(placed) > 1:
-        placed = [
-            (grid, table)
-            for grid, table in placed
-            if grid.ready
-            or sum(bool(role_of(n)) or name_key(n) in keys for n in headings(grid, table.header))
-            > 1
-        ] or placed
+        placed = [each for each in placed if _has_likely_headings(*each, keys)] or placed
     if len(placed) > 1:
         raise RatingsError(
             f"{found.name} has several tables that may be meant: "
@@ -52,3 +47,8 @@ def open_list(
     sheet = cut(*placed[0])
     notes = notes_on_files(found, placed)
     return replace(sheet, checksum=placed[0][0].checksum, notes=(*sheet.notes, *notes))
+
+
+def _has_likely_headings(grid: Grid, table: Table, keys: set[str]) -> bool:
+    names = [] if grid.ready else headings(grid, table.header)
+    return bool(grid.ready) or sum(bool(role_of(n)) or name_key(n) in keys for n in names) > 1

@@ -35,9 +35,8 @@ def load_mapping(given: str | PathLike[str] | dict[str, Any]) -> Mapping:
                 "keep text between straight double quotes."
             ) from error
     if isinstance(roles := content.get("roles"), dict):
-        content = content | {
-            "roles": {r: [c] if isinstance(c, str) else c for r, c in roles.items()}
-        }
+        roles = {role: [own] if isinstance(own, str) else own for role, own in roles.items()}
+        content = content | {"roles": roles}
     try:
         said = dict(vars(TypeAdapter(_form()).validate_python(content)))
     except ValidationError as error:

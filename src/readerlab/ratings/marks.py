@@ -10,7 +10,7 @@ from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.core.result import Note
 from readerlab.ratings.hits import NO_LESION, hit_lesions
-from readerlab.ratings.sheets.cells import cell_text
+from readerlab.ratings.sheets.cells import blank_cells, cell_text
 from readerlab.ratings.sheets.labels import checked_labels
 from readerlab.ratings.sheets.limits import MAX_ROWS
 from readerlab.ratings.sheets.numbers import column_numbers
@@ -38,31 +38,22 @@ def read_marks(ratings: Ratings, sign: int, radius: float | None, lists_reads: b
     assert sheet is not None
     ratings.require("case")
     lesions = _lesions(sheet, lesions_case_column(ratings))
-    marks = pd.DataFrame({role: np.asarray(ratings.role(role)) for role in READING}).assign(
-        score=sign * ratings.scores
-    )
-    _refuse_unknown(ratings.sheet, marks["case"], lesions["case"], f"is not in {sheet.name}")
+    marks = pd.DataFrame({role: np.asarray(ratings.role(role)) for role in READING})
+    marks["score"], lacks = sign * ratings.scores, f"is not in {sheet.name}"
+    _refuse_unknown(ratings.sheet, marks["case"], lesions["case"], lacks)
     if column := _lesion_column(ratings, radius):
         marks["lesion"], rule = _lesion_labels(ratings.sheet.cells[column]), ""
         hits = (marks["lesion"] + " of case " + marks["case"]).where(marks["lesion"] != NO_LESION)
-        _refuse_unknown(
-            ratings.sheet,
-            hits,
-            lesions["lesion"] + " of case " + lesions["case"],
-            f"is not in {sheet.name}",
-            "lesion",
-        )
+        known = lesions["lesion"] + " of case " + lesions["case"]
+        _refuse_unknown(ratings.sheet, hits, known, lacks, "lesion")
     else:
         marks["lesion"], rule = hit_lesions(ratings, marks["case"], sheet, lesions, radius)
     marks = marks.sort_values("score", ascending=False, kind="stable")
     is_second = marks.duplicated([*READING, "lesion"]) & (marks["lesion"] != NO_LESION)
     notes = []
     if is_second.any():
-        message = (
-            f"Ignored: {counted(is_second.sum(), 'mark')} on a lesion that had a more suspicious "
-            "mark."
-        )
-        notes.append(Note("second_marks", message))
+        said = f"{counted(is_second.sum(), 'mark')} on a lesion that had a more suspicious mark"
+        notes.append(Note("second_marks", f"Ignored: {said}."))
     if (marks["lesion"] == NO_LESION).all():
         message = "No mark hit a lesion. Check the lesions, and the units of any coordinates."
         notes.append(Note("no_hits", message, caution=True))
@@ -79,9 +70,7 @@ def read_marks(ratings: Ratings, sign: int, radius: float | None, lists_reads: b
 def _lesion_column(ratings: Ratings, radius: float | None) -> str | None:
     """The column that says what each mark hit, unless coordinates are to say it."""
     column = ratings.column("lesion", "lesion id")
-    if column is None or (
-        ratings.column("x") and not any(map(cell_text, ratings.sheet.cells[column]))
-    ):
+    if column is None or (ratings.column("x") and blank_cells(ratings.sheet.cells[column]).all()):
         return None
     if radius:
         raise RatingsError(
@@ -110,16 +99,11 @@ def _lesions(sheet: Sheet, case: str | None) -> pd.DataFrame:
             f"{sheet.name} needs the columns case and lesion: one row per lesion, and one with "
             "lesion 0 for each case that has none."
         )
-    table = pd.DataFrame(
-        {
-            "case": np.asarray(checked_labels(sheet, case)),
-            "lesion": _lesion_labels(sheet.cells[lesion]),
-        }
-    )
+    cases = np.asarray(checked_labels(sheet, case))
+    table = pd.DataFrame({"case": cases, "lesion": _lesion_labels(sheet.cells[lesion])})
     is_lesion = table["lesion"] != NO_LESION
-    contradicts = table.duplicated() | (
-        ~is_lesion & is_lesion.groupby(table["case"]).transform("any")
-    )
+    has_lesion = is_lesion.groupby(table["case"]).transform("any")
+    contradicts = table.duplicated() | (has_lesion & ~is_lesion)
     if contradicts.any() or not is_lesion.any():
         raise RatingsError(
             f"{sheet.place(int(contradicts.argmax()))}: list each lesion once, and give lesion 0 "
@@ -127,9 +111,7 @@ def _lesions(sheet: Sheet, case: str | None) -> pd.DataFrame:
         )
     weight = pd.Series(0.0, table.index)
     if column := sheet.column("weight"):
-        weight += np.where(
-            sheet.cells[column].map(cell_text) == "", 0, column_numbers(sheet, column, None)
-        )
+        weight += np.where(blank_cells(sheet.cells[column]), 0, column_numbers(sheet, column, None))
     total = weight.groupby(table["case"]).transform("sum")
     if (wrong := is_lesion & ~((weight >= 0) & ((total == 0) | ((total - 1).abs() < 0.02)))).any():
         raise RatingsError(
@@ -155,23 +137,14 @@ def _reads(
 ) -> tuple[pd.DataFrame, Note]:
     """A blank score is a reading with no marks; 'not assessable' is no reading."""
     whole = ratings.with_blanks
-    rows = pd.DataFrame(
-        {
-            role: np.asarray(checked_labels(whole, ratings.roles[role]))
-            if role in ratings.roles
-            else "all"
-            for role in READING
-        }
-    )
+    named = {role: ratings.roles[role] for role in READING if role in ratings.roles}
+    labels = {role: np.asarray(checked_labels(whole, name)) for role, name in named.items()}
+    rows = pd.DataFrame(dict.fromkeys(READING, "all") | labels)
     _refuse_unknown(whole, rows["case"], lesions["case"], "is not among the lesions' cases")
-    texts = whole.cells[ratings.roles["score"]].map(cell_text)
-    is_lost = (texts != "").to_numpy() & ~texts.isin(
-        ratings.sheet.cells[ratings.roles["score"]].map(cell_text)
-    ).to_numpy()
-    reads, message = (
-        rows.drop_duplicates(),
-        "A reading counts only if it has a row, with a blank score if it has no marks.",
-    )
+    texts, scored = (s.cells[ratings.roles["score"]].map(cell_text) for s in (whole, ratings.sheet))
+    lost = rows[((texts != "") & ~texts.isin(scored)).to_numpy()].drop_duplicates()
+    reads = rows.drop_duplicates()
+    message = "A reading counts only if it has a row, with a blank score if it has no marks."
     if not is_listed:
         series, cases = rows[READING[:2]].drop_duplicates(), lesions[["case"]].drop_duplicates()
         _refuse_split_design(ratings, marks, lesions, len(series) * len(cases))
@@ -181,14 +154,9 @@ def _reads(
             "not, give unmarked readings a row with a blank score and add "
             f"{mention('listed_reads')}."
         )
-    if is_lost.any():
-        reads = reads[
-            ~pd.MultiIndex.from_frame(reads).isin(pd.MultiIndex.from_frame(rows[is_lost]))
-        ]
-        message += (
-            f" Left out: {counted(len(rows[is_lost].drop_duplicates()), 'reading')} that could "
-            "not be assessed."
-        )
+    if len(lost):
+        reads = reads[~pd.MultiIndex.from_frame(reads).isin(pd.MultiIndex.from_frame(lost))]
+        message += f" Left out: {counted(len(lost), 'reading')} that could not be assessed."
     return reads, Note("reads", message)
 
 

@@ -2,7 +2,7 @@
 
 from readerlab.core.doubts import Doubt, UnclearError
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.inference.purpose import Answers, called_for
+from readerlab.ratings.inference.purpose import Answers, called_for, picked
 from readerlab.ratings.inference.trials import holds_trials
 from readerlab.ratings.inquiry import Request
 from readerlab.ratings.layouts.pairs import pair_columns
@@ -14,13 +14,10 @@ from readerlab.ratings.table import Ratings
 def analysis_for(ratings: Ratings, request: Request) -> tuple[str, str]:
     """Its command, and the reason."""
     if ratings.sheet.lesions:
-        why = "these are marks and lesions"
-        return "mrmc", f"Free-response analysis (mrmc) was picked, because {why}."
+        return picked("mrmc", "Free-response analysis", "these are marks and lesions")
     if holds_trials(ratings, request.level):
-        return "psychometric", (
-            "Psychometric analysis (psychometric) was picked, because the answers have a "
-            "stimulus level. For an ROC analysis, run mrmc."
-        )
+        why = "the answers have a stimulus level. For an ROC analysis, run mrmc"
+        return picked("psychometric", "Psychometric analysis", why)
     roles, mapping = ratings.roles, ratings.mapping
     columns = {role: Column(name, ratings.sheet.cells[name]) for role, name in roles.items()}
     answers = Answers(

@@ -80,9 +80,8 @@ class Ratings:
         """A role's labels, or one label throughout where the file has no such column."""
         if role in self.frame:
             return cast(pd.Categorical, self.frame[role].array)
-        return pd.Categorical.from_codes(
-            np.zeros(len(self), dtype=int), pd.Index([otherwise], dtype=object)
-        )
+        only = pd.Index([otherwise], dtype=object)
+        return pd.Categorical.from_codes(np.zeros(len(self), dtype=int), only)
 
     def require(self, role: str, remedy: str = "") -> None:
         if role not in self.roles:

@@ -7,7 +7,7 @@ from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.ratings.sheets.cells import cell_text, distinct_texts
+from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_among, plain_digits
 from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet
@@ -70,12 +70,10 @@ def read_truths(ratings: Ratings, diseased: Names | None, item: IntArray) -> Boo
 
 def read_yes_no(sheet: Sheet, column: str, rows: BoolArray) -> BoolArray:
     """A column of 0/1 or no/yes, which must be filled in on these rows."""
-    codes, texts = distinct_texts(sheet.cells[column])
-    keys = [text.casefold() for text in texts]
-    wrong = np.flatnonzero(rows & np.array([key not in YES | NO for key in keys])[codes])
-    if len(wrong):
+    cells = sheet.cells[column]
+    if len(wrong := np.flatnonzero(rows & ~is_among(cells, YES | NO))):
+        text = quoted(plain_digits(cell_text(cells.iloc[wrong[0]])))
         raise RatingsError(
-            f"{sheet.place(*wrong)}: column {quoted(column)} has {quoted(texts[codes[wrong[0]]])}. "
-            "Use 1 or 0, or yes or no."
+            f"{sheet.place(*wrong)}: column {quoted(column)} has {text}. Use 1 or 0, or yes or no."
         )
-    return np.array([key in YES for key in keys])[codes]
+    return is_among(cells, YES)

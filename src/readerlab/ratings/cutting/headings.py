@@ -43,10 +43,7 @@ def given_header(option: Names) -> tuple[int, ...]:
 
 def find_header(grid: Grid, expected: Collection[str]) -> tuple[int, ...]:
     """Its row numbers. `expected` holds the keys of names that the user has typed."""
-    top = _Top(
-        [[cell_text(cell) for cell in row] for row in grid.cells[:_SEARCHED_ROWS].tolist()],
-        grid.rows[:9].tolist(),
-    )
+    top = _Top(grid)
     first = top.most_like_a_header(expected)
     if top.is_data(first) and not top.is_repeated(first):
         # Labels such as 'Treatment' are known names too; the header is above the first reading.
@@ -66,12 +63,12 @@ def find_header(grid: Grid, expected: Collection[str]) -> tuple[int, ...]:
 class _Top:
     """A grid's first rows as text, and what their columns are like further down."""
 
-    def __init__(self, rows: list[list[str]], numbers: list[int]) -> None:
-        self.rows = rows
+    def __init__(self, grid: Grid) -> None:
+        self.rows = rows = [list(map(cell_text, r)) for r in grid.cells[:_SEARCHED_ROWS].tolist()]
         self.columns = list(zip(*rows, strict=True))
         self.sizes = [sum(map(bool, row)) for row in rows]
         self.usual = statistics.median(self.sizes)
-        self.first_full = self._first_full(numbers)
+        self.first_full = self._first_full(grid.rows[:9].tolist())
         self.holds_values = cache(self._holds_values)
 
     def _first_full(self, numbers: list[int]) -> int:
@@ -150,9 +147,8 @@ class _Top:
         above, below = self.rows[upper], self.rows[lower]
         if 2 * self.sizes[lower] < self.usual and self.sizes[upper] > 0.7 * self.usual:
             return True  # pandas gives the names of the first columns a row of their own
-        places = [
-            c for c, text in enumerate(above) if text and below[c] and not _stands_alone(below[c])
-        ]
+        places = [c for c, text in enumerate(above) if text and below[c]]
+        places = [column for column in places if not _stands_alone(below[column])]
         if len({above[column] for column in places}) < 2:
             return False
         if _has_repeats(below):
@@ -172,11 +168,8 @@ class _Top:
             return misfits == filled and sum(map(self.holds_values, filled)) > 2
         start = next(column for column, text in enumerate(above) if text)
         lacks_label = not row[start] and all(self.columns[start][at + 1 : at + 4])
-        return (
-            lacks_label
-            or 2 * len(misfits) > len(filled)
-            or (at == first + 1 and _is_periodic(above, row))
-        )
+        is_periodic = at == first + 1 and _is_periodic(above, row)
+        return lacks_label or 2 * len(misfits) > len(filled) or is_periodic
 
 
 def _is_periodic(upper: list[str], lower: list[str]) -> bool:
@@ -184,35 +177,23 @@ def _is_periodic(upper: list[str], lower: list[str]) -> bool:
     starts = [column for column, text in enumerate(upper) if text]
     groups = [tuple(lower[a:b]) for a, b in pairwise([*starts, len(upper)])]
     groups = [labels for group in groups if len(labels := tuple(filter(None, group))) > 1]
-    return len(groups) > 1 and len(set(groups)) == 1 and not _has_repeats(list(groups[0]))
+    return len(groups) > 1 and len(set(groups)) == 1 and not _has_repeats(groups[0])
 
 
-def _has_repeats(row: list[str]) -> bool:
+def _has_repeats(row: Sequence[str]) -> bool:
     names = [text for text in row if text]
     return len(set(names)) < len(names)
 
 
-def _stands_alone(heading: str) -> bool:
+def _stands_alone(name: str) -> bool:
     """Whether it needs no word from the row above."""
-    is_known = vocabulary.heading_suggests(heading) in {"reader", "case", "modality", "truth"}
-    is_known = is_known and not (
-        vocabulary.names_a_case(heading) or vocabulary.names_a_reader(heading)
-    )
-    is_known = is_known and (
-        role_of(heading) is not None or not vocabulary.names_a_condition(heading)
-    )
-    return (
-        is_known
-        or is_bookkeeping(heading)
-        or vocabulary.is_derived(heading)
-        or vocabulary.is_truth_name(heading)
-    )
-
-
-def _used(uppers: list[list[str]], lowest: list[str]) -> list[list[str]]:
-    """The rows, less the columns that are empty in all."""
-    columns = [column for column in zip(*uppers, lowest, strict=True) if any(column)]
-    return [list(row) for row in zip(*columns, strict=True)]
+    if any(
+        test(name) for test in (is_bookkeeping, vocabulary.is_derived, vocabulary.is_truth_name)
+    ):
+        return True
+    is_known = vocabulary.heading_suggests(name) in {"reader", "case", "modality", "truth"}
+    is_condition = vocabulary.names_a_condition(name) and not role_of(name)
+    return is_known and not (is_condition or vocabulary.names_a_reader_or_case(name))
 
 
 def headings(grid: Grid, header: Sequence[int]) -> list[str]:
@@ -228,12 +209,10 @@ def headings(grid: Grid, header: Sequence[int]) -> list[str]:
     rows = [[cell_text(cell) for cell in grid.cells[at]] for at in places]
     # Qualtrics has a row of codes, one of questions, and one of JSON.
     *uppers, lowest = [row for row in rows if not row[0].startswith('{"')] or rows
-    is_coded = uppers and all(
-        all(map(bool, row)) and not _has_repeats(row) for row in _used(uppers, lowest)
-    )
-    if not uppers or is_coded:
+    used = zip(*filter(any, zip(*uppers, lowest, strict=True)), strict=True)  # less empty columns
+    if not uppers or all(all(row) and not _has_repeats(row) for row in used):
         return lowest
-    counts = Counter(lowest)
+    counts, has_gaps = Counter(lowest), len(uppers) > 1 and lowest.count("") > 1
     held, found = [""] * len(uppers), []
     for own, *above in zip(lowest, *uppers, strict=True):
         if any(above):
@@ -242,11 +221,7 @@ def headings(grid: Grid, header: Sequence[int]) -> list[str]:
         names = [*held, own] if own or any(above) else []
         if not own and len(uppers) == 1:
             names = above
-        elif (
-            own
-            and counts[own] == 1
-            and (_stands_alone(own) or (len(uppers) > 1 and counts[""] > 1))
-        ):
+        elif own and counts[own] == 1 and (_stands_alone(own) or has_gaps):
             names = [own]
         # 'Case' under 'Case' is one heading, but 1 under 1 is two labels.
         levels = names if own.isdigit() else dict.fromkeys(names)

@@ -63,27 +63,26 @@ class Join:
 
     @property
     def joined(self) -> Sheet:
-        return self.ratings.having(
-            {
-                name: np.append(self._cells(theirs).to_numpy(dtype=object), "")[self.row]
-                for theirs, name in self.key.take.items()
-            }
-        )
+        taken = {n: self._cells(theirs).to_numpy(object) for theirs, n in self.key.take.items()}
+        return self.ratings.having({n: np.append(own, "")[self.row] for n, own in taken.items()})
 
     def _cells(self, name: str) -> pd.Series:
         return _column(self.table, name)
 
+    def _giving(self, needed: Sequence[str]) -> list[str]:
+        return [theirs for theirs, name in self.key.take.items() if name in needed]
+
     def unmatched(self, needed: Sequence[str]) -> BoolArray:
         """The rows for which the key has no row, or a blank in one of these columns."""
         lacks = np.append(np.zeros(len(self.group), dtype=bool), True)
-        for theirs in (theirs for theirs, name in self.key.take.items() if name in needed):
+        for theirs in self._giving(needed):
             lacks[:-1] |= is_among(self._cells(theirs), NO_SCORE)
         return lacks[self.row]
 
     def require_one_value(self, needed: Sequence[str]) -> None:
         is_read = np.isin(self.group, self.group[self.row[self.row >= 0]])
         first = one_row_each(self.group)[self.group]
-        for theirs in (theirs for theirs, name in self.key.take.items() if name in needed):
+        for theirs in self._giving(needed):
             codes = Column(theirs, self._cells(theirs)).codes
             if len(clashes := np.flatnonzero((codes != codes[first]) & is_read)):
                 rows = sorted((int(clashes[0]), int(first[clashes[0]])))
@@ -102,8 +101,7 @@ class Join:
         return labels_of(self.ratings, list(self.key.on.values()), np.flatnonzero(rows))
 
     def doubt(self, rows: BoolArray, needed: Sequence[str]) -> Doubt:
-        labels = self.unmatched_labels(rows)
-        wanted = [theirs for theirs, name in self.key.take.items() if name in needed]
+        labels, wanted = self.unmatched_labels(rows), self._giving(needed)
         first = self.ratings.place(int(rows.argmax()))
         return Doubt(
             "unmatched",
@@ -111,7 +109,7 @@ class Join:
             f"{listed(labels, most=20)}. That concerns {counted(int(rows.sum()), 'reading')}, the "
             f"first in {first}.",
             choices=(
-                Choice("If a label is mistyped or a row is missing, correct the file", {}),
+                Choice("If a label is mistyped or a row is missing, correct the file"),
                 Choice("Leave those readings out", {"ignore": UNMATCHED}),
             ),
         )

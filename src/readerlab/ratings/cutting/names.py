@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import compress, pairwise
 
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.sheet import LEVEL_MARK
@@ -55,9 +55,7 @@ def _count(labels: Sequence[str]) -> int:
 
 
 def _parts(names: list[str]) -> list[Part]:
-    ranked = [
-        (rank, cut) for weakness, cut in _cuts(names) if (rank := _rank(names, cut, weakness))
-    ]
+    ranked = [(rank, cut) for weak, cut in _cuts(names) if (rank := _rank(names, cut, weak))]
     if not ranked:
         return _numbered_stems(names) or [_trimmed(names)]
     _, halves = max(ranked, key=lambda each: each[0])
@@ -70,9 +68,7 @@ def _numbered_stems(names: list[str]) -> list[Part]:
     numbers = [name[len(stem) :].strip("._ ") for name, stem in zip(names, stems, strict=True)]
     sizes = _count(stems), _count(numbers)
     is_grid = min(sizes) > 1 and sizes[0] * sizes[1] == _count(names) and all(stems)
-    if not is_grid or any(
-        vocabulary.is_numbered_noun(vocabulary.words(s)[-1]) for s in stems if vocabulary.words(s)
-    ):
+    if not is_grid or any(map(vocabulary.ends_in_numbered_noun, stems)):
         return []
     first = "0" if "1" in numbers else "1"
     return [Part(stems), Part([n or first for n in numbers])]
@@ -80,10 +76,8 @@ def _numbered_stems(names: list[str]) -> list[Part]:
 
 def _cuts(names: list[str]) -> Iterator[tuple[int, Cut]]:
     """At the first, second or last separator of one kind, and then of any kind."""
-    gaps = []
-    for name in names:
-        tokens = list(_FINE_TOKEN.finditer(name))
-        gaps.append([(a.end(), b.start()) for a, b in pairwise(tokens)])
+    tokens = map(_FINE_TOKEN.finditer, names)
+    gaps = [[(a.end(), b.start()) for a, b in pairwise(own)] for own in tokens]
     for weakness, mark in enumerate(_STRONGEST_FIRST):
         own = [
             [g for g in each if mark in name[slice(*g)]]
@@ -107,21 +101,17 @@ def _rank(names: list[str], cut: Cut, weakness: int) -> tuple[float, ...] | None
     if min(sizes) < 2 or min(sizes) == n:
         return None
     is_numbered = all(text[:1].isdigit() or len(text) == 1 for text in right if text)
-    last_words = [" ".join(vocabulary.words(text)[-1:]) for text in left]
-    if is_numbered and all(map(vocabulary.is_numbered_noun, last_words)):
+    if is_numbered and all(map(vocabulary.ends_in_numbered_noun, left)):
         return None  # 'Reader 1' is one label
-    if all(
-        map(vocabulary.has_a_unit, (f"{a[-1:]} {b[:4]}" for a, b in zip(left, right, strict=True)))
-    ):
+    if all(vocabulary.has_a_unit(f"{a[-1:]} {b[:4]}") for a, b in zip(left, right, strict=True)):
         return None  # and so is '80 kV'
     density = n / (sizes[0] * sizes[1])
     if "" in left or "" in right:  # 'R1' beside 'R1_AI'
         full = right if "" in left else left
-        bare = {
-            name.casefold() for name, a, b in zip(names, left, right, strict=True) if not a or not b
-        }
+        is_whole = [bool(a and b) for a, b in zip(left, right, strict=True)]
+        bare = {name.casefold() for name, whole in zip(names, is_whole, strict=True) if not whole}
+        longer = {text.casefold() for text in compress(full, is_whole)}
         is_meant = density == 1 or all(map(vocabulary.names_a_reader, full))
-        longer = {text.casefold() for text, a, b in zip(full, left, right, strict=True) if a and b}
         return (max(sizes) < n, density, -weakness, 0) if longer <= bare and is_meant else None
     is_grid = max(sizes) < n and density >= 0.5
     if not is_grid and not any(map(_is_a_label, (left, right), (right, left))):
@@ -139,11 +129,9 @@ def _is_a_label(half: list[str], other: list[str]) -> bool:
     own, others = vocabulary.labels_suggest(distinct), vocabulary.labels_suggest(other)
     if own == others or own == "reader":
         return False
-    return (
-        bool(own)
-        or others in {"modality", "repeat"}
-        or (all(text[-1].isdigit() for text in other) and others != "reader")
-    )
+    if own or others in {"modality", "repeat"}:
+        return True
+    return all(text[-1].isdigit() for text in other) and others != "reader"
 
 
 def _is_numbered_reader(text: str) -> bool:
@@ -153,9 +141,7 @@ def _is_numbered_reader(text: str) -> bool:
 def _trimmed(names: list[str]) -> Part:
     """Less what all have at either end, unless the label needs it, as 'Reader 1' and '80 kV' do."""
     if "" in names:
-        given = (
-            _trimmed([name for name in names if name]).labels if len(names) > 2 else [max(names)]
-        )
+        given = _trimmed(list(filter(None, names))).labels if len(names) > 2 else [max(names)]
         plain = f"without {given[0].strip('()[]')}" if len(given) == 1 else "plain"
         return Part([given.pop(0).strip("()[]") if name else plain for name in names])
     tokens = [list(_TOKEN.finditer(name)) for name in names]
@@ -173,9 +159,7 @@ def _trimmed(names: list[str]) -> Part:
     name, own = names[0], tokens[0]
     is_short = all(each[start][0][0].isdigit() or len(each[start][0]) == 1 for each in tokens)
     is_short &= not all(map(vocabulary.has_a_unit, names))
-    if start and _belongs(
-        own[start - 1][0], name[own[start - 1].end() : own[start].start()], is_short
-    ):
+    if start and _belongs(own[start - 1], own[start], is_short):
         start -= 1
     if end:
         word, is_number = own[-end][0], all(each[-end - 1][0][-1].isdigit() for each in tokens)
@@ -192,15 +176,9 @@ def _trimmed(names: list[str]) -> Part:
     return Part(labels, name[: own[start].start()])
 
 
-def _belongs(word: str, gap: str, is_before_a_number: bool) -> bool:
-    if set(vocabulary.words(word)) <= vocabulary.FILLER or gap.strip() not in {
-        "",
-        "_",
-        "-",
-        ".",
-        "#",
-    }:
+def _belongs(before: re.Match[str], first: re.Match[str], is_before_a_number: bool) -> bool:
+    word, gap = before[0], before.string[before.end() : first.start()]
+    if set(vocabulary.words(word)) <= vocabulary.FILLER or gap.strip() not in {"", *"_-.#"}:
         return False
-    return is_before_a_number or (
-        gap in {" ", ". "} and (vocabulary.has_meaning(word) or word[-1].isdigit())
-    )
+    is_meant = vocabulary.has_meaning(word) or word[-1].isdigit()
+    return is_before_a_number or (gap in {" ", ". "} and is_meant)

@@ -16,8 +16,8 @@ from readerlab.ratings.cutting.blocks import block_labels, find_titles
 from readerlab.ratings.cutting.headings import find_header, given_header, headings
 from readerlab.ratings.cutting.names import completed, split_into_parts
 from readerlab.ratings.cutting.stray_rows import find_stray_rows, rows_to_read
-from readerlab.ratings.cutting.table import ROW, Table
-from readerlab.ratings.evidence import Column, Origin
+from readerlab.ratings.cutting.table import ROW, Table, parts_of
+from readerlab.ratings.evidence import Column
 from readerlab.ratings.sheets import limits, vocabulary
 from readerlab.ratings.sheets.roles import matching, name_key, role_of
 from readerlab.ratings.sheets.sheet import ORIGIN, Sheet, under_headings
@@ -96,9 +96,9 @@ def stacked(name: str, placed: Sequence[Placed]) -> Sheet:
         origins = _repeated([sheet.name for sheet in sheets], sizes)
         cells.index = pd.MultiIndex.from_arrays([origins, cells.index], names=ORIGIN)
         whole = Sheet(name, cells, notes=tuple(note for sheet in sheets for note in sheet.notes))
-    parts = dict.fromkeys(part for _, table in placed for part in table.labels)
+    parts = parts_of(table.labels for _, table in placed)
     added = {p: _repeated([table.labels.get(p, "") for _, table in placed], sizes) for p in parts}
-    for part in dict.fromkeys(p for _, t in placed for own in t.blocks.values() for p in own):
+    for part in parts_of(own for _, table in placed for own in table.blocks.values()):
         own = zip(placed, frames, strict=True)
         texts = [block_labels(table, part, frame.index.to_numpy()) for (_, table), frame in own]
         added[part] = pd.Categorical(np.concatenate(texts))
@@ -117,8 +117,7 @@ def with_row_numbers(sheet: Sheet, placed: Sequence[Placed]) -> Sheet:
     """Adds each row's place below its header to the stack of these tables."""
     if ROW in sheet.cells:
         return sheet
-    rows = np.concatenate([_places(*each) for each in placed])
-    return sheet.having({ROW: rows})
+    return sheet.having({ROW: np.concatenate([_places(*each) for each in placed])})
 
 
 def _repeated(labels: list[str], sizes: list[int]) -> pd.Categorical:
@@ -133,11 +132,9 @@ def _places(grid: Grid, table: Table) -> np.ndarray:
         starts = np.array(sorted(map(int, table.blocks)))
         block = np.searchsorted(starts, rows.to_numpy())
         return rows.to_numpy() - pd.Series(rows).groupby(block).transform("min").to_numpy() + 1
-    return (
-        np.arange(1, len(rows) + 1)
-        if grid.ready
-        else rows.to_numpy() - max(table.header, default=0)
-    )
+    if grid.ready:
+        return np.arange(1, len(rows) + 1)
+    return rows.to_numpy() - max(table.header, default=0)
 
 
 def require_equal_lengths(placed: Sequence[Placed]) -> None:
@@ -176,10 +173,10 @@ class Stack:
 
     @cached_property
     def columns(self) -> list[Column]:
-        origins: dict[str, Origin] = dict.fromkeys(self.contexts, "name")
+        cells, contexts = self.sheet.cells, self.contexts
         return [
-            Column(name, cells, origins.get(name, "column"), self.contexts.get(name, ""))
-            for name, cells in ((name, self.sheet.cells[name]) for name in self.sheet.cells.columns)
+            Column(n, cells[n], "name" if n in contexts else "column", contexts.get(n, ""))
+            for n in cells.columns
         ]
 
     def __str__(self) -> str:
@@ -209,26 +206,17 @@ def stack_of(placed: Sequence[Placed], aliases: Sequence[str] = ()) -> Stack:
         for name, part in zip(part_names(place, len(parts), usual.values()), parts, strict=True):
             labels[name], contexts[name] = part.labels, part.before
     titles = [find_titles(*each) for each in placed]
-    parts = (
-        split_into_parts([text for own in titles for text in own.values()]) if all(titles) else []
-    )
+    texts = [text for own in titles for text in own.values()] if all(titles) else []
+    parts = split_into_parts(texts)
     in_titles = dict(zip(part_names("block", len(parts), usual.values()), parts, strict=True))
     contexts |= {name: part.before for name, part in in_titles.items()}
-    of_titles = iter(zip(*(part.labels for part in parts), strict=True))
-    tables = [
-        replace(
-            table,
-            rename=renames[at],
-            labels={name: own[at] for name, own in labels.items()},
-            blocks={
-                row: dict(zip(in_titles, next(of_titles), strict=True))
-                for row in titles[at]
-                if parts
-            },
-        )
-        for at, (_, table) in enumerate(placed)
-    ]
-    return Stack(list(zip(grids, tables, strict=True)), names_of(grids), contexts)
+    of_titles = ({n: part.labels[at] for n, part in in_titles.items()} for at in range(len(texts)))
+    named = []
+    for at, (grid, table) in enumerate(placed):
+        blocks = {row: next(of_titles) for row in titles[at] if parts}
+        own = {name: each[at] for name, each in labels.items()}
+        named.append((grid, replace(table, rename=renames[at], labels=own, blocks=blocks)))
+    return Stack(named, names_of(grids), contexts)
 
 
 def _names(grids: Sequence[Grid]) -> dict[str, list[str]]:

@@ -19,10 +19,8 @@ def read(name: str, text: str) -> Sheet | None:
     if not (begin := _BEGIN.search(text[:1_000_000])):
         return None
     lines = text[begin.start() :].splitlines()[1:]
-    rows = {}
-    for number, fields in enumerate(
-        csv.reader(lines, quoting=csv.QUOTE_NONE), len(text[: begin.end()].splitlines()) + 1
-    ):
+    rows, first = {}, len(text[: begin.end()].splitlines()) + 1
+    for number, fields in enumerate(csv.reader(lines, quoting=csv.QUOTE_NONE), first):
         if any(field.strip() for field in fields):
             if len(fields) < 4 or any(field.strip() for field in fields[4:]):
                 raise RatingsError(
@@ -44,15 +42,12 @@ def write(table: pd.DataFrame) -> bytes:
                     f"An iMRMC file cannot hold the {column} {quoted(label)}. Rename it."
                 )
     truth = table.groupby("case", observed=True)["truth"].first()
-    counts = {
-        "N0": (truth == 0).sum(),
-        "N1": truth.sum(),
-        "NR": table["reader"].nunique(),
-        "NM": table["modality"].nunique(),
-    }
     lines = [
         "Written by readerlab",
-        *(f"{key}:{count}" for key, count in counts.items()),
+        f"N0:{(truth == 0).sum()}",
+        f"N1:{truth.sum()}",
+        f"NR:{table['reader'].nunique()}",
+        f"NM:{table['modality'].nunique()}",
         "BEGIN DATA:",
         *(f"truth,{case},truth,{value}" for case, value in truth.items()),
         *(",".join(map(cell_text, row)) for row in table[_COLUMNS].itertuples(index=False)),

@@ -1,7 +1,7 @@
 """JAFROC workbooks: a sheet of truth, one of false marks and one of marks on lesions."""
 
 import io
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pandas as pd
@@ -12,26 +12,20 @@ from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sheets.sheet import Sheet
 
 _READING = ["reader", "modality", "case"]
+_SHEETS = {  # by the titles that each may have
+    ("TRUTH",): ["case", "lesion", "weight", "readers", "modalities", "paradigm"],
+    ("FP", "NL"): [*_READING, "score"],
+    ("TP", "LL"): [*_READING, "lesion", "score"],
+}
 
 
 def read(name: str, grids: dict[str, pd.DataFrame]) -> Sheet | None:
     """None unless the workbook has those three sheets. Headings vary, so columns go by position."""
     titles = {title.upper(): title for title in grids}
-    found = [
-        next((titles[t] for t in names if t in titles), None)
-        for names in (["TRUTH"], ["FP", "NL"], ["TP", "LL"])
-    ]
-    if None in found:
+    found = [next((titles[t] for t in names if t in titles), "") for names in _SHEETS]
+    if not all(found):
         return None
-    layouts = (
-        ["case", "lesion", "weight", "readers", "modalities", "paradigm"],
-        [*_READING, "score"],
-        [*_READING, "lesion", "score"],
-    )
-    truth, false, true = (
-        _by_position(grids[str(title)], columns)
-        for title, columns in zip(found, layouts, strict=True)
-    )
+    truth, false, true = map(_by_position, (grids[title] for title in found), _SHEETS.values())
     paradigm = truth["paradigm"].iloc[0].upper() if len(truth) else ""
     if truth.empty or paradigm not in {"", "ROC", "FROC"}:
         raise RatingsError(
@@ -39,21 +33,16 @@ def read(name: str, grids: dict[str, pd.DataFrame]) -> Sheet | None:
             f"{f'of the {paradigm} paradigm' if paradigm else 'with no cases'}, which is not "
             "read. Save it as one row per reading; for LROC, add a 'localized' column."
         )
-    marks = pd.concat(
-        [
-            part.set_axis([f"{row} of {title}" for row in part.index])
-            for part, title in zip((false.assign(lesion="0"), true), found[1:], strict=True)
-        ]
-    )
+    parts = zip((false.assign(lesion="0"), true), found[1:], strict=True)
+    marks = pd.concat([own.set_axis([f"{r} of {of}" for r in own.index]) for own, of in parts])
     is_diseased = (truth["lesion"] != "0").groupby(truth["case"]).any()
     if (unknown := ~marks["case"].isin(is_diseased.index)).any():
         raise RatingsError(
             f"{name}, row {unknown.idxmax()}: case {marks['case'][unknown].iloc[0]} is not in "
             f"{found[0]}. Add it there."
         )
-    fits_roc = (
-        marks["case"].map(is_diseased) == (marks["lesion"] != "0")
-    ).all() and not marks.duplicated(_READING).any()
+    is_in_place = marks["case"].map(is_diseased) == (marks["lesion"] != "0")
+    fits_roc = is_in_place.all() and not marks.duplicated(_READING).any()
     is_complete = len(marks) == marks["reader"].nunique() * marks["modality"].nunique() * len(truth)
     seems_roc = not paradigm and fits_roc and truth["case"].is_unique
     if seems_roc and not is_complete:
@@ -68,33 +57,22 @@ def read(name: str, grids: dict[str, pd.DataFrame]) -> Sheet | None:
                 f"{name} says ROC, but a reading has several scores or stands on the wrong sheet. "
                 "Give each reading one row: non-diseased cases in FP, diseased ones in TP."
             )
-        return Sheet(
-            name,
-            marks.assign(truth=marks["case"].map(is_diseased).astype(int)).drop(columns="lesion"),
-        )
+        marks["truth"] = marks["case"].map(is_diseased).astype(int)
+        return Sheet(name, marks.drop(columns="lesion"))
     reads = [
-        (reader, modality, row.case)
+        (*read, row.case)
         for row in truth.drop_duplicates("case").itertuples()
-        for reader, modality in product(
-            split_names(str(row.readers)), split_names(str(row.modalities))
-        )
+        for read in product(split_names(str(row.readers)), split_names(str(row.modalities)))
     ]
-    listed = pd.DataFrame(reads, [f"of {found[0]}"] * len(reads), _READING).assign(
-        lesion="0", score=""
-    )
+    unmarked = pd.DataFrame(reads, [f"of {found[0]}"] * len(reads), _READING)
+    cells = pd.concat([marks, unmarked.assign(lesion="0", score="")]).astype(object)
     lesions = Sheet(f"{name}, sheet {found[0]}", truth[["case", "lesion", "weight"]])
-    return Sheet(
-        name, pd.concat([marks, listed]).astype(object), lesions=lesions, lists_reads=bool(reads)
-    )
+    return Sheet(name, cells, lesions=lesions, lists_reads=bool(reads))
 
 
 def _by_position(grid: pd.DataFrame, columns: list[str]) -> pd.DataFrame:
-    table = (
-        grid.reindex(columns=range(len(columns)))
-        .set_axis(columns, axis=1)
-        .map(cell_text)
-        .astype(object)
-    )
+    cells = grid.reindex(columns=range(len(columns))).set_axis(columns, axis=1)
+    table = cells.map(cell_text).astype(object)
     return table[(table != "").any(axis=1)].iloc[1:]
 
 
@@ -113,39 +91,28 @@ def write(marks: pd.DataFrame, lesions: pd.DataFrame, paradigm: str) -> bytes:
                 f"A JAFROC workbook cannot hold a {role} with a comma in its name. Rename it."
             )
     lesions = lesions.iloc[np.argsort(lesions["lesion"].to_numpy() != "0", kind="stable")]
+    place = lesions.groupby("case", observed=True).cumcount() + 1
     key = lesions.assign(
         case_id=pd.factorize(lesions["case"])[0] + 1,
-        lesion_id=np.where(
-            lesions["lesion"] == "0", 0, lesions.groupby("case", observed=True).cumcount() + 1
-        ),
+        lesion_id=np.where(lesions["lesion"] == "0", 0, place),
     )
-    scored = marks.dropna(subset="score").merge(
-        key[["case", "case_id"]].drop_duplicates(), on="case"
-    )
-    on_lesions = scored[scored["lesion"] != "0"].merge(
-        key[["case", "lesion", "lesion_id"]], on=["case", "lesion"]
-    )
+    case_ids = key[["case", "case_id"]].drop_duplicates()
+    scored = marks.dropna(subset="score").merge(case_ids, on="case")
+    false, true = scored[scored["lesion"] == "0"], scored[scored["lesion"] != "0"]
+    true = true.merge(key[["case", "lesion", "lesion_id"]], on=["case", "lesion"])
     truth = key[["case_id", "lesion_id", "weight"]].assign(
         readers=",".join(marks["reader"].unique()),
         modalities=",".join(marks["modality"].unique()),
         paradigm=pd.Series([paradigm, "FCTRL"], key.index[:2]),
     )
-    ids = ["ReaderID", "ModalityID", "CaseID"]
+    ids, ours = ["ReaderID", "ModalityID", "CaseID"], ["reader", "modality", "case_id"]
+    labels = key[["case_id", "lesion_id", "case", "lesion"]]
     sheets = {
         "TRUTH": (["CaseID", "LesionID", "Weight", "ReaderID", "ModalityID", "Paradigm"], truth),
-        "FP": (
-            [*ids, "FP_Rating"],
-            scored[scored["lesion"] == "0"][["reader", "modality", "case_id", "score"]],
-        ),
-        "TP": (
-            [*ids, "LesionID", "TP_Rating"],
-            on_lesions[["reader", "modality", "case_id", "lesion_id", "score"]],
-        ),
+        "FP": ([*ids, "FP_Rating"], false[[*ours, "score"]]),
+        "TP": ([*ids, "LesionID", "TP_Rating"], true[[*ours, "lesion_id", "score"]]),
         # RJafroc expects its three sheets to come first in the alphabet.
-        "Your labels": (
-            ["CaseID", "LesionID", "Case", "Lesion"],
-            key[["case_id", "lesion_id", "case", "lesion"]],
-        ),
+        "Your labels": (["CaseID", "LesionID", "Case", "Lesion"], labels),
     }
     book = Workbook()
     del book["Sheet"]
@@ -153,10 +120,9 @@ def write(marks: pd.DataFrame, lesions: pd.DataFrame, paradigm: str) -> bytes:
         sheet = book.create_sheet(title)
         for row in [headings, *table.astype(object).where(table.notna(), None).to_numpy().tolist()]:
             sheet.append(row)
-        for cell in (
-            cell for cells in sheet.iter_rows() for cell in cells if isinstance(cell.value, str)
-        ):
-            cell.data_type = "s"  # a label that starts with = is no formula
+        for cell in chain(*sheet.iter_rows()):
+            if isinstance(cell.value, str):
+                cell.data_type = "s"  # a label that starts with = is no formula
     saved = io.BytesIO()
     book.save(saved)
     return saved.getvalue()

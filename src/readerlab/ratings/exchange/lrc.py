@@ -5,16 +5,14 @@ import re
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
+from readerlab.core.result import Note
 from readerlab.ratings.sheets.cells import number
 from readerlab.ratings.sheets.sheet import Sheet
 
 
 def read(name: str, text: str) -> Sheet:
-    lines = [
-        (row, line.strip())
-        for row, line in enumerate(text.splitlines(), 1)
-        if row > 1 and line.strip()
-    ]
+    numbered = enumerate(map(str.strip, text.splitlines()), 1)
+    lines = [(row, line) for row, line in numbered if row > 1 and line]
     modalities = re.findall(r'"([^"]*)"', lines[1][1]) if len(lines) > 3 else []
     letters = lines[2][1].upper().split() if modalities else []
     if not modalities or len(letters) != len(modalities) or not set(letters) <= {"L", "S"}:
@@ -49,18 +47,12 @@ def read(name: str, text: str) -> Sheet:
             place += 1
             case = str(place + truth * sizes.get(0, 0))
             for modality, letter, score in zip(modalities, letters, scores, strict=True):
-                rows.append(
-                    (row, reader, case, modality, truth, -score if letter == "S" else score)
-                )
+                signed = -score if letter == "S" else score
+                rows.append((row, reader, case, modality, truth, signed))
     if reader is not None:
         raise RatingsError(
             f"{name} ends within the scores of reader {reader}. End each block with *."
         )
-    cells = pd.DataFrame(
-        rows, columns=["row", "reader", "case", "modality", "truth", "score"]
-    ).set_index("row")
-    if "S" not in letters:
-        return Sheet(name, cells)
-    return Sheet(name, cells).noting(
-        "lrc_direction", "Scores that the file marks S, for small, were negated."
-    )
+    cells = pd.DataFrame(rows, columns=["row", "reader", "case", "modality", "truth", "score"])
+    negated = Note("lrc_direction", "Scores that the file marks S, for small, were negated.")
+    return Sheet(name, cells.set_index("row"), notes=(negated,) if "S" in letters else ())

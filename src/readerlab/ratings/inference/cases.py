@@ -1,14 +1,13 @@
 """The cases, where no one heading names them. They are many, and each is read many times."""
 
-from readerlab.core.doubts import Choice, as_list
 from readerlab.core.phrases import quoted
-from readerlab.ratings.evidence import Column, share_told_apart, telling_apart
+from readerlab.ratings.evidence import Column, less_groups, share_told_apart, telling_apart
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
 from readerlab.ratings.inference.readers import is_subject
 from readerlab.ratings.inference.role_questions import ask_which_has
-from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.inquiry import Inquiry, each_as, naming
 from readerlab.ratings.sheets import vocabulary
-from readerlab.ratings.sheets.roles import name_key, role_of
+from readerlab.ratings.sheets.roles import name_key
 
 FEWEST_CASES = 8  # to be known by their number alone
 
@@ -22,7 +21,7 @@ def find_named_case(design: Design, inquiry: Inquiry, are_readings_unique: bool)
     suggested = [c for c in [*design.labels, *filter(None, [design.row])] if c.suggests == "case"]
     found = (
         [column for column in suggested if column.origin == "row"]
-        or [column for column in design.free if column.is_headed and role_of(column.name) == "case"]
+        or [column for column in design.free if column.is_headed and column.named_role == "case"]
         or [column for column in suggested if column.is_part]
         or (suggested if are_readings_unique else [])
     )
@@ -39,8 +38,7 @@ def find_named_case(design: Design, inquiry: Inquiry, are_readings_unique: bool)
 def _less_groups(found: list[Column]) -> list[Column]:
     """Of a patient and the patient's images, the images. A label of each row is neither."""
     found = sorted(found, key=lambda column: -column.n_levels)
-    finest, *rest = [c for c in found if 1 < c.n_levels < len(c.cells)] or found[:1]
-    return [finest, *(column for column in rest if not column.is_constant_within(finest))]
+    return less_groups([c for c in found if 1 < c.n_levels < len(c.cells)] or found[:1])
 
 
 def open_image_codes(design: Design) -> None:
@@ -48,9 +46,7 @@ def open_image_codes(design: Design) -> None:
     code, *more = design.of("case")
     may_be_coded = name_key(code.name) != "case"
     patients = [
-        column
-        for column in design.labels
-        if column.origin == "key" or (may_be_coded and role_of(column.name) == "case")
+        c for c in design.labels if c.origin == "key" or (may_be_coded and c.named_role == "case")
     ]
     if more or not patients:
         return
@@ -130,16 +126,13 @@ def _ask_if_shuffled(design: Design, row: Column, inquiry: Inquiry) -> None:
             "No column is named as the case, and the rows seem to be in different orders, as "
             f"{quoted(shuffled[0].name)} differs between the tables. What names the cases?",
             shuffled[:3],
-            [
-                Choice(quoted(shuffled[0].name), {"case": as_list([shuffled[0].name])}),
-                Choice("The rows are in one order", {"case": row.name}),
-            ],
+            [*each_as("case", shuffled[:1]), naming("The rows are in one order", case=[row])],
         )
 
 
 def _is_about_the_case(column: Column, tables: list[Column]) -> bool:
     """Such a column has the same values in every table."""
-    if role_of(column.name) in {"truth", "modality"}:
+    if column.named_role in {"truth", "modality"}:
         return True
     if column.kind not in {"text", "number"} or len(column.texts) <= 11:
         return False

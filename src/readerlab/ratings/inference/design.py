@@ -69,7 +69,7 @@ def _is_a_label(column: Column) -> bool:
         return vocabulary.is_time(name) and 1 < len(column.texts) <= 8 and column.evenness > 0.9
     if column.suggests in LABELS:
         return column.blank_share <= 0.2 and (column.scale != "fine" or column.can_label)
-    if vocabulary.is_answer(name) or vocabulary.is_truth_name(name) or role_of(name):
+    if column.is_named(vocabulary.is_answer, vocabulary.is_truth_name, role_of):
         return False
     # Cases may be numbered within each site, but never within each age.
     is_measured = column.kind == "number" and len(column.texts) > 6

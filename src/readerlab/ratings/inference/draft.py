@@ -77,18 +77,20 @@ class Draft:
         return bool(self.design.of("truth", "right_answer")) or self.is_marked
 
     @property
+    def outright_roles(self) -> set[str | None]:
+        """Those that an option or a heading gives outright."""
+        return {*self.inquiry.given, *(column.named_role for column in self.columns)}
+
+    @property
     def own_layout(self) -> list[str]:
         """The columns of pairs, regions, marks and trials."""
-        has_truth = "truth" in self.inquiry.given or any(
-            vocabulary.is_truth_name(f"{c.name} {c.context}") or role_of(c.name) == "truth"
-            for c in self.columns
-        )
-        has_cases = any(role_of(column.name) == "case" for column in self.columns)
-        has_cases |= bool(self.inquiry.given.get("case"))
+        has_truth = "truth" in self.outright_roles
+        has_truth |= any(vocabulary.is_truth_name(f"{c.name} {c.context}") for c in self.columns)
+        has_cases = "case" in self.outright_roles
         known = set(_OF_REGIONS) if has_truth and has_cases and self.inquiry.seeks_truth else set()
         known |= _OF_REGIONS | _OF_MARKS if self.is_marks else set()
         known |= {*_OF_TRIALS, name_key(self.inquiry.request.level)} if self.is_trials else set()
-        names = [c.name for c in self.columns if c.is_headed and not role_of(c.name)]
+        names = [c.name for c in self.columns if c.is_headed and not c.named_role]
         reserved = (name for kind in sheet_layouts() for name in kind.reserves(self))
         return [*(name for name in names if name_key(name) in known), *reserved]
 
@@ -117,13 +119,12 @@ class Draft:
             self.become(sheet, Column(ROW, sheet.cells[ROW], "row"))
 
     def find_design(self, inquiry: Inquiry, are_all_joined: bool = True) -> Design:
-        codes = [
-            c for c in self.labels if c.name in self.decoded and not inquiry.role_given_to(c.name)
-        ]
+        decoded = {name for name in self.decoded if not inquiry.role_given_to(name)}
+        codes = [column for column in self.labels if column.name in decoded]
         labels = [column for column in self.labels if column not in codes]
         design = named_roles(self.sheet.name, labels, self.own_layout, inquiry, are_all_joined)
         design.spent += codes
         if inquiry.request.is_own:
-            design.move(design.fixed, *(c for c in design.free if role_of(c.name) != "truth"))
+            design.move(design.fixed, *(c for c in design.free if c.named_role != "truth"))
         find_factors(design, inquiry, not (self.is_marks or self.is_trials))
         return design

@@ -30,9 +30,7 @@ def find_factors(design: Design, inquiry: Inquiry, are_readings_unique: bool) ->
     elif "case" in design.roles:
         if "case" not in inquiry.given:
             cases.open_image_codes(design)
-        if (
-            inquiry.request.purpose != "table"
-        ):  # an analysis takes them as clusters, or says why not
+        if inquiry.request.purpose != "table":  # an analysis clusters by them, or says why not
             design.move(design.patients, *(c for c in design.free if is_patient(c.name)))
         few = [c for c in design.labels if c.is_part or c.n_levels <= MOST_CONDITIONS]
         design.unplaced = telling_apart(design.known, few)

@@ -25,10 +25,8 @@ class _Match:
     def may_be_a_code(self) -> bool:
         """Image 12 need not be patient 12."""
         is_by_number = self.is_loose or self.ours.kind == "number"
-        is_coded = {"image", "img", "code", "blinded", "blind"} & set(
-            vocabulary.words(self.ours.name)
-        )
-        return is_by_number and bool(is_coded) and is_patient(self.theirs.name)
+        is_coded = vocabulary.may_name_a_code(self.ours.name)
+        return is_by_number and is_coded and is_patient(self.theirs.name)
 
     def rivals(self, other: "_Match") -> bool:
         """Whether the other is as good, and pairs one of these columns with something else."""
@@ -77,15 +75,14 @@ def find_key(
 
 def _is_of_the_key(column: Column, on: list[Column]) -> bool:
     """A truth that contradicts itself is taken too, so that the rows can be named."""
-    return not on or role_of(column.name) == "truth" or column.mostly_follows(*on)
+    return not on or column.named_role == "truth" or column.mostly_follows(*on)
 
 
 def _matches(ours: Sequence[Column], theirs: Sequence[Column], inquiry: Inquiry) -> list[_Match]:
     """The best first."""
     given = [c for c in ours if inquiry.role_given_to(c.name) in {"case", "reader"}]
-    ours = [
-        c for c in ours if c.origin != "row" and (c in given or _may_join(c)) and c.n_levels > 1
-    ]
+    ours = [c for c in ours if c.origin != "row" and (c in given or _may_join(c))]
+    ours = [column for column in ours if column.n_levels > 1]
     found = (_match(one, other, inquiry) for other in filter(_may_join, theirs) for one in ours)
     return sorted(filter(None, found), key=lambda match: match.rank, reverse=True)
 
@@ -93,14 +90,9 @@ def _matches(ours: Sequence[Column], theirs: Sequence[Column], inquiry: Inquiry)
 def _may_join(column: Column) -> bool:
     if column.is_part or column.suggests in {"case", "reader", "modality", "criterion"}:
         return column.kind != "empty" and (column.scale != "fine" or column.can_label)
-    tests = (
-        role_of,
-        vocabulary.is_truth_name,
-        vocabulary.is_answer,
-        vocabulary.is_descriptor,
-        vocabulary.is_clutter,
-    )
-    return not any(t(column.name) for t in tests) and column.scale != "binary" and column.can_label
+    is_answer = column.is_named(role_of, vocabulary.is_truth_name, vocabulary.is_answer)
+    is_aside = column.is_named(vocabulary.is_descriptor, vocabulary.is_clutter)
+    return not (is_answer or is_aside) and column.scale != "binary" and column.can_label
 
 
 def _match(ours: Column, theirs: Column, inquiry: Inquiry) -> _Match | None:

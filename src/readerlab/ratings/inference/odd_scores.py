@@ -7,13 +7,13 @@ from itertools import groupby
 import numpy as np
 import pandas as pd
 
-from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.doubts import Choice, as_list
 from readerlab.core.mentions import mention
-from readerlab.core.phrases import listed, quoted
+from readerlab.core.phrases import quoted
 from readerlab.ratings.cutting.headings import shape
 from readerlab.ratings.cutting.names import Part, split_into_parts
-from readerlab.ratings.evidence import Column, pooled
-from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.evidence import Column, in_words, pooled
+from readerlab.ratings.inquiry import Inquiry, naming
 from readerlab.ratings.sheets import vocabulary
 
 _SHOWN = 6
@@ -27,9 +27,8 @@ def _naming(chosen: Group, headed: Group) -> dict[str, str]:
     for is_chosen, neighbours in groupby(headed, key=set(chosen).__contains__):
         run = [column.name for column in neighbours] if is_chosen else []
         ends = "..".join(run[:1] + run[-1:])
-        names += (
-            [ends] if len(run) > _SHOWN and ends.count("..") == 1 and "..." not in ends else run
-        )
+        is_range = len(run) > _SHOWN and ends.count("..") == 1 and "..." not in ends
+        names += [ends] if is_range else run
     return {"wide_columns" if len(chosen) > 1 else "score": as_list(names)}
 
 
@@ -37,14 +36,12 @@ def ask_which_scores(
     groups: Sequence[Group], headed: Group, inquiry: Inquiry, or_all: bool = False
 ) -> None:
     groups = groups[:_SHOWN]
-    choices = [
-        Choice(listed((quoted(c.name) for c in g), most=3), _naming(g, headed)) for g in groups
-    ]
+    choices = [Choice(in_words(group, most=3), _naming(group, headed)) for group in groups]
     if or_all:
         choices.append(Choice("All of them", _naming([c for g in groups for c in g], headed)))
-    firsts = listed(quoted(group[0].name) for group in groups)
-    question = f"The columns {firsts} could each be the score. Which is it?"
-    inquiry.ask("scores", question, (group[0] for group in groups), choices)
+    firsts = [group[0] for group in groups]
+    question = f"The columns {in_words(firsts)} could each be the score. Which is it?"
+    inquiry.ask("scores", question, firsts, choices)
 
 
 def without_odd_ones(chosen: Group, rest: Group, headed: Group, inquiry: Inquiry) -> Group:
@@ -54,9 +51,8 @@ def without_odd_ones(chosen: Group, rest: Group, headed: Group, inquiry: Inquiry
         ask_which_scores(measures, headed, inquiry, or_all=True)
         return measures[0]
     odd = set(_oddly_named(chosen)) if len(chosen) > 1 else set()
-    odd |= {
-        c for c in (chosen[0], chosen[-1]) if len(chosen) > _SHOWN and _may_count_rows(c, chosen)
-    }
+    if len(chosen) > _SHOWN:
+        odd |= {column for column in (chosen[0], chosen[-1]) if _may_count_rows(column, chosen)}
     # Each criterion is analysed by itself, and so may have a scale of its own.
     kinds = {vocabulary.labels_suggest(list(dict.fromkeys(part.labels))) for part in parts}
     if "criterion" not in ({inquiry.options.wide} if inquiry.options.wide else kinds):
@@ -74,20 +70,16 @@ def without_odd_ones(chosen: Group, rest: Group, headed: Group, inquiry: Inquiry
 
 
 def _ask_about(odd: Group, usual: Group, headed: Group, inquiry: Inquiry) -> None:
-    names, is_one = [column.name for column in odd], len(odd) == 1
-    choices = [Choice("Yes", _naming([*usual, *odd], headed)), ignoring(names, "No")]
-    if is_one and len(odd[0].texts) == 2 and inquiry.seeks_truth:
-        choices.append(Choice("It is the truth", {"truth": as_list(names)}))
-        choices.append(Choice("It has the right answers", {"right_answer": as_list(names)}))
-    if not is_one:
-        choices.append(
-            Choice(
-                f"If only some do, name all columns of scores with {mention('wide_columns')}", {}
-            )
-        )
+    choices = [Choice("Yes", _naming([*usual, *odd], headed)), naming("No", ignore=odd)]
+    if len(odd) > 1:
+        several = mention("wide_columns")
+        choices.append(Choice(f"If only some do, name all columns of scores with {several}"))
+    elif len(odd[0].texts) == 2 and inquiry.seeks_truth:
+        choices.append(naming("It is the truth", truth=odd))
+        choices.append(naming("It has the right answers", right_answer=odd))
     inquiry.ask(
         "odd_scores",
-        f"{'Does' if is_one else 'Do'} {listed(map(quoted, names))} hold scores, as "
+        f"{'Does' if len(odd) == 1 else 'Do'} {in_words(odd)} hold scores, as "
         f"{quoted(usual[0].name)} does? The heading or the values are unlike those of the other "
         "score columns.",
         [*odd[:_SHOWN], usual[0]],
@@ -116,9 +108,7 @@ def _oddly_named(chosen: Group) -> Iterator[Column]:
         yield from (column for column in chosen if "#" not in shape(column.name))
     # From 0 to 100, an age or a weight looks like a score.
     unknown = [column for column in chosen if not vocabulary.labels_suggest([column.name])]
-    if len(unknown) <= len(chosen) / 2 and not any(
-        map(vocabulary.is_answer, (c.name for c in chosen))
-    ):
+    if len(unknown) <= len(chosen) / 2 and not any(vocabulary.is_answer(c.name) for c in chosen):
         yield from (c for c in unknown if c.scale == "long" and not _goes_with(c, chosen))
         # Among two-way answers, so does the truth or the answer key.
         if len(pooled(chosen).texts) == 2 and len(unknown) == 1 and len(chosen) > 2:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from readerlab.core.doubts import Choice, Doubt, as_list
+from readerlab.core.doubts import Choice, Doubt
 from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.evidence import Column
-from readerlab.ratings.inquiry import Request
+from readerlab.ratings.inquiry import Request, naming
 from readerlab.ratings.lists import open_list
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import natural_order
@@ -20,8 +20,8 @@ from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.words import GRADES, NO, YES, denials
 from readerlab.ratings.sources.folders import TABLE_SUFFIXES
 
-_AGREEMENT = Choice("Measure how well the readers agree", {}, "agreement")
-_GRADING = Choice("They are grades of image quality", {}, "vgr")
+_AGREEMENT = Choice("Measure how well the readers agree", command="agreement")
+_GRADING = Choice("They are grades of image quality", command="vgr")
 
 
 @dataclass(frozen=True)
@@ -50,88 +50,73 @@ def called_for(answers: Answers, request: Request) -> tuple[str, str] | Doubt:
 def _called_for(answers: Answers, request: Request) -> tuple[str, str] | Doubt:
     score, truth = answers.score, answers.truth
     if answers.is_marked:
-        return "mrmc", "MRMC analysis (mrmc) was picked, because each answer is right or wrong."
+        return picked("mrmc", "MRMC analysis", "each answer is right or wrong")
     if truth:
-        return _doubt_of_truth(answers, truth, request) or (
-            "mrmc",
-            f"ROC analysis (mrmc) was picked, because column {quoted(truth.name)} holds the truth.",
-        )
+        why = f"column {quoted(truth.name)} holds the truth"
+        return _doubt_of_truth(answers, truth, request) or picked("mrmc", "ROC analysis", why)
     if answers.is_categories and (answers.has_conditions or len(score.texts & set(GRADES)) > 1):
-        return _doubt_of_order(score)
+        question = "The scores are words, and words have no order of their own. Do these have one?"
+        unordered = Choice("They are categories with no order", command="agreement")
+        return Doubt("scale", question, (str(score),), (_scale_choice(score), unordered))
     if doubt := None if answers.is_categories else _doubt_of_scores(answers):
         return doubt
     if answers.has_conditions:
-        return "vgr", (
-            "Visual grading regression (vgr) was picked, because the scores are grades under "
-            "several conditions, and there is no truth."
-        )
-    return "agreement", (
-        "Agreement (agreement) was picked, because there is one condition and no truth."
-    )
+        why = "the scores are grades under several conditions, and there is no truth"
+        return picked("vgr", "Visual grading regression", why)
+    return picked("agreement", "Agreement", "there is one condition and no truth")
+
+
+def picked(analysis: str, title: str, why: str) -> tuple[str, str]:
+    return analysis, f"{title} ({analysis}) was picked, because {why}."
 
 
 def doubt_of_classes(truth: Column, request: Request) -> Doubt | None:
     """Where it is not plain which values mean disease. A stray value is a slip, and no class."""
     least = 0.02 * sum(truth.seen.values())
     classes = sorted((text for text, n in truth.seen.items() if n > least), key=natural_order)
-    if (
-        request.diseased
-        or denials(truth.texts)
-        or (all(text.casefold() in YES | NO for text in classes) and classes)
-    ):
+    are_plain = classes and all(text.casefold() in YES | NO for text in classes)
+    if request.diseased or denials(truth.texts) or are_plain:
         return None
     rest = [text for text in classes if text.casefold() not in NO]
     choices = [Choice(f"{quoted(t)} means disease", {"diseased": t}) for t in rest[::-1][:6]]
     if 1 < len(rest) < len(classes):
-        choices = [
-            Choice(f"{listed(map(quoted, rest))} mean disease", {"diseased": ",".join(rest)}),
-            *choices[:2],
-        ]
+        together = Choice(f"{listed(map(quoted, rest))} mean disease", {"diseased": ",".join(rest)})
+        choices = [together, *choices[:2]]
     if truth.scale == "fine" or len(truth.seen) > 12:
         choices = []
     elif len(rest) > 2:
-        choices.append(
-            Choice(f"If several do, list them in {mention('diseased')}, separated by commas", {})
-        )
+        choices += [
+            Choice(f"If several do, list them in {mention('diseased')}, separated by commas")
+        ]
+    if len(classes) != 2 and request.purpose == "any":
+        choices.append(_AGREEMENT)
+        if truth.scale == "short":
+            several = mention("wide_columns")
+            choices += [Choice(f"If it holds scores like the others, name all with {several}")]
     question = (
         f"Which values of {quoted(truth.name)} mean disease? An ROC analysis needs two classes."
     )
-    more = [_AGREEMENT] if len(classes) != 2 and request.purpose == "any" else []
-    if more and truth.scale == "short":
-        more.append(
-            Choice(
-                f"If it holds scores like the others, name all with {mention('wide_columns')}", {}
-            )
-        )
-    return Doubt("diseased", question, (str(truth),), (*choices, *more))
+    return Doubt("diseased", question, (str(truth),), tuple(choices))
 
 
 def _doubt_of_truth(answers: Answers, truth: Column, request: Request) -> Doubt | None:
-    score, name = answers.score, as_list([truth.name])
+    score, shown = answers.score, (str(answers.score), str(truth))
     if answers.is_categories:
-        return Doubt(
-            "analysis",
-            "The scores are words with no order, so they give no ROC curve. What is wanted?",
-            (str(score), str(truth)),
-            (
-                Choice("The share of answers that equal the truth", {"right_answer": name}),
-                _AGREEMENT,
-                _scale_choice(score),
-            ),
-        )
+        question = "The scores are words with no order, so they give no ROC curve. What is wanted?"
+        marking = naming("The share of answers that equal the truth", right_answer=[truth])
+        return Doubt("analysis", question, shown, (marking, _AGREEMENT, _scale_choice(score)))
     is_graded = vocabulary.is_quality(answers.about) and not vocabulary.is_suspicion(answers.about)
-    is_plain = role_of(truth.name) == "truth" and role_of(answers.about) == "score"
+    is_plain = truth.named_role == "truth" and role_of(answers.about) == "score"
     if is_graded and not is_plain and not request.names_truth:
-        return Doubt(
-            "analysis",
+        question = (
             f"The scores sound like image quality, but {quoted(truth.name)} looks like a truth. "
-            "What are they?",
-            (str(score), str(truth)),
-            (
-                Choice("Image quality", {"ignore": name}),
-                Choice("Suspicion of disease", {"truth": name}),
-            ),
+            "What are they?"
         )
+        either = (
+            naming("Image quality", ignore=[truth]),
+            naming("Suspicion of disease", truth=[truth]),
+        )
+        return Doubt("analysis", question, shown, either)
     return doubt_of_classes(truth, request)
 
 
@@ -144,15 +129,6 @@ def _scale_choice(score: Column) -> Choice:
     return Choice("They are grades; put them in order, from lowest to highest", {"scale": order})
 
 
-def _doubt_of_order(score: Column) -> Doubt:
-    return Doubt(
-        "scale",
-        "The scores are words, and words have no order of their own. Do these have one?",
-        (str(score),),
-        (_scale_choice(score), Choice("They are categories with no order", {}, "agreement")),
-    )
-
-
 def _doubt_of_scores(answers: Answers) -> Doubt | None:
     """Where there is no truth, and the scores seem to need one."""
     score, about = answers.score, answers.about
@@ -163,32 +139,20 @@ def _doubt_of_scores(answers: Answers) -> Doubt | None:
         seen = f"run from {low:g} to {high:g}, like a confidence of disease or a measurement"
     elif vocabulary.is_suspicion(about) or vocabulary.is_choice(about):
         seen = f"are headed {quoted(about.strip())}, like answers in a detection study"
-    elif (
-        answers.has_conditions
-        and len(score.texts) == 2
-        and score.span[1] <= 2
-        and score.span[0] >= 0
-    ):
+    elif answers.has_conditions and len(score.texts) == 2 and all(0 <= x <= 2 for x in score.span):
         seen = "have two values, like yes/no calls or forced choices"
     elif beside := _truth_beside(answers):
         seen = f"may belong with {quoted(beside)}, which lies beside the ratings and was not given"
     else:
         return None
-    return Doubt(
-        "analysis",
-        f"The scores {seen}, but no truth or answer key was read. What are they?",
-        (str(score),),
-        (
-            Choice("If the truth is in another file, give both files, or their folder", {}),
-            Choice(
-                f"If it is in a column, name that with {mention('truth')} or "
-                f"{mention('right_answer')}",
-                {},
-            ),
-            *[_GRADING] * answers.has_conditions,
-            _AGREEMENT,
-        ),
+    question = f"The scores {seen}, but no truth or answer key was read. What are they?"
+    options = f"{mention('truth')} or {mention('right_answer')}"
+    choices = (
+        Choice("If the truth is in another file, give both files, or their folder"),
+        Choice(f"If it is in a column, name that with {options}"),
+        *[_GRADING] * answers.has_conditions,
     )
+    return Doubt("analysis", question, (str(score),), (*choices, _AGREEMENT))
 
 
 def _truth_beside(answers: Answers) -> str | None:

@@ -2,15 +2,13 @@
 
 import re
 
-from readerlab.core.doubts import Choice, ignoring
-from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import shape
-from readerlab.ratings.evidence import Column, share_told_apart
+from readerlab.ratings.evidence import Column, less_groups, share_told_apart
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
 from readerlab.ratings.inference.role_questions import ask_which_has
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.sheets import vocabulary
-from readerlab.ratings.sheets.roles import name_key, role_of
+from readerlab.ratings.sheets.roles import name_key
 
 _SUBJECT = re.compile(r"(participant|subject)s?(id|no|nr|number|code)?")
 
@@ -43,24 +41,24 @@ def find_reader(design: Design, inquiry: Inquiry) -> None:
 
 def _may_name_readers(column: Column) -> bool:
     """A column headed 'Expert' may hold the expert's answer, or say who is one."""
-    if role_of(column.name) or column.is_part or column.kind == "text":
+    if column.named_role or column.is_part or column.kind == "text":
         return True
     return column.can_label and column.scale != "binary" and column.evenness > 0.8
 
 
 def _members(group: Column, design: Design) -> Column | None:
     """In the folders 'residents' and 'consultants', each file is a reader."""
-    if role_of(group.name) or any(map(vocabulary.names_a_reader, group.labels)):
+    if group.named_role or any(map(vocabulary.names_a_reader, group.labels)):
         return None
+    case = design.of("case")
     finer = (
         c
         for c in design.labels
         if c.suggests is None and 1 < group.n_levels < c.n_levels <= MOST_CONDITIONS
-        if (c.is_part and group.is_part) or (design.of("case") and c.kind == "text")
+        if (c.is_part and group.is_part) or (case and c.kind == "text")
+        if group.is_constant_within(c) and not (case and c.is_constant_within(*case))
     )
-    case = design.of("case")
-    finer = (c for c in finer if not (case and c.is_constant_within(*case)))
-    return next((column for column in finer if group.is_constant_within(column)), None)
+    return next(finer, None)
 
 
 def _subject_who_looks(design: Design, inquiry: Inquiry) -> list[Column]:
@@ -76,8 +74,7 @@ def _subject_who_looks(design: Design, inquiry: Inquiry) -> list[Column]:
 def _less_groups(found: list[Column]) -> list[Column]:
     """The likes of 'senior' and 'junior' are groups of readers."""
     found = [column for column in found if not is_subject(column)] or found
-    finest, *rest = sorted(found, key=lambda c: (-c.n_levels, not role_of(c.name), c.is_part))
-    return [finest, *(column for column in rest if not column.is_constant_within(finest))]
+    return less_groups(sorted(found, key=lambda c: (-c.n_levels, not c.named_role, c.is_part)))
 
 
 def _are_one_name(found: list[Column]) -> bool:
@@ -90,13 +87,7 @@ def _ask_about_odd_names(reader: Column, inquiry: Inquiry) -> None:
     """Beside R1, R2 and R3, a sheet called 'All' is unlikely to be a fourth reader's."""
     odd = [label for label in reader.labels if vocabulary.labels_suggest([label]) != "reader"]
     if 0 < len(odd) <= reader.n_levels / 2:
-        inquiry.ask(
-            "reader",
-            f"{'Is' if len(odd) == 1 else 'Are'} {listed(map(quoted, odd))} among the readers? The "
-            "others are named differently.",
-            [reader],
-            [Choice("Yes", {"reader": reader.name}), ignoring(odd, "No")],
-        )
+        inquiry.ask_if_among("reader", "reader", reader, odd, "are named differently")
 
 
 def find_reader_by_row(design: Design) -> None:

@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readerlab.core.doubts import Choice, as_list, ignoring
-from readerlab.core.phrases import listed, quoted
-from readerlab.ratings.evidence import Column
+from readerlab.core.phrases import quoted
+from readerlab.ratings.evidence import Column, in_words
 from readerlab.ratings.inference.design import Design
-from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.inquiry import Inquiry, naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.choices import folded_texts
-from readerlab.ratings.sheets.roles import name_key, role_of
+from readerlab.ratings.sheets.roles import name_key
 
 _MOST_VALUES = 11  # nine alternatives, and a slip or two
 
@@ -32,7 +31,7 @@ def find_right_answer(design: Design, score: Column, inquiry: Inquiry) -> Column
         return score
     others = [column for column in design.free if column.is_headed]
     if not any(vocabulary.is_choice(column.name) for column in [score, *others]):
-        others = [c for c in others if not (role_of(c.name) == "truth" and c.scale == "binary")]
+        others = [c for c in others if not (c.named_role == "truth" and c.scale == "binary")]
     is_certain = "score" in inquiry.given or name_key(score.name) == "score"
     answers = [score, *([] if is_certain else filter(_may_be_an_answer, others))]
     if not (found := _pairings(answers, others)):
@@ -83,7 +82,7 @@ def _is_a_choice(answer: Column) -> bool:
 
 def _are_named(answer: Column, key: Column) -> bool:
     if _is_a_choice(answer):
-        is_key = role_of(key.name) == "truth" or vocabulary.is_key_name(key.name)
+        is_key = key.named_role == "truth" or vocabulary.is_key_name(key.name)
         return is_key or key.origin == "key" or vocabulary.is_position(key.name)
     is_in_a_key = answer.scale != "binary" and vocabulary.is_position(key.context)
     return (vocabulary.is_position(key.name) or is_in_a_key) and _beats_chance(answer, key)
@@ -103,17 +102,15 @@ def _beats_chance(answer: Column, key: Column) -> bool:
 
 
 def _ask(found: list[_Pairing], score: Column, inquiry: Inquiry) -> None:
-    choices, keys = [], [each.key.name for each in found]
+    choices, keys = [], [each.key for each in found]
     for each in found:
-        options = {} if each.answer is score else {"score": as_list([each.answer.name])}
-        options["right_answer"] = as_list([each.key.name])
-        choices.append(Choice(f"Yes, in {quoted(each.key.name)}", options))
+        answer = {} if each.answer is score else {"score": [each.answer]}
+        choices.append(
+            naming(f"Yes, in {quoted(each.key.name)}", **answer, right_answer=[each.key])
+        )
     if not found[0].is_named:
-        choices.append(Choice("It says which cases are diseased", {"truth": as_list(keys[:1])}))
-        choices.append(ignoring(keys, "No"))
-    inquiry.ask(
-        "right_answer",
-        f"Are these forced choices, with the right answer in {listed(map(quoted, keys), 'or')}?",
-        dict.fromkeys(column for each in found for column in (each.answer, each.key)),
-        choices,
-    )
+        choices.append(naming("It says which cases are diseased", truth=keys[:1]))
+        choices.append(naming("No", ignore=keys))
+    question = f"Are these forced choices, with the right answer in {in_words(keys, 'or')}?"
+    shown = dict.fromkeys(column for each in found for column in (each.answer, each.key))
+    inquiry.ask("right_answer", question, shown, choices)

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
-from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.doubts import Choice, as_list
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings.evidence import Column
+from readerlab.ratings.evidence import Column, in_words
 from readerlab.ratings.inference.design import Design
-from readerlab.ratings.inquiry import OPTION_OF, Inquiry
+from readerlab.ratings.inquiry import OPTION_OF, Inquiry, each_as, naming
 from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.sheets import vocabulary
 
@@ -27,27 +27,19 @@ _COSTS: dict[Role, float] = {"modality": 1, "criterion": 1, "repeat": 2, "case":
 Casting = list[tuple[Column, Role]]
 
 
-def _names(columns: Sequence[Column]) -> str:
-    return as_list(column.name for column in columns)
-
-
 def ask_which_has(role: Role, found: Sequence[Column], inquiry: Inquiry) -> None:
     option, found = OPTION_OF[role], found[:_MOST_COLUMNS]
-    choices = [Choice(quoted(column.name), {option: _names([column])}) for column in found]
+    choices = each_as(option, found)
     if len(found) == 2:
-        choices.append(Choice("Both together", {option: _names(found)}))
-    question = f"{listed(quoted(c.name) for c in found)} could each be the {role}. Which is it?"
+        choices.append(naming("Both together", **{option: found}))
+    question = f"{in_words(found)} could each be the {role}. Which is it?"
     inquiry.ask(role, question, found, choices)
 
 
 def ask_if_conditions(found: Sequence[Column], inquiry: Inquiry) -> None:
-    choices = [Choice(f"Yes, {quoted(c.name)}", {"modality": _names([c])}) for c in found]
-    inquiry.ask(
-        "modality",
-        f"Does {listed(map(_described, found), 'or')} hold imaging conditions to compare?",
-        found,
-        [*choices, ignoring((column.name for column in found), "No")],
-    )
+    choices = [naming(f"Yes, {quoted(c.name)}", modality=[c]) for c in found]
+    question = f"Does {listed(map(_described, found), 'or')} hold imaging conditions to compare?"
+    inquiry.ask("modality", question, found, [*choices, naming("No", ignore=found)])
 
 
 def ask_about_unplaced(design: Design, inquiry: Inquiry, may_be_idle: bool = False) -> None:
@@ -59,7 +51,7 @@ def ask_about_unplaced(design: Design, inquiry: Inquiry, may_be_idle: bool = Fal
     likely = [casting for cost, casting in ranked if cost <= most][:_MOST_CHOICES]
     choices = [_choice(design, casting, lacking) for casting in likely]
     if may_be_idle:
-        choices = [*choices[:2], ignoring((c.name for c in unplaced), "It stands for nothing")]
+        choices = [*choices[:2], naming("It stands for nothing", ignore=unplaced)]
     else:
         choices += _further_choices(design, unplaced)
     sought = [*lacking, *([] if has_conditions and len(unplaced) <= len(lacking) else ["modality"])]
@@ -105,30 +97,26 @@ def _choice(design: Design, casting: Casting, lacking: list[Role]) -> Choice:
     options = {}
     for role in dict.fromkeys(role for _, role in casting):
         had = [*design.of(role), *(design.conditions if role == "modality" else ())]
-        options[OPTION_OF[role]] = _names([*had, *(c for c, its in casting if its == role)])
+        options[OPTION_OF[role]] = [*had, *(c for c, its in casting if its == role)]
     nouns = _NOUNS if "case" in lacking else {**_NOUNS, "case": "a part of the case's name"}
     if len(casting) == 1:
-        return Choice(nouns[casting[0][1]].capitalize(), options)
-    return Choice(listed(f"{quoted(c.name)} is {nouns[role]}" for c, role in casting), options)
+        return naming(nouns[casting[0][1]].capitalize(), **options)
+    return naming(listed(f"{quoted(c.name)} is {nouns[role]}" for c, role in casting), **options)
 
 
 def _further_choices(design: Design, unplaced: list[Column]) -> Iterator[Choice]:
     first, case, reader = unplaced[0], design.of("case"), design.of("reader")
     conditions = [*design.of("modality"), *design.conditions]
     if len(unplaced) > 1:
-        yield Choice(
-            f"For anything else, there are also {mention('criterion_column')} and "
-            f"{mention('repeat_column')}",
-            {},
-        )
+        more = f"{mention('criterion_column')} and {mention('repeat_column')}"
+        yield Choice(f"For anything else, there are also {more}")
     elif first.name == "sheet" and first.n_levels <= 4:
         for label in first.labels:
             yield Choice(f"Only {quoted(label)} counts", {"sheet": as_list([label])})
     elif first.origin == "name" and first.n_levels <= 4:
-        yield Choice("If only some of the files count, give those alone", {})
+        yield Choice("If only some of the files count, give those alone")
     elif first.origin == "heading" and design.known == case and case and not case[0].suggests:
-        options = {"case": first.name, "reader": _names(case)}
-        yield Choice("The case, and each row is a reader", options)
+        yield naming("The case, and each row is a reader", case=[first], reader=case)
     extra = [label for label in first.labels if vocabulary.are_versions([label])]
     if len(unplaced) == 1 and not reader and first.is_part and 0 < len(extra) < first.n_levels - 1:
         options = {"reader": first.name, "ignore": as_list(extra)}
@@ -136,11 +124,6 @@ def _further_choices(design: Design, unplaced: list[Column]) -> Iterator[Choice]
     # Case numbers may start again in each file.
     are_numbered = case and case[0].kind == "number" and all(c.origin == "name" for c in unplaced)
     if are_numbered and reader and any(column.origin == "name" for column in conditions):
-        yield Choice(
-            "Every table has cases of its own, although their numbers recur",
-            {
-                "case": _names([*case, *unplaced, *conditions, *reader]),
-                "reader": _names(reader),
-                "modality": _names(conditions),
-            },
-        )
+        meaning = "Every table has cases of its own, although their numbers recur"
+        every = [*case, *unplaced, *conditions, *reader]
+        yield naming(meaning, case=every, reader=reader, modality=conditions)

@@ -11,7 +11,7 @@ from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import shape
-from readerlab.ratings.evidence import Column, pooled, share_told_apart, telling_apart
+from readerlab.ratings.evidence import Column, in_words, pooled, share_told_apart, telling_apart
 from readerlab.ratings.inference.design import LABELS
 from readerlab.ratings.inference.odd_scores import ask_which_scores, without_odd_ones
 from readerlab.ratings.inquiry import Inquiry, named_in
@@ -39,22 +39,16 @@ def find_score_columns(
     headed = [column for column in columns if column.origin == "column"]
     if given := _given(source, headed, inquiry):
         return given
-    free = [
-        c
-        for c in headed
-        if not (inquiry.role_given_to(c.name) or inquiry.is_ignored(c.name) or c.name in own_layout)
-    ]
-    if not inquiry.options.wide and (named := _named(free, headed, inquiry)):
+    free = [c for c in headed if not c.is_named(inquiry.role_given_to, inquiry.is_ignored)]
+    free = [column for column in free if column.name not in own_layout]
+    is_wide = bool(inquiry.options.wide)
+    if not is_wide and (named := _named(free, headed, inquiry)):
         return named
     free = [column for column in free if not inquiry.is_mentioned(column.name)]
-    if not inquiry.options.wide and (blocks := _in_blocks(free)):
+    if not is_wide and (blocks := _in_blocks(free)):
         ask_which_scores(blocks, headed, inquiry, or_all=True)
         return blocks[0]
-    series = (
-        []
-        if inquiry.options.wide
-        else _of_readers_or_cases(free) or _numbered(free) or _across(free)
-    )
+    series = [] if is_wide else _of_readers_or_cases(free) or _numbered(free) or _across(free)
     rest, steady = _unexplained([c for c in free if c not in series], series, columns, inquiry)
     chosen = series or _most_like_scores(rest, headed, inquiry)
     if not chosen:
@@ -70,7 +64,7 @@ def find_score_columns(
 
 
 def _no_scores(source: str, headed: Group, inquiry: Inquiry) -> RatingsError:
-    have = listed((quoted(column.name) for column in headed), most=30)
+    have = in_words(headed, most=30)
     if inquiry.request.purpose == "trials":
         return RatingsError(
             f"{source} needs a column 'correct' (1 or 0), or 'n_correct' and 'n_trials', or "
@@ -129,7 +123,7 @@ def _named(free: Group, headed: Group, inquiry: Inquiry) -> Group:
     if len(scores) == 1 and name_key(scores[0].name) == "score":
         return scores
     series = _of_readers_or_cases(free)
-    if not scores or (series and all(role_of(c.name) != "reader" for c in free if c not in series)):
+    if not scores or (series and all(c.named_role != "reader" for c in free if c not in series)):
         return []  # the likes of 'Grade' may describe the tumour
     if len(scores) > 1:
         if len({c.name.partition("(")[0].partition("[")[0] for c in scores}) == 1:
@@ -147,6 +141,10 @@ def _holds_answers(column: Column) -> bool:
     return column.kind in {"number", "call"}
 
 
+def _answering(free: Group) -> Group:
+    return [column for column in free if _holds_answers(column) and not _is_aside(column)]
+
+
 def _of_readers_or_cases(free: Group) -> Group:
     """Those whose headings each name a reader, or each a case."""
     for names_one in (vocabulary.names_a_reader, vocabulary.names_a_case):
@@ -161,10 +159,8 @@ def _of_readers_or_cases(free: Group) -> Group:
 def _in_blocks(free: Group) -> list[Group]:
     """Several answers, each in a run such as LIKERT, LIKERT2 and LIKERT3, on different scales."""
     runs: dict[str, Group] = {}
-    for column in free:
-        if _holds_answers(column) and not (
-            _is_aside(column) or vocabulary.names_a_reader(column.name)
-        ):
+    for column in _answering(free):
+        if not vocabulary.names_a_reader(column.name):
             runs.setdefault(name_key(column.name).rstrip("0123456789"), []).append(column)
     found = [run for stem, run in runs.items() if stem and 1 < len(run) <= _MOST_CATEGORIES]
     named = [run for run in found if vocabulary.is_answer(run[0].name)]
@@ -174,7 +170,7 @@ def _in_blocks(free: Group) -> list[Group]:
 
 def _numbered(free: Group) -> Group:
     """A run of headings such as Q1 to Q30, unless it holds measurements or scores stand by."""
-    found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
+    found = _answering(free)
     sizes = Counter(shape(column.name) for column in found)
     run = [c for c in found if sizes[shape(c.name)] > 3 and "#" in shape(c.name)]
     if not run or run[0].name.startswith(("column", "Unnamed")) or pooled(run).scale == "fine":
@@ -184,8 +180,7 @@ def _numbered(free: Group) -> Group:
 
 def _across(free: Group) -> Group:
     """Where columns outnumber rows, one column's few values say little, so all are pooled."""
-    found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
-    found = [c for c in found if not (role_of(c.name) or c.scale == "fine")]
+    found = [c for c in _answering(free) if not (c.named_role or c.scale == "fine")]
     # Four readers may happen to give a case 1, 2, 3 and 4.
     found = [c for c in found if not (len(c.cells) > 5 and _counts_rows(c))]
     if len(found) <= max(len(free[0].cells) if free else 0, 7):
@@ -194,21 +189,16 @@ def _across(free: Group) -> Group:
     if whole.kind == "text":
         common = {text.casefold() for text, count in whole.seen.items() if count > 2}
         return [column for column in found if column.texts <= common]
-    return [
-        c for c in found if c.kind == whole.kind and vocabulary.heading_suggests(c.name) != "reader"
-    ]
+    found = [column for column in found if column.kind == whole.kind]
+    return [column for column in found if vocabulary.heading_suggests(column.name) != "reader"]
 
 
 def _is_aside(column: Column) -> bool:
     """By its heading."""
-    name = column.name
-    if len(name_key(name)) == 2 and (is_summary(name) or name_key(name) not in {"id", "no", "nr"}):
+    name, key = column.name, name_key(column.name)
+    if len(key) == 2 and (is_summary(name) or key not in {"id", "no", "nr"}):
         return is_summary(name) and column.scale == "fine"  # 'SD' may be initials, or a dose
-    if (
-        vocabulary.is_clutter(name)
-        or is_bookkeeping(name)
-        or name_key(name) in {"min", "max", "std"}
-    ):
+    if vocabulary.is_clutter(name) or is_bookkeeping(name) or key in {"min", "max", "std"}:
         return True
     is_about = vocabulary.is_identifier(name) or vocabulary.is_descriptor(name)
     return is_about and not vocabulary.is_answer(name)
@@ -219,17 +209,16 @@ def _aside_but_alike(free: Group, chosen: Group, columns: Sequence[Column]) -> G
     whole = pooled(chosen)
     if whole.scale != "short" or len(chosen[0].cells) < 8:
         return []
-    key = [c for c in columns if c.is_part or role_of(c.name) in LABELS]
+    key = [c for c in columns if c.is_part or c.named_role in LABELS]
     low, high = whole.extremes
     return [
         c
         for c in free
         if _is_aside(c) and c.scale == "short" and len(c.texts) > 2 and c.kind == whole.kind
         if low - 2 <= c.extremes[0] and c.extremes[1] <= high + 2
-        if not (vocabulary.is_consensus(c.name) or vocabulary.is_identifier(c.name))
-        if not (
-            vocabulary.is_counter_name(c.name) or _describes(c, key) or _is_made_from(c, chosen)
-        )
+        if not c.is_named(vocabulary.is_consensus, vocabulary.is_identifier)
+        if not (c.is_named(vocabulary.is_counter_name) or _describes(c, key))
+        if not _is_made_from(c, chosen)
     ]
 
 
@@ -265,16 +254,15 @@ def _is_made_from(column: Column, chosen: Group) -> bool:
     own = set(vocabulary.words(column.name))
     some = table[[name for name in table if own & set(vocabulary.words(str(name)))] or list(table)]
     figures = (some.agg(kind, axis=1) for kind in ("mean", "median", "min", "max"))
-    return len(some.columns) > 1 and any(
-        (~((f - column.numbers).abs() > 0.5)).all() for f in figures
-    )
+    are_near = ((~((figure - column.numbers).abs() > 0.5)).all() for figure in figures)
+    return len(some.columns) > 1 and any(are_near)
 
 
 def _unexplained(
     free: Group, series: Group, columns: Sequence[Column], inquiry: Inquiry
 ) -> tuple[Group, Group]:
     """Less the labels, clutter and truth; and, apart, those that describe a case or a reader."""
-    found = [column for column in free if _holds_answers(column) and not _is_aside(column)]
+    found = _answering(free)
     if series:
         found = list(filter(pooled(series).shares_scale_with, found))
     # Headings such as 'Low dose' and 'Junior reader' may also stand over scores.
@@ -304,18 +292,17 @@ def _has_twin(column: Column, found: Group) -> bool:
     """Whether another column has like values, and both seem to be answers."""
     if vocabulary.names_a_reader(column.name):
         return True
-    if role_of(column.name) in LABELS or column.suggests == "case":
+    if column.named_role in LABELS or column.suggests == "case":
         return False
     others = (other for other in found[:_COMPARED] if other is not column)
-    others = (other for other in others if role_of(other.name) not in LABELS)
+    others = (other for other in others if other.named_role not in LABELS)
     if column.kind == "number" and column.evenness > 0.95 and len(found) < 6:  # as labels are
         others = (other for other in others if other.suggests == column.suggests is not None)
     return any(map(column.shares_scale_with, others))
 
 
 def _may_label(column: Column, twins: Group) -> bool:
-    name = column.name
-    if vocabulary.is_answer(name) or vocabulary.is_clutter(name) or role_of(name):
+    if column.is_named(vocabulary.is_answer, vocabulary.is_clutter, role_of):
         return False
     is_graded = column.kind == "call" or _is_in_grades(column)
     return column.can_label and not is_graded and not (column.kind == "text" and column in twins)
@@ -326,26 +313,18 @@ def _is_in_grades(column: Column) -> bool:
 
 
 def _is_for_the_truth(column: Column) -> bool:
-    name = column.name
-    is_answer = vocabulary.is_choice(name) or vocabulary.names_a_reader(name)
-    is_key = vocabulary.is_truth_name(name) or vocabulary.is_position(name)
-    return (is_key or role_of(name) == "truth") and not is_answer and not _is_in_grades(column)
+    is_answer = column.is_named(vocabulary.is_choice, vocabulary.names_a_reader)
+    is_key = column.is_named(vocabulary.is_truth_name, vocabulary.is_position)
+    return (is_key or column.named_role == "truth") and not is_answer and not _is_in_grades(column)
 
 
 def _counts_rows(column: Column) -> bool:
-    if (
-        len(column.cells) > 3
-        and column.scale != "none"
-        and (np.diff(column.numbers[:9]) == 1).all()
-    ):
+    has_numbers = len(column.cells) > 3 and column.scale != "none"
+    if has_numbers and (np.diff(column.numbers[:9]) == 1).all():
         return column.numbers[0] <= 1
     is_many = column.scale in {"long", "none"} and column.n_levels > 11
-    return (
-        is_many
-        and column.can_label
-        and column.evenness > 0.7
-        and not vocabulary.is_answer(column.name)
-    )
+    is_even = is_many and column.can_label and column.evenness > 0.7
+    return is_even and not vocabulary.is_answer(column.name)
 
 
 def _describes(column: Column, key: Group) -> bool:

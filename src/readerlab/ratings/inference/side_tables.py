@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from readerlab.core.doubts import Choice, as_list
+from readerlab.core.doubts import Choice
 from readerlab.core.phrases import quoted
 from readerlab.ratings.cutting.joins import UNMATCHED, Join, Key, join_key
 from readerlab.ratings.cutting.stacks import Stack
@@ -14,9 +14,10 @@ from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.inference.matches import Offer, find_key
 from readerlab.ratings.inference.tables import is_apart, leaving_out, ways_to_stack
+from readerlab.ratings.inquiry import naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import is_among
-from readerlab.ratings.sheets.roles import is_patient, role_of
+from readerlab.ratings.sheets.roles import is_patient
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.words import NO, YES
 
@@ -39,7 +40,7 @@ def ask_about_lesions(draft: Draft) -> None:
 
 
 def _is_a_truth(column: Column) -> bool:
-    return vocabulary.is_truth_name(column.name) or role_of(column.name) == "truth"
+    return vocabulary.is_truth_name(column.name) or column.named_role == "truth"
 
 
 def join_all(draft: Draft) -> Joins:
@@ -67,10 +68,7 @@ def _ask_if_the_same(draft: Draft, stack: Stack, ours: Column, theirs: Column) -
             f"Is {quoted(theirs.name)} in {stack.name} the same as {quoted(ours.name)} in the "
             "ratings? Their numbers match, as a blinding code's would too.",
             [ours, theirs],
-            [
-                Choice("Yes", {"case": as_list([ours.name])}),
-                Choice("If not, give the blinding key too", {}),
-            ],
+            [naming("Yes", case=[ours]), Choice("If not, give the blinding key too")],
         )
 
 
@@ -87,29 +85,21 @@ def _join(draft: Draft, stack: Stack, key: Key) -> Join:
 def _decoded(stack: Stack, key: Key) -> set[str]:
     """Of patient and series, the series, if the key says which reconstruction each one was."""
     on = [column for column in stack.columns if column.name in key.on]
-    labels = [
-        c for c in stack.columns if c.name in key.take and c.can_label and c.scale != "binary"
-    ]
-    labels = [
-        c
-        for c in labels
-        if c.suggests in {"case", "modality"}
-        or (
-            c.kind == "text"
-            and not c.suggests
-            and not _is_a_truth(c)
-            and not vocabulary.is_position(c.name)
-        )
-    ]
+    labels = [c for c in stack.columns if c.name in key.take and _may_open_a_code(c)]
     found = set()
     for code in on if len(on) > 1 else ():
         rest = [column for column in on if column is not code]
-        if code.suggests != "reader" and any(
-            label.n_levels == code.n_levels and code.is_constant_within(label, *rest)
-            for label in labels
-        ):
+        alike = (label for label in labels if label.n_levels == code.n_levels)
+        if code.suggests != "reader" and any(code.is_constant_within(c, *rest) for c in alike):
             found.add(key.on[code.name])
     return found
+
+
+def _may_open_a_code(column: Column) -> bool:
+    is_answer = _is_a_truth(column) or vocabulary.is_position(column.name)
+    is_unknown = column.kind == "text" and not (column.suggests or is_answer)
+    is_label = column.can_label and column.scale != "binary"
+    return is_label and (column.suggests in {"case", "modality"} or is_unknown)
 
 
 def _are_cases_rows(draft: Draft) -> bool:
@@ -150,10 +140,8 @@ def _is_wanted(draft: Draft, name: str) -> bool:
 def _with_unmatched_settled(draft: Draft, join: Join, needed: list[str]) -> Key:
     if draft.inquiry.is_ignored(UNMATCHED):
         return replace(join.key, unmatched="leave out")
-    truth, diseased = (
-        draft.design.of("truth"),
-        {d.casefold() for d in draft.inquiry.request.diseased},
-    )
+    truth = draft.design.of("truth")
+    diseased = {value.casefold() for value in draft.inquiry.request.diseased}
     if truth and needed == [truth[0].name] and truth[0].texts <= diseased:
         return join.key  # it lists the diseased alone
     rows = join.unmatched(needed) & ~is_among(join.ratings.cells[draft.score_name], NO_SCORE)
@@ -168,7 +156,7 @@ def _ask_about_unjoined(draft: Draft, stack: Stack) -> None:
     if not (is_missed and _may_be_a_key(stack)):
         _ask_if_ratings(draft, stack)
         return
-    choices = [Choice("If it should, head the two columns alike, and spell the labels alike", {})]
+    choices = [Choice("If it should, head the two columns alike, and spell the labels alike")]
     if _mean_length(stack) == _mean_length(draft.stack) and "case" not in inquiry.given:
         choices.append(Choice("Its rows are in the order of the ratings", {"case": ROW}))
     inquiry.ask(
@@ -185,10 +173,7 @@ def _may_be_a_key(stack: Stack) -> bool:
         return True
     if vocabulary.is_about_the_study(stack.title) or len(stack.sheet.cells) < FEWEST_CASES:
         return False
-    return any(
-        _is_a_truth(column) or (len(column.texts) == 2 and column.texts <= YES | NO)
-        for column in stack.columns
-    )
+    return any(_is_a_truth(c) or (len(c.texts) == 2 and c.texts <= YES | NO) for c in stack.columns)
 
 
 def _ask_if_ratings(draft: Draft, stack: Stack) -> None:
@@ -201,17 +186,13 @@ def _ask_if_ratings(draft: Draft, stack: Stack) -> None:
     has_scores = any(_may_hold_scores(column, draft.score) for column in stack.columns)
     is_larger = stack.sheet.cells.size > draft.stack.sheet.cells.size
     if (is_alike and has_scores) or (is_larger and not draft.design.of("reader")):
-        draft.inquiry.ask(
-            "tables",
+        question = (
             f"Does {stack.name} hold ratings too? It has scores like the others, under other "
-            "headings.",
-            [stack, draft.stack],
-            [
-                *ways_to_stack(draft.stack, stack),
-                leaving_out([stack], "No"),
-                leaving_out([draft.stack], "It alone does"),
-            ],
+            "headings."
         )
+        choices = [*ways_to_stack(draft.stack, stack), leaving_out([stack], "No")]
+        choices.append(leaving_out([draft.stack], "It alone does"))
+        draft.inquiry.ask("tables", question, [stack, draft.stack], choices)
 
 
 def _may_hold_scores(column: Column, score: Column) -> bool:

@@ -1,11 +1,12 @@
 """What stands among the ratings and may not belong there."""
 
-from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.doubts import ignoring
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import shape
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.inquiry import naming
 from readerlab.ratings.sheets import vocabulary
 
 _MOST_STRAYS = 4
@@ -29,13 +30,7 @@ def _ask_about_odd_cases(draft: Draft, case: Column) -> None:
     odd = [label for label in case.labels if not any(map(str.isdigit, label))]
     odd = [label for label in odd if not draft.inquiry.is_ignored(label)]
     if 0 < len(odd) <= min(_MOST_STRAYS, case.n_levels / 4):
-        draft.inquiry.ask(
-            "odd_cases",
-            f"{'Is' if len(odd) == 1 else 'Are'} {listed(map(quoted, odd))} among the cases? The "
-            "others have numbers.",
-            [case],
-            [Choice("Yes", {"case": as_list([case.name])}), ignoring(odd, "No")],
-        )
+        draft.inquiry.ask_if_among("odd_cases", "case", case, odd, "have numbers")
 
 
 def _ask_if_other_patients(draft: Draft, case: Column) -> None:
@@ -44,25 +39,19 @@ def _ask_if_other_patients(draft: Draft, case: Column) -> None:
     if not (parts and case.is_headed):
         return
     differing = [
-        column
-        for column in draft.design.free
-        if column.origin == "column"
-        and vocabulary.is_of_a_person(column.name)
-        and not column.mostly_follows(case)
-        and column.mostly_follows(case, *parts)
+        c
+        for c in draft.design.free
+        if c.origin == "column" and vocabulary.is_of_a_person(c.name)
+        if not c.mostly_follows(case) and c.mostly_follows(case, *parts)
     ]
     if differing:
-        both = as_list(each.name for each in [case, *parts])
-        modality = as_list(each.name for each in draft.design.of("modality"))
+        both = {"case": [case, *parts], "modality": draft.design.of("modality")}
         draft.inquiry.ask(
             "case",
             f"Does the same {quoted(case.name)} mean the same patient in every table? "
             f"{quoted(differing[0].name)} differs between them.",
             [case, *parts],
-            [
-                Choice("No, they are other patients", {"case": both, "modality": modality}),
-                Choice("Yes", {"case": as_list([case.name])}),
-            ],
+            [naming("No, they are other patients", **both), naming("Yes", case=[case])],
         )
 
 
@@ -70,9 +59,7 @@ def _ask_if_one_study(draft: Draft, part: Column) -> None:
     """Tables whose names have no role are pooled only if they are numbered like batches."""
     design = draft.design
     known = [*design.of("reader", "modality", "criterion", "repeat", "truth"), *design.conditions]
-    others = [
-        column for column in draft.columns if column.origin == "name" and column in design.known
-    ]
+    others = [c for c in draft.columns if c.origin == "name" and c in design.known]
     is_explained = part.is_constant_within(*known, *others) or part.suggests in {"reader", "case"}
     is_batch = len(set(map(shape, part.labels))) == 1 and not vocabulary.are_versions(part.labels)
     if is_explained or is_batch:

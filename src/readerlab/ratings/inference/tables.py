@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import product
 
 from readerlab.core.doubts import Choice, as_list, ignoring
 from readerlab.core.errors import RatingsError
@@ -9,8 +10,8 @@ from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import headings, shape
 from readerlab.ratings.cutting.stacks import Placed, Stack, cut, find_table, heading_keys, stack_of
-from readerlab.ratings.evidence import Column
-from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.evidence import Column, in_words
+from readerlab.ratings.inquiry import Inquiry, naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.roles import (
     answer_columns,
@@ -54,20 +55,15 @@ def find_tables(source: Grids, inquiry: Inquiry) -> tuple[Stack, list[Stack]]:
 
 def _less_copies(grids: list[Grid], inquiry: Inquiry) -> list[Grid]:
     """As a second download or a backup leaves them."""
-    by_name = {
-        _COPY.sub("", grid.file) + grid.sheet: grid for grid in grids if not _COPY.search(grid.file)
-    }
+    by_name = {grid.file + grid.sheet: grid for grid in grids if not _COPY.search(grid.file)}
     copies = {
         grid.file: by_name[key].file
         for grid in grids
-        if _COPY.search(grid.file)
-        if (key := _COPY.sub("", grid.file) + grid.sheet) in by_name
+        if _COPY.search(grid.file) and (key := _COPY.sub("", grid.file) + grid.sheet) in by_name
     }
     for copy, original in copies.items():
-        choices = [
-            ignoring([other], f"Use {name}") for name, other in ((original, copy), (copy, original))
-        ]
-        choices.append(Choice("If both count, rename one to say what it is", {}))
+        choices = [ignoring([copy], f"Use {original}"), ignoring([original], f"Use {copy}")]
+        choices.append(Choice("If both count, rename one to say what it is"))
         inquiry.ask("copy", f"{copy} seems to be a copy of {original}. Which counts?", [], choices)
     return [grid for grid in grids if grid.file not in copies]
 
@@ -77,13 +73,11 @@ def _cut_all(
 ) -> tuple[list[Placed], Broken]:
     placed: list[Placed] = []
     broken: Broken = []
+    is_only_file = source.is_one_file and not source.folder
     for grid in grids:
         is_meant = grid in chosen and (len(grids) == 1 or not is_apart(grid))
         header = inquiry.options.header if is_meant else None
-        own = (
-            grid,
-            find_table(grid, inquiry.expected, header, source.is_one_file and not source.folder),
-        )
+        own = grid, find_table(grid, inquiry.expected, header, is_only_file)
         try:
             cut(*own)
             placed.append(own)
@@ -109,7 +103,7 @@ def is_apart(grid: Grid) -> bool:
     name = grid.title
     tests = (vocabulary.is_key_name, vocabulary.is_about_the_study, vocabulary.is_derived)
     is_named = any(test(name) for test in tests) and name.casefold() not in YES | NO
-    return is_named and not (vocabulary.names_a_reader(name) or vocabulary.names_a_case(name))
+    return is_named and not vocabulary.names_a_reader_or_case(name)
 
 
 def _signature(own: Placed, aliases: Sequence[str]) -> frozenset[str]:
@@ -117,7 +111,7 @@ def _signature(own: Placed, aliases: Sequence[str]) -> frozenset[str]:
     if any(matching(name, aliases) for name in names):
         return frozenset(aliases)
     return frozenset(
-        shape(name) if vocabulary.names_a_reader(name) or vocabulary.names_a_case(name) else key
+        shape(name) if vocabulary.names_a_reader_or_case(name) else key
         for name, key in heading_keys(names).items()
         if not (vocabulary.is_clutter(name) or is_bookkeeping(name))
     )
@@ -175,7 +169,7 @@ def _is_two_valued(own: Placed) -> bool:
 
 def _may_be_scores(column: Column) -> bool:
     tests = (vocabulary.is_clutter, vocabulary.is_descriptor, vocabulary.is_position)
-    return column.scale not in {"none", "fine"} and not any(test(column.name) for test in tests)
+    return column.scale not in {"none", "fine"} and not column.is_named(*tests)
 
 
 def _evidence(stack: Stack, inquiry: Inquiry) -> float:
@@ -216,40 +210,29 @@ def _ask_which(rivals: list[Stack], source: Grids, inquiry: Inquiry) -> None:
     for stack in rivals:
         if source.is_one_file:
             sheets = [grid.sheet for grid, _ in stack.placed]
-            choices.append(
-                Choice(f"Only {listed(map(quoted, sheets), most=3)}", {"sheet": as_list(sheets)})
-            )
+            meaning = f"Only {listed(map(quoted, sheets), most=3)}"
+            choices.append(Choice(meaning, {"sheet": as_list(sheets)}))
         else:
             choices.append(leaving_out([o for o in rivals if o is not stack], f"Only {stack.name}"))
-    inquiry.ask(
-        "tables",
-        "Which of these hold the ratings? Their headings differ, so they were not put together.",
-        rivals,
-        [*choices, *ways_to_stack(*rivals[:2])],
+    question = (
+        "Which of these hold the ratings? Their headings differ, so they were not put together."
     )
+    inquiry.ask("tables", question, rivals, [*choices, *ways_to_stack(*rivals[:2])])
 
 
 def ways_to_stack(one: Stack, other: Stack) -> Iterator[Choice]:
     """For tables that are alike but for what they call the scores."""
-    own = [
-        [c for c in a.columns if not c.is_part and not matching(c.name, b.sheet.cells.columns)]
-        for a, b in ((one, other), (other, one))
-    ]
-    own = [
-        [
-            c
-            for c in each
-            if (len(c.texts) > 1 and not (c.suggests or vocabulary.is_clutter(c.name)))
-            or role_of(c.name) == "score"
-        ]
-        for each in own
-    ]
-    pairs = [(a.name, b.name) for a in own[0] for b in own[1] if a.shares_scale_with(b)]
+
+    def own(stack: Stack, rival: Stack) -> Iterator[Column]:
+        for c in (c for c in stack.columns if not (c.is_part or rival.sheet.column(c.name))):
+            is_unknown = len(c.texts) > 1 and not (c.suggests or vocabulary.is_clutter(c.name))
+            if is_unknown or c.named_role == "score":
+                yield c
+
+    pairs = [(a, b) for a, b in product(own(one, other), own(other, one)) if a.shares_scale_with(b)]
     for pair in pairs if len(pairs) <= 3 else ():
-        yield Choice(
-            f"Both, with the scores in {listed(map(quoted, pair))}", {"score": as_list(pair)}
-        )
-    yield Choice("If they belong together in another way, give them the same headings", {})
+        yield naming(f"Both, with the scores in {in_words(pair)}", score=pair)
+    yield Choice("If they belong together in another way, give them the same headings")
 
 
 def _may_matter(own: Placed, ratings: Stack) -> bool:

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.core.doubts import Choice, as_list, ignoring
+from readerlab.core.doubts import Choice, as_list
 from readerlab.core.mentions import mention
-from readerlab.core.phrases import counted, listed, quoted
+from readerlab.core.phrases import counted, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.ratings.evidence import Column, together
+from readerlab.ratings.evidence import Column, in_words, together
 from readerlab.ratings.inference.design import LABELS, Design
-from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.inquiry import Inquiry, each_as, naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import natural_order
-from readerlab.ratings.sheets.roles import by_name, name_key, role_of
+from readerlab.ratings.sheets.roles import by_name, name_key
 from readerlab.ratings.sheets.words import NO, YES
 
 _DEFINITIVE = ({"truth"}, {"groundtruth", "goldstandard", "referencestandard", "gt"})
@@ -38,11 +38,8 @@ def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> N
             design.give("truth", *(column for column in columns if column.name in named))
         return
     item = [*design.of("case"), *(c for c in design.fixed if not inquiry.is_condition(c.name))]
-    item += [
-        c
-        for c in design.unplaced
-        if c.suggests == "case" or vocabulary.are_body_parts(c.name, c.labels)
-    ]
+    is_anatomy = vocabulary.are_body_parts
+    item += [c for c in design.unplaced if c.suggests == "case" or is_anatomy(c.name, c.labels)]
     definitive = _definitive(columns) or [column for column in columns if column.is_part]
     unnamed = [] if definitive else [c for c in columns if c not in design.unplaced]
     classes = [column for column in unnamed if _classes_the_cases(column, item)]
@@ -53,16 +50,15 @@ def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> N
         or [c for c in classes if _is_yes_or_no(c) and _is_in_truth_table(c)]
         or (_shown_by_the_scores(classes, score, item) if may_be_roc else [])
         # A diagnosis that differs between readers is theirs. Another such truth has mistakes.
-        or [c for c in columns if role_of(c.name) == "truth" and name_key(c.name) != "diagnosis"]
+        or [c for c in columns if c.named_role == "truth" and name_key(c.name) != "diagnosis"]
     )
     if found:
         design.give("truth", found[0])
         if differing := [c for c in found[1:] if _n_differing(c, found[0], item) != 0]:
             _ask_which([found[0], *differing][:_SHOWN], item, inquiry)
     elif may_be_roc:
-        _ask_about_leftovers(
-            design, [*classes, *_marking_some(unnamed, classes, item)], score, item, inquiry
-        )
+        classes += _marking_some(unnamed, classes, item)
+        _ask_about_leftovers(design, classes, score, item, inquiry)
 
 
 def _names_classes(part: Column) -> bool:
@@ -102,19 +98,17 @@ def _definitive(columns: Columns) -> Columns:
 
 
 def _is_yes_or_no(column: Column) -> bool:
-    return column.texts <= YES | NO or (
-        column.kind == "call" and column.texts <= column.calls.keys()
-    )
+    texts = column.texts
+    return texts <= YES | NO or (column.kind == "call" and texts <= column.calls.keys())
 
 
 def _is_yes(column: Column) -> BoolArray:
-    keys = [text.casefold() for text in column.all_texts]
-    return np.array([key in YES or column.calls.get(key) == 1 for key in keys])[column.codes]
+    return column.is_among(YES | {word for word, value in column.calls.items() if value})
 
 
 def _is_a_truth(column: Column) -> bool:
-    if role_of(column.name) == "truth" or len(column.texts) < 2:
-        return role_of(column.name) == "truth"
+    if column.named_role == "truth" or len(column.texts) < 2:
+        return column.named_role == "truth"
     is_named = vocabulary.is_truth_name(column.name) or name_key(column.name) == "reference"
     if not _is_yes_or_no(column):
         return is_named and column.kind == "text" and not vocabulary.is_descriptor(column.name)
@@ -158,10 +152,8 @@ def _n_differing(one: Column, other: Column, item: Columns) -> int | None:
 def _ask_which(found: Columns, item: Columns, inquiry: Inquiry) -> None:
     count = _n_differing(found[0], found[1], item) if len(found) == 2 else None
     differ = f"differ in {counted(count, 'case')}" if count else "differ"
-    names = listed(quoted(column.name) for column in found)
-    question = f"{names} could each be the truth, and they {differ}. Which is it?"
-    choices = (Choice(quoted(c.name), {"truth": as_list([c.name])}) for c in found)
-    inquiry.ask("truth", question, found, choices)
+    question = f"{in_words(found)} could each be the truth, and they {differ}. Which is it?"
+    inquiry.ask("truth", question, found, each_as("truth", found))
 
 
 def _ask_about_leftovers(
@@ -171,11 +163,8 @@ def _ask_about_leftovers(
     leads = {
         c: abs(_lead(_split_in_two(c), score, item))
         for c in classes
-        if not (
-            vocabulary.is_descriptor(c.name)
-            or inquiry.is_mentioned(c.name)
-            or (c.suggests in LABELS and c.is_filled.all())
-        )
+        if not c.is_named(vocabulary.is_descriptor, inquiry.is_mentioned)
+        if not (c.suggests in LABELS and c.is_filled.all())
     }
     # A truth stands alone, while each reader's findings are numbered.
     stems = {column: column.name.rstrip("0123456789") for column in leads}
@@ -194,11 +183,11 @@ def _ask_about_leftovers(
         return
     choices = [choice for column in found[: 2 * _SHOWN] for choice in _ways_to_take(column)]
     if len(found) > 2 * _SHOWN:
-        choices.append(Choice(f"If it is another column, name that with {mention('truth')}", {}))
-    choices += [] if is_needed else [ignoring((column.name for column in found), "No")]
+        choices.append(Choice(f"If it is another column, name that with {mention('truth')}"))
+    choices += [] if is_needed else [naming("No", ignore=found)]
     inquiry.ask(
         "truth",
-        f"Is {listed((quoted(c.name) for c in found), 'or')} the truth, which says whether a case "
+        f"Is {in_words(found, 'or')} the truth, which says whether a case "
         "is diseased? With a truth, this is an ROC study.",
         found[: 2 * _SHOWN],
         choices,
@@ -213,19 +202,15 @@ def _ways_to_take(column: Column) -> Iterator[Choice]:
     if _is_yes_or_no(column) and len(values) > 1:
         yield Choice(f"Yes, {name}", truth)
     elif column.is_filled.mean() < 0.9:
-        yield Choice(
-            f"Yes, a case is diseased where {name} is filled in",
-            truth | {"diseased": ",".join(values)},
-        )
+        meaning = f"Yes, a case is diseased where {name} is filled in"
+        yield Choice(meaning, truth | {"diseased": ",".join(values)})
     elif len(values) == 2:
         for value in values:
-            yield Choice(
-                f"Yes, {name}, where {quoted(value)} means disease", truth | {"diseased": value}
-            )
+            meaning = f"Yes, {name}, where {quoted(value)} means disease"
+            yield Choice(meaning, truth | {"diseased": value})
     else:
-        yield Choice(
-            f"Yes, {name}; list the values that mean disease in {mention('diseased')} too", truth
-        )
+        diseased = mention("diseased")
+        yield Choice(f"Yes, {name}; list the values that mean disease in {diseased} too", truth)
 
 
 def ask_about_calls(design: Design, score: Column, inquiry: Inquiry) -> None:
@@ -237,14 +222,11 @@ def ask_about_calls(design: Design, score: Column, inquiry: Inquiry) -> None:
     for call in (column for column in design.free if _is_a_call(column, design)):
         is_yes = _is_yes(call)
         if abs(ranks[is_yes].mean() - ranks[~is_yes].mean()) < 0.35:
-            inquiry.ask(
-                "scores",
-                f"Is the score {quoted(call.name)} or {quoted(score.name)}? The confidence is also "
-                "high for a 'no', so it seems to say how sure the reader was, and not how "
-                "suspicious.",
-                [call, score],
-                (Choice(quoted(c.name), {"score": as_list([c.name])}) for c in (call, score)),
+            question = (
+                f"Is the score {in_words([call, score], 'or')}? The confidence is also high for a "
+                "'no', so it seems to say how sure the reader was, and not how suspicious."
             )
+            inquiry.ask("scores", question, [call, score], each_as("score", [call, score]))
             return
 
 
@@ -255,4 +237,4 @@ def _is_a_call(column: Column, design: Design) -> bool:
         return False
     n_wrong = _n_differing(column, design.of("truth")[0], [])
     is_mostly_right = n_wrong is not None and n_wrong < 0.4 * len(column.cells)
-    return is_mostly_right or vocabulary.is_answer(column.name) or bool(role_of(column.name))
+    return is_mostly_right or vocabulary.is_answer(column.name) or bool(column.named_role)

@@ -9,7 +9,6 @@ from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets.cells import blank_cells
-from readerlab.ratings.sheets.roles import role_of
 from readerlab.ratings.sheets.sheet import Sheet
 
 
@@ -33,7 +32,7 @@ class FillDown(SheetLayout, stage=Stage.CELLS, rank=10):
 
 def _is_written_once(column: Column) -> bool:
     """Only where each label is followed by about as many blanks, as no slip would leave them."""
-    if role_of(column.name) not in {"reader", "case", "modality"} or column.blank_share <= 0.4:
+    if column.named_role not in {"reader", "case", "modality"} or column.blank_share <= 0.4:
         return False
     starts = np.flatnonzero(~blank_cells(column.cells))
     runs = np.diff([*starts, len(column.cells)])

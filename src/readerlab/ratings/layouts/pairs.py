@@ -33,10 +33,10 @@ class PairColumns(SheetLayout, stage=Stage.CELLS, rank=100):
 
     @classmethod
     def reserves(cls, draft: Draft) -> list[str]:
-        names = [c.name for c in draft.columns if c.is_headed and not role_of(c.name)]
+        names = [c.name for c in draft.columns if c.is_headed and not c.named_role]
         names = [n for n in names if not (vocabulary.names_a_reader(n) or vocabulary.is_answer(n))]
         # The yes/no scores of a few readers may add up like dummies.
-        is_long = "score" in {*draft.inquiry.given, *(role_of(c.name) for c in draft.columns)}
+        is_long = "score" in draft.outright_roles
         return pair_columns(draft.sheet, names, is_long and not draft.mapping.entry("scores"))
 
 
@@ -125,19 +125,15 @@ def _gather_dummies(ratings: Ratings) -> tuple[Ratings, dict[str, str]]:
         levels = np.array(run, dtype=object)
         gathered = {factor: levels[block.argmax(axis=0)]}
         if block.min() < 0:  # +1 is the left image
-            gathered = {
-                f"{factor}_left": gathered[factor],
-                f"{factor}_right": levels[block.argmin(axis=0)],
-            }
+            right = levels[block.argmin(axis=0)]
+            gathered = {f"{factor}_left": gathered[factor], f"{factor}_right": right}
         if not gathered.keys() & set(cells.columns):
-            cells = pd.concat(
-                [cells.drop(columns=run), pd.DataFrame(gathered, cells.index)], axis=1
-            )
+            added = pd.DataFrame(gathered, cells.index)
+            cells = pd.concat([cells.drop(columns=run), added], axis=1)
             dummies |= dict.fromkeys(run, factor)
             how = when(block.min() < 0, " (+1 is the left image, −1 the right)")
-            sheet = sheet.noting(
-                "dummy_columns", f"Columns {listed(run)} were read as the levels of {factor}{how}."
-            )
+            said = f"Columns {listed(run)} were read as the levels of {factor}{how}."
+            sheet = sheet.noting("dummy_columns", said)
     is_pairs = bool(_sided_columns(list(cells.columns))) or ratings.scores.min() < 0
     if loose := [n for n in coded if n not in dummies and coded[n].min() < 0 and is_pairs]:
         raise RatingsError(

@@ -41,9 +41,8 @@ def seconds_of(cells: pd.Series, heading: str) -> FloatArray:
     """NaN where a cell holds no time."""
     codes, texts = distinct_texts(cells)
     times = [_PARTS.fullmatch(text) for text in texts]
-    parts = np.array(
-        [[value_of(p or "0") for p in t.groups()] if t else [np.nan] * 3 for t in times]
-    )
+    values = [[value_of(p or "0") for p in t.groups()] if t else [np.nan] * 3 for t in times]
+    parts = np.array(values)
     # A spreadsheet takes 02:35 for hours and minutes, and stores 02:35:00.
     is_shifted = all(t[1] and not value_of(t[3]) for t in times if t) and np.nansum(parts[:, 0]) > 0
     seconds = parts @ ([60, 1, 0] if is_shifted else [3600, 60, 1])

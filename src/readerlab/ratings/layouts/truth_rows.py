@@ -12,12 +12,13 @@ from readerlab.ratings.cutting.joins import Key, join_key, labels_of
 from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design
 from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.inquiry import naming
 from readerlab.ratings.mapping.account import Account
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import is_among
-from readerlab.ratings.sheets.roles import matching, name_key, role_of
+from readerlab.ratings.sheets.roles import matching, name_key
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sheets.words import NO, YES
@@ -67,7 +68,7 @@ def _truth_rows(draft: Draft, design: Design, reader: Column) -> tuple[str, ...]
         return tuple(matching(wanted, reader.labels))
     is_imrmc = "modality" in design.roles  # whose older dialect calls that reader -1
     found = tuple(x for x in reader.labels if name_key(x) in _READERS or (x == "-1" and is_imrmc))
-    has_truth = any(c.origin == "key" or role_of(c.name) == "truth" for c in design.free)
+    has_truth = any(c.origin == "key" or c.named_role == "truth" for c in design.free)
     if found or has_truth or not inquiry.seeks_truth or "reader" in inquiry.given:
         return found
     found = tuple(_yes_or_no_readers(reader, draft.score))
@@ -75,15 +76,9 @@ def _truth_rows(draft: Draft, design: Design, reader: Column) -> tuple[str, ...]
     why = "It has only yes and no, and the others have scores" if found else "It may be a surname"
     found = found or tuple(matching("key", reader.labels))
     if found and not (is_plain or inquiry.is_ignored(found[0])):
-        inquiry.ask(
-            "truth",
-            f"Is {quoted(found[0])} the truth? {why}.",
-            [reader],
-            [
-                Choice("Yes", {"truth": as_list(found)}),
-                Choice("No, it is a reader", {"reader": as_list([reader.name])}),
-            ],
-        )
+        yes = Choice("Yes", {"truth": as_list(found)})
+        choices = [yes, naming("No, it is a reader", reader=[reader])]
+        inquiry.ask("truth", f"Is {quoted(found[0])} the truth? {why}.", [reader], choices)
     return () if found and inquiry.is_ignored(found[0]) else found
 
 
@@ -91,8 +86,7 @@ def _yes_or_no_readers(reader: Column, score: Column) -> list[str]:
     """Those who only ever say yes or no, where the others use a scale."""
     if reader.n_levels < 3 or len(score.texts) < 4:
         return []
-    is_other = np.array([t.casefold() not in YES | NO | NO_SCORE for t in score.all_texts])
-    is_no = np.array([text.casefold() in NO for text in score.all_texts])
-    n_other, n_no = (np.bincount(reader.codes, each[score.codes]) for each in (is_other, is_no))
+    n_other = np.bincount(reader.codes, ~score.is_among(YES | NO | NO_SCORE))
+    n_no = np.bincount(reader.codes, score.is_among(NO))
     found = np.flatnonzero((n_other == 0) & (n_no > 1)).tolist()
     return [reader.all_texts[code] for code in found] if len(found) == 1 else []

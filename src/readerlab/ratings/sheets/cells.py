@@ -120,7 +120,3 @@ def holds_numbers(cells: pd.Series) -> bool:
         return True
     texts = [text for cell in cells.head(2000) if (text := cell_text(cell))]
     return 2 * sum(map(is_number, texts)) > len(texts)
-
-
-def is_text(cells: Iterable[object]) -> BoolArray:
-    return np.array([isinstance(cell, str) for cell in cells], dtype=bool)

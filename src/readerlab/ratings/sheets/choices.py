@@ -1,7 +1,6 @@
 """Forced choices: an answer is correct where it equals the key."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -38,4 +37,4 @@ def with_choices_marked(sheet: Sheet, answer: str, key: str, missing: Sequence[s
             f"it with {mention('missing')}."
         )
     correct = np.where(is_blank, np.nan, given == right)
-    return replace(sheet, cells=sheet.cells.drop(columns=[answer, key]).assign(correct=correct))
+    return sheet.without([answer, key]).having({"correct": correct})

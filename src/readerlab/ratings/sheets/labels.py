@@ -23,9 +23,7 @@ def checked_labels(sheet: Sheet, column: str) -> pd.Categorical:
             f"{sheet.place(*blank)}: there is a score but column {quoted(column)} is blank. "
             "Fill it in on every row, or remove the row if it is not a reading."
         )
-    folded = [
-        unicodedata.normalize("NFKC", level).casefold() for level in found.categories.tolist()
-    ]
+    folded = [unicodedata.normalize("NFKC", x).casefold() for x in found.categories.tolist()]
     if twins := first_twins([level.rstrip(".,;") for level in folded]):
         is_case = folded[twins[0]] == folded[twins[1]]
         first, second = (quoted(found.categories[twin]) for twin in twins)

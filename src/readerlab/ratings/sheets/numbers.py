@@ -1,6 +1,7 @@
 """A column of numbers, written with decimal points or decimal commas."""
 
 import re
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -10,10 +11,11 @@ from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import FloatArray
 from readerlab.ratings.options import Decimal
-from readerlab.ratings.sheets.cells import cell_text, is_text, number
+from readerlab.ratings.sheets.cells import cell_text, number
 from readerlab.ratings.sheets.sheet import Sheet
 
 _PLAIN_CHARACTERS = re.compile(r"[0-9eE.+\- ]*")
+_Refusal = Callable[[int, str], RatingsError]
 
 
 def column_numbers(sheet: Sheet, column: str, decimal: Decimal | None) -> FloatArray:
@@ -23,23 +25,17 @@ def column_numbers(sheet: Sheet, column: str, decimal: Decimal | None) -> FloatA
         values = cells.to_numpy(dtype=float, na_value=np.nan)
     else:
         codes, distinct = pd.factorize(cells, use_na_sentinel=False)
-        try:
-            values = _parse(distinct.to_numpy(dtype=object), decimal)[codes]
-        except _AmbiguousError as error:
-            raise RatingsError(
-                f"{sheet.place(int(np.argmax(codes == error.index)))}: in column {quoted(column)}, "
-                f"{quoted(cell_text(distinct[error.index]))} {error.reason}"
-            ) from None
+
+        def refusal(at: int, reason: str) -> RatingsError:
+            place, text = sheet.place(int(np.argmax(codes == at))), cell_text(distinct[at])
+            return RatingsError(f"{place}: in column {quoted(column)}, {quoted(text)} {reason}")
+
+        values = _parse(distinct.to_numpy(dtype=object), decimal, refusal)[codes]
     return np.where(np.isfinite(values), values, np.nan)
 
 
-class _AmbiguousError(Exception):
-    def __init__(self, index: int, reason: str) -> None:
-        self.index, self.reason = index, reason
-
-
-def _parse(cells: np.ndarray, decimal: Decimal | None) -> FloatArray:
-    typed = is_text(cells)
+def _parse(cells: np.ndarray, decimal: Decimal | None, refusal: _Refusal) -> FloatArray:
+    typed = np.array([isinstance(cell, str) for cell in cells], dtype=bool)
     values = np.full(len(cells), np.nan)
     values[~typed] = [number(cell_text(cell)) for cell in cells[~typed]]
     # Millions of distinct, plainly written scores need none of the care below.
@@ -52,15 +48,13 @@ def _parse(cells: np.ndarray, decimal: Decimal | None) -> FloatArray:
     is_point, is_comma = ~np.isnan(point), ~np.isnan(comma)
     is_percent = np.array([text.endswith("%") for text in texts]) & (is_point | is_comma)
     if is_percent.any() and (((is_point | is_comma) & ~is_percent).any() or (values > 0).any()):
-        raise _AmbiguousError(
-            places[is_percent.argmax()],
-            "has a percent sign and other numbers have none. Write them all the same way.",
-        )
+        reason = "has a percent sign and other numbers have none. Write them all the same way."
+        raise refusal(places[is_percent.argmax()], reason)
     if decimal is None:
         needs_point, needs_comma = (is_point & ~is_comma).any(), (is_comma & ~is_point).any()
         two_ways = is_point & is_comma & (point != comma)
         if two_ways.any() and needs_point == needs_comma:
-            raise _AmbiguousError(
+            raise refusal(
                 places[two_ways.argmax()],
                 "could have a decimal mark or a thousands separator. Say which mark is the decimal "
                 f"one with {mention('decimal', 'comma')} or {mention('decimal', 'point')}.",

@@ -9,7 +9,7 @@ from readerlab.core.mentions import mention, mention_values
 from readerlab.core.options import split_names
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.ratings.options import ReadOptions
-from readerlab.ratings.sheets.cells import cell_text, distinct_texts
+from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_among, with_replaced
 from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.sheets.scores import BI_RADS, DIVIDED_BI_RADS, Scale
 from readerlab.ratings.sheets.sheet import Sheet
@@ -22,9 +22,8 @@ def recoded(
     if scale is None and "birads" in name_key(column):
         scale = BI_RADS
     if rules := _rules(options):
-        codes, texts = distinct_texts(sheet.cells[column])
-        new = np.array([rules.get(text.casefold(), text) for text in texts], dtype=object)[codes]
-        n_changed = np.array([text.casefold() in rules for text in texts])[codes].sum()
+        n_changed = is_among(sheet.cells[column], rules).sum()
+        new = with_replaced(sheet.cells[column], rules)
         sheet = replace(sheet, cells=sheet.cells.assign(**{column: new}))
         said = listed(f"{old} as {quoted(to)}" for old, to in rules.items())
         sheet = sheet.noting("recoded", f"{counted(n_changed, 'score')} recoded: {said}.")
@@ -32,10 +31,8 @@ def recoded(
         missing = {code.casefold() for code in split_names(options.missing)}
         scale = _bi_rads_scale(sheet, column, missing)
     if scale is DIVIDED_BI_RADS:
-        sheet = sheet.noting(
-            "bi_rads_steps",
-            "Where a number is needed, BI-RADS 1, 2, 3, 4A, 4B, 4C and 5 count as 1 to 7.",
-        )
+        said = "Where a number is needed, BI-RADS 1, 2, 3, 4A, 4B, 4C and 5 count as 1 to 7."
+        sheet = sheet.noting("bi_rads_steps", said)
     return sheet, scale
 
 
@@ -47,21 +44,20 @@ def _rules(options: ReadOptions) -> dict[str, str]:
 
 
 def _bi_rads_scale(sheet: Sheet, column: str, missing: set[str]) -> Scale:
-    codes, texts = distinct_texts(sheet.cells[column])
-    keys = [text.casefold() for text in texts]
+    keys = {text.casefold() for text in distinct_texts(sheet.cells[column])[1]}
 
     def place(key: str) -> str:
-        return sheet.place(*np.flatnonzero(np.array([each == key for each in keys])[codes]))
+        return sheet.place(*np.flatnonzero(is_among(sheet.cells[column], [key])))
 
     meanings = {"0": "more imaging is needed", "6": "the cancer is already proven"}
-    if off_scale := [key for key in meanings if key in set(keys) - missing]:
+    if off_scale := [key for key in meanings if key in keys - missing]:
         first, left_out = off_scale[0], ",".join(f"{key}=missing" for key in off_scale)
         raise RatingsError(
             f"{place(first)}: BI-RADS {first} means that {meanings[first]}, and is not a point on "
             "the scale of suspicion. Say what your protocol does with it: "
             f"{mention('recode', left_out)} leaves it out, and 0=4 counts it as a recall."
         )
-    is_divided = bool({"4a", "4b", "4c"} & set(keys))
+    is_divided = bool({"4a", "4b", "4c"} & keys)
     if is_divided and "4" in keys:
         raise RatingsError(
             f"{place('4')}: BI-RADS 4 has no place among 4A, 4B and 4C. Choose one, as in "

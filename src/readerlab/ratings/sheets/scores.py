@@ -15,6 +15,7 @@ from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.cells import (
     cell_text,
     distinct_texts,
+    is_among,
     is_number,
     natural_order,
     number,
@@ -103,20 +104,17 @@ def read_scores(
     sheet: Sheet, column: str, scale: Scale | None, options: ReadOptions
 ) -> tuple[Sheet, FloatArray, BoolArray]:
     """The rows that have a score, those scores, and which of the given rows have none."""
+    declared = [cell_text(code).casefold() for code in split_names(options.missing)]
     if scale and scale.words:
         codes, texts = distinct_texts(sheet.cells[column])
         rank = {word.casefold(): index + 1.0 for index, word in enumerate(scale.words)}
         scores = np.array([rank.get(text.casefold(), np.nan) for text in texts])[codes]
+        absent = np.zeros(len(scores), dtype=bool)
     else:
         scores = column_numbers(sheet, column, options.decimal)
-    declared = [cell_text(code).casefold() for code in split_names(options.missing)]
-    absent = np.zeros(len(scores), dtype=bool)
-    if not (scale and scale.words):
         absent = np.isin(scores, [number(code) for code in declared])
     unread = np.flatnonzero(np.isnan(scores))
-    codes, texts = distinct_texts(sheet.cells[column].iloc[unread])
-    means_none = NO_SCORE.union(declared)
-    absent[unread] = np.array([text.casefold() in means_none for text in texts], dtype=bool)[codes]
+    absent[unread] = is_among(sheet.cells[column].iloc[unread], NO_SCORE.union(declared))
     if absent.all():
         raise RatingsError(f"{sheet.name}: column {quoted(column)} holds no scores.")
     wrong = ~absent & (~scale.allows(scores) if scale else np.isnan(scores))
@@ -127,11 +125,7 @@ def read_scores(
 
 
 def _explain_wrong_scores(
-    sheet: Sheet,
-    column: str,
-    scale: Scale | None,
-    wrong: BoolArray,
-    absent: BoolArray,
+    sheet: Sheet, column: str, scale: Scale | None, wrong: BoolArray, absent: BoolArray
 ) -> str:
     rows = np.flatnonzero(wrong)
     _, texts = distinct_texts(sheet.cells[column].iloc[rows])
@@ -171,12 +165,8 @@ def _noting_stray_scores(sheet: Sheet, scores: FloatArray) -> Sheet:
             rest, stray = distinct[:-n_stray], distinct[-n_stray:]
             gap, share = stray[0] - rest[-1], counts[-n_stray:].sum() / len(scores)
             is_short = len(rest) <= _MOST_GRADES and not (rest % 1).any()
-            is_typo = (
-                is_short
-                and n_stray == 1
-                and gap > 1.5 * np.ptp(rest) / (len(rest) - 1)
-                and share < 0.1
-            )
+            is_apart = gap > 1.5 * np.ptp(rest) / (len(rest) - 1)
+            is_typo = is_short and n_stray == 1 and is_apart and share < 0.1
             if not (stray % 1).any() and (is_typo or (gap > np.ptp(rest) and share < 0.4)):
                 rows = np.flatnonzero(sign * scores >= stray[0])
                 sheet = sheet.noting(

@@ -116,12 +116,10 @@ def under_headings(name: str, cells: pd.DataFrame, headings: Sequence[str]) -> S
                 )
         names[position] = heading or f"Unnamed: {position}"
     if twice := [heading for heading, count in Counter(names.values()).items() if count > 1]:
-        if not all(map(is_clutter, twice)):
+        if needed := [heading for heading in twice if not is_clutter(heading)]:
             raise RatingsError(
-                f"{name} has more than one column headed "
-                f"{quoted(next(each for each in twice if not is_clutter(each)))}. Rename or remove "
-                "all but one. If the header has two rows, name them, as in "
-                f"{mention('header', '1,2')}."
+                f"{name} has more than one column headed {quoted(needed[0])}. Rename or remove all "
+                f"but one. If the header has two rows, name them, as in {mention('header', '1,2')}."
             )
         names = {at: f"{each} ({at + 1})" if each in twice else each for at, each in names.items()}
     kept = cells if len(names) == len(headings) else cells.iloc[:, list(names)]

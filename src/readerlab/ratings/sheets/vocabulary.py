@@ -63,30 +63,26 @@ _CRITERION = _set("""
     kriterium rauschen kontrast scharfe artefakte bildqualitat gesamt bruit nettete qualite
     ruido nitidez calidad brus skarpa
 """)
-_REPEAT = _set("repeat repetition replicate rep session sitting round read run pass attempt visit")
-_REPEAT |= _set(
-    "occasion timepoint retest first second third day week month sitzung durchgang runde"
-)
+_REPEAT = _set("""
+    repeat repetition replicate rep session sitting round read run pass attempt visit occasion
+    timepoint retest first second third day week month sitzung durchgang runde
+""")
 _VERSION = _set("""
     final copy backup old new pilot main raw clean cleaned draft edited kopie v version training
-    practice excluded example
+    practice excluded example plain
 """)
-_QUALITY = (_CRITERION - {"confidence", "question", "finding"}) | _set(
-    "grade grading acceptable diagnostic vgc vga mos"
-)
+_QUALITY = _CRITERION - {"confidence", "question", "finding"}
+_QUALITY |= _set("grade grading acceptable diagnostic vgc vga mos")
 _SUSPICION = _set("""
     confidence suspicion likelihood probability malignancy pom los lom birads pirads lirads rads
     certainty konfidenz confiance confianza
 """)
 _CHOICE = _set("choice chosen chose selected selection pick picked afc")
-_ANSWER = (
-    _SUSPICION
-    | _QUALITY
-    | _CHOICE
-    | _set("""score rating response answer call decision
-    assessment likert value result prediction count bewertung antwort wert punkte urteil reponse
-    puntuacion respuesta punteggio betyg svar 评分 評価 スコア""")
-)
+_ANSWER = _set("""
+    score rating response answer call decision assessment likert value result prediction count
+    bewertung antwort wert punkte urteil reponse puntuacion respuesta punteggio betyg svar
+    评分 評価 スコア
+""").union(_SUSPICION, _QUALITY, _CHOICE)
 _TRUTH = _set("""
     truth gt gold groundtruth goldstandard pathology histology histopathology biopsy outcome
     followup disease diseased cancer malignant true actual surgery arthroscopy autopsy
@@ -129,9 +125,8 @@ def words(text: str) -> tuple[str, ...]:
     for run in re.findall(r"[^\W\d_]+|\d+", plain):
         whole = run.casefold() in _CONDITION_LABEL or run.casefold() in _DESCRIPTOR
         found += [run] if whole else _WORD.findall(run)
-    return tuple(
-        w[:-1] if w[:-1] in _PLURALS and w[-1] == "s" else w for w in map(str.casefold, found)
-    )
+    folded = map(str.casefold, found)
+    return tuple(w[:-1] if w[:-1] in _PLURALS and w[-1] == "s" else w for w in folded)
 
 
 def _has(text: str, known: Set[str]) -> bool:
@@ -151,6 +146,7 @@ is_about_the_study = _finding(_ABOUT | _REMARK)
 is_of_a_person = _finding(_set("age sex gender alter geschlecht birth dob"))
 is_consensus = _finding(_set("consensus majority konsens konsensus consenso adjudicated"))
 is_time_of_day = _finding(_set("start started end ended begin finish finished stamp clock day"))
+may_name_a_code = _finding(_set("image img code blinded blind"))
 has_meaning = _finding(_READER | _CASE | _CONDITION_LABEL | _REPEAT | _TITLE)
 # The truth is often so called, and so are other things.
 may_name_classes = _finding(_set("label labels status class reference ref"))
@@ -193,6 +189,10 @@ def names_a_case(text: str) -> bool:
     return any(a in _CASE and b.isdigit() for a, b in pairwise(own))
 
 
+def names_a_reader_or_case(text: str) -> bool:
+    return names_a_reader(text) or names_a_case(text)
+
+
 def heading_suggests(heading: str) -> str | None:
     """The role of a column with this heading."""
     if role := role_of(heading):
@@ -220,12 +220,10 @@ def labels_suggest(labels: Sequence[str]) -> str | None:
         "criterion": sum(_has(x, _CRITERION) for x in sample) * (n_criteria > 1),
         "repeat": sum(names_a_session(x) and len(words(x)) < 4 for x in sample),
     }
-    (most, role), (runner_up, _) = sorted(((n, role) for role, n in votes.items()), reverse=True)[
-        :2
-    ]
+    (most, role), (runner_up, _), *_ = sorted(((n, r) for r, n in votes.items()), reverse=True)
     # Initials are easily taken for the likes of MR and CT.
     needed = len(sample) / 2 + 0.1 * (role != "modality" or are_initials(sample) or n_criteria > 0)
-    if most == runner_up == votes["reader"] and all(map(_starts_with_title, sample)):
+    if most == runner_up == votes["reader"] and all(_TITLE & {*words(x)[:1]} for x in sample):
         return "reader"
     return role if most >= needed and most > runner_up else None
 
@@ -243,10 +241,6 @@ def has_a_unit(text: str) -> bool:
     return bool(_QUANTITY.search(text))
 
 
-def _starts_with_title(text: str) -> bool:
-    return next(iter(words(text)), "") in _TITLE
-
-
 def are_initials(labels: Sequence[str]) -> bool:
     return all(re.fullmatch(r"(?:[^\W\d_]\.?){2,3}", x) and x.isupper() for x in labels)
 
@@ -262,10 +256,7 @@ def are_names(labels: Sequence[str]) -> bool:
 
 
 def are_versions(labels: Sequence[str]) -> bool:
-    return any(
-        _has(label, _VERSION | {"plain"}) or re.search(r"\(\d\)$|^without \d$", label)
-        for label in labels
-    )
+    return any(_has(x, _VERSION) or re.search(r"\(\d\)$|^without \d$", x) for x in labels)
 
 
 def is_truth_name(text: str) -> bool:
@@ -330,8 +321,8 @@ def is_counter_name(heading: str) -> bool:
     return is_bookkeeping(heading) and not is_identifier(heading)
 
 
-def is_numbered_noun(word: str) -> bool:
-    return _is_reader_word(word) or word in _READER_CODE | _CASE | _REPEAT
+def ends_in_numbered_noun(text: str) -> bool:
+    return any(_is_reader_word(w) or w in _READER_CODE | _CASE | _REPEAT for w in words(text)[-1:])
 
 
 def is_plain_answer(heading: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 
+from readerlab.core.options import split_names
 from readerlab.ratings.sheets.cells import number
 
 _PRESENT = ["yes", "y", "true", "positive", "pos", "present", "abnormal", "malignant", "ja", "oui"]
@@ -15,41 +16,15 @@ YES |= {word for word, value in CALLS.items() if value}
 NO = {"0", "0.0", "0,0", "f", "non-diseased", "nondiseased", "healthy", "noise", "signal-absent"}
 NO |= {"control", "controls"}
 NO |= {word for word, value in CALLS.items() if not value}
-RIGHT_OR_WRONG = dict.fromkeys(("yes", "y", "true", "correct", "right"), 1) | dict.fromkeys(
-    ("no", "n", "false", "incorrect", "wrong"), 0
-)
+RIGHT_OR_WRONG = dict.fromkeys(("yes", "y", "true", "correct", "right"), 1)
+RIGHT_OR_WRONG |= dict.fromkeys(("no", "n", "false", "incorrect", "wrong"), 0)
 # From worst to best. They show that words have an order, and suggest it; the user confirms it.
-GRADES = [
-    "non-diagnostic",
-    "nondiagnostic",
-    "unacceptable",
-    "none",
-    "very poor",
-    "very bad",
-    "very low",
-    "bad",
-    "poor",
-    "low",
-    "minimal",
-    "mild",
-    "suboptimal",
-    "limited",
-    "fair",
-    "moderate",
-    "medium",
-    "average",
-    "sufficient",
-    "acceptable",
-    "adequate",
-    "good",
-    "high",
-    "severe",
-    "very good",
-    "very high",
-    "excellent",
-    "perfect",
-    "best",
-]
+_GRADES = """
+    non-diagnostic, nondiagnostic, unacceptable, none, very poor, very bad, very low, bad, poor,
+    low, minimal, mild, suboptimal, limited, fair, moderate, medium, average, sufficient,
+    acceptable, adequate, good, high, severe, very good, very high, excellent, perfect, best
+"""
+GRADES = split_names(_GRADES)
 
 _NUMBER = r"(?P<number>[+−-]?\d{1,3}(?:[.,]\d)?)"
 _WORDS = r"(?P<words>[^\W\d_]{2}.*?)"

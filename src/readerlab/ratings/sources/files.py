@@ -4,6 +4,7 @@ import csv
 import io
 import re
 import zipfile
+from functools import partial
 from importlib.resources import files
 from pathlib import Path
 
@@ -16,12 +17,8 @@ from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sheets.limits import MAX_BYTES, check_size, refuse_past
 from readerlab.ratings.sources.split_numbers import refuse_split_numbers
 
-EXAMPLES = {
-    "example:roc": "simulated_roc.csv",
-    "example:grading": "simulated_grading.csv",
-    "example:staircase": "simulated_staircase.csv",
-    "example:display": "simulated_display.csv",
-}
+_EXAMPLE_NAMES = ("roc", "grading", "staircase", "display")
+EXAMPLES = {f"example:{name}": f"simulated_{name}.csv" for name in _EXAMPLE_NAMES}
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAVED_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252",
@@ -58,12 +55,8 @@ def decode(name: str, data: bytes, encoding: str | None = None) -> tuple[str, st
     import chardet
 
     check_size(name, max(data.count(b"\n"), data.count(b"\r")) - 1, 1)
-    taken = (
-        encoding
-        or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_SAVED_ENCODINGS)[
-            "encoding"
-        ]
-    )
+    guess = partial(chardet.detect, max_bytes=len(data) + 1, include_encodings=_SAVED_ENCODINGS)
+    taken = encoding or guess(data)["encoding"]
     try:
         text = data.decode(taken or "utf-8", errors="strict" if encoding else "replace")
     except UnicodeError as error:

@@ -25,6 +25,8 @@ from readerlab.ratings.sheets.sheet import Sheet, from_frame
 from readerlab.ratings.sources import Source, files
 from readerlab.ratings.sources.folders import list_files
 
+_PROSE = {"readme", "license", "licence", "notes", "instructions"}
+
 
 @dataclass(frozen=True, eq=False)
 class Grid:
@@ -91,9 +93,8 @@ class Grids:
 
     def less(self, ignored: Names | None) -> list[Grid]:
         """The grids that `ignore` does not name."""
-        unwanted = _meant(
-            ignored, [name for grid in self.grids for name in grid.names], self.unread
-        )
+        names = [name for grid in self.grids for name in grid.names]
+        unwanted = _meant(ignored, names, self.unread)
         return [grid for grid in self.grids if unwanted.isdisjoint(grid.names)]
 
 
@@ -157,11 +158,10 @@ def _of_paths(paths: list[str], options: ReadOptions, only: Collection[str]) -> 
             try:
                 own = list(_of_file(file, files.read_bytes(path)[1], options))
             except RatingsError as error:
-                if not _is_prose(file):
-                    remedy = mention_values(ignore=as_list([file]))
-                    raise RatingsError(
-                        f"{error.message} To leave the file out, add {remedy}."
-                    ) from error
+                if name_key(PurePosixPath(file).name).removesuffix("txt") not in _PROSE:
+                    add = mention_values(ignore=as_list([file]))
+                    remedy = f"To leave the file out, add {add}."
+                    raise RatingsError(f"{error.message} {remedy}") from error
         grids += own
         unread += [] if own else [file]
         n_cells += sum(grid.cells.size for grid in own)
@@ -177,16 +177,6 @@ def _meant(ignored: Names | None, names: list[str], files: Collection[str]) -> s
     wanted = split_names(ignored)
     known = {*names, *(name for file in files for name in _names_of(file))} if wanted else set()
     return {found for name in wanted for found in matching(name, known)}
-
-
-def _is_prose(file: str) -> bool:
-    return name_key(PurePosixPath(file).name).removesuffix("txt") in {
-        "readme",
-        "license",
-        "licence",
-        "notes",
-        "instructions",
-    }
 
 
 def _names_of(file: str) -> list[str]:
