@@ -169,9 +169,9 @@ def test_scores_missing_under_one_modality_get_a_caution(roc_table):
 def test_unused_columns_that_may_matter(roc_table):
     shared = roc_table.assign(patient=roc_table["case"].str[-1])
     assert_same_tables(readerlab.mrmc(shared), readerlab.mrmc(shared, cluster="patient"))
-    assert "--cluster case" in note(readerlab.mrmc(shared), "clustered")
+    assert 'cluster="case"' in note(readerlab.mrmc(shared), "clustered")
     assert_same_tables(readerlab.mrmc(shared, cluster="case"), readerlab.mrmc(roc_table))
-    assert "--cluster exam" in note(
+    assert 'cluster="exam"' in note(
         readerlab.mrmc(shared.rename(columns={"patient": "exam"})), "shared_patient"
     )
     assert 'truth="Cancer"' in note(

@@ -2,7 +2,7 @@
 
 import pytest
 from openpyxl import load_workbook
-from support import as_marks, assert_same_tables, refuses
+from support import as_marks, assert_same_tables, note, refuses
 
 import readerlab
 
@@ -25,6 +25,7 @@ def test_converted_files_give_the_same_result(roc_table, tmp_path, suffix):
 def test_lrc_and_older_imrmc_files(save):
     lrc = 'Title\nA\n"CT" "MR"\nL S\n1 5\n3 1\n*\n2 2 lesion\n4 0\n*\n#\n'
     assert readerlab.mrmc(save(lrc, "a.lrc")).tables["readers"]["estimate"].tolist() == [0.75, 0.75]
+    assert "were negated" in note(readerlab.mrmc(save(lrc, "a.lrc")), "lrc_direction")
     with refuses(readerlab.RatingsError, match="row 6"):
         readerlab.mrmc(save(lrc.replace("3 1", "3"), "b.lrc"))
     old = 'It; has "odd text\nBEGIN DATA:\n-1, a, 0, 0\n-1, b, 0, 1\n1, a, CT, 2\n1, b, CT, 3\n'

@@ -218,3 +218,9 @@ def test_unusual_headings_that_need_no_option(roc_table, grading_table):
     with_site = readerlab.vgc(wide.assign(Site=wide["R1"] % 2 + 1), wide="reader", seed=0)
     assert "'Site'" in note(with_site, "unused_columns")
     assert_same_tables(with_site, readerlab.vgc(wide, wide="reader", seed=0))
+
+
+def test_rows_that_are_passed_over_are_named(roc, save):
+    result = readerlab.mrmc(save("Simulated study\n\n" + csv(roc) + "Read in May\n"))
+    assert note(result, "title_rows").startswith("The header starts in row 3 of ratings.csv;")
+    assert note(result, "skipped_rows").endswith(f"'Read in May' in row {len(roc) + 4}.")

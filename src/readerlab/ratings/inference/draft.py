@@ -10,12 +10,13 @@ from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design, named_roles
 from readerlab.ratings.inference.factors import find_factors
 from readerlab.ratings.inference.tables import find_tables
+from readerlab.ratings.inference.trials import may_be_trials
 from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.entries import Mapping, Roles
 from readerlab.ratings.mapping.layout import SheetLayout, Stage, sheet_layouts
 from readerlab.ratings.sheets import vocabulary
-from readerlab.ratings.sheets.roles import matching, name_key, role_of
+from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources.grids import Grids
 
@@ -38,18 +39,9 @@ class Draft:
         self.score_name = ""
         self.about = ""  # the words that head the scores
         self.is_marks = inquiry.options.lesions is not None or self.sheet.lesions is not None
-        if inquiry.request.purpose in {"any", "table"} and self._holds_trials():
+        if inquiry.request.purpose in {"any", "table"} and may_be_trials(self.columns, inquiry):
             inquiry.request = replace(inquiry.request, purpose="trials")
         self.is_trials = inquiry.request.purpose == "trials"
-
-    def _holds_trials(self) -> bool:
-        names = [c.name for c in self.columns if not self.inquiry.is_ignored(c.name)]
-        if matching("n_correct", names):
-            return True
-        tests = (vocabulary.is_correctness, vocabulary.is_choice, lambda n: role_of(n) == "truth")
-        has_answers = "truth" in self.inquiry.given or any(t(n) for t in tests for n in names)
-        levels = map(self.column, matching(self.inquiry.request.level, names))
-        return has_answers and any(c.kind == "number" and len(c.texts) > 1 for c in levels)
 
     def column(self, name: str) -> Column:
         return next(column for column in self.columns if column.name == name)
