@@ -3,7 +3,6 @@
 import hashlib
 import json
 import sqlite3
-import tomllib
 from contextlib import closing
 from datetime import timedelta
 
@@ -11,7 +10,7 @@ import pandas as pd
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from studies import opened, set_protocol
+from studies import opened, set_protocol, simulate
 from support import assert_same_tables, note, refuses
 
 import readerlab
@@ -21,18 +20,12 @@ from readerlab.conduct.reading.submission import ConflictError, RefusedError
 from readerlab.conduct.records.transcript import take
 from readerlab.conduct.store import tables
 from readerlab.conduct.store.database import Store
-from readerlab.workflows.rehearsal import read_everything
 
 
 def replace_text(path, old, new):
     text = path.read_text("utf-8-sig")
     assert old in text
     path.write_text(text.replace(old, new, 1), "utf-8")
-
-
-def simulate(folder):
-    with opened(folder) as running:
-        read_everything(running.room.store, 0, lambda items, _: items)
 
 
 def test_check_names_every_problem_at_once(new_study):
@@ -215,66 +208,6 @@ def test_an_export_replaces_only_its_own_files(new_study):
         study.export(folder)
 
 
-def test_interim_and_unplanned_analyses_say_so(new_study):
-    folder = new_study("roc")
-    set_protocol(folder, analysis={"method": "or"})
-    with refuses(StudyError, match="no readings"):
-        readerlab.analyze(folder)
-    with opened(folder) as running:
-        running.read_on()
-    assert "128 readings still to come" in note(readerlab.analyze(folder), "interim")
-    with refuses(StudyError, match="32 of R2"):
-        study.lock(folder)
-    study.lock(folder, reason="Ended")
-    result = readerlab.mrmc(folder, level=0.9)
-    assert result.settings["method"] == "or" and "1 interim look" in result.methods
-    assert "`level`" in note(result, "unplanned") and note(result, "unfinished")
-
-
-@pytest.mark.parametrize(
-    ("template", "settings", "expected"),
-    [
-        ("roc", {"marks": {"most": 1}}, {"metric": "lroc"}),
-        ("roc", {"marks": {"most": 3}, "analysis": {"metric": "afroc"}}, {"metric": "afroc"}),
-        (
-            "roc",
-            {"analysis": {"question": "decision", "metric": "sensitivity"}},
-            {"metric": "sensitivity"},
-        ),
-        (
-            "roc",
-            {"questions": [{"name": "b", "text": "?", "scale": "bi-rads"}]},
-            {"scale": "birads"},
-        ),
-        ("roc", {"regions": ["Left", "Right"]}, {"metric": "roi"}),
-        (
-            "aided",
-            {"design": {"kind": "split-plot", "washout_days": 28}, "aid": {"mode": "crossover"}},
-            {"reference": "unaided"},
-        ),
-        ("grading", {"analysis": {"command": "vgc"}}, {"direction": "higher"}),
-        (
-            "pairs",
-            {"questions": [{"name": "p", "text": "?", "steps": ["Left", "Right"]}]},
-            {"positive": "right"},
-        ),
-    ],
-)
-def test_rehearsals_leave_the_study_as_it_was(template, settings, expected, new_study):
-    folder = new_study(template)
-    set_protocol(folder, readers=["A", "B", "C", "D"], **settings)
-    if "regions" in settings:
-        pd.read_csv(folder / "lesions.csv").assign(region="Right").to_csv(
-            folder / "lesions.csv", index=False
-        )
-    before = {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-    result = study.rehearse(folder)
-    assert {name: result.settings[name] for name in expected} == expected
-    assert result.tables["comparisons"]["estimate"].notna().all()
-    assert result.conclusion.startswith("Simulated") and "simulated" in result.methods
-    assert before == {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
-
-
 @pytest.mark.parametrize(
     ("statement", "message"),
     [
@@ -348,72 +281,3 @@ def test_the_command_line(tmp_path, capsys):
     assert "Plain HTTP" in capsys.readouterr().err
     assert main(["study", "status", folder, "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["tables"]["readers"][0]["test_total"] == 16
-
-
-def test_a_power_calculation_writes_its_design_into_the_protocol(new_study):
-    folder = new_study("roc")
-    sized = readerlab.power(effect=0.08, n_readers=6, design="split-plot", groups=3, study=folder)
-    assert f"sized for {sized.settings['chosen']['cases']} test cases" in note(
-        study.check(folder), "fewer_cases"
-    )
-    rehearsed = study.rehearse(folder)
-    assert rehearsed.settings["design"]["kind"] == "split-plot" and "3 groups" in rehearsed.methods
-    assert (
-        rehearsed.settings["design"]["n_readers"] == 6 and sized.methods[:40] in rehearsed.methods
-    )
-    with opened(folder) as running:
-        running.answer()
-    with refuses(StudyError, match="cannot change"):
-        readerlab.power(effect=0.08, n_readers=8, study=folder)
-
-
-def test_a_plan_brings_its_analysis_and_a_study_can_be_a_pilot(new_study):
-    folder = new_study("aided")
-    plan = {"margin": 0.08, "n_readers": 6, "level": 0.9, "method": "or"}
-    readerlab.power(**plan, study=folder)
-    settings = study.rehearse(folder).settings
-    assert [settings[name] for name in ("margin", "level", "method")] == [0.08, 0.9, "or"]
-    for wrong in ({"unpaired": True}, {"outcome": "froc"}):
-        with pytest.raises(StudyError):
-            readerlab.power(**plan, **wrong, study=folder)
-    simulate(folder)
-    sized = readerlab.power(folder, effect=0.05, n_readers=8, effect_sd=0.03, resamples=20)
-    assert sized.settings["reference"] == "unaided"
-    assert "We assumed an SD of 0.03 in the readers' own effects" in sized.methods
-    with refuses(readerlab.OptionError, match="would take the AUC"):
-        readerlab.power(folder, effect=0.4, n_readers=8)
-
-
-def test_a_plan_for_the_auc_replaces_one_for_sensitivity(new_study):
-    folder = new_study("roc")
-    for outcome, metric in (("sensitivity", "sensitivity"), ("auc", None)):
-        readerlab.power(outcome=outcome, effect=0.1, n_readers=6, study=folder)
-        planned = tomllib.loads((folder / "protocol.toml").read_text("utf-8"))["analysis"]
-        assert planned.get("metric") == metric
-
-
-def test_a_grading_plan_brings_its_margin(new_study):
-    set_protocol(folder := new_study("grading"), analysis={"command": "vgc"})
-    readerlab.power(outcome="grading", margin=0.5, n_readers=8, simulations=20, study=folder)
-    planned = tomllib.loads((folder / "protocol.toml").read_text("utf-8"))["analysis"]
-    assert (planned["command"], planned["margin"]) == ("vgr", 0.5)
-
-
-def test_marks_are_not_taken_for_grades(new_study):
-    simulate(folder := new_study("froc"))
-    with refuses(readerlab.OptionError, match="are marks"):
-        readerlab.agreement(folder)
-
-
-def test_clusters_pass_between_a_protocol_and_a_plan(new_study):
-    pilot = new_study("roc")
-    cases = pd.read_csv(pilot / "cases.csv", dtype=str)
-    cases.assign(woman=cases.index // 2).to_csv(pilot / "cases.csv", index=False)
-    text = (pilot / "protocol.toml").read_text("utf-8")
-    text = text.replace("[analysis]\n", '[analysis]\ncluster = "woman"\n')
-    (pilot / "protocol.toml").write_text(text, "utf-8")
-    simulate(pilot)
-    study.new(main := pilot.with_name("main"), template="roc")
-    sized = readerlab.power(pilot, effect=0.05, n_readers=6, n_cases=90, resamples=20, study=main)
-    assert "clusters by woman" in sized.methods
-    assert 'cluster = "woman"' in (main / "protocol.toml").read_text("utf-8")

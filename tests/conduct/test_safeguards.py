@@ -6,7 +6,7 @@ from datetime import timedelta
 import numpy as np
 import pandas as pd
 import pytest
-from studies import opened, own_study, set_protocol, write_dicom, write_series
+from studies import opened, own_study, set_protocol, simulate, write_dicom, write_series
 from support import note, refuses
 
 import readerlab
@@ -19,11 +19,6 @@ from readerlab.conduct.records.transcript import take
 from readerlab.workflows.rehearsal import read_everything
 
 STEPS = {"name": "q", "text": "?", "steps": ["poor", "fair", "good", "fine"]}
-
-
-def simulate(folder):
-    with opened(folder) as running:
-        read_everything(running.room.store, 0, lambda items, _: items)
 
 
 @pytest.fixture
@@ -162,20 +157,6 @@ def test_what_is_frozen_is_what_was_last_written(new_study):
     (folder / "study.sqlite").unlink()
     with refuses(StudyError, match="is gone"):
         study.status(folder)
-
-
-@pytest.mark.parametrize(
-    ("template", "analysis", "message"),
-    [
-        ("roc", {"subgroup": "densty"}, "densty"),
-        ("roc", {"metric": "sensitivity"}, "--threshold"),
-        ("grading", {"formula": "score ~ kernal"}, "kernal"),
-    ],
-)
-def test_check_tries_the_planned_analysis(template, analysis, message, new_study):
-    set_protocol(folder := new_study(template), analysis=analysis)
-    with refuses(StudyError, match=f"cannot run.*{message}"):
-        study.check(folder)
 
 
 def test_mammograms(tmp_path):

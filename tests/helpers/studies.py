@@ -20,6 +20,7 @@ from readerlab.conduct.store.database import Store
 from readerlab.server.app import create_app
 from readerlab.server.client import Client
 from readerlab.server.hosting import Address, Host
+from readerlab.workflows.rehearsal import read_everything
 
 PASSWORD = "the-organisers-password"
 CHROMIUM_FLAGS = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
@@ -85,7 +86,9 @@ class Running:
 
 
 def any_answer(setup):
-    responses = [question["choices"][-1]["value"] for question in setup.get("questions", [])]
+    responses = [
+        each["choices"][-1]["value"] for each in setup.get("questions", []) if "choices" in each
+    ]
     responses += setup.get("values", [])[:1]
     return {"responses": responses, "no_finding": bool(setup.get("marks")), "seconds": 1}
 
@@ -173,3 +176,9 @@ def screen(page):
     """What is really shown, in device pixels."""
     page.evaluate("new Promise(done => requestAnimationFrame(() => requestAnimationFrame(done)))")
     return np.asarray(Image.open(io.BytesIO(page.screenshot())).convert("RGB")).astype(int)
+
+
+def simulate(folder):
+    """Simulated readers read the whole study."""
+    with opened(folder) as running:
+        read_everything(running.room.store, 0, lambda items, _: items)

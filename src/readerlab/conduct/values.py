@@ -59,6 +59,7 @@ def kinds_in(package: str, base: type[Found]) -> dict[str, type[Found]]:
         for each in vars(import_module(f"{package}.{name}")).values()
         if isinstance(each, type) and issubclass(each, base) and "called" in vars(each)
     ]
+    assert len({each.called for each in found}) == len({*found}), f"{package} has a name twice"
     found.sort(key=lambda each: vars(each).get("place", len(found)))
     return {each.called: each for each in found}
 

@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
+from readerlab.analysis.choose import run_analysis
 from readerlab.conduct.organising.intake import redraw_contact_sheet
 from readerlab.conduct.plans import versions
 from readerlab.conduct.plans.loading import load, problems_text
@@ -17,7 +18,7 @@ from readerlab.conduct.store.folders import study_folder
 from readerlab.core.errors import AnalysisError, ReaderlabError, StudyError
 from readerlab.core.options import Place
 from readerlab.core.result import Note, Result
-from readerlab.workflows.planned import analyse_readings
+from readerlab.workflows.planned import as_source
 from readerlab.workflows.rehearsal import MODELS
 
 
@@ -57,4 +58,4 @@ def _try_analysis(folder: Path, plan: StudyPlan) -> None:
             given = Submission(submission="simulated", presentation="", seconds=0, **answer(shown))
             content = given.model_dump() | presenter.accepted(showing, given)
             readings.append(Reading(shown, {"content": content}))
-    analyse_readings(folder, plan, readings, plan.command, {})
+    _ = run_analysis(plan.command, *as_source(folder, plan, readings, plan.command, {})).tables

@@ -12,8 +12,7 @@ from readerlab.analysis.choose import option_names, require_taking_marks, run_an
 from readerlab.conduct.plans.plan import StudyPlan
 from readerlab.conduct.protocol.common import PlannedAnalysis
 from readerlab.conduct.records import account
-from readerlab.conduct.records.codes import key_of
-from readerlab.conduct.records.coding import coded
+from readerlab.conduct.records.codes import coded, key_of
 from readerlab.conduct.records.transcript import Reading, Transcript, note_look, take
 from readerlab.conduct.store.database import Store
 from readerlab.core.errors import StudyError
@@ -78,19 +77,13 @@ def _as_report_source(
     labelled: Transcript, told: Transcript, analysis: str, given: Mapping[str, Any]
 ) -> tuple[Sheet, dict[str, Any]]:
     """With codes too, its checksums are those of the exported files."""
-    sheet, options = _as_source(told.folder, told.plan, told.readings, analysis, given)
+    sheet, options = as_source(told.folder, told.plan, told.readings, analysis, given)
     if told is not labelled:
-        exported, own = _as_source(told.folder, labelled.plan, labelled.readings, analysis, given)
+        exported, own = as_source(told.folder, labelled.plan, labelled.readings, analysis, given)
         sheet = replace(sheet, checksum=exported.checksum)
         if options.get("listed_reads"):
             options["lesions"] = replace(options["lesions"], checksum=own["lesions"].checksum)
     return sheet, options
-
-
-def analyse_readings(
-    folder: Path, plan: StudyPlan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
-) -> Result:
-    return run_analysis(analysis, *_as_source(folder, plan, readings, analysis, given))
 
 
 def as_pilot(store: Store, given: Mapping[str, Any]) -> tuple[Sheet, dict[str, Any]]:
@@ -105,7 +98,7 @@ def as_pilot(store: Store, given: Mapping[str, Any]) -> tuple[Sheet, dict[str, A
     return sheet, {**given, **about_reading}
 
 
-def _as_source(
+def as_source(
     folder: Path, plan: StudyPlan, readings: list[Reading], analysis: str, given: Mapping[str, Any]
 ) -> tuple[Sheet, dict[str, Any]]:
     plan, name = _asking(plan, given), folder.resolve().name

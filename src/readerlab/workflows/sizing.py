@@ -16,6 +16,7 @@ from readerlab.conduct.plans.plan import StudyPlan
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.folders import study_folder
 from readerlab.core.errors import StudyError
+from readerlab.core.mentions import in_terminal, worded
 from readerlab.core.options import Place
 from readerlab.core.phrases import counted, listed, when
 from readerlab.core.result import Note, Result
@@ -86,7 +87,8 @@ def adopt(folder: Path, sized: Result) -> Result:
                 document.setdefault(section, {}).pop(name, None)
         document["analysis"].update({name: value for name, value in analysis.items() if value})
         document["design"].update({"kind": chosen["design"], **design})
-        document["sample_size"] = tomlkit.string(_CITATION.sub("", sized.methods), multiline=True)
+        paragraph = _CITATION.sub("", worded(sized.methods, in_terminal))
+        document["sample_size"] = tomlkit.string(paragraph, multiline=True)
 
     toml_file.edit(folder, change)
     message = (

@@ -15,13 +15,10 @@ if TYPE_CHECKING:
 @step("study status")
 def status(folder: Folder) -> "Result":
     """Show each reader's progress, and no results."""
-    from readerlab.conduct.plans import versions
-    from readerlab.conduct.records import summaries
+    from readerlab.conduct.records import progress
 
     with opened(folder) as store:
-        with store.transaction(writes=False) as db:
-            plan = versions.plan_of(db)
-        return summaries.of_progress(store, plan, versions.problems(store))
+        return progress.status(store)
 
 
 @step("study export")

@@ -12,18 +12,17 @@ if TYPE_CHECKING:
     from readerlab.core.result import Result
 
 
+def _seed(help: str) -> About:
+    return About(help, within=(0, 2**63 - 1), advice="Give a whole number from 0.")
+
+
 @step("study new")
 def new(
     folder: Annotated[Place, About("A new folder.")],
     *,
     template: Annotated[Template, About("The kind of study.")] = "grading",
     seed: Annotated[
-        int | None,
-        About(
-            "For the images and every random order; else a random one.",
-            within=(0, 2**63 - 1),
-            advice="Give a whole number from 0.",
-        ),
+        int | None, _seed("For the images and every random order; else a random one.")
     ] = None,
 ) -> "Result":
     """Make a study that runs as it is, on generated images."""
@@ -134,14 +133,7 @@ def preview(folder: Folder, *, port: Port = 0) -> None:
 def rehearse(
     folder: Folder,
     *,
-    seed: Annotated[
-        int,
-        About(
-            "For the simulated answers.",
-            within=(0, 2**63 - 1),
-            advice="Give a whole number from 0.",
-        ),
-    ] = 0,
+    seed: Annotated[int, _seed("For the simulated answers.")] = 0,
     report: ReportFile = None,
 ) -> "Result":
     """Send simulated readers through the server, on a scratch copy, and analyse their answers."""

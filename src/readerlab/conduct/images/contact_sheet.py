@@ -34,7 +34,7 @@ def grid(images: Sequence[Image]) -> pd.DataFrame:
     return pd.DataFrame(counts, list(cells), conditions)
 
 
-def write_contact_sheet(folder: Path, images: Sequence[Image], masks: Sequence[Mask]) -> Path:
+def write_contact_sheet(folder: Path, images: Sequence[Image], masks: Sequence[Mask]) -> None:
     conditions, cells = _cells(images)
     pages = Environment(loader=PackageLoader("readerlab.conduct"), autoescape=True)
     page = pages.get_template(NAME).render(
@@ -43,7 +43,7 @@ def write_contact_sheet(folder: Path, images: Sequence[Image], masks: Sequence[M
         address=lambda image: file_of(Path(), image.sha256, ".png").as_posix(),
         boxes=lambda image: boxes_on(masks, image.key),
     )
-    return write_file(folder / NAME, page.encode())
+    write_file(folder / NAME, page.encode())
 
 
 def image_notes(images: Sequence[Image]) -> Iterator[Note]:

@@ -86,10 +86,8 @@ class Rules:
 
     def may_identify(self, series: Series, case: str) -> bool:
         """Whether a label that these rules gave holds what the header says of the patient."""
-        fields, patient = (
-            _FIELD.findall(self.case or _USUAL_CASE),
-            series.fields.get("PatientID", ""),
-        )
+        fields = _FIELD.findall(self.case or _USUAL_CASE)
+        patient = series.fields.get("PatientID", "")
         is_named_by_id = len(patient) >= SHORTEST_ID and patient.casefold() in case.casefold()
         return series.is_dicom and (is_named_by_id or not all(map(_IMPERSONAL.fullmatch, fields)))
 

@@ -42,6 +42,7 @@ def discard_answers(store: Store, reason: str, count: int | None) -> Result:
     with kept.open("rb") as stream:
         file = {"name": kept.name, "sha256": hashlib.file_digest(stream, "sha256").hexdigest()}
     with store.transaction() as db:
+        version = versions.current(db)
         given = _confirmed(store, db, count)  # again, as a reader may be at work
         since = trail.entries(db, Event.FROZEN)[0].number
         withdrawn = [each.detail["reader"] for each in trail.entries(db, Event.WITHDRAWN)]
@@ -53,12 +54,12 @@ def discard_answers(store: Store, reason: str, count: int | None) -> Result:
             "counts": Counter(row.reader for row in given),
             "n_test": len(tested),
             "cases": sorted({row.case for row in tested}),
-            "seed": versions.plan_of(db).protocol.seed,
+            "seed": version.plan.protocol.seed,
             "were_seen": any(trail.entries(db, each) for each in trail.LOOKS),
         }
-        trail.record(db, store.now(), trail.ORGANISER, Event.DISCARDED, **detail)
+        store.record(db, Event.DISCARDED, **detail)
         _delete_answers(db)
-        versions.start_afresh(db, store.now())
+        versions.start_afresh(store, db, version.plan, version.protocol_text)
     return _told(store.folder, kept, list(dict.fromkeys(withdrawn)))
 
 

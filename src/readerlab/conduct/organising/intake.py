@@ -105,18 +105,11 @@ def _told(folder: Path, done: Import, sheet: Path) -> Result:
         message = f"{folder / CASES} has new rows for {listed(done.new_cases)}. Fill them in."
         notes.append(Note("new_cases", message))
     if done.n_removed:
-        message = (
-            "Removed from the study: "
-            f"{counted(done.n_removed, 'earlier series', 'earlier series')}."
-        )
-        notes.append(Note("removed", message, caution=True))
+        removed = counted(done.n_removed, "earlier series", "earlier series")
+        notes.append(Note("removed", f"Removed from the study: {removed}.", caution=True))
     if done.averaged:
-        notes.append(
-            Note(
-                "averaged",
-                f"Where it varied, {listed(done.averaged)} is the mean over a series' slices.",
-            )
-        )
+        message = f"Where it varied, {listed(done.averaged)} is the mean over a series' slices."
+        notes.append(Note("averaged", message))
     return summary(
         "import",
         folder,

@@ -7,12 +7,12 @@ from sqlalchemy import Connection, Row, select
 from readerlab.conduct.plans import toml_file, versions
 from readerlab.conduct.schedule import queue
 from readerlab.conduct.schedule.enrolment import renew_links
-from readerlab.conduct.schedule.showings import ANSWERED, PENDING, Phase
+from readerlab.conduct.schedule.showings import Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.folders import PROTOCOL
 from readerlab.conduct.store.tables import readers
-from readerlab.conduct.store.trail import ORGANISER, Event
+from readerlab.conduct.store.trail import Event
 from readerlab.core.errors import StudyError
 from readerlab.core.kinds import Withdrawn
 from readerlab.core.mentions import mention, mention_values
@@ -74,15 +74,14 @@ def renew_link(store: Store, name: str) -> None:
     with store.transaction() as db:
         name = _reader(db, name).name
         renew_links(db, [name])
-        trail.record(db, store.now(), ORGANISER, Event.NEW_LINK, reader=name)
+        store.record(db, Event.NEW_LINK, reader=name)
 
 
 def withdraw(store: Store, name: str, reason: str, answers: Withdrawn | None) -> None:
     with store.transaction() as db:
         name = _reader(db, name, may_be_withdrawn=True).name
-        plan = versions.plan_of(db)
-        counts = queue.counts(db, name, but=plan.excluded_cases)
-        done, left = (counts[Phase.TEST, status] for status in (ANSWERED, PENDING))
+        plan = versions.current(db).plan
+        done, left = queue.done_and_left(db, name, Phase.TEST, but=plan.excluded_cases)
         if answers not in get_args(Withdrawn) and (answers or (done and left)):
             raise StudyError(
                 f"Reader {name} has made {done:,} of {plan.at_most}{done + left:,} readings, "
@@ -97,21 +96,19 @@ def withdraw(store: Store, name: str, reason: str, answers: Withdrawn | None) ->
             "done": done,
             "total": done + left,
         }
-        trail.record(db, store.now(), ORGANISER, Event.WITHDRAWN, **detail)
+        store.record(db, Event.WITHDRAWN, **detail)
 
 
 def waive_washout(store: Store, name: str, reason: str) -> None:
     with store.transaction() as db:
-        name, days = _reader(db, name).name, versions.plan_of(db).washout_days
+        name, days = _reader(db, name).name, versions.current(db).plan.washout_days
         waiting = queue.pending(db, name)
         if not (waiting and (until := queue.waits_until(db, waiting[0], days, store.clock()))):
             raise StudyError(f"Reader {name} is not waiting for a washout to end.")
         days_early = round((until - store.clock()).total_seconds() / 86_400, 1)
         detail = {"reader": name, "round": waiting[0].round, "days_early": days_early}
         detail["plan"] = versions.latest_number(db)  # it is not for cases that are added later
-        trail.record(
-            db, store.now(), ORGANISER, Event.WASHOUT_WAIVED, reason=given_reason(reason), **detail
-        )
+        store.record(db, Event.WASHOUT_WAIVED, reason=given_reason(reason), **detail)
 
 
 def record_display(store: Store, name: str, check: Result) -> None:
@@ -124,7 +121,7 @@ def record_display(store: Store, name: str, check: Result) -> None:
         "readings": check.tables["steps"][["level", "luminance"]].to_numpy().tolist(),
     }
     with store.transaction() as db:
-        trail.record(db, store.now(), ORGANISER, Event.DISPLAY_CHECKED, **detail)
+        store.record(db, Event.DISPLAY_CHECKED, **detail)
 
 
 def lock(store: Store, reason: str) -> None:
@@ -135,12 +132,10 @@ def lock(store: Store, reason: str) -> None:
             return
         left = queue.unread(db)
         if left and not reason.strip():
-            most = versions.plan_of(db).at_most
+            most = versions.current(db).plan.at_most
             remaining = listed(f"{most}{n:,} of {name}" for name, n in left.items())
             raise StudyError(
                 f"Readings remain: {remaining}. A lock cannot be undone. To end the study early "
                 f"all the same, give {mention_values(reason='...')}"
             )
-        trail.record(
-            db, store.now(), ORGANISER, Event.LOCKED, reason=reason, unread=sum(left.values())
-        )
+        store.record(db, Event.LOCKED, reason=reason, unread=sum(left.values()))

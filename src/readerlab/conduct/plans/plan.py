@@ -19,7 +19,7 @@ from readerlab.core.result import Note
 
 if TYPE_CHECKING:
     from readerlab.conduct.reading.presenter import Presenter
-    from readerlab.conduct.records.coding import Coder
+    from readerlab.conduct.records.codes import Coder
     from readerlab.conduct.records.transcript import Reading, Record, Transcript
 
 MAX_READINGS = 1_000_000

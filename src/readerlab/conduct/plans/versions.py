@@ -47,11 +47,11 @@ def latest(db: Connection) -> Version | None:
     return _version(row) if row else None
 
 
-def plan_of(db: Connection) -> StudyPlan:
+def current(db: Connection) -> Version:
     """Of a store that has been prepared."""
     version = latest(db)
     assert version is not None
-    return version.plan
+    return version
 
 
 def _version(row: Row[Any]) -> Version:
@@ -117,16 +117,13 @@ def prepare(store: Store) -> Version:
             return version
         if version and (version.plan, version.protocol_text) == (plan, draft.text):
             return version
-        return start_afresh(db, store.now(), draft)
+        return start_afresh(store, db, plan, draft.text)
 
 
-def start_afresh(db: Connection, at: str, draft: Draft | None = None) -> Version:
-    """Deal and schedule anew, by this draft or else by the plan that is stored."""
-    if draft is None:
-        stored = latest(db)
-        assert stored is not None
-        draft = Draft(stored.protocol_text, stored.plan, [])
-    version = _add(db, at, draft, draft.sound().deal(), trail.Event.PLANNED)
+def start_afresh(store: Store, db: Connection, plan: StudyPlan, text: str) -> Version:
+    """Deal and schedule anew."""
+    version = Version((latest_number(db) or 0) + 1, plan, text, plan.deal())
+    _add(store, db, version, trail.Event.PLANNED)
     enrolment.enrol_afresh(db, version.plan, version.dealing)
     return version
 
@@ -145,28 +142,22 @@ def amend(store: Store, reason: str) -> list[str]:
             raise StudyError(f"{problems_text(refused)}\n{if_a_try_out(db)}".strip())
         if not (found := changes.differences(version.plan, plan)):
             raise StudyError("Nothing has changed since the plan was last recorded.")
-        dealing = plan.deal(version.dealing)
-        detail = {"reason": reason, "changes": found}
-        amended = _add(db, store.now(), draft, dealing, trail.Event.AMENDED, **detail)
-        enrolment.enrol_changes(db, plan, dealing, amended.number)
+        amended = Version(version.number + 1, plan, draft.text, plan.deal(version.dealing))
+        _add(store, db, amended, trail.Event.AMENDED, reason=reason, changes=found)
+        enrolment.enrol_changes(db, plan, amended.dealing, amended.number)
         enrolment.renew_tokens(db, changes.looks_different(version.plan, plan))
     return found
 
 
-def _add(
-    db: Connection, at: str, draft: Draft, dealing: Dealing, event: trail.Event, **detail: Any
-) -> Version:
-    version = Version((latest_number(db) or 0) + 1, draft.sound(), draft.text, dealing)
+def _add(store: Store, db: Connection, version: Version, event: trail.Event, **detail: Any) -> None:
     row = {
         "id": version.number,
         "plan": version.plan.model_dump_json(),
-        "protocol_text": draft.text,
-        "dealing": dealing.stored(),
+        "protocol_text": version.protocol_text,
+        "dealing": version.dealing.stored(),
     }
     db.execute(versions.insert(), row)
-    sha256 = trail.digest(row)
-    trail.record(db, at, trail.ORGANISER, event, version=version.number, sha256=sha256, **detail)
-    return version
+    store.record(db, event, version=version.number, sha256=trail.digest(row), **detail)
 
 
 @contextmanager

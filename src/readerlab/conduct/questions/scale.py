@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
-from typing import Annotated, Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar
 
 from pydantic import (
     BeforeValidator,
@@ -78,23 +78,18 @@ class Scale(Kind):
         return scale
 
     @classmethod
-    def of_type(cls, kind: type["Scale"]) -> type[Self]:
+    @cache
+    def of_type(cls, kind: type["Scale"]) -> Any:
         """This use of a scale, with that type's settings and methods."""
-        return _joined(cls, kind)
+        return create_model(cls.__name__, __base__=(cls, kind))
 
     @classmethod
     def _read(cls, given: object) -> object:
         if not isinstance(given, dict):
             return given
-        usual = question_types()[cls.model_fields["scale"].default]
-        return cls.of_type(question_types().get(str(given.get("scale")), usual)).model_validate(
-            given
-        )
-
-
-@cache
-def _joined(use: type[Scale], kind: type[Scale]) -> Any:
-    return create_model(use.__name__, __base__=(use, kind))
+        types = question_types()
+        kind = types.get(str(given.get("scale"))) or types[cls.model_fields["scale"].default]
+        return cls.of_type(kind).model_validate(given)
 
 
 def question_types() -> dict[str, type[Scale]]:

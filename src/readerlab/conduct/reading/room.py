@@ -19,7 +19,7 @@ from readerlab.conduct.reading.submission import (
 from readerlab.conduct.schedule import queue
 from readerlab.conduct.schedule.enrolment import UPDATE_PRESENTATION, add_presentations
 from readerlab.conduct.schedule.queue import SITTING, Presentation
-from readerlab.conduct.schedule.showings import ANSWERED, CANCELLED, PENDING, Lateness, Phase
+from readerlab.conduct.schedule.showings import ANSWERED, CANCELLED, Lateness, Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store, stamp
 from readerlab.conduct.store.tables import answers, presentations, readers
@@ -67,10 +67,8 @@ class Room:
             self._load(db)
 
     def _load(self, db: Connection) -> None:
-        version = versions.latest(db)
-        assert version is not None
-        self.version, self._is_frozen = version, False  # its answers may have been discarded
-        self.presenter = version.plan.presenter(self.store.folder)
+        self.version, self._is_frozen = versions.current(db), False  # answers may be discarded
+        self.presenter = self.version.plan.presenter(self.store.folder)
 
     def follow(self, db: Connection) -> versions.Version:
         if versions.latest_number(db) != self.version.number:
@@ -214,8 +212,7 @@ class Room:
             "may_correct": self._correctable(db, reader) is not None,
         }
         if current:
-            counts = queue.counts(db, reader)
-            done, left = (counts[current.phase, status] for status in (ANSWERED, PENDING))
+            done, left = queue.done_and_left(db, reader, current.phase)
             state["current"] = self._shown(db, current)
             state["progress"] = {"number": done + (not current.follows), "total": done + left}
         if upcoming:

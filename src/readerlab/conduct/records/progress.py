@@ -2,14 +2,19 @@
 
 from typing import Any
 
+import pandas as pd
 from sqlalchemy import select
 
+from readerlab.conduct.plans import versions
 from readerlab.conduct.plans.plan import StudyPlan
+from readerlab.conduct.records.summaries import hash_note, summary
 from readerlab.conduct.schedule import queue
-from readerlab.conduct.schedule.showings import ANSWERED, PENDING, Phase
+from readerlab.conduct.schedule.showings import Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.database import Store
 from readerlab.conduct.store.tables import readers
+from readerlab.core.phrases import counted, when
+from readerlab.core.result import Field, Result, TableView
 
 
 def progress(store: Store, plan: StudyPlan) -> list[dict[str, Any]]:
@@ -18,8 +23,7 @@ def progress(store: Store, plan: StudyPlan) -> list[dict[str, Any]]:
         is_locked = trail.is_locked(db)
         links = {row.name: row.link for row in db.execute(select(readers))}
         for name in plan.protocol.readers:
-            counts, waiting = queue.counts(db, name, but=excluded), queue.pending(db, name)
-            last = queue.last_answered(db, name)
+            waiting, last = queue.pending(db, name), queue.last_answered(db, name)
             until = waiting and queue.waits_until(db, waiting[0], plan.washout_days, store.clock())
             states = {
                 "withdrawn": links[name] is None,
@@ -35,7 +39,7 @@ def progress(store: Store, plan: StudyPlan) -> list[dict[str, Any]]:
                 "state": next(state for state, holds in states.items() if holds),
             }
             for phase in (Phase.TRAINING, Phase.TEST):
-                done, left = (counts[phase, status] for status in (ANSWERED, PENDING))
+                done, left = queue.done_and_left(db, name, phase, but=excluded)
                 row |= {f"{phase}_done": done, f"{phase}_total": done + left}
             times = {
                 "last_answer": last and last.at,
@@ -43,3 +47,37 @@ def progress(store: Store, plan: StudyPlan) -> list[dict[str, Any]]:
             }
             rows.append(row | times | {"link": links[name]})
     return rows
+
+
+def status(store: Store) -> Result:
+    with store.transaction(writes=False) as db:
+        plan, last_hash = versions.current(db).plan, trail.last_hash(db)
+    table = pd.DataFrame(progress(store, plan)).drop(columns="link")
+    active = table[table["state"] != "withdrawn"]
+    shown = table.copy()
+    for name, most in (("training", ""), ("test", plan.at_most)):
+        counts = zip(table[f"{name}_done"], table[f"{name}_total"], strict=True)
+        shown[name] = [f"{done} of {when(done < total, most)}{total}" for done, total in counts]
+    done, total = active["test_done"].sum(), active["test_total"].sum()
+    for name in ("last_answer", "waits_until"):
+        shown[name] = table[name].astype("string").str[:16].str.replace("T", " ")
+    headings = {
+        "reader": "Reader",
+        "state": "State",
+        "training": "Training",
+        "test": "Study",
+        "last_answer": "Last answer",
+    } | ({"waits_until": "Waits until"} if shown["waits_until"].notna().any() else {})
+    fields = tuple(Field(column, heading, "text") for column, heading in headings.items())
+    return summary(
+        "status",
+        store.folder,
+        f"{done:,} of {when(done < total, plan.at_most)}{counted(total, 'reading')} done; "
+        f"{(active['state'] == 'finished').sum()} of {counted(len(active), 'reader')} finished.",
+        plan.outline(),
+        tables={"readers": table},
+        views=[TableView("Progress. Times are in UTC.", shown, fields, True)],
+        problems=versions.problems(store),
+        notes=[hash_note(last_hash)],
+        trail_hash=last_hash,
+    )

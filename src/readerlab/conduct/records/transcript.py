@@ -147,5 +147,5 @@ def note_look(store: Store, transcript: Transcript, how: str) -> Transcript:
     if store.is_read_only or not is_due:
         return transcript
     with store.transaction() as db:
-        trail.record(db, store.now(), trail.ORGANISER, event, how=how)
+        store.record(db, event, how=how)
         return replace(transcript, events={**transcript.events, event: trail.entries(db, event)})

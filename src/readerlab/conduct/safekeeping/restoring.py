@@ -90,7 +90,7 @@ def _take_up(store: Store, made_at: str | None) -> str:
     with store.transaction() as db:
         made_at = made_at or trail.last_time(db)
         enrolment.renew_links(db)
-        trail.record(db, store.now(), trail.ORGANISER, trail.Event.RESTORED, made_at=made_at)
+        store.record(db, trail.Event.RESTORED, made_at=made_at)
         if not (protocol := store.folder / PROTOCOL).exists():
             if (version := versions.latest(db)) is None:
                 raise ValueError("no plan")

@@ -1,13 +1,12 @@
 """Where a reader stands in their schedule."""
 
-from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import Any
 
 from sqlalchemy import Connection, Row, bindparam, func, select
 
-from readerlab.conduct.schedule.showings import CANCELLED, PENDING, Lateness, Phase
+from readerlab.conduct.schedule.showings import ANSWERED, PENDING, Lateness, Phase
 from readerlab.conduct.store import trail
 from readerlab.conduct.store.tables import answers, presentations, readers
 
@@ -24,9 +23,9 @@ _PENDING = (
     .limit(3)
 )
 _COUNTS = (
-    select(_column.phase, _column.status, func.count())
-    .where(_own, _column.status != CANCELLED, ~_column.follows)
-    .group_by(_column.phase, _column.status)
+    select(_column.status, func.count())
+    .where(_own, _column.phase == bindparam("phase"), ~_column.follows)
+    .group_by(_column.status)
 )
 _UNREAD = (
     select(_column.reader, func.count())
@@ -69,10 +68,13 @@ def pending(db: Connection, reader: str) -> Sequence[Presentation]:
     return db.execute(_PENDING, {"reader": reader}).all()
 
 
-def counts(db: Connection, reader: str, but: Collection[str] = ()) -> Counter[tuple[str, str]]:
-    """Cases by phase and status. The two steps of an aided reading count once."""
+def done_and_left(
+    db: Connection, reader: str, phase: str, but: Collection[str] = ()
+) -> tuple[int, int]:
+    """In cases, so the two steps of an aided reading count once."""
     query = _COUNTS.where(_column.case.not_in(but)) if but else _COUNTS
-    return Counter({(p, s): n for p, s, n in db.execute(query, {"reader": reader})})
+    counts = dict(db.execute(query, {"reader": reader, "phase": phase}).all())
+    return counts.get(ANSWERED, 0), counts.get(PENDING, 0)
 
 
 def unread(db: Connection) -> dict[str, int]:

@@ -12,12 +12,12 @@ from typing import Self
 from sqlalchemy import Connection, NullPool, create_engine, inspect
 from sqlalchemy.exc import DatabaseError
 
-from readerlab.conduct.store import connections, continuity, snapshots
+from readerlab.conduct.store import connections, continuity, snapshots, trail
 from readerlab.conduct.store.commits import SharedCommits
 from readerlab.conduct.store.continuity import End
 from readerlab.conduct.store.folders import is_writable
 from readerlab.conduct.store.formats import FORMAT
-from readerlab.conduct.store.trail import ORGANISER
+from readerlab.conduct.store.trail import ORGANISER, Event
 from readerlab.core.errors import StoreError
 from readerlab.core.mentions import mention_command
 
@@ -90,6 +90,10 @@ class Store:
 
     def now(self) -> str:
         return stamp(self.clock())
+
+    def record(self, db: Connection, event: Event, **detail: object) -> None:
+        """A step of the organiser's, in the audit trail."""
+        trail.record(db, self.now(), ORGANISER, event, **detail)
 
     def mark_as_begun(self) -> None:
         """So that a lost database is noticed. Failing at this must not fail an answer."""

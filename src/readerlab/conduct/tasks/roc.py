@@ -61,8 +61,7 @@ class _Detectors:
 
     def __init__(self, plan: Roc, models: RatingModels, rng: np.random.Generator) -> None:
         self.plan, self.rng, self.reader = plan, rng, numbered(plan.protocol.readers)
-        aids = (False, True) if plan.protocol.aid else (False,)
-        self.modality = numbered((name, aided) for name in plan.conditions for aided in aids)
+        self.modality = numbered(plan.arms)
         regions = plan.protocol.regions or ("",)
         absent = [(case, region) for case in plan.cases for region in regions]
         present = [(case, label) for case in plan.cases for label in self._diseased(case)]

@@ -4,13 +4,14 @@ from abc import abstractmethod
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import product
 from pathlib import Path
-from typing import ClassVar, cast
+from typing import Any, ClassVar
 
 from readerlab.conduct.images.library import Image
 from readerlab.conduct.plans.plan import StudyPlan
 from readerlab.conduct.protocol.aid import Finding
-from readerlab.conduct.protocol.cases import Case, Lesion, Spot
+from readerlab.conduct.protocol.cases import Case, Lesion
 from readerlab.conduct.protocol.image_study import ImageProtocol, Mask
 from readerlab.conduct.questions.scale import Question, Scale
 from readerlab.conduct.records.transcript import Reading
@@ -144,17 +145,17 @@ class ImagePlan(StudyPlan):
         return [(condition,) for condition in self.conditions if self.views(case, condition)]
 
     @cached_property
-    def _spots(self) -> dict[tuple[type, str], list[Spot]]:
-        spots: dict[tuple[type, str], list[Spot]] = defaultdict(list)
+    def _spots(self) -> dict[tuple[type, str], list[Any]]:
+        spots: dict[tuple[type, str], list[Any]] = defaultdict(list)
         for spot in (*self.lesions, *self.aid):
             spots[type(spot), spot.case].append(spot)
         return spots
 
     def lesions_of(self, case: str) -> list[Lesion]:
-        return cast(list[Lesion], self._spots.get((Lesion, case), []))
+        return self._spots.get((Lesion, case), [])
 
     def findings_of(self, case: str) -> list[Finding]:
-        return cast(list[Finding], self._spots.get((Finding, case), []))
+        return self._spots.get((Finding, case), [])
 
     @cached_property
     def is_generated(self) -> bool:
@@ -198,11 +199,10 @@ class ImagePlan(StudyPlan):
         return self.analysed_questions or ((marks,) if marks else ())
 
     def analysis_misfits(self) -> Iterator[str]:
-        protocol, options = self.protocol, self.protocol.analysis.options
+        options = self.protocol.analysis.options
         if self.command not in self.commands:
             yield f"the command for a {self.called} study is {listed(self.commands, 'or')}."
-        aids = (False, True) if protocol.aid else (False,)
-        levels = [self.modality(name, aided) for name in self.conditions for aided in aids]
+        levels = [self.modality(*each) for each in self.arms]
         reference = str(options.get("reference", "")).casefold()
         if (
             reference
@@ -222,6 +222,11 @@ class ImagePlan(StudyPlan):
 
     def repeats_images(self, cases: Collection[str], seed: int) -> bool:
         return bool({*cases} & {*self.cases_in("test")})
+
+    @property
+    def arms(self) -> list[tuple[str, bool]]:
+        """Each condition, without and with any aid."""
+        return list(product(self.conditions, (False, True) if self.protocol.aid else (False,)))
 
     def modality(self, condition: str, is_aided: bool) -> str:
         if not self.protocol.aid:

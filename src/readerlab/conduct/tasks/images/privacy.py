@@ -6,8 +6,7 @@ from typing import Any, TypeVar, cast
 from pydantic import BaseModel
 
 from readerlab.conduct.images import origins
-from readerlab.conduct.records.codes import CASE
-from readerlab.conduct.records.coding import Coder
+from readerlab.conduct.records.codes import CASE, Coder
 from readerlab.conduct.records.transcript import Transcript
 from readerlab.conduct.tasks.images.plan import ImagePlan
 from readerlab.ratings.sheets.roles import is_patient, name_key

@@ -81,10 +81,8 @@ def methods(plan: TrialPlan, transcript: Transcript) -> Iterator[str]:
 
 
 def _constant_stimuli(protocol: TrialProtocol, readings: list[Reading]) -> str:
-    planned, n_readers = (
-        protocol.design.trials_per_level,
-        len({r.shown["reader"] for r in readings}),
-    )
+    planned = protocol.design.trials_per_level
+    n_readers = len({each.shown["reader"] for each in readings})
     n_levels = sum(len(protocol.levels(name)) for name in protocol.conditions)
     if len(readings) == n_readers * n_levels * planned:
         return f"Each level was shown {planned} times, in random order."
@@ -97,11 +95,8 @@ def notes(plan: TrialPlan, readings: list[Reading]) -> Iterator[Note]:
     sizes = [size for each in readings if (size := in_degrees(protocol, each, 1))]
     if planned and any(abs(size / planned - 1) > 0.1 for size in sizes):
         message = "The readers' viewing distance or pixel pitch was over 10% off the protocol's"
-        yield Note(
-            "viewing",
-            message + when("npwe" in protocol.observers, ", which the eye filter uses") + ".",
-            True,
-        )
+        message += when("npwe" in protocol.observers, ", which the eye filter uses")
+        yield Note("viewing", f"{message}.", caution=True)
 
 
 def _stimulus(condition: Condition) -> str:
@@ -128,11 +123,8 @@ def _angles(protocol: TrialProtocol, name: str, readings: list[Reading]) -> str:
         _span([in_degrees(protocol, each, pixels) for each in own])
         for pixels in (condition.size, condition.signal_size)
     )
-    return when(
-        image,
-        " The image subtended "
-        f"{image}°{when(condition.signal != 'own', f' and the signal {signal}°')}.",
-    )
+    of_signal = when(condition.signal != "own", f" and the signal {signal}°")
+    return when(image, f" The image subtended {image}°{of_signal}.")
 
 
 def _span(values: list[float | None]) -> str:

@@ -80,14 +80,11 @@ class Apparatus:
 
     def images(self, condition: str, trial: Mapping[str, Any]) -> Pixels:
         """From left to right. Readers who share a seed see the same images, in their own places."""
-        if self.plan.n_images == 1:
-            return self.stimuli(condition).alternatives(
-                trial["seed"], [trial["level"] * trial["target"]]
-            )
-        amplitudes = [trial["level"]] + [0] * (self.plan.n_images - 1)
-        return np.roll(
-            self.stimuli(condition).alternatives(trial["seed"], amplitudes), trial["target"], 0
-        )
+        stimuli, n_images = self.stimuli(condition), self.plan.n_images
+        if n_images == 1:
+            return stimuli.alternatives(trial["seed"], [trial["level"] * trial["target"]])
+        amplitudes = [trial["level"]] + [0] * (n_images - 1)
+        return np.roll(stimuli.alternatives(trial["seed"], amplitudes), trial["target"], 0)
 
     def _observers(self, condition: str) -> list[Observer]:
         screen, stimuli = self.protocol.screen, self.stimuli(condition)

@@ -78,17 +78,11 @@ def _block(
             _run(plan, condition, "staircase", (reader, number), [None] * most_trials(each), rng)
             for number, each in enumerate(protocol.staircases, 1)
         ]
+    n_each = protocol.design.trials_per_level
     trials = [
         trial
         for number, level in enumerate(protocol.levels(condition), 1)
-        for trial in _run(
-            plan,
-            condition,
-            "constant",
-            (0, number),
-            [level] * protocol.design.trials_per_level,
-            rng,
-        )
+        for trial in _run(plan, condition, "constant", (0, number), [level] * n_each, rng)
     ]
     return [[trials[index] for index in rng.permutation(len(trials))]]
 

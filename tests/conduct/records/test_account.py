@@ -21,7 +21,7 @@ from support import refuses
 from readerlab import StudyError, study
 from readerlab.conduct.organising import discarding, oversight
 from readerlab.conduct.plans import versions
-from readerlab.conduct.records import account, logs, summaries
+from readerlab.conduct.records import account, logs, progress
 from readerlab.conduct.records.transcript import note_look, take
 from readerlab.conduct.safekeeping import backup
 from readerlab.conduct.store import connections
@@ -252,7 +252,7 @@ def assert_true_account(ledger):
         (told,) = [each for each in notes if each.startswith(f"Reader {name} ")]
         assert number("after # of", told) == sum(each.reader == name for each in tested)
         assert ("kept" in told) == any(each.reader == name for each in analysed), fate
-    status = summaries.of_progress(ledger.store, transcript.plan, []).conclusion
+    status = progress.status(ledger.store).conclusion
     counted = [e for e in analysed if e.reader not in ledger.withdrawn and not e.follows]
     assert number("^# of", status) == len(counted)
     return methods, notes

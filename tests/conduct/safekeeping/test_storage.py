@@ -508,7 +508,7 @@ def test_no_earlier_link_works_in_a_restored_study(source, small, tmp_path):
     elif source == "database":
         file = shutil.copy(small / NAME, tmp_path)
     elif source == "released":
-        file = Path(__file__).parents[1] / "recorded" / "format-1-images.zip"
+        file = Path(__file__).parents[2] / "recorded" / "format-1-images.zip"
         with closing(sqlite3.connect(zipfile.ZipFile(file).extract(NAME, tmp_path))) as db:
             links = dict(db.execute("SELECT name, link FROM readers"))
     shutil.rmtree(small)
