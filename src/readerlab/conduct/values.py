@@ -45,6 +45,8 @@ class Value(BaseModel):
 class Kind(Value):
     """One of several that a protocol picks by name."""
 
+    model_config = ConfigDict(defer_build=True)  # all are imported, and a study needs few
+
     called: ClassVar[str]
     place: ClassVar[int]  # where it stands when they are listed; last, unless it says
 
