@@ -8,6 +8,7 @@ Every study goes through `readerlab.psychometric`, and has a seed of its own.
 import sys
 import zlib
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,9 @@ import readerlab
 from readerlab.imaging.generated.observers import model_observer
 from readerlab.imaging.generated.stimuli import Stimuli, Stimulus
 from readerlab.numerics.psychometric.staircase import Staircase, constant_levels
-from readerlab.planning.models.psychometric import (
+
+sys.path.insert(0, str(Path(__file__).parents[1] / "tests" / "helpers"))
+from observers import (
     ProportionalObserver,
     SimulatedObserver,
     simulate_constant_stimuli,

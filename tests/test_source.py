@@ -48,7 +48,9 @@ def test_what_messages_mention_exists(nodes):
     assert named - {None} <= options
     for call in calls(nodes, "mention_command"):
         for name in first_arguments([call]):
-            assert {each.arg for each in call.keywords} - {None} <= COMMANDS[name].options.keys()
+            assert {each.arg for each in call.keywords} - {None, "example"} <= COMMANDS[
+                name
+            ].options.keys()
 
 
 def test_every_note_is_met_by_a_test(nodes):

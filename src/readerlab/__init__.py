@@ -6,7 +6,7 @@ from readerlab.commands.analyses import *  # noqa: F403 (so that a new analysis 
 from readerlab.commands.converting import convert
 from readerlab.commands.displays import display, patterns
 from readerlab.commands.planning import power, simulate
-from readerlab.commands.steps.setup import demo
+from readerlab.commands.steps.making import demo
 from readerlab.core.doubts import UnclearError
 from readerlab.core.errors import (
     AnalysisError,

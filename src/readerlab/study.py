@@ -3,24 +3,20 @@
 `study import` is `import_images`. Nothing heavy is loaded until a step is called.
 """
 
-from readerlab.commands.steps.readers import (
+from readerlab.commands.steps.making import check, import_images, new, preview, rehearse
+from readerlab.commands.steps.running import (
     add_reader,
+    amend,
+    discard_answers,
+    display,
     lock,
     new_link,
     serve,
+    status,
     waive_washout,
     withdraw,
 )
-from readerlab.commands.steps.records import backup, display, export, restore, status
-from readerlab.commands.steps.setup import (
-    amend,
-    check,
-    discard_answers,
-    import_images,
-    new,
-    preview,
-    rehearse,
-)
+from readerlab.commands.steps.saving import backup, export, restore
 
 __all__ = [
     "add_reader",

@@ -31,7 +31,7 @@ from readerlab.core.mentions import (
             '`reference="1", scale="-2..2"`',
         ),
         (
-            mention_command("study new-link", "my study", ...),
+            mention_command("study new-link", "my study", example="..."),
             'readerlab study new-link "my study" ...',
             '`readerlab.study.new_link("my study", ...)`',
         ),

@@ -45,8 +45,8 @@ def test_later_edits_do_not_reach_the_parts_that_are_still_to_build(command, roc
     result = getattr(readerlab, command)(table)
     table.loc[:, "score"] = 1
     for own in result.tables.values():
-        own.drop(index=own.index[:1], inplace=True)
-        own.drop(columns=own.columns[-1], inplace=True)
+        del own[own.columns[-1]]
+        own[own.columns[0]] = "edited"
     assert (result.conclusion, result.methods) == (expected.conclusion, expected.methods)
     assert result.notes == expected.notes
     assert str(result) == str(expected)

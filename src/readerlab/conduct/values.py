@@ -1,12 +1,11 @@
 """What protocols, plans and answers are made of."""
 
 from functools import cache
-from importlib import import_module
-from pkgutil import iter_modules
 from typing import Annotated, Any, ClassVar, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 
+from readerlab.core.discovery import classes_in
 from readerlab.core.phrases import quoted
 from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sheets.labels import first_twins
@@ -54,14 +53,8 @@ class Kind(Value):
 @cache
 def kinds_in(package: str, base: type[Found]) -> dict[str, type[Found]]:
     """The classes in a package's modules that say what they are called."""
-    names = (each.name for each in iter_modules(import_module(package).__path__))
-    found = [
-        each
-        for name in names
-        for each in vars(import_module(f"{package}.{name}")).values()
-        if isinstance(each, type) and issubclass(each, base) and "called" in vars(each)
-    ]
-    assert len({each.called for each in found}) == len({*found}), f"{package} has a name twice"
+    found = classes_in(package, base, "called")
+    assert len({each.called for each in found}) == len(found), f"{package} has a name twice"
     found.sort(key=lambda each: vars(each).get("place", len(found)))
     return {each.called: each for each in found}
 

@@ -17,7 +17,9 @@ class Choice:
     @property
     def message(self) -> str:
         if self.command:
-            return f"{self.meaning}:  {mention_command(self.command, ..., **self.options)}"
+            return (
+                f"{self.meaning}:  {mention_command(self.command, example='...', **self.options)}"
+            )
         return self.meaning + (f":  {mention_values(**self.options)}" if self.options else ".")
 
     def __str__(self) -> str:

@@ -7,16 +7,15 @@
 
 import json
 import re
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
-from types import EllipsisType
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
 from readerlab.core.phrases import typed
 
 # Unicode keeps these two noncharacters for a program's own use. Between them is JSON, in hex.
 _MENTION = re.compile("\ufdd0((?:[0-9a-f]{2})+)\ufdd1")
 _NUMBER = re.compile(r"-?\d+(\.\d+)?(e[-+]?\d+)?")
-_FUNCTIONS = {"study import": "study.import_images"}
+_IN_PYTHON = {"study import": "study.import_images", "json": ".tables"}
 
 
 @dataclass(frozen=True)
@@ -26,7 +25,8 @@ class Mention:
     options: Mapping[str, str | bool | None]
     is_users_text: bool = True  # which a shell may need quoted
     command: str = ""
-    arguments: list[str | None] = field(default_factory=list)  # None stands for the user's own
+    arguments: Sequence[str] = ()
+    example: str = ""  # a last argument, in place of which the user puts their own
 
     def __str__(self) -> str:
         return f"\ufdd0{json.dumps(vars(self)).encode().hex()}\ufdd1"
@@ -45,10 +45,12 @@ def mention_values(**values: object) -> str:
     return str(Mention({option: _value(value) for option, value in values.items()}))
 
 
-def mention_command(command: str, /, *arguments: object, **values: object) -> str:
+def mention_command(
+    command: str, /, *arguments: object, example: str = "", **values: object
+) -> str:
     """As in `mention_command("study lock", folder, reason="...")`."""
-    texts = [None if isinstance(each, EllipsisType) else str(each) for each in arguments]
-    return str(Mention({name: _value(each) for name, each in values.items()}, True, command, texts))
+    options = {name: _value(each) for name, each in values.items()}
+    return str(Mention(options, True, command, list(map(str, arguments)), example))
 
 
 def _value(value: object) -> str | bool:
@@ -73,7 +75,7 @@ def flag(option: str) -> str:
 
 def in_terminal(said: Mention) -> str:
     words = ["readerlab", said.command] if said.command else []
-    words += ["..." if each is None else typed(each) for each in said.arguments]
+    words += [*map(typed, said.arguments), *filter(None, [said.example])]
     for option, value in said.options.items():
         if not isinstance(value, str):
             words.append(flag(option))
@@ -89,10 +91,14 @@ def in_python(said: Mention) -> str:
         is_bare = value is True or (_NUMBER.fullmatch(str(value)) and not said.is_users_text)
         return str(value) if is_bare else json.dumps(value, ensure_ascii=False)
 
-    words = ["..." if each is None else literal(each) for each in said.arguments]
+    words = [literal(each) for each in said.arguments]
+    if said.example:
+        words.append("..." if said.example == "..." else literal(said.example))
     for option, value in said.options.items():
-        words.append(option if value is None else f"{option}={literal(value)}")
+        words.append(
+            _IN_PYTHON.get(option, option) if value is None else f"{option}={literal(value)}"
+        )
     if not said.command:
         return f"`{', '.join(words)}`"
-    function = _FUNCTIONS.get(said.command, said.command.replace(" ", ".").replace("-", "_"))
+    function = _IN_PYTHON.get(said.command, said.command.replace(" ", ".").replace("-", "_"))
     return f"`readerlab.{function}({', '.join(words)})`"

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 import pandas as pd
 
 from readerlab.core.charts import Chart
-from readerlab.core.mentions import Wording, worded
+from readerlab.core.mentions import Wording, in_python, worded
 
 Part = TypeVar("Part")
 Tables = Mapping[str, pd.DataFrame]
@@ -132,14 +132,16 @@ class Result:
     methods: Lazy[str] = Lazy()
     references: Lazy[tuple[str, ...]] = Lazy()
     mapping: dict[str, Any] | None = None
+    wording: Wording = in_python  # for what a renderer says by itself
 
     def changed(self, **parts: Any) -> Self:
         """As `dataclasses.replace`, but it builds nothing."""
         return type(self)(**self._parts() | parts)
 
     def _parts(self) -> dict[str, Any]:
+        lazy = {name for name, field in vars(Result).items() if isinstance(field, Lazy)}
         return {
-            name: partial(getattr, self, name) if callable(part) else part
+            name: partial(getattr, self, name) if name in lazy else part
             for name, part in vars(self).items()
         }
 

@@ -1,1 +1,1 @@
-"""Simulated ratings to try readerlab on. `python -m readerlab.planning.examples` writes them."""
+"""Simulated ratings to try readerlab on. `tests/helpers/make_examples.py` writes them."""

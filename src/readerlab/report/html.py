@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from readerlab.core.charts import Chart
 from readerlab.core.result import Result
 from readerlab.report.figures import MEDIA_TYPES, render_chart
-from readerlab.report.tables import IN_TABLES, as_text, settings_text
+from readerlab.report.tables import as_text, settings_text
 
 _TEMPLATES = Environment(
     loader=PackageLoader("readerlab.report"),
@@ -27,7 +27,7 @@ def render_html(result: Result) -> str:
 
 def render_notebook_html(result: Result) -> str:
     """The summary alone, with no page-wide style, for a notebook's output cell."""
-    return _TEMPLATES.get_template("notebook.html").render(result=result, whole=IN_TABLES)
+    return _TEMPLATES.get_template("notebook.html").render(result=result)
 
 
 def _data_urls(chart: Chart) -> dict[str, str]:

@@ -20,6 +20,7 @@ class Report(Result):
     def of(cls, result: Result, wording: Wording) -> Self:
         """With options and commands named as the caller would type them."""
         return cls(**result._parts()).changed(
+            wording=wording,
             conclusion=lambda: worded(result.conclusion, wording),
             # What the user does to these must not reach the parts that are still to be built.
             tables=lambda: {name: table.copy() for name, table in result.tables.items()},

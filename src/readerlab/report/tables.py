@@ -6,13 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.core.mentions import flag
+from readerlab.core.mentions import Wording, mention, worded
 from readerlab.core.phrases import ABSENT, decimal, p_value, significant
 from readerlab.core.result import Field, Result, TableView
 
 MOST_ROWS = 200
-# Where to find the rows that were left out.
-IN_JSON, IN_TABLES = flag("json"), "`.tables`"
 
 _WRITERS: dict[str, Callable[[Any], str]] = {
     "text": str,
@@ -34,9 +32,10 @@ class TextTable:
     rows: list[list[str]]
 
 
-def as_text(view: TableView, whole: str = IN_JSON, most_rows: int = MOST_ROWS) -> TextTable:
+def as_text(view: TableView, wording: Wording, most_rows: int = MOST_ROWS) -> TextTable:
     caption = view.caption
     if len(view.rows) > most_rows:
+        whole = worded(mention("json"), wording)
         caption += f" The first {most_rows} of {len(view.rows):,} rows; {whole} gives them all."
     records = view.rows.head(most_rows).to_dict("records")
     return TextTable(

@@ -8,12 +8,12 @@ from rich.table import Table
 from rich.text import Text
 
 from readerlab.core.result import Result
-from readerlab.report.tables import IN_JSON, IN_TABLES, TextTable, as_text
+from readerlab.report.tables import TextTable, as_text
 
 _MOST_ROWS = 20
 
 
-def show(result: Result, console: Console, whole: str = IN_JSON) -> None:
+def show(result: Result, console: Console) -> None:
     """Labels go through `Text`, so that '[red]' in a file stays text."""
     console.print(Text(result.title, style="bold"))
     if result.reading:
@@ -23,7 +23,7 @@ def show(result: Result, console: Console, whole: str = IN_JSON) -> None:
     console.print(Text(result.conclusion, style="bold"))
     for view in (view for section in result.sections for view in section.views):
         if view.in_summary:
-            table = as_text(view, whole, _MOST_ROWS)
+            table = as_text(view, result.wording, _MOST_ROWS)
             console.print(Text("\n" + table.caption))
             _print_whole(_rich_table(table), console)
     if result.remarks:
@@ -35,7 +35,7 @@ def show(result: Result, console: Console, whole: str = IN_JSON) -> None:
 
 def summary_text(result: Result) -> str:
     text = io.StringIO()
-    show(result, Console(file=text, width=100, force_jupyter=False, color_system=None), IN_TABLES)
+    show(result, Console(file=text, width=100, force_jupyter=False, color_system=None))
     return text.getvalue()
 
 

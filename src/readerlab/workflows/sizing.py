@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import replace
 from itertools import count, islice
 from pathlib import Path
 from typing import Any
@@ -72,7 +71,7 @@ def adopt(folder: Path, sized: Result) -> Result:
     """Readers are added until there are enough; none is removed, as a name may be a person's."""
     if (chosen := sized.settings["chosen"]) is None:
         message = f"No plan was chosen, so the protocol of {folder} was left as it is."
-        return replace(sized, notes=(Note("protocol", message, caution=True), *sized.notes))
+        return sized.changed(notes=(Note("protocol", message, caution=True), *sized.notes))
     analysis, spare = _analysis(folder, sized.settings), list[str]()
 
     def change(document: Any) -> None:
@@ -97,4 +96,4 @@ def adopt(folder: Path, sized: Result) -> Result:
         "the sample-size "
         f"paragraph.{when(spare, f' It also lists {listed(spare)}, whom you may remove.')}"
     )
-    return replace(sized, notes=(*sized.notes, Note("protocol", message)))
+    return sized.changed(notes=(*sized.notes, Note("protocol", message)))

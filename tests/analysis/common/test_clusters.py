@@ -34,7 +34,7 @@ def test_copies_of_a_patients_case_add_nothing(grading_table, analysis, options,
     # Agreement's errors over clusters have the small-sample factor, and those over cases none.
     factor = 1 if name == "comparisons" else np.sqrt(14 / 13)
     assert thrice.tables[name]["se"].tolist() == near(list(factor * once.tables[name]["se"]), 1e-10)
-    assert "--cluster case" in note(thrice, "clustered")
+    assert '`cluster="case"`' in note(thrice, "clustered")
     assert "14 clusters, by patient" in thrice.methods
     apart = run(copied(grading_table), cluster="case", **options)
     assert "cluster" not in apart.methods + repr(apart.notes)

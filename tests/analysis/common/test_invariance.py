@@ -7,11 +7,11 @@ import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from observers import SimulatedObserver, simulate_constant_stimuli
 from support import assert_same_tables, simulated
 
 import readerlab
 from readerlab.planning.models.grading import simulate_grading
-from readerlab.planning.models.psychometric import SimulatedObserver, simulate_constant_stimuli
 
 seeds, few = given(st.integers(0, 10_000)), settings(max_examples=5)
 NUMBERS = ["estimate", "se"]

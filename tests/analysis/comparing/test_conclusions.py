@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from graded import Graded
+from observers import SimulatedObserver, simulate_constant_stimuli
 
 import readerlab
-from readerlab.planning.models.psychometric import SimulatedObserver, simulate_constant_stimuli
 
 RECONS, KERNELS = ["FBP", "IR", "Neural"], ["Sharp", "Soft"]
 FACTORS = {"recon": RECONS, "kernel": KERNELS, "slices": ["Thick", "Thin"]}

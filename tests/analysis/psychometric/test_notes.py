@@ -2,10 +2,10 @@
 
 import numpy as np
 import pandas as pd
+from observers import simulate_ratings
 from support import note
 
 from readerlab import psychometric
-from readerlab.planning.models.psychometric import simulate_ratings
 
 COUNTS = pd.DataFrame({"level": [2, 4, 8, 16], "n_correct": [56, 66, 82, 97], "n_trials": 100})
 

@@ -7,6 +7,13 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from observers import (
+    ProportionalObserver,
+    SimulatedObserver,
+    simulate_constant_stimuli,
+    simulate_ratings,
+    simulate_staircase,
+)
 from scipy import integrate, optimize, stats
 from support import assert_same_tables, near, note, refuses, row
 
@@ -17,13 +24,6 @@ from readerlab.imaging.generated.observers import model_observer
 from readerlab.imaging.generated.stimuli import Stimuli, Stimulus
 from readerlab.numerics.psychometric.curve import forced_choice_d_prime
 from readerlab.numerics.psychometric.staircase import Staircase, state_after
-from readerlab.planning.models.psychometric import (
-    ProportionalObserver,
-    SimulatedObserver,
-    simulate_constant_stimuli,
-    simulate_ratings,
-    simulate_staircase,
-)
 
 LEVEL, RIGHT = np.array([2.0, 4, 6, 8, 12, 20, 40]), np.array([27, 28, 36, 39, 46, 48, 49])
 COUNTS = pd.DataFrame({"level": LEVEL, "n_correct": RIGHT, "n_trials": 50})

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from observers import SimulatedObserver, simulate_staircase
 from support import near
 
 from readerlab.numerics.psychometric.staircase import (
@@ -12,7 +13,6 @@ from readerlab.numerics.psychometric.staircase import (
     constant_levels,
     state_after,
 )
-from readerlab.planning.models.psychometric import SimulatedObserver, simulate_staircase
 
 
 def track(staircase, answers):

@@ -66,7 +66,7 @@ def read_luminances(source: Source, reading: ReadOptions, options: DisplayOption
     if len(means) < 3:
         raise RatingsError(
             f"{sheet.name} has readings at under 3 levels. Measure the 18 patches of: "
-            f"{mention_command('patterns')} patterns.html"
+            f"{mention_command('patterns', example='patterns.html')}"
         )
     if means.iloc[-1] < 1.1 * means.iloc[0]:
         raise RatingsError(

@@ -47,7 +47,7 @@ def thin_out(folder: Path) -> None:
 
 
 def restoring_command(file: Path | str) -> str:
-    return f"{mention_command('study restore', file)} NEW-FOLDER"
+    return mention_command("study restore", file, example="NEW-FOLDER")
 
 
 def advice(folder: Path) -> str:

@@ -1,13 +1,12 @@
 """What a layout is. To add one, put a file with one such class in `ratings/layouts`."""
 
-import pkgutil
 from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import cache
-from importlib import import_module
 from typing import TYPE_CHECKING, ClassVar
 
+from readerlab.core.discovery import classes_in
 from readerlab.ratings.cutting.table import Table
 from readerlab.ratings.sheets.sheet import Sheet
 
@@ -73,7 +72,5 @@ class SheetLayout:
 
 @cache
 def sheet_layouts() -> list[type[SheetLayout]]:
-    folder = import_module("readerlab.ratings.layouts")
-    for module in pkgutil.iter_modules(folder.__path__, f"{folder.__name__}."):
-        import_module(module.name)
-    return sorted(SheetLayout.__subclasses__(), key=lambda kind: kind.rank)
+    found = classes_in("readerlab.ratings.layouts", SheetLayout, "rank")
+    return sorted(found, key=lambda kind: kind.rank)

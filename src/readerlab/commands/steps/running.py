@@ -1,12 +1,14 @@
-"""Steps that serve a study and manage its readers. All but `serve` work while it is served."""
+"""Steps that serve a study and oversee it. All but `serve` work while it is served."""
 
 from typing import TYPE_CHECKING, Annotated
 
-from readerlab.commands.declaring import step
+from readerlab.analysis.display.options import Ambient
+from readerlab.commands.declaring import ReportFile, step
 from readerlab.commands.steps.support import Folder, Reader, Reason, done, opened
 from readerlab.core.kinds import Withdrawn
 from readerlab.core.mentions import mention_command
-from readerlab.core.options import About
+from readerlab.core.options import About, Place
+from readerlab.core.phrases import listed
 
 if TYPE_CHECKING:
     from readerlab.core.result import Result
@@ -37,6 +39,36 @@ def serve(
     from readerlab.server.sites import serve_study
 
     serve_study(folder, Address(host, port, certificate, key, url, allow_http))
+
+
+@step("study display")
+def display(
+    folder: Folder,
+    file: Annotated[Place, About("The columns level and luminance, as for readerlab display.")],
+    *,
+    name: Annotated[str, About("The display's name, which readers then choose when they start.")],
+    ambient: Ambient = 0.0,
+    report: ReportFile = None,
+) -> "Result":
+    """Check a display's photometer readings, and store the check with the readings made on it."""
+    from readerlab.analysis.display.options import DisplayOptions
+    from readerlab.analysis.display.run import run
+    from readerlab.conduct.organising import oversight
+    from readerlab.ratings.options import ReadOptions
+
+    with opened(folder) as store:
+        result = run(file, ReadOptions(), DisplayOptions(ambient=ambient))
+        oversight.record_display(store, name, result)
+    return result
+
+
+@step("study status")
+def status(folder: Folder) -> "Result":
+    """Show each reader's progress, and no results."""
+    from readerlab.conduct.records import progress
+
+    with opened(folder) as store:
+        return progress.status(store)
 
 
 @step("study add-reader")
@@ -99,6 +131,36 @@ def waive_washout(folder: Folder, reader: Reader, *, reason: Reason) -> "Result"
     with opened(folder) as store:
         oversight.waive_washout(store, reader, reason)
     return done("waive-washout", store, f"Reader {reader} can go on.")
+
+
+@step("study amend")
+def amend(folder: Folder, *, reason: Reason) -> "Result":
+    """Record changes to the protocol, lists or images that were made after reading began."""
+    from readerlab.conduct.plans import versions
+
+    with opened(folder) as store:
+        changes = versions.amend(store, reason)
+    return done("amend", store, f"Recorded as an amendment: {listed(changes)}.")
+
+
+@step("study discard-answers")
+def discard_answers(
+    folder: Folder,
+    *,
+    reason: Annotated[str, About("Why, for the audit trail and the report.")],
+    count: Annotated[
+        int | None,
+        About(
+            "How many answers there are, to confirm. Without it you are told whose they are, "
+            "and nothing is discarded."
+        ),
+    ] = None,
+) -> "Result":
+    """Put aside all answers so far as a try-out, so that the study can change and start anew."""
+    from readerlab.conduct.organising import discarding
+
+    with opened(folder) as store:
+        return discarding.discard_answers(store, reason, count)
 
 
 @step("study lock")

@@ -3,10 +3,9 @@
 from typing import TYPE_CHECKING, Annotated
 
 from readerlab.commands.declaring import ReportFile, step
-from readerlab.commands.steps.support import Folder, Port, Reason, done, opened, progress_bar
+from readerlab.commands.steps.support import Folder, Port, progress_bar
 from readerlab.core.kinds import Template
 from readerlab.core.options import About, Names, Place, split_names
-from readerlab.core.phrases import listed
 
 if TYPE_CHECKING:
     from readerlab.core.result import Result
@@ -89,36 +88,6 @@ def check(
     from readerlab.workflows.checking import check_study
 
     return check_study(folder, trail_hash)
-
-
-@step("study amend")
-def amend(folder: Folder, *, reason: Reason) -> "Result":
-    """Record changes to the protocol, lists or images that were made after reading began."""
-    from readerlab.conduct.plans import versions
-
-    with opened(folder) as store:
-        changes = versions.amend(store, reason)
-    return done("amend", store, f"Recorded as an amendment: {listed(changes)}.")
-
-
-@step("study discard-answers")
-def discard_answers(
-    folder: Folder,
-    *,
-    reason: Annotated[str, About("Why, for the audit trail and the report.")],
-    count: Annotated[
-        int | None,
-        About(
-            "How many answers there are, to confirm. Without it you are told whose they are, "
-            "and nothing is discarded."
-        ),
-    ] = None,
-) -> "Result":
-    """Put aside all answers so far as a try-out, so that the study can change and start anew."""
-    from readerlab.conduct.organising import discarding
-
-    with opened(folder) as store:
-        return discarding.discard_answers(store, reason, count)
 
 
 @step("study preview")

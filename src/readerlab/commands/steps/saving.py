@@ -1,24 +1,14 @@
-"""Steps that show, export and safeguard what a study has stored."""
+"""Steps that export and safeguard what a study has stored."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from readerlab.analysis.display.options import Ambient
-from readerlab.commands.declaring import ReportFile, step
+from readerlab.commands.declaring import step
 from readerlab.commands.steps.support import Folder, opened
 from readerlab.core.options import About, Place
 
 if TYPE_CHECKING:
     from readerlab.core.result import Result
-
-
-@step("study status")
-def status(folder: Folder) -> "Result":
-    """Show each reader's progress, and no results."""
-    from readerlab.conduct.records import progress
-
-    with opened(folder) as store:
-        return progress.status(store)
 
 
 @step("study export")
@@ -70,24 +60,3 @@ def restore(
     from readerlab.conduct.safekeeping import restoring
 
     return restoring.restore(Path(file).expanduser(), Path(folder).expanduser())
-
-
-@step("study display")
-def display(
-    folder: Folder,
-    file: Annotated[Place, About("The columns level and luminance, as for readerlab display.")],
-    *,
-    name: Annotated[str, About("The display's name, which readers then choose when they start.")],
-    ambient: Ambient = 0.0,
-    report: ReportFile = None,
-) -> "Result":
-    """Check a display's photometer readings, and store the check with the readings made on it."""
-    from readerlab.analysis.display.options import DisplayOptions
-    from readerlab.analysis.display.run import run
-    from readerlab.conduct.organising import oversight
-    from readerlab.ratings.options import ReadOptions
-
-    with opened(folder) as store:
-        result = run(file, ReadOptions(), DisplayOptions(ambient=ambient))
-        oversight.record_display(store, name, result)
-    return result

@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from observers import ProportionalObserver, simulate_staircase
 
 from readerlab.numerics.psychometric.staircase import Staircase
 from readerlab.planning.models.grading import Effects, Spread, simulate_grading
-from readerlab.planning.models.psychometric import ProportionalObserver, simulate_staircase
 from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
 
 
@@ -66,7 +66,7 @@ def display_example() -> pd.DataFrame:
 
 
 if __name__ == "__main__":
-    folder = Path(__file__).parents[1] / "examples"
+    folder = Path(__file__).parents[2] / "src" / "readerlab" / "examples"
     roc_example().to_csv(folder / "simulated_roc.csv", index=False, lineterminator="\n")
     grading_example().to_csv(folder / "simulated_grading.csv", index=False, lineterminator="\n")
     staircase_example().to_csv(folder / "simulated_staircase.csv", index=False, lineterminator="\n")
