@@ -18,6 +18,7 @@ from support import refuses
 import readerlab
 from readerlab.cli import main
 from readerlab.core.charts import Chart
+from readerlab.core.mentions import in_terminal
 from readerlab.core.phrases import decimal, p_value, significant
 from readerlab.core.result import Field, Section, TableView
 from readerlab.planning.models.grading import simulate_pairs
@@ -147,7 +148,7 @@ def test_a_shortened_table_says_where_the_rest_is_in_the_callers_terms(capsys):
     result = readerlab.mrmc("example:roc").changed(sections=(Section("Design", views=(view,)),))
     assert "The first 20 of 201 rows; `.tables` gives them all." in repr(result)
     assert "The first 200 of 201 rows; `.tables` gives them all." in result._repr_html_()
-    show(result, Console())
+    show(result.changed(wording=in_terminal), Console())
     assert "--json gives them all." in capsys.readouterr().out
 
 
