@@ -12,8 +12,8 @@ import numpy as np
 
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import open_study
-from readerlab.analysis.mrmc import selection
 from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.analysis.mrmc.variance.selection import METHODS, chosen_method
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
 from readerlab.ratings.options import ReadOptions
@@ -47,14 +47,14 @@ def one_study(
         n_blocks=n_blocks,
         missing=0.15 * (design == "15% missing"),
     )
-    averages = Averages(open_study(read_ratings(table, ReadOptions()), MrmcOptions(resamples=200)))
-    default = selection.chosen_method(averages)
-    others = [
-        selection.build(name, averages).estimate(DIFFERENCE).p if with_others else np.inf
-        for name in OTHER_METHODS
-    ]
-    plain = [selection.build(name, averages).estimate(DIFFERENCE).p for name in ("one-shot", "or")]
-    return [default.estimate(DIFFERENCE).p, *plain, *others]
+    averages = Averages(open_study(read_ratings(table, ReadOptions()), MrmcOptions()))
+
+    def p_by(name: str) -> float:
+        options = MrmcOptions(method=name, resamples=200)
+        return METHODS.get(name, chosen_method)(averages, options).estimate(DIFFERENCE).p
+
+    others = [p_by(name) if with_others else np.inf for name in OTHER_METHODS]
+    return [*map(p_by, ("auto", "one-shot", "or")), *others]
 
 
 def main(n_studies: int, n_slow: int) -> None:

@@ -14,7 +14,7 @@ from scipy import special
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import open_study
 from readerlab.analysis.mrmc.options import MrmcOptions
-from readerlab.analysis.mrmc.selection import chosen_method
+from readerlab.analysis.mrmc.variance.selection import chosen_method
 from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.roe_metz import RoeMetz, dealt
@@ -140,8 +140,7 @@ def one_study(setting: Setting, figures: tuple[float, float], seed: np.random.Se
     averages = Averages(replace(study, readings=replace(study.readings, score=scores)))
     found = []
     for is_symmetric in (False, True):
-        averages.options = replace(study.options, symmetric=is_symmetric)
-        method = chosen_method(averages)
+        method = chosen_method(averages, replace(study.options, symmetric=is_symmetric))
         asked = [
             (method, {0: 1}, truth[0]),
             (method, {1: 1}, truth[1]),

@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from readerlab.analysis.mrmc.options import Fixed, Metric, Sensitivity, Specificity, Threshold
+from readerlab.analysis.detection.options import Metric, Sensitivity, Specificity, Threshold
+from readerlab.analysis.mrmc.options import Fixed
 from readerlab.analysis.options import CaseOptions, Diseased, ListedReads, Radius
 from readerlab.analysis.vgr.options import Dose, Formula, Positive
 from readerlab.core.errors import OptionError

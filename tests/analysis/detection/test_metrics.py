@@ -121,19 +121,6 @@ def test_fisher_errors_match_the_spread_of_binormal_fits():
         assert abs(readers[column].mean() - truth) < 3.5 * readers[column].sem()
 
 
-def test_rebinning_and_d_a(roc_table):
-    result = readerlab.roc(roc_table, bins="0,1")
-    coarse = readerlab.roc(roc_table.assign(score=np.digitize(roc_table["score"], [0, 1]))).tables[
-        "readers"
-    ]
-    assert result.tables["rebinned"]["estimate"].tolist() == near(
-        coarse["estimate"].tolist(), 1e-12
-    )
-    assert special.ndtr(coarse["d_a"] / np.sqrt(2)).tolist() == near(
-        coarse["estimate"].tolist(), 1e-12
-    )
-
-
 def test_bi_rads_asks_about_0_and_6_and_orders_4a_to_4c():
     table = pd.DataFrame(
         {
@@ -148,31 +135,6 @@ def test_bi_rads_asks_about_0_and_6_and_orders_4a_to_4c():
     assert result.tables["readers"]["estimate"].item() == near(10.5 / 12, 1e-12)
     with refuses(readerlab.RatingsError, match="4 has no place among"):
         readerlab.roc(table, recode="0=4,6=missing")
-
-
-def test_the_slower_methods_agree_with_the_jackknife_for_fixed_readers():
-    table = simulated(3, readers=3, cases=150)
-    methods = (
-        readerlab.mrmc(table, method="all", fixed="readers").tables["methods"].set_index("method")
-    )
-    assert len(methods) == 7
-    assert methods["se"].tolist() == pytest.approx([methods["se"].iloc[1]] * 7, rel=0.07)
-    assert methods["estimate"].tolist() == near([methods["estimate"].iloc[0]] * 7, 0.01)
-
-
-def test_bootstrap_components_are_those_of_the_six_experiments():
-    table = simulated(4, cases=100)
-    ours = (
-        readerlab.mrmc(table, method="bootstrap")
-        .tables["components"]
-        .set_index("component")["estimate"]
-    )
-    jackknife = readerlab.mrmc(table, method="or").tables
-    cov = jackknife["components"].set_index("component")["estimate"]
-    expected = [cov["cov3"], cov["cov2"] - cov["cov3"], cov["cov1"] - cov["cov3"]]
-    assert ours[["var_c", "var_tc", "var_rc"]].tolist() == near(expected, 0.08 * cov["var_error"])
-    spread = jackknife["readers"].groupby("modality")["estimate"].var(ddof=0).mean()
-    assert ours["var_r"] + ours["var_tr"] == pytest.approx(spread, rel=0.05)
 
 
 def choices(rng, loads, reader_sd):
@@ -261,17 +223,6 @@ def test_subgroups_of_lesions_share_the_non_diseased_cases():
     )
 
 
-def test_a_reader_missing_from_one_modality_leaves_the_default_steady():
-    table = simulated(8, cases=50)
-    for reader in range(1, 6):
-        part = table[(table["reader"] != reader) | (table["modality"] == 1)]
-        ours, steady = (
-            readerlab.mrmc(part, method=m).tables["comparisons"]["variance"].item()
-            for m in ("auto", "or")
-        )
-        assert steady / 2 < ours < steady * 2
-
-
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -299,26 +250,6 @@ def test_a_reader_missing_from_one_modality_leaves_the_default_steady():
 def test_what_is_not_valid_is_refused_with_the_reason(roc_table, options, message):
     with refuses(readerlab.OptionError, match=message):
         readerlab.mrmc(roc_table[1:], **options)
-
-
-def test_ordinal_regression_is_the_same_whichever_modality_comes_first():
-    # With more parameters than an 8-bit code can count.
-    for n_readers in (5, 8):
-        table = simulated(5, readers=n_readers, aucs=(0.7, 0.75, 0.8))
-        swapped = table.assign(modality=-table["modality"])
-        se = [
-            sorted(readerlab.mrmc(each, method="ordinal").tables["modalities"]["se"])
-            for each in (table, swapped)
-        ]
-        assert se[0] == pytest.approx(se[1], rel=1e-5)
-
-
-def test_ordinal_regression_needs_a_curve():
-    table = simulated(5)
-    with refuses(readerlab.OptionError, match="three from some reader"):
-        readerlab.mrmc(table.assign(score=(table["score"] > 0) * 1), method="ordinal")
-    table["score"] += 20 * table["truth"] * (table["reader"] == 2)
-    assert "reader 2 with modality 1" in note(readerlab.mrmc(table, method="ordinal"), "degenerate")
 
 
 def test_plain_bi_rads_keeps_its_numbers():
@@ -351,7 +282,16 @@ def test_an_algorithm_is_named_as_one():
     assert "algorithm 1" in readerlab.mrmc(table, standalone=1).conclusion
 
 
-def test_the_rule_for_few_readers_is_in_the_methods_paragraph():
-    assert "guarded" in readerlab.mrmc(simulated(7, readers=3)).methods
-    assert "guarded" not in readerlab.mrmc(simulated(7, readers=3), method="one-shot").methods
-    assert "guarded" not in readerlab.mrmc(simulated(7, readers=4)).methods
+def test_a_modality_called_readers_is_no_rival_of_an_algorithm():
+    table = simulated(0)
+    table["modality"] = table["modality"].map({1: "Readers", 2: "Readers (aided)"})
+    assert "the readers" not in readerlab.mrmc(table).conclusion
+
+
+def test_a_subgroup_with_nothing_to_compare_has_no_verdict():
+    table = simulated(0)
+    table["site"] = table["case"] % 2
+    table = table[(table["site"] == 0) | (table["modality"] == 1)]
+    result = readerlab.mrmc(table, subgroup="site", margin=0.1, reference=1)
+    assert result.tables["subgroups"]["subgroup"].tolist() == ["0"]
+    assert result.sections

@@ -12,7 +12,7 @@ import readerlab
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import open_study
 from readerlab.analysis.mrmc.options import MrmcOptions
-from readerlab.analysis.mrmc.selection import chosen_method
+from readerlab.analysis.mrmc.variance.selection import chosen_method
 from readerlab.planning.models.roe_metz import RoeMetz
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
@@ -111,11 +111,10 @@ def test_different_readers_are_not_said_to_show_a_difference_between_modalities(
 
 
 def null_studies(n, readers, cases, variances, **options):
+    asked = MrmcOptions(**options)
     for seed in range(n):
         table = simulated(seed, readers, cases, (0.8, 0.8), variances=variances)
-        yield chosen_method(
-            Averages(open_study(read_ratings(table, ReadOptions()), MrmcOptions(**options)))
-        )
+        yield chosen_method(Averages(open_study(read_ratings(table, ReadOptions()), asked)), asked)
 
 
 def test_these_readers_find_a_false_difference_once_in_twenty():

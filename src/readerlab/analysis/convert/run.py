@@ -1,18 +1,18 @@
 """Ratings as a tidy table, or in another program's format so that a reviewer can check them."""
 
 import math
-from dataclasses import replace
 
 import pandas as pd
 
 from readerlab.analysis.choose import read_with
 from readerlab.analysis.common.clusters import shared_patient
 from readerlab.analysis.convert.tidy import tidy_table
-from readerlab.analysis.detection.items import localized_column, marked_items, rated_items
-from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.analysis.detection.items import localized_column, read_items
+from readerlab.analysis.detection.metrics import METRICS
+from readerlab.analysis.detection.options import DetectionOptions
 from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
-from readerlab.core.result import Note
 from readerlab.ratings.exchange import imrmc, jafroc
 from readerlab.ratings.hits import NO_LESION
 from readerlab.ratings.marks import READING
@@ -23,7 +23,7 @@ from readerlab.ratings.table import Ratings
 
 
 def converted(
-    source: Source, reading: ReadOptions, options: MrmcOptions, suffix: str
+    source: Source, reading: ReadOptions, options: DetectionOptions, suffix: str
 ) -> tuple[bytes, Ratings]:
     """The new file's content, and the ratings with their notes."""
     if suffix not in {".csv", ".imrmc", ".xlsx"}:
@@ -31,67 +31,57 @@ def converted(
             "End the new file's name in .csv for the tidy table, .imrmc for iMRMC, or .xlsx for "
             "JAFROC."
         )
-    ratings = read_with(
-        source, reading, vars(options), "table" if suffix == ".csv" else "detection"
-    )
     if suffix == ".csv":
-        table, ratings = tidy_table(ratings, options)
+        table, ratings = tidy_table(read_with(source, reading, vars(options), "table"), options)
         return csv_bytes(table), ratings
-    content, notes = _for_another_program(ratings, options, suffix)
-    return content, replace(ratings, sheet=replace(ratings.sheet, notes=notes))
-
-
-def _for_another_program(
-    ratings: Ratings, options: MrmcOptions, suffix: str
-) -> tuple[bytes, tuple[Note, ...]]:
-    """Scores are written so that higher means disease."""
+    ratings = read_with(source, reading, vars(options), "detection")
     is_marks = ratings.sheet.lesions is not None
     metric = "auc" if not is_marks else "highest" if suffix == ".imrmc" else "wafroc1"
-    items = (marked_items if is_marks else rated_items)(ratings, options, metric)
-    notes = items.ratings.sheet.notes
-    if column := localized_column(ratings):
-        message = (
-            f"The new file has no place for {quoted(column)}, so other programs will give the AUC "
-            "and not the LROC area. Compare them with --metric auc."
-        )
-        notes = (*notes, Note("localisation_lost", message, caution=True))
-    if patient := shared_patient(ratings):
-        message = (
-            f"Several cases share a {patient}. The new file has no place for that, so other "
-            "programs will take them as independent. Compare them with --cluster case."
-        )
-        notes = (*notes, Note("shared_patient", message, caution=True))
-    table = items.frame.astype(dict.fromkeys(READING, str)).assign(
-        truth=items.frame["diseased"].astype(int)
-    )
-    if suffix == ".xlsx" and items.marks:
-        _require_crossed(items.marks.reads)
-        return jafroc.write(
-            pd.concat([items.marks.reads, items.marks.marks]), items.marks.lesions, "FROC"
-        ), notes
+    items = read_items(ratings, options, METRICS[metric])
+    noted = _noting_losses(items.ratings, ratings)
+    if suffix == ".xlsx" and (marks := items.marks):
+        _require_crossed(marks.reads)
+        return jafroc.write(pd.concat([marks.reads, marks.marks]), marks.lesions, "FROC"), noted
+    # The items' scores run so that higher means disease.
+    table = items.frame.astype(dict.fromkeys(READING, str))
+    table["truth"] = table["diseased"].astype(int)
     if table.duplicated(READING).any():
         raise AnalysisError(
             f"{ratings.sheet.name} has several scores per case, which that format cannot hold."
         )
     if is_marks:
-        unmarked = table["score"] == -float("inf")
+        unmarked = table["score"] == -math.inf
         table["score"] = table["score"].mask(unmarked, table["score"][~unmarked].min() - 1)
-        notes = (
-            *notes,
-            Note(
-                "highest_rating",
-                "Each case got the score of its most suspicious mark, and an unmarked one less "
-                "than any.",
-            ),
+        noted = noted.noting(
+            "highest_rating",
+            "Each case got the score of its most suspicious mark, and an unmarked one less than "
+            "any.",
         )
-    if suffix == ".imrmc":
-        return imrmc.write(table), notes
+    return imrmc.write(table) if suffix == ".imrmc" else _roc_workbook(table), noted
+
+
+def _noting_losses(ratings: Ratings, as_read: Ratings) -> Ratings:
+    if column := localized_column(as_read):
+        message = (
+            f"The new file has no place for {quoted(column)}, so other programs will give the AUC "
+            f"and not the LROC area. Compare them with {mention('metric', 'auc')}."
+        )
+        ratings = ratings.noting("localisation_lost", message, caution=True)
+    if patient := shared_patient(as_read):
+        message = (
+            f"Several cases share a {patient}. The new file has no place for that, so other "
+            "programs will take them as independent. Compare them with "
+            f"{mention('cluster', 'case')}."
+        )
+        ratings = ratings.noting("shared_patient", message, caution=True)
+    return ratings
+
+
+def _roc_workbook(table: pd.DataFrame) -> bytes:
     _require_crossed(table)
     table["lesion"] = table["truth"].map({0: NO_LESION, 1: "1"})
-    lesions = table.drop_duplicates("case")[["case", "lesion", "truth"]].rename(
-        columns={"truth": "weight"}
-    )
-    return jafroc.write(table, lesions, "ROC"), notes
+    cases = table.drop_duplicates("case")[["case", "lesion", "truth"]]
+    return jafroc.write(table, cases.rename(columns={"truth": "weight"}), "ROC")
 
 
 def _require_crossed(reads: pd.DataFrame) -> None:

@@ -8,10 +8,11 @@ import pandas as pd
 from readerlab.analysis.choose import holds_trials
 from readerlab.analysis.common.clusters import shared_patient
 from readerlab.analysis.detection.items import localized_column, region_column
+from readerlab.analysis.detection.options import DetectionOptions
 from readerlab.analysis.grading.columns import column_codes
-from readerlab.analysis.mrmc.options import MrmcOptions
 from readerlab.core.doubts import UnclearError
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention, mention_values
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.codes import combined_codes
@@ -31,12 +32,12 @@ from readerlab.ratings.truth import read_truths
 _ANSWER_HEADINGS = {"correct": "correct", "ncorrect": "n_correct"}
 
 
-def tidy_table(ratings: Ratings, options: MrmcOptions) -> tuple[pd.DataFrame, Ratings]:
+def tidy_table(ratings: Ratings, options: DetectionOptions) -> tuple[pd.DataFrame, Ratings]:
     """It keeps the further columns that an analysis would use. The ratings gain notes."""
     if ratings.sheet.lesions or options.direction:
         raise OptionError(
             "A tidy table has one score for each reading, as it was given, so it takes no marks "
-            "and no --direction. Write an .imrmc or .xlsx file."
+            f"and no {mention('direction')}. Write an .imrmc or .xlsx file."
         )
     roles, cells = dict(ratings.roles), ratings.sheet.cells
     conditions = list(ratings.mapping.conditions)
@@ -50,7 +51,7 @@ def tidy_table(ratings: Ratings, options: MrmcOptions) -> tuple[pd.DataFrame, Ra
     elif "case" in roles and not sides:
         telling = [roles.get(role) for role in ("reader", "case", "modality", "criterion")]
         keys = {n: column_codes(ratings, n) for n in [*telling, *conditions, region] if n}
-        repeat_numbers(ratings, keys, "--modality {}")
+        repeat_numbers(ratings, keys, lambda column: mention_values(modality=column))
     table: dict[str, Any] = {
         role: ratings.labels(roles[role])
         for role in ("reader", "case", "modality", "criterion")
@@ -84,7 +85,7 @@ def _scores(ratings: Ratings) -> np.ndarray:
 
 
 def _truths(
-    ratings: Ratings, options: MrmcOptions, region: str | None, is_trials: bool
+    ratings: Ratings, options: DetectionOptions, region: str | None, is_trials: bool
 ) -> tuple[Ratings, Any]:
     """As 0 and 1, unless it is a count, a measurement or one of several classes."""
     name = ratings.roles["truth"]

@@ -2,73 +2,74 @@
 
 from dataclasses import replace
 from functools import cached_property
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from readerlab.analysis.detection.inputs import RocStudy
+from readerlab.analysis.detection.options import Weights
 from readerlab.core.errors import OptionError
-from readerlab.numerics.arrays import BoolArray, FloatArray
+from readerlab.core.mentions import mention
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.roc.figures_of_merit import Figure, Proportion, Wilcoxon
 from readerlab.numerics.roc.one_shot import least_variance_weights
 from readerlab.numerics.roc.readings import products, ratio
+
+if TYPE_CHECKING:
+    from readerlab.numerics.roc.fit import FittedArea, RocFit
 
 Contrast = dict[int, float]  # modality -> its coefficient
 
 
 class Averages:
-    def __init__(self, study: RocStudy) -> None:
-        self.study, self.options = study, study.options
-        self.member = np.arange(len(study.modalities))[:, None] == study.modality
+    def __init__(self, study: RocStudy, weighing: Weights = "equal") -> None:
+        self.study, self.weighing = study, weighing
+        self.member = np.arange(len(study.arms))[:, None] == study.modality
         self.n_readers = self.member.sum(axis=1)
 
     @cached_property
     def figure(self) -> Figure:
         return self.study.metric.figure(self.study.readings)
 
+    @property
+    def fits(self) -> "list[RocFit]":
+        """Each series' curve, if the metric fits one."""
+        return cast("FittedArea", self.figure).fits if self.study.metric.model else []
+
     @cached_property
-    def class_counts(self) -> tuple[FloatArray, FloatArray]:
-        """Per series: its non-diseased items, and its diseased ones."""
+    def class_counts(self) -> FloatArray:
+        """Classes x series: the numbers of non-diseased items, and of diseased ones."""
         readings = self.study.readings
-        return readings.total(~readings.is_diseased), readings.total(readings.is_diseased)
+        return np.array([readings.total(readings.is_diseased == kind) for kind in (False, True)])
 
     @cached_property
     def weights(self) -> FloatArray:
         """Modalities x series; each row sums to 1."""
-        metric, (absent, present) = self.study.metric, self.class_counts
-        load = np.ones(len(absent))
-        if metric.name == "pooled":
-            if self.options.weights != "equal":
+        metric, counts = self.study.metric, self.class_counts
+        if metric.is_pooled:
+            if self.weighing != "equal":
                 raise OptionError(
-                    "--metric pooled weighs every reading alike, and takes no --weights."
+                    f"{mention('metric', metric.name)} weighs every reading alike, and takes no "
+                    f"{mention('weights')}."
                 )
-            load = self._normalised(absent).sum(axis=0) + self._normalised(present).sum(axis=0)
-        elif self.options.weights == "cases":
-            load = {"both": absent * present, "diseased": present, "non-diseased": absent}[
-                metric.needs
-            ]
-        elif self.options.weights == "optimal":
-            if not isinstance(figure := self.figure, Proportion):
-                raise OptionError(
-                    "--weights optimal is for proportions: pc, or sensitivity or specificity at "
-                    "a threshold."
-                )
-            return np.array(
-                [
-                    least_variance_weights(figure.case_sums, self.study.reader, row)
-                    for row in self._normalised(load)
-                ]
+            return self._normalised(np.sum([*map(self._normalised, counts)], axis=(0, 1)))
+        if self.weighing == "cases":
+            return self._normalised(counts[metric.needs.classes].prod(axis=0))
+        equal = self._normalised(np.ones(counts.shape[1]))
+        if self.weighing == "equal":
+            return equal
+        if not isinstance(self.figure, Proportion):
+            raise OptionError(
+                f"{mention('weights', 'optimal')} is for proportions: pc, or sensitivity or "
+                "specificity at a threshold."
             )
-        return self._normalised(load)
+        sums = self.figure.case_sums
+        return np.array([least_variance_weights(sums, self.study.reader, row) for row in equal])
 
     @cached_property
     def case_weights(self) -> FloatArray:
         """Modalities x classes: 1 over the effective number of sampled cases; 0 if not needed."""
-        return np.sum(self._unit_weights**2, axis=2) * self._is_needed
-
-    @property
-    def _is_needed(self) -> BoolArray:
-        needs = self.study.metric.needs
-        return np.array([needs != "diseased", needs != "non-diseased"])
+        return np.sum(self._unit_weights**2, axis=2) * self.study.metric.needs.classes
 
     @cached_property
     def _unit_weights(self) -> FloatArray:
@@ -111,7 +112,7 @@ class Averages:
 
     @cached_property
     def _least_units(self) -> FloatArray:
-        return (self._unit_weights > 0).sum(axis=2)[:, self._is_needed].min(axis=1)
+        return (self._unit_weights > 0).sum(axis=2)[:, self.study.metric.needs.classes].min(axis=1)
 
     def pooled_scores(self) -> tuple[FloatArray, FloatArray]:
         """Figures whose weighted mean is the AUC of the pooled scores, and their case covariance.

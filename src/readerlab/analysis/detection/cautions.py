@@ -1,51 +1,39 @@
-"""Notes on scores that seem reversed or determine no curve, and the names that they use."""
+"""Notes on scores that seem reversed or determine no curve."""
 
 from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
-from readerlab.analysis.comparing.tables import records
 from readerlab.analysis.detection.inputs import RocStudy
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed
 from readerlab.core.result import Note
 from readerlab.numerics.roc.figures_of_merit import Wilcoxon
 
 
-def name(label: str) -> str:
-    return (
-        f"the r{label[1:]}" if label.partition(" (")[0] == "Readers" else spoken("modality", label)
-    )
-
-
-def series_names(readers: pd.DataFrame) -> list[str]:
-    return [f"{spoken('reader', row.reader)} with {name(row.modality)}" for row in records(readers)]
-
-
 def direction_notes(study: RocStudy, readers: pd.DataFrame) -> Iterator[Note]:
-    if study.metric.name == "pc":
+    if not study.metric.has_truth:
         return
     direction = study.options.direction or "higher"
     opposite = "lower" if direction == "higher" else "higher"
     yield Note(
         "direction",
         f"{direction.capitalize()} scores were taken to mean more suspicion of disease. If "
-        f"{opposite} ones do, add --direction {opposite}.",
+        f"{opposite} ones do, add {mention('direction', opposite)}.",
     )
-    if study.metric.name in {"auc", "roi", "pooled"}:
+    margin: pd.Series | float
+    if study.metric.is_empirical_auc:
         area, margin = readers["estimate"], 2 * readers["se"].fillna(0)
     elif study.items.marks is None and np.isfinite(study.readings.score).all():
         # Other metrics can hide a reversed scale, and proper curves cannot fall below chance.
-        empirical = Wilcoxon(study.readings)
-        area, margin = pd.Series(empirical.estimate), pd.Series(np.full(len(readers), 0.2))
+        area, margin = pd.Series(Wilcoxon(study.readings).estimate), 0.2
     else:
         yield from _reversed_marks(study)
         return
-    means = area.groupby(readers["modality"], sort=False).mean()
-    if below := [name(label) for label in means.index[means < 0.5]] or series_names(
-        readers[area + margin < 0.5]
-    ):
+    means = area.groupby(study.modality, sort=False).mean()
+    below = [study.arms[arm].name for arm in means.index[means < 0.5]]
+    if below := below or study.series_names(area + margin < 0.5):
         yield Note(
             "below_chance",
             f"The AUC is below chance (0.5) for {listed(below)}. Check which way the scores and "
@@ -69,10 +57,11 @@ def _reversed_marks(study: RocStudy) -> Iterator[Note]:
         )
 
 
-def degenerate_note(names: list[str]) -> Note:
-    return Note(
-        "degenerate",
-        f"The fit is degenerate for {listed(names)}: the operating points are too few, or all lie "
-        "on the edge of the ROC square, so they do not determine a curve.",
-        caution=True,
-    )
+def degenerate_notes(study: RocStudy, is_degenerate: list[bool]) -> Iterator[Note]:
+    if names := study.series_names(is_degenerate):
+        yield Note(
+            "degenerate",
+            f"The fit is degenerate for {listed(names)}: the operating points are too few, or all "
+            "lie on the edge of the ROC square, so they do not determine a curve.",
+            caution=True,
+        )

@@ -1,13 +1,15 @@
 """Empirical curves, and the figures that show them."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import RocStudy
 from readerlab.core.charts import Curve, CurveChart
-from readerlab.core.phrases import when
+from readerlab.core.phrases import decimal, when
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.roc.curves import average_curve
 from readerlab.ratings.hits import NO_LESION
@@ -31,40 +33,38 @@ def empirical_lines(study: RocStudy) -> list[Line]:
         lines.append(
             (x / x[-1], y / y[-1]) if x[-1] and y[-1] else (np.arange(2.0), np.full(2, np.nan))
         )
-    if study.metric.name in {"lroc", "pcl"}:  # the lesions that were missed are never found
+    if study.metric.needs_localising:  # the lesions that were missed are never found
         lines = [(x[: np.argmax(x == 1) + 1], y[: np.argmax(x == 1) + 1]) for x, y in lines]
     return [_thinned(*line) for line in lines]
 
 
 def curve_charts(
-    study: RocStudy, lines: list[Line], weights: FloatArray, labels: list[str], kind: str
+    averages: Averages, lines: list[Line], curve: str, how: str = "", areas: Sequence[float] = ()
 ) -> tuple[CurveChart, CurveChart]:
-    """The reader-averaged curves, and each reader's."""
-    averages, panels = [], {}
-    for index, name in enumerate(study.modalities):
-        members = [
-            g for g in np.flatnonzero(study.modality == index) if not np.isnan(lines[g][1]).any()
-        ]
-        if members:
-            share = weights[index, members] / weights[index, members].sum()
-            averages.append(
-                Curve(labels[index], *average_curve([lines[g] for g in members], share), index)
-            )
-            panels[spoken("Modality", name)] = tuple(
+    """The reader-averaged curves, with any `areas` in their legend, and each reader's."""
+    study, means, panels = averages.study, [], {}
+    for index, arm in enumerate(study.arms):
+        members = np.flatnonzero(averages.member[index])
+        if drawn := [g for g in members if not np.isnan(lines[g][1]).any()]:
+            title, weights = spoken("Modality", arm.label), averages.weights[index, drawn]
+            label = f"{title} (AUC {decimal(areas[index])})" if areas else title
+            mean = average_curve([lines[g] for g in drawn], weights / weights.sum())
+            means.append(Curve(label, *mean, index))
+            panels[title] = tuple(
                 Curve(spoken("Reader", study.readers[study.reader[g]]), *lines[g], study.reader[g])
-                for g in members
+                for g in drawn
             )
-    is_roc = kind.endswith(" ROC")
+    kind, is_roc = f"{how} {curve}".strip(), curve == "ROC"
     caption = f"{kind[0].upper()}{kind[1:]} curves."
-    if len(lines) > len(study.modalities):
+    if len(lines) > len(study.arms):
         caption = f"Reader-averaged {kind} curves, averaged along the descending diagonals."
         caption += when(is_roc, " That keeps the mean area.")
-        caption += when(kind == "FROC", " Each ends where its shortest reader's curve does.")
+        caption += when(curve == "FROC", " Each ends where its shortest reader's curve does.")
     caption += when(study.metric.band, " The partial area is that of the shaded range.")
     shape = CurveChart(
         name="roc_averaged",
         caption=caption,
-        panels={"": tuple(averages)},
+        panels={"": tuple(means)},
         x_label="False-positive fraction",
         y_label="True-positive fraction" if is_roc else "Fraction of lesions localised",
         has_diagonal=is_roc,
@@ -75,14 +75,14 @@ def curve_charts(
     )
 
 
-def as_froc(chart: CurveChart) -> CurveChart:
-    ends = [curve.x[-1] for curves in chart.panels.values() for curve in curves]
-    return replace(
-        chart, name=f"f{chart.name}", x_label="False marks per case", x_limit=max([0.1, *ends])
-    )
+def froc_charts(averages: Averages) -> Iterator[CurveChart]:
+    """As `curve_charts`."""
+    for chart in curve_charts(averages, _froc_lines(averages.study), "FROC"):
+        end = max([0.1, *(curve.x[-1] for curves in chart.panels.values() for curve in curves)])
+        yield replace(chart, name=f"f{chart.name}", x_label="False marks per case", x_limit=end)
 
 
-def froc_lines(study: RocStudy) -> list[Line]:
+def _froc_lines(study: RocStudy) -> list[Line]:
     assert study.items.marks is not None
     found, keys, lines = study.items.marks, ["modality", "reader"], []
     n_lesions = (found.lesions["lesion"] != NO_LESION).groupby(found.lesions["case"]).sum()

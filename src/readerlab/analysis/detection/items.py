@@ -1,14 +1,17 @@
 """Whatever was scored, as one table: cases, regions of cases, or lesions and false marks."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import cast
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.common.clusters import cluster_column, require_whole_cases
-from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.analysis.common.clusters import require_whole_cases
+from readerlab.analysis.detection.metrics import Marking, Metric
+from readerlab.analysis.detection.options import DetectionOptions
 from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.mentions import mention, mention_values
 from readerlab.core.phrases import listed, quoted, when
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within
@@ -22,8 +25,6 @@ from readerlab.ratings.sheets.roles import find_column, role_of
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.table import Ratings
 from readerlab.ratings.truth import read_truths, read_yes_no
-
-_WITH_WHOLE_DISEASED_CASES = {"highest", "afroc1", "wafroc1"}
 
 
 @dataclass(frozen=True)
@@ -62,88 +63,91 @@ def localized_column(ratings: Ratings) -> str | None:
     return ratings.column("localized", "localised")
 
 
-def rated_items(ratings: Ratings, options: MrmcOptions, metric: str) -> Items:
+def read_items(ratings: Ratings, options: DetectionOptions, metric: Metric) -> Items:
+    if metric.marking:
+        return _marked_items(ratings, options, metric.name, metric.marking)
+    return _rated_items(ratings, options, metric)
+
+
+def _rated_items(ratings: Ratings, options: DetectionOptions, metric: Metric) -> Items:
     """One score per case, or per region."""
     ratings.require("case")
-    if metric != "pc":
+    if metric.has_truth:
         ratings.require(
             "truth",
-            "For marks, give --lesions. Forced choices are analysed by mrmc, and ratings of "
-            "image quality by vgr.",
+            f"For marks, give {mention('lesions')}. Forced choices are analysed by mrmc, and "
+            "ratings of image quality by vgr.",
         )
     _refuse_unclear_modality(ratings)
-    region = region_column(ratings) if metric != "pc" else None
+    region = region_column(ratings) if metric.has_truth else None
     roles = [role for role in ("reader", "case", "modality") if role in ratings.roles]
     keys = {ratings.roles[role]: ratings.role(role).codes for role in roles}
     keys |= {region: labels(ratings.sheet.cells[region]).codes + 1} if region else {}
     lacking = "reader" if "modality" in roles and "reader" not in roles else "modality"
-    ratings = first_readings(ratings, keys, f"--{lacking} {{}}")
+    ratings = first_readings(ratings, keys, lambda column: mention_values(**{lacking: column}))
 
     case, scores = ratings.role("case"), options.sign * ratings.scores
     diseased, used = np.ones(len(ratings), dtype=bool), [region]
-    if metric != "pc":
+    if metric.has_truth:
         parts = [case.codes, *([labels(ratings.sheet.cells[region]).codes + 1] if region else [])]
         diseased = read_truths(ratings, options.diseased, combined_codes(parts, len(ratings)))
-    if metric in {"lroc", "pcl"}:
+    if metric.needs_localising:
         if not (column := localized_column(ratings)):
             raise OptionError(
-                f"--metric {metric} needs a 'localized' column, with 1 where the mark hit the "
-                "lesion."
+                f"{mention('metric', metric.name)} needs a 'localized' column, with 1 where the "
+                "mark hit the lesion."
             )
         scores = np.where(diseased & ~read_yes_no(ratings.sheet, column, diseased), -np.inf, scores)
         used.append(column)
-    columns = {role: ratings.role(role) for role in READING}
-    frame = pd.DataFrame(
-        {**columns, "unit": case, "score": scores, "diseased": diseased, "weight": 1.0}
-    )
-    names = list(ratings.sheet.cells.columns)
-    if column := cluster_column(ratings, options.cluster):
+    columns = {role: ratings.role(role) for role in READING} | {"unit": case}
+    for name, column, groups in _groupings(ratings.sheet, options, diseased):
+        columns[name] = groups
         used.append(column)
-        frame["unit"] = ratings.labels(column)
+    frame = pd.DataFrame({**columns, "score": scores, "diseased": diseased, "weight": 1.0})
+    return _checked(Items(ratings, frame), used)
+
+
+def _groupings(
+    sheet: Sheet, options: DetectionOptions, diseased: np.ndarray
+) -> Iterator[tuple[str, str, pd.Categorical]]:
+    """Our name for each, the sheet's, and the labels."""
+    names = list(sheet.cells.columns)
+    if options.cluster:
+        column = find_column(sheet.name, options.cluster, names, mention("cluster"))
+        yield "unit", column, checked_labels(sheet, column)
     if options.subgroup:
-        used.append(
-            column := find_column(ratings.sheet.name, options.subgroup, names, "--subgroup")
-        )
-        frame["subgroup"] = _subgroups(ratings.sheet, column, diseased)
-    return _checked(Items(ratings, frame), [name for name in used if name])
+        column = find_column(sheet.name, options.subgroup, names, mention("subgroup"))
+        found = labels(sheet.cells[column])
+        # Only non-diseased cases may be blank; they then belong to every subgroup.
+        checked_labels(sheet.keeping(diseased | (found.codes >= 0)), column)
+        yield "subgroup", column, found
 
 
-def _subgroups(sheet: Sheet, column: str, is_required: np.ndarray) -> pd.Categorical:
-    """Only non-diseased cases may be blank; they then belong to every subgroup."""
-    found = labels(sheet.cells[column])
-    checked_labels(sheet.keeping(is_required | (found.codes >= 0)), column)
-    return found
-
-
-def marked_items(ratings: Ratings, options: MrmcOptions, metric: str) -> Items:
-    """Lesions against each case's most suspicious false mark; or, for 'highest', whole cases."""
+def _marked_items(
+    ratings: Ratings, options: DetectionOptions, metric: str, marking: Marking
+) -> Items:
     _refuse_unclear_modality(ratings)
     found = read_marks(ratings, options.sign, options.radius, options.listed_reads)
-    lesions, sheet = found.lesions, ratings.sheet.lesions
+    lesions, marks, sheet = found.lesions, found.marks, ratings.sheet.lesions
     assert sheet is not None
     is_lesion = (lesions["lesion"] != NO_LESION).to_numpy()
     lesions = lesions.assign(diseased=is_lesion, unit=lesions["case"])
-    if options.cluster:
-        column = find_column(sheet.name, options.cluster, list(sheet.cells.columns), "--cluster")
-        lesions["unit"] = np.asarray(checked_labels(sheet, column))
-    if options.subgroup:
-        column = find_column(sheet.name, options.subgroup, list(sheet.cells.columns), "--subgroup")
-        lesions["subgroup"] = np.asarray(_subgroups(sheet, column, is_lesion))
-    if metric in _WITH_WHOLE_DISEASED_CASES:
+    for name, _, groups in _groupings(sheet, options, is_lesion):
+        lesions[name] = np.asarray(groups)
+    targets = lesions.drop_duplicates("case").assign(lesion=NO_LESION, weight=1.0)
+    if marking.counts_diseased_cases:
         _require_one_group_per_case(lesions, metric)
-    cases = lesions.drop_duplicates("case").assign(lesion=NO_LESION, weight=1.0)
-    marks = found.marks
-    if metric == "highest":
-        targets, marks = cases, marks.assign(lesion=NO_LESION)
     else:
-        backgrounds = cases if metric in _WITH_WHOLE_DISEASED_CASES else cases[~cases["diseased"]]
-        weighted = (
-            lesions[is_lesion] if metric.startswith("w") else lesions[is_lesion].assign(weight=1.0)
-        )
-        targets = pd.concat([backgrounds.assign(diseased=False), weighted])
+        targets = targets[~targets["diseased"]]
+    if marking.scores_whole_cases:
+        marks = marks.assign(lesion=NO_LESION)
+    else:
+        weighted = lesions.assign(weight=1.0) if marking.ignores_weights else lesions
+        targets = pd.concat([targets.assign(diseased=False), weighted[is_lesion]])
     if targets["diseased"].all():
         raise OptionError(
-            f"--metric {metric} needs cases with no lesion. Use wafroc1 or afroc1, which do not."
+            f"{mention('metric', metric)} needs cases with no lesion. Use wafroc1 or afroc1, which "
+            "do not."
         )
     highest = marks.groupby([*READING, "lesion"], as_index=False)[["score"]].max()
     frame = found.reads.merge(targets, on="case").merge(
@@ -156,7 +160,7 @@ def marked_items(ratings: Ratings, options: MrmcOptions, metric: str) -> Items:
     for note in found.notes:
         ratings = ratings.noting(note.code, note.message, note.caution)
     used = [ratings.column(*names) for names in (["lesion", "lesion id"], "x", "y", "z")]
-    return _checked(Items(ratings, frame, found), [name for name in used if name])
+    return _checked(Items(ratings, frame, found), used)
 
 
 def _require_one_group_per_case(lesions: pd.DataFrame, metric: str) -> None:
@@ -165,7 +169,7 @@ def _require_one_group_per_case(lesions: pd.DataFrame, metric: str) -> None:
             raise AnalysisError(
                 f"The lesions of case {n.idxmax()} are in more than one {group}, and {metric} "
                 f"scores a case as a whole. Give each case one {group}"
-                + when(group == "subgroup", ", or use --metric wafroc")
+                + when(group == "subgroup", f", or use {mention('metric', 'wafroc')}")
                 + "."
             )
 
@@ -175,23 +179,21 @@ def _refuse_unclear_modality(ratings: Ratings) -> None:
     if candidates and "modality" not in ratings.roles:
         raise AnalysisError(
             f"{ratings.sheet.name}: the columns {listed(map(quoted, candidates))} could each be "
-            "the modality. Name the right one with --modality."
+            f"the modality. Name the right one with {mention('modality')}."
         )
 
 
-def _checked(items: Items, used: list[str]) -> Items:
+def _checked(items: Items, used: list[str | None]) -> Items:
     require_whole_cases(cast(pd.Categorical, items.frame["case"].array), items.codes("unit"))
     ratings = items.ratings
     is_one_finding = len(ratings.role("criterion").categories) == 1
-    used = [
-        *used,
-        *(n for role, n in ratings.roles.items() if role != "criterion" or is_one_finding),
-    ]
+    roles = (name for role, name in ratings.roles.items() if role != "criterion" or is_one_finding)
+    columns = [*filter(None, used), *roles]
     for role in (role for role in ("reader", "modality") if role not in ratings.roles):
         ratings = ratings.noting(
             f"no_{role}_column",
             f"There is no {role} column, so all readings were taken as one {role}'s. "
-            f"If a column says otherwise, name it with --{role}.",
-            caution=bool(set(ratings.other_columns) - set(used)),
+            f"If a column says otherwise, name it with {mention(role)}.",
+            caution=bool(set(ratings.other_columns) - set(columns)),
         )
-    return replace(items, ratings=noting_unused_columns(ratings, used))
+    return replace(items, ratings=noting_unused_columns(ratings, columns))

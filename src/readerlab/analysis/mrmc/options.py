@@ -3,64 +3,12 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from readerlab.analysis.options import (
-    CaseOptions,
-    Diseased,
-    ListedReads,
-    Radius,
-    Resamples,
-    Symmetric,
-)
+from readerlab.analysis.detection.options import DetectionOptions, MetricOptions, Weights
+from readerlab.analysis.options import Resamples, Symmetric
 from readerlab.core.mentions import mention
-from readerlab.core.options import (
-    ANALYSIS,
-    About,
-    Fractions,
-    above,
-    below,
-)
+from readerlab.core.options import ANALYSIS, About, above, below
 
-MetricName = Literal[
-    "auc",
-    "pauc",
-    "binormal",
-    "proper",
-    "cbm",
-    "pooled",
-    "sensitivity",
-    "specificity",
-    "pc",
-    "roi",
-    "lroc",
-    "pcl",
-    "afroc",
-    "wafroc",
-    "afroc1",
-    "wafroc1",
-    "highest",
-]
-Method = Literal["auto", "one-shot", "or", "dbm", "bootstrap", "ordinal", "all"]
-Metric = Annotated[
-    MetricName | None,
-    About("The figure of merit; else the one that the columns call for, usually auc.", ANALYSIS),
-]
-Specificity = Annotated[
-    Fractions | None,
-    About(
-        "For pauc, the range from this to 1, or one such as 0.8-0.95. For sensitivity and pcl, "
-        "where they are read off.",
-        ANALYSIS,
-    ),
-]
-Sensitivity = Annotated[Fractions | None, About("Likewise, for pauc and specificity.", ANALYSIS)]
-Threshold = Annotated[
-    float | str | None,
-    About(
-        "For sensitivity and specificity, the score from which a reading is positive.",
-        ANALYSIS,
-        may_be_negative=True,
-    ),
-]
+MethodName = Literal["auto", "one-shot", "or", "dbm", "bootstrap", "ordinal", "all"]
 Fixed = Annotated[
     Literal["readers", "cases"] | None,
     About("Let the result hold for these readers, or these cases, only.", ANALYSIS),
@@ -68,16 +16,8 @@ Fixed = Annotated[
 
 
 @dataclass(frozen=True, kw_only=True)
-class MrmcOptions(CaseOptions, analysis="mrmc", purpose="detection"):
-    diseased: Diseased = None
-    metric: Metric = None
-    specificity: Specificity = None
-    sensitivity: Sensitivity = None
-    threshold: Threshold = None
-    standardise: bool = ANALYSIS.option(
-        False, "Scale a partial AUC so that chance is 0.5 and perfect is 1."
-    )
-    method: Method = ANALYSIS.option(
+class VarianceOptions(MetricOptions):
+    method: MethodName = ANALYSIS.option(
         "auto",
         "The variance method. auto is one-shot where that suits and is positive, else "
         "Obuchowski-Rockette-Hillis (or). all adds every valid method side by side.",
@@ -88,7 +28,7 @@ class MrmcOptions(CaseOptions, analysis="mrmc", purpose="detection"):
         "or clusters.",
     )
     fixed: Fixed = None
-    weights: Literal["equal", "cases", "optimal"] = ANALYSIS.option(
+    weights: Weights = ANALYSIS.option(
         "equal",
         "Readers weigh equally, by their cases as in iMRMC, or (for proportions) so that the "
         "variance is least.",
@@ -104,11 +44,15 @@ class MrmcOptions(CaseOptions, analysis="mrmc", purpose="detection"):
         within=(above(0), below(1)),
         advice="Give the largest loss that would be accepted as a positive share, such as 0.05.",
     )
-    standalone: str | None = ANALYSIS.option(
-        None, "The reader that is an algorithm, to compare with the others."
-    )
-    subgroup: str | None = ANALYSIS.option(
-        None, "Also analyse each value of this column.", names_groups=True
-    )
-    radius: Radius = None
-    listed_reads: ListedReads = False
+
+    @property
+    def is_default(self) -> bool:
+        """Whoever names a method, or a part of one, gets it as it was published."""
+        is_named = self.method not in {"auto", "all"} or self.covariance
+        is_plain = self.df_rule != "exact" or self.symmetric or self.fixed == "cases"
+        return not (is_named or is_plain)
+
+
+@dataclass(frozen=True, kw_only=True)
+class MrmcOptions(DetectionOptions, VarianceOptions, analysis="mrmc", purpose="detection"):
+    """The order of these bases is the reverse of that in the help and in a report's settings."""

@@ -1,19 +1,16 @@
 """The MRMC analysis from ratings to result."""
 
-from readerlab.analysis.common.assemble import assemble
+from readerlab.analysis.common.assemble import result_of
 from readerlab.analysis.common.clusters import by_patient
-from readerlab.analysis.comparing.old_criteria import Part, by_criterion
-from readerlab.analysis.comparing.tables import MODALITY, interval_field
-from readerlab.analysis.detection.averages import Averages
-from readerlab.analysis.detection.inputs import open_study
-from readerlab.analysis.mrmc.conclusion import conclusion
+from readerlab.analysis.comparing.criteria import Criteria, Part, by_criterion
+from readerlab.analysis.mrmc.findings import find
 from readerlab.analysis.mrmc.notes import notes
 from readerlab.analysis.mrmc.options import MrmcOptions
-from readerlab.analysis.mrmc.paragraph import paragraph
-from readerlab.analysis.mrmc.sections import sections
-from readerlab.analysis.mrmc.selection import chosen_method, covariance_name
-from readerlab.analysis.mrmc.tables import mrmc_tables
-from readerlab.core.result import Field, Result, Tables, TableView
+from readerlab.analysis.mrmc.sections import sections, summary_views
+from readerlab.analysis.mrmc.tables import tables
+from readerlab.analysis.mrmc.words import conclusion, methods
+from readerlab.core.phrases import when
+from readerlab.core.result import Result
 from readerlab.numerics.codes import combined_codes, is_constant_within
 from readerlab.ratings.marks import READING
 from readerlab.ratings.table import Ratings
@@ -22,8 +19,8 @@ from readerlab.ratings.table import Ratings
 def run(ratings: Ratings, options: MrmcOptions) -> Result:
     ratings, options = by_patient(ratings, options)
     if not _has_several_findings(ratings):
-        return _analyse(ratings, options)
-    return by_criterion(ratings, lambda part: Part(_analyse(part, options)), _of_findings)
+        return _analyse(ratings, options).result
+    return by_criterion(ratings, lambda part: _analyse(part, options), _in_turn, summary_views)
 
 
 def _has_several_findings(ratings: Ratings) -> bool:
@@ -34,40 +31,13 @@ def _has_several_findings(ratings: Ratings) -> bool:
     return not is_constant_within(ratings.role("criterion").codes, reading)
 
 
-def _of_findings(parts: dict[str, Part], tables: Tables) -> tuple[str, TableView]:
-    said = " ".join(f"For {name} alone: {part.result.conclusion}" for name, part in parts.items())
-    level = next(iter(parts.values())).result.settings["level"]
-    fields = (
-        Field("criterion", "Finding", "text"),
-        MODALITY,
-        Field("estimate", "Estimate"),
-        interval_field(level),
-    )
-    return said, TableView(
-        "Each finding, averaged over readers.", tables["modalities"], fields, True
-    )
+def _analyse(ratings: Ratings, options: MrmcOptions) -> Part:
+    found = find(ratings, options)
+    title = f"Multi-reader, multi-case {when(found.study.metric.has_truth, 'ROC ')}analysis"
+    result = result_of("mrmc", title, found, tables, conclusion, notes, sections, methods)
+    return Part(result, found.comparisons, found.these_readers)
 
 
-def _analyse(ratings: Ratings, options: MrmcOptions) -> Result:
-    study = open_study(ratings, options)
-    method = chosen_method(Averages(study))
-    tables, arising = mrmc_tables(method)
-    design = study.describe()
-    return assemble(
-        "mrmc",
-        "Multi-reader, multi-case " + ("analysis" if study.metric.name == "pc" else "ROC analysis"),
-        study.ratings,
-        options,
-        conclusion=conclusion(method, tables),
-        tables=tables,
-        sections=[design.section(), *sections(method, tables)],
-        methods=f"{design.description} {paragraph(method, tables)}",
-        notes=[*notes(method, tables), *arising],
-        inferred={
-            "metric": study.metric.name,
-            "method": method.name,
-            "covariance": covariance_name(method.averages) if method.name == "or" else None,
-            "direction": options.direction or "higher",
-            "design": design.settings(),
-        },
-    )
+def _in_turn(found: Criteria[Part]) -> str:
+    parts = found.parts.items()
+    return " ".join(f"For {name} alone: {part.result.conclusion}" for name, part in parts)

@@ -5,12 +5,18 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.old_margins import VERDICT_FIELDS, verdicts_in_words
-from readerlab.analysis.comparing.tables import MODALITY, READER, interval_field, p_fields, records
-from readerlab.analysis.mrmc import charts
-from readerlab.analysis.mrmc.conclusion import has_two_scopes
-from readerlab.analysis.mrmc.methods import Method
-from readerlab.analysis.mrmc.selection import NAMES
+from readerlab.analysis.comparing.criteria import Criteria, Part
+from readerlab.analysis.comparing.tables import (
+    COMPARISON,
+    MODALITY,
+    READER,
+    VERDICT_FIELDS,
+    interval_field,
+    p_fields,
+    verdicts_in_words,
+)
+from readerlab.analysis.mrmc.charts import difference_charts, difference_name, metric_charts
+from readerlab.analysis.mrmc.findings import MrmcFindings
 from readerlab.core.phrases import when
 from readerlab.core.result import Field, Section, Tables, TableView
 
@@ -34,159 +40,105 @@ _COMPONENTS = {
     "cov2": "Cov2: same modality",
     "cov3": "Cov3: neither",
 }
+_METHOD, _SOURCE = Field("method", "Method", "text"), Field("source", "Source", "text")
+_SE, _DF, _P = Field("se", "SE"), Field("df", "df", "count"), Field("p", "p", "p")
 
 
-def sections(method: Method, tables: Tables) -> list[Section]:
-    averaged, by_reader = charts.metric_charts(method, tables["modalities"])
-    found = [
-        Section(
-            "Results",
-            charts=(*averaged, *charts.difference_charts(method, tables)),
-            views=tuple(_main_views(method, tables)),
-        ),
-        Section(
-            "Each reader",
-            charts=tuple(by_reader),
-            views=(_readers_view(method, tables["readers"]),),
-        ),
-        Section("Sources of variance", views=tuple(_variance_views(method, tables))),
-    ]
-    return [section for section in found if section.views]
+def sections(found: MrmcFindings, tables: Tables) -> Iterator[Section]:
+    curves, readers = metric_charts(found), tables["readers"]
+    charts = (*curves[::2], *difference_charts(found, readers))
+    yield found.design.section()
+    yield Section("Results", charts=charts, views=tuple(_main_views(found, tables)))
+    by_reader = tuple(curves[1::2]) if found.n_readers > 1 else ()
+    yield Section("Each reader", charts=by_reader, views=(_readers_view(found, readers),))
+    if views := tuple(view for view in _variance_views(found, tables) if len(view.rows)):
+        yield Section("Sources of variance", views=views)
 
 
-def _heading(method: Method) -> str:
-    return "AUC" if method.study.metric.name == "auc" else "Estimate"
+def summary_views(found: Criteria[Part]) -> list[TableView]:
+    labels = Field("criterion", "Finding", "text"), MODALITY
+    numbers = Field("estimate", "Estimate"), interval_field(found.first.result.settings["level"])
+    caption = "Each finding, averaged over readers."
+    return [TableView(caption, found.tables["modalities"], (*labels, *numbers), True)]
 
 
-def _main_views(method: Method, tables: Tables) -> Iterator[TableView]:
-    title, options = method.study.metric.title, method.options
-    fields: tuple[Field, ...]
-    spread = (Field("se", "SE"), Field("df", "df", "brief"), interval_field(options.level))
-    level = (MODALITY, Field("estimate", _heading(method)), *spread)
-    difference = (Field("name", "Comparison", "text"), Field("estimate", "Difference"), *spread)
-    subgroup = (Field("subgroup", "Subgroup", "text"), Field("n_cases", "Cases", "count"))
+def _figure(found: MrmcFindings) -> Field:
+    metric = found.study.metric
+    return Field("estimate", metric.title if metric.is_usual else "Estimate")
 
-    def view(
-        caption: str, table: pd.DataFrame, fields: tuple[Field, ...], in_summary: bool = True
-    ) -> TableView:
+
+def _main_views(found: MrmcFindings, tables: Tables) -> Iterator[TableView]:
+    title, margin, fallback = found.study.metric.title, found.options.margin, found.method.fallback
+    spread = _SE, Field("df", "df", "brief"), interval_field(found.options.level)
+    figure, difference = (_figure(found), *spread), (Field("estimate", "Difference"), *spread)
+
+    def view(caption: str, table: pd.DataFrame, *fields: Field, is_key: bool = True) -> TableView:
         if "reference" in table:
-            table = table.assign(name=[charts.difference_name(row) for row in records(table)])
-        if "or" in set(table["method"]) - {method.name}:
-            fields = (*fields, Field("method", "Method", "text"))
-            table = table.assign(
-                method=table["method"].replace({"or": "OR-Hillis", "one-shot": "One-shot"})
-            )
-        return TableView(caption, table, fields, in_summary)
+            table = table.assign(name=[*map(difference_name, table["level"], table["reference"])])
+        if fallback and (table["method"] == fallback.name).any():
+            titles = {found.method.name: found.method.title, fallback.name: "OR-Hillis"}
+            table, fields = table.assign(method=table["method"].replace(titles)), (*fields, _METHOD)
+        return TableView(caption, table, fields, is_key)
 
-    def against_margin(table: pd.DataFrame, *leading: Field, whom: str = "") -> Iterator[TableView]:
-        if options.margin:
-            caption = f"Tests against a margin of {options.margin:g}{whom}."
-            fields = (*leading, difference[0], *VERDICT_FIELDS)
-            yield view(caption, verdicts_in_words(table), fields)
+    def compared(name: str, what: str, *leading: Field, whom: str = "") -> Iterator[TableView]:
+        if len(table := tables[name]):
+            fields = (*leading, COMPARISON, *difference, *p_fields(table))
+            yield view(f"Differences in {what}{whom}.", table, *fields)
+        if len(table) and margin:
+            fields = (*leading[:1], COMPARISON, *VERDICT_FIELDS)
+            caption = f"Tests against a margin of {margin:g}{whom}."
+            yield view(caption, verdicts_in_words(table), *fields)
 
-    yield view(
-        f"The {title} by modality.",
-        tables["modalities"],
-        (MODALITY, Field("n_readers", "Readers", "count"), *level[1:]),
+    readers, n_pairs = Field("n_readers", "Readers", "count"), len(found.comparisons)
+    yield view(f"The {title} by modality.", tables["modalities"], MODALITY, readers, *figure)
+    yield from compared("comparisons", title)
+    if found.has_two_scopes:
+        yield from compared("these_readers", title, whom=", for these readers only")
+    if "overall" in tables and len(found.means) > 2:
+        test = Field("statistic", "F", "two"), _DF, Field("denominator_df", "Error df", "brief"), _P
+        caption = "Obuchowski and Rockette's test that all modalities are alike."
+        yield TableView(caption, tables["overall"], test, True)
+    if found.by_method:
+        pair = [COMPARISON] * (n_pairs > 1)
+        fields = (*pair, *difference, _P) if n_pairs else (MODALITY, *figure)
+        remarks = "".join(each.method.remark for each in found.by_method.values())
+        yield view(f"Each valid method.{remarks}", tables["methods"], _METHOD, *fields)
+    if found.analysed_subgroups:
+        labels = Field("subgroup", "Subgroup", "text"), Field("n_cases", "Cases", "count")
+        caption, means = f"The {title} in each subgroup.", tables["subgroup_modalities"]
+        yield view(caption, means, *labels, MODALITY, *figure, is_key=not n_pairs)
+        yield from compared("subgroups", "each subgroup", *labels)
+
+
+def _readers_view(found: MrmcFindings, readers: pd.DataFrame) -> TableView:
+    headings = {"n": "Trials", "n_non_diseased": "Non-diseased", "n_diseased": "Diseased"}
+    counts = (
+        Field(name, heading, "count") for name, heading in headings.items() if name in readers
     )
-    if len(table := tables["comparisons"]):
-        yield view(f"Differences in {title}.", table, (*difference, *p_fields(table)))
-        yield from against_margin(table)
-    if has_two_scopes(method):
-        own = tables["these_readers"]
-        yield view(
-            f"Differences in {title}, for these readers only.", own, (*difference, *p_fields(own))
-        )
-        yield from against_margin(own, whom=", for these readers only")
-    if "overall" in tables and len(method.study.modalities) > 2:
-        fields = (
-            Field("statistic", "F", "two"),
-            Field("df", "df", "count"),
-            Field("denominator_df", "Error df", "brief"),
-            Field("p", "p", "p"),
-        )
-        yield TableView(
-            "Obuchowski and Rockette's test that all modalities are alike.",
-            tables["overall"],
-            fields,
-            True,
-        )
-    if "methods" in tables:
-        fields = (*difference[len(table) == 1 :], Field("p", "p", "p")) if len(table) else level
-        caption = "Each valid method." + when(
-            (tables["methods"]["method"] == NAMES["ordinal"]).any(),
-            " Ordinal regression estimates a binormal area.",
-        )
-        yield view(caption, tables["methods"], (Field("method", "Method", "text"), *fields))
-    if "subgroups" in tables:
-        yield view(
-            f"The {title} in each subgroup.",
-            tables["subgroup_modalities"],
-            (*subgroup, *level),
-            not len(table),
-        )
-        if len(within := tables["subgroups"]):
-            yield view(
-                "Differences in each subgroup.", within, (*subgroup, *difference, *p_fields(within))
-            )
-            yield from against_margin(within, subgroup[0])
-
-
-def _readers_view(method: Method, readers: pd.DataFrame) -> TableView:
-    counts = {"n": "Trials", "n_non_diseased": "Non-diseased", "n_diseased": "Diseased"}
-    fields = (
-        MODALITY,
-        READER,
-        *(
-            Field(column, heading, "count")
-            for column, heading in counts.items()
-            if column in readers
-        ),
-        Field("estimate", _heading(method)),
-        Field("se", "SE"),
-        *[Field("weight", "Weight")] * (method.options.weights != "equal"),
-    )
-    title = "AUC" if method.study.metric.name == "pooled" else method.study.metric.title
-    items = when(
-        method.study.readings.has_clusters,
+    weight = [Field("weight", "Weight")] * found.options.has("weights")
+    title = "AUC" if found.study.metric.is_pooled else found.study.metric.title
+    caption = f"Each reader's {title}. Its standard error allows for new cases." + when(
+        found.study.readings.has_clusters,
         " The counts are of scored items, such as lesions or regions.",
     )
-    return TableView(
-        f"Each reader's {title}. Its standard error allows for new cases.{items}", readers, fields
-    )
+    return TableView(caption, readers, (MODALITY, READER, *counts, _figure(found), _SE, *weight))
 
 
-def _variance_views(method: Method, tables: Tables) -> Iterator[TableView]:
-    rows = tables["components"].assign(
-        component=[_COMPONENTS[name] for name in tables["components"]["component"].tolist()]
-    )
-    fields = (Field("component", "Source", "text"), Field("estimate", "Component", "significant"))
-    caption = f"{NAMES[method.name]} variance components. A small one can be estimated as negative."
-    if method.name == "one-shot":
+def _variance_views(found: MrmcFindings, tables: Tables) -> Iterator[TableView]:
+    rows = tables["components"]
+    rows = rows.assign(component=[_COMPONENTS[name] for name in rows["component"].tolist()])
+    fields = [Field("component", "Source", "text"), Field("estimate", "Component", "significant")]
+    caption = f"{found.method.title} variance components. A small one can be estimated as negative."
+    if "coefficient" in rows:  # there is a set for each two modalities
         is_own = rows["modality"].to_numpy() == rows["other"].to_numpy()
-        own = rows[is_own & ~np.isnan(rows["estimate"].to_numpy())]
-        parts = (
-            Field("coefficient", "Coefficient", "significant"),
-            Field("part", "Contribution", "significant"),
-        )
-        if len(own) == is_own.sum() and not method.options.fixed:
+        rows = rows[is_own & ~np.isnan(rows["estimate"].to_numpy())]
+        rows = rows.assign(part=rows["estimate"] * rows["coefficient"])
+        if len(rows) == is_own.sum() and not found.options.fixed:
             caption += " A modality's contributions sum to its variance."
-        if len(own):
-            yield TableView(
-                caption,
-                own.assign(part=own["estimate"] * own["coefficient"]),
-                (MODALITY, *fields, *parts),
-            )
-    elif len(rows):
-        yield TableView(caption, rows, fields)
+        fields = [MODALITY, *fields, Field("coefficient", "Coefficient", "significant")]
+        fields.append(Field("part", "Contribution", "significant"))
+    yield TableView(caption, rows, tuple(fields))
     if "anova" in tables:
-        squares = (
-            Field("source", "Source", "text"),
-            Field("df", "df", "count"),
-            Field("mean_square", "Mean square", "significant"),
-        )
-        yield TableView(
-            "Analysis of variance of the pseudovalues: T is modality, R reader and C case.",
-            tables["anova"],
-            squares,
-        )
+        caption = "Analysis of variance of the pseudovalues: T is modality, R reader and C case."
+        squares = Field("mean_square", "Mean square", "significant")
+        yield TableView(caption, tables["anova"], (_SOURCE, _DF, squares))

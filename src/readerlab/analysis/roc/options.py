@@ -3,17 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from readerlab.analysis.options import (
-    CaseOptions,
-    Diseased,
-    ListedReads,
-    Radius,
-    Symmetric,
-)
-from readerlab.core.options import (
-    ANALYSIS,
-    Names,
-)
+from readerlab.analysis.options import CaseOptions, Diseased, ListedReads, Radius, Symmetric
+from readerlab.core.options import ANALYSIS, Names
 
 
 @dataclass(frozen=True, kw_only=True)

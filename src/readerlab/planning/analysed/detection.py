@@ -11,10 +11,12 @@ from readerlab.analysis.common.clusters import by_patient, few_cluster_notes
 from readerlab.analysis.comparing.comparisons import choose_references
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import RocStudy, open_study
-from readerlab.analysis.detection.metrics import Metric
-from readerlab.analysis.mrmc.options import MrmcOptions
-from readerlab.analysis.mrmc.safeguards import is_cancelled
-from readerlab.analysis.mrmc.selection import chosen_method, default_method, why_not
+from readerlab.analysis.detection.metrics import Metric, Needs
+from readerlab.analysis.detection.options import DetectionOptions
+from readerlab.analysis.mrmc.options import MrmcOptions, VarianceOptions
+from readerlab.analysis.mrmc.variance.method import NO_AVERAGE
+from readerlab.analysis.mrmc.variance.one_shot import is_cancelled
+from readerlab.analysis.mrmc.variance.selection import METHODS, chosen_method, default_method
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, when
@@ -58,7 +60,7 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions, method: PowerMeth
         asked["metric"] = DETECTION_OUTCOMES[options.outcome].metric
         if options.metric not in {None, asked["metric"]}:
             raise OptionError(f"Give either {mention('outcome')} or {mention('metric')}.")
-    study = open_study(ratings, MrmcOptions.of(asked))
+    study = open_study(ratings, DetectionOptions.of(asked))
     base = choose_references(options.reference, {"modality": study.modalities})["modality"]
     other, notes = compared_level(study.modalities, base, options.compare)
     pilot = _pilot(study, (base, other), method, bool(options.cluster))
@@ -88,7 +90,7 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions, method: PowerMeth
             )
         )
     first, second = pilot.figures.mean(axis=1).tolist()
-    has_truth = _BY_METRIC.get(study.metric.name, AUC).has_truth
+    has_truth = study.metric.has_truth
     latent = None
     if outcome.metric and not method.is_textbook:
         latent = pilot.model(measured, not options.unpaired)
@@ -122,11 +124,10 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions, method: PowerMeth
 def _pilot(
     study: RocStudy, pair: tuple[int, int], method: PowerMethod, is_clustered: bool
 ) -> DetectionPilot:
-    averages, metric = Averages(study), study.metric
-    rule = method.rule or (ONE_SHOT if default_method(averages) == ONE_SHOT.name else HILLIS)
-    reason = why_not(rule.name, averages)
-    if metric.name == "pooled":
-        reason = "the pooled AUC is not an average of the readers' own figures"
+    averages, metric, usual = Averages(study), study.metric, VarianceOptions()
+    is_one_shot = default_method(averages, usual).name == ONE_SHOT.name
+    rule = method.rule or (ONE_SHOT if is_one_shot else HILLIS)
+    reason = NO_AVERAGE if metric.is_pooled else METHODS[rule.name].why_not(averages, usual)
     if reason:
         raise OptionError(
             f"No plan can be made: {reason}. Change {mention('method')} or {mention('metric')}."
@@ -161,7 +162,7 @@ def _outcome(
     if (
         outcome is None
         # Read off a curve, sensitivity is not the yes-or-no outcome of the same name.
-        or (outcome.is_binary and metric.needs == "both")
+        or (outcome.is_binary and metric.needs is Needs.BOTH)
         or (has_parts and (is_clustered or not outcome.has_marks))
     ):
         outcome = DetectionOutcome("other", "", (outcome or AUC).typical)
@@ -187,7 +188,7 @@ def comparison(
         if found is not None:
             return found.summary(level)
     targets = dealt_targets(model, plan)
-    rows, study = targets.rows, _template(model, plan, symmetric)
+    rows, (study, options) = targets.rows, _template(model, plan, symmetric)
     readings = Readings(
         rows.modality * plan.readers + rows.reader,
         rows.case,
@@ -197,7 +198,7 @@ def comparison(
         2 * plan.readers,
         plan.per_modality * plan.n_sets,
     )
-    method = chosen_method(Averages(replace(study, readings=readings)))
+    method = chosen_method(Averages(replace(study, readings=readings)), options)
     return method.estimate({1: 1, 0: -1}).summary(level)
 
 
@@ -205,13 +206,15 @@ dealt_targets = lru_cache(maxsize=2)(DetectionModel.targets)
 
 
 @lru_cache(maxsize=2)
-def _template(model: DetectionModel, plan: SamplingPlan, symmetric: bool) -> RocStudy:
+def _template(
+    model: DetectionModel, plan: SamplingPlan, symmetric: bool
+) -> tuple[RocStudy, MrmcOptions]:
     """Its labels and its metric serve every study of the plan."""
     table, lesions = model.tables(np.random.default_rng(0), plan)
     outcome = model.measures
     threshold = 1 if outcome.is_binary and outcome.has_truth else None
     options = MrmcOptions(**outcome.analysed_with, threshold=threshold, symmetric=symmetric)
-    return open_study(read_ratings(table, ReadOptions(lesions=lesions)), options)
+    return open_study(read_ratings(table, ReadOptions(lesions=lesions)), options), options
 
 
 def _crossed_difference(scores: FloatArray, plan: SamplingPlan) -> Estimate | None:

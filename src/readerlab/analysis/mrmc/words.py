@@ -1,0 +1,174 @@
+"""An MRMC result's conclusion and methods paragraph."""
+
+from collections.abc import Iterator
+from math import isnan
+
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparison import Scope, in_both_scopes
+from readerlab.analysis.comparing.said import Said, together
+from readerlab.analysis.comparing.voice import (
+    MOST_LISTED,
+    THESE_READERS_METHOD,
+    Tally,
+    Voice,
+    interval,
+    not_equivalence,
+)
+from readerlab.analysis.mrmc.findings import Difference, Mean, MrmcFindings, scope_of
+from readerlab.analysis.mrmc.variance.method import Method
+from readerlab.core.phrases import counted, decimal, listed, percent, when
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE
+
+_MATTERS = 0.05  # of the largest figure; the usual margin
+_WEIGHTS = {
+    "equal": "equal weights",
+    "cases": "weights proportional to their numbers of cases or case pairs",
+    "optimal": "the weights of least estimated variance",
+}
+
+
+def fallback_title(method: Method) -> str:
+    return "guarded Obuchowski-Rockette" if method.is_guarded else "Obuchowski-Rockette-Hillis"
+
+
+class FigureVoice(Voice[Difference]):
+    def __init__(self, found: MrmcFindings) -> None:
+        study, most = found.study, _MATTERS * found.study.metric.largest
+        self.found, self.n_readers, self.harmless = found, found.n_readers, (-most, most)
+        is_averaged = found.n_readers > 1 and not (study.metric.is_pooled or study.has_algorithm)
+        self.measure = when(is_averaged, "reader-averaged ") + study.metric.title
+
+    def pair(self, each: Difference) -> str:
+        return " to ".join(self._sides(each)[:2])
+
+    def clause(self, each: Difference, is_one_of_many: bool) -> str:
+        higher, lower, both, stated = self._by_rank(each, is_one_of_many)
+        return (
+            f"the {self.measure} was {when(not is_one_of_many, 'significantly ')}higher with "
+            f"{higher} than with {lower} ({both}; {stated})"
+        )
+
+    def of_one(self, each: Difference) -> Said:
+        if each.is_significant:
+            return Said(f"T{self.clause(each, False)[1:]}.")
+        level, reference, both = self._sides(each)
+        pair = f"between {level} and {reference}"
+        if not each.is_tested:
+            return Said(
+                f"The difference in {self.measure} {pair} ({both}) could not be tested; the "
+                "notes say why."
+            )
+        detail = f"{both}; difference {self._numbers(each, False)}"
+        return Said(f"No significant difference in {self.measure} was found {pair} ({detail}).")
+
+    def of_many(self, tally: Tally[Difference]) -> Said:
+        values = [mean.estimate for mean in self.found.means]
+        lead = f"The {self.measure} ranged from {decimal(min(values))} to {decimal(max(values))}"
+        rest = when(tally.n_untested, f" {counted(tally.n_untested, 'pair')} could not be tested.")
+        if not tally.found:
+            none = f" No significant difference was found in {counted(len(tally.tested), 'pair')}."
+            return Said(f"{lead}.{when(tally.tested, none)}{rest}")
+        ranked = [self._by_rank(each, True) for each in tally.found[:MOST_LISTED]]
+        clauses = (f"{high} was higher than {low} ({stated})" for high, low, _, stated in ranked)
+        return Said(
+            f"{lead}, and {len(tally.found)} of {len(tally.tested)} pairs differed significantly"
+            f"{tally.most_clearly(len(ranked))}: {listed(clauses)}.{rest}"
+        )
+
+    def of_mean(self, mean: Mean) -> str:
+        limits = interval(self.found.options.level, decimal(mean.low), decimal(mean.high))
+        detail = "no interval can be estimated" if isnan(mean.low) else limits
+        return f"The {self.measure} was {decimal(mean.estimate)} ({detail})."
+
+    def _sides(self, each: Difference, step: int = 1) -> tuple[str, str, str]:
+        """Two names, and their figures."""
+        first, second = (self.found.means[arm] for arm in each.pair[::step])
+        both = f"{decimal(first.estimate)} against {decimal(second.estimate)}"
+        return first.arm.name, second.arm.name, both
+
+    def _by_rank(self, each: Difference, is_one_of_many: bool) -> tuple[str, str, str, str]:
+        """`_sides` with the higher first, and the difference as the table has it."""
+        higher, lower, both = self._sides(each, 1 if each.estimate >= 0 else -1)
+        what = "difference" if each.estimate >= 0 else f"{lower} minus {higher} is"
+        return higher, lower, both, f"{what} {self._numbers(each, is_one_of_many)}"
+
+    def _numbers(self, each: Difference, is_one_of_many: bool) -> str:
+        is_replaced = each.one_shot_variance <= ZERO_VARIANCE and not isnan(each.se)
+        test = when(
+            is_replaced and not is_one_of_many, f", {fallback_title(self.found.method)} test"
+        )
+        return f"{decimal(each.estimate)}, {self.evidence(each, is_one_of_many)}{test}"
+
+
+def conclusion(found: MrmcFindings) -> str:
+    voice, scope = FigureVoice(found), scope_of(found.method)
+    readers = "the one reader" if len(found.study.readers) == 1 else "these readers"
+    only = {Scope.THESE_READERS: readers, Scope.THESE_CASES: "these cases"}.get(scope)
+    said: list[Said | str]
+    if family := in_both_scopes(found.comparisons, found.these_readers * found.has_two_scopes):
+        said = [voice.tell(family), not_equivalence(family)]
+    else:
+        said = [voice.of_mean(found.means[0]), "With one modality there is nothing to compare."]
+    return together([*said, when(only, f"This holds for {only} only.")]).text
+
+
+def methods(found: MrmcFindings) -> str:
+    return " ".join([found.design.description, *_estimation(found), *_tests(found)])
+
+
+def _estimation(found: MrmcFindings) -> Iterator[str]:
+    method, options, study = found.method, found.options, found.study
+    yield f"Performance was measured by {method.measures or study.metric.definition}."
+    if study.metric.has_truth:
+        direction = (options.direction or "higher").capitalize()
+        yield f"{direction} scores meant more suspicion of disease."
+    if study.items.marks:
+        yield study.items.marks.rule
+    if found.n_readers > 1 and not study.metric.is_pooled:
+        yield f"The readers' figures were averaged with {_WEIGHTS[options.weights]}."
+    cases = "clusters" if options.cluster else "cases"
+    sampled = {
+        Scope.THESE_CASES: f"readers as a random sample and {cases} as fixed",
+        Scope.THESE_READERS: f"{cases} as a random sample and readers as fixed",
+        Scope.NEW_READERS_AND_CASES: f"both readers and {cases} as random samples"
+        + when(study.has_algorithm, " and the algorithm as fixed"),
+    }
+    yield f"Variances were estimated by {method.in_words()}, treating {sampled[scope_of(method)]}."
+    if method.fallback and any(e.method != method.name for e in found.means + found.comparisons):
+        yield (
+            "Where that variance was not positive, or was unsteady, "
+            f"{method.fallback.in_words()} was used instead."
+        )
+    if method.is_guarded:
+        yield method.guard
+    if any(mean.is_exact for mean in found.means):
+        yield f"One reader's proportion had exact limits {cite('clopper')}."
+    if options.is_default and (study.pairs or not found.means[0].is_exact):
+        yield (
+            "Limits and p-values came from readerlab's score test, which allows for a figure "
+            f"varying less near its bounds, after Wilson {cite('wilson')} and Zou and Donner "
+            f"{cite('zou')}."
+        )
+
+
+def _tests(found: MrmcFindings) -> Iterator[str]:
+    options, n_pairs = found.options, len(found.comparisons)
+    if found.has_two_scopes:
+        yield THESE_READERS_METHOD
+    if n_pairs:
+        yield f"Tests were two-sided at the {percent(1 - options.level)} level."
+    if options.margin:
+        yield (
+            f"Non-inferiority and equivalence were tested with a margin of {options.margin:g}, "
+            f"one-sided at the {percent((1 - options.level) / 2)} level."
+        )
+    if n_pairs > 1:
+        yield (
+            f"The p-values of the {n_pairs} pairwise comparisons were adjusted by Holm's method "
+            f"{cite('holm')}; confidence intervals were not adjusted."
+        )
+    if options.subgroup:
+        yield (
+            f"Each subgroup by {options.subgroup} was also analysed alone, with Holm's adjustment "
+            "over all of them."
+        )
