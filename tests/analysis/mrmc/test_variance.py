@@ -1,9 +1,17 @@
 """The variance methods besides one-shot, and the default's safeguards."""
 
+import numpy as np
+import pandas as pd
 import pytest
 from support import near, note, refuses, simulated
 
 import readerlab
+from readerlab.analysis.detection.averages import Averages
+from readerlab.analysis.detection.inputs import open_study
+from readerlab.analysis.mrmc.options import MrmcOptions
+from readerlab.analysis.mrmc.variance.selection import chosen_method
+from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.reading import read_ratings
 
 
 def test_the_slower_methods_agree_with_the_jackknife_for_fixed_readers():
@@ -66,3 +74,34 @@ def test_the_rule_for_few_readers_is_in_the_methods_paragraph():
     assert "guarded" in readerlab.mrmc(simulated(7, readers=3)).methods
     assert "guarded" not in readerlab.mrmc(simulated(7, readers=3), method="one-shot").methods
     assert "guarded" not in readerlab.mrmc(simulated(7, readers=4)).methods
+
+
+def calls(*answers):
+    """One text of hits and misses on diseased cases for each reader."""
+    rows = [
+        (reader, case, 1, int(answer))
+        for reader, own in enumerate(answers)
+        for case, answer in enumerate(own)
+    ]
+    table = pd.DataFrame(rows, columns=["reader", "case", "truth", "score"])
+    normal = table[table["case"] == 0].assign(case=99, truth=0, score=0)
+    options = MrmcOptions(metric="sensitivity", threshold=1)
+    return open_study(read_ratings(pd.concat([table, normal]), ReadOptions()), options)
+
+
+@pytest.mark.parametrize(
+    ("answers", "df", "variance"),
+    [
+        (["1100", "1010"], 1, 0.00625),  # neither readers nor cases show any variance
+        (["01111", "11101", "11111", "11111"], 3, 1 / 300),  # one-shot gives half the scatter
+    ],
+)
+def test_rounding_does_not_decide_a_tie_of_counts(answers, df, variance):
+    study, rng = calls(*answers), np.random.default_rng(0)
+    for _ in range(20):
+        averages = Averages(study)
+        figure = averages.figure
+        for exact in figure.jackknife_covariance, figure.case_sums.products, figure.estimate:
+            exact *= 1 + 1e-15 * rng.integers(-1, 2, exact.shape)
+        found = chosen_method(averages, study.options).estimate({0: 1})
+        assert (found.df, found.variance) == near((df, variance), 1e-9)

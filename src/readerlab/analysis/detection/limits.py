@@ -10,7 +10,7 @@ from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference import score_limits
 from readerlab.numerics.inference.intervals import ZERO_VARIANCE, Estimate
 
-_ALIKE = 0.25  # numbers of readers or cases that differ by a smaller share
+_ALIKE = 0.25 + 1e-9  # numbers of readers or cases that differ by this share at most, as 3 and 4
 
 
 class Sampled(NamedTuple):

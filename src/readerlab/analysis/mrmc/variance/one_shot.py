@@ -20,11 +20,12 @@ from readerlab.numerics.roc import one_shot
 from readerlab.numerics.roc.figures_of_merit import UStatistic
 
 LARGEST_DISAGREEMENT = 2.0
+_TIE = 1 - 1e-9  # counts can hit that ratio exactly; the larger variance is then taken
 
 
 def is_cancelled(variance: float, scatter: float) -> bool:
     """Whether a negative estimate for the cases took away most of the readers' own scatter."""
-    return variance < scatter / LARGEST_DISAGREEMENT
+    return _TIE * variance < scatter / LARGEST_DISAGREEMENT
 
 
 def _variance_of(contrast: Contrast, covariance: Callable[[int, int], float]) -> float:
@@ -126,7 +127,10 @@ class SafeguardedOneShot(OneShot):
         variance, df = self.fallback.spread(contrast) if falls_back else super().spread(contrast)
         if not self._has_few_readers(contrast):
             return variance, df
-        floored, fewer = self.fallback.pooled(contrast).guarded(self.study.readings.n_cases - 1)
+        pooled = self.fallback.pooled(contrast)
+        if falls_back and variance <= ZERO_VARIANCE:  # Hillis's df are then 0 / 0, and so any
+            df = pooled.reader_df
+        floored, fewer = pooled.guarded(self.study.readings.n_cases - 1)
         return floored if falls_back else variance, min(fewer, df)
 
     def details(self, contrast: Contrast) -> dict[str, Any]:
@@ -147,7 +151,8 @@ class SafeguardedOneShot(OneShot):
         if self.averages.is_even(contrast):
             return not self.options.fixed and is_cancelled(variance, self._least_scatter(contrast))
         steadier = self.fallback.spread(contrast)[0]
-        return not steadier / LARGEST_DISAGREEMENT < variance < steadier * LARGEST_DISAGREEMENT
+        least, most = steadier / LARGEST_DISAGREEMENT, steadier * LARGEST_DISAGREEMENT
+        return not least < _TIE * variance < most
 
     def _least_scatter(self, contrast: Contrast) -> float:
         pooled = self.fallback.pooled(contrast)
