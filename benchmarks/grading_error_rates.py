@@ -14,11 +14,13 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.vgr import effects, overall, ratios
-from readerlab.analysis.vgr.models import FittedModel, ReaderCaseModel, fit_model
+from readerlab.analysis.vgr.estimates import effects, ratios
+from readerlab.analysis.vgr.estimates.contrasts import main_families, nested_families
+from readerlab.analysis.vgr.estimates.selection import fit_model, select
+from readerlab.analysis.vgr.inputs import prepare
+from readerlab.analysis.vgr.models.fitted import FittedModel
+from readerlab.analysis.vgr.models.reader_case import ReaderCaseModel
 from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.run import prepare
-from readerlab.analysis.vgr.selection import select
 from readerlab.core.errors import AnalysisError
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs, thinned
@@ -35,36 +37,40 @@ DOSES = {dose: 1.5 * np.log(dose / 80) for dose in (40, 80, 160)}
 VOLTAGES = {kvp: -(((kvp - 105) / 25) ** 2) for kvp in (70, 90, 110, 130)}
 
 
+def first_effect(model: FittedModel) -> effects.Effect:
+    return effects.effect_of(model, main_families(model.study)[0][0])
+
+
 def first_comparison(model: FittedModel, effect: float) -> tuple[float, float]:
-    row = effects.comparison_row(model, effects.main_families(model.study)[0][0])
-    return row["p"], row["estimate"]
+    found = first_effect(model)
+    return found.p, found.estimate
 
 
 def any_pair(model: FittedModel, effect: float) -> tuple[float, float]:
-    table = effects.compare(model, effects.main_families(model.study)[:1])
-    return table["p_adjusted"].min(), table["estimate"][0]
+    found = effects.compare(model, main_families(model.study)[:1])
+    return np.fmin.reduce([each.p_adjusted for each in found]), found[0].estimate
 
 
 def last_overall_test(model: FittedModel, effect: float) -> tuple[float, float]:
-    is_default = isinstance(model, ReaderCaseModel)
-    return overall.overall_tests(model)["p"].iloc[-1] if is_default else np.nan, np.nan
+    tests = model.overall_tests()
+    return tests[0]["p"].iloc[-1] if tests else np.nan, np.nan
 
 
 def covariate_slope(model: FittedModel, effect: float) -> tuple[float, float]:
-    row = effects.slopes(model).iloc[0]
-    return row["p"], row["estimate"]
+    found = next(effects.slopes(model, {}))
+    return found.p, found.estimate
 
 
 def dose_interval(model: FittedModel, effect: float) -> tuple[float, float]:
     """A p-value of 0 if the interval misses the true reduction, else 1."""
-    row = ratios.dose_reductions(model, effects.main_families(model.study))[0].iloc[0]
+    found = ratios.dose_reductions(model, main_families(model.study))[0]
     truth = 1 - np.exp(-effect / 1.5)
-    return float(not (row["low"] > truth or row["high"] < truth)), row["estimate"] / truth
+    return float(not (found.low > truth or found.high < truth)), found.estimate / truth
 
 
 def optimum_interval(model: FittedModel, effect: float) -> tuple[float, float]:
-    row = ratios.optima(model)[0].iloc[0]
-    return float(not (row["low"] > 105 or row["high"] < 105)), row["estimate"] / 105
+    found = ratios.optima(model)[0]
+    return float(not (found.low > 105 or found.high < 105)), found.estimate / 105
 
 
 @dataclass(frozen=True)
@@ -279,12 +285,8 @@ def simulated(
     return np.array(list(workers.run_together(task, TOGETHER, n, [SEED, *seed]))).T
 
 
-def first_row(model: FittedModel) -> dict:
-    return effects.comparison_row(model, effects.main_families(model.study)[0][0])
-
-
 def own_p(model: FittedModel) -> float:
-    return first_row(model.for_these_readers())["p"]
+    return first_effect(model.for_these_readers()).p
 
 
 def own_vgc_p(truth: Graded, seeds: Sequence) -> list[float]:
@@ -293,8 +295,8 @@ def own_vgc_p(truth: Graded, seeds: Sequence) -> list[float]:
 
 def misses(model: FittedModel) -> tuple[bool, bool]:
     """Whether non-inferiority was shown, and whether the interval lies below the margin."""
-    row = first_row(model)
-    return row["p_non_inferiority"] < 0.025, row["high"] < np.log(0.5)
+    found = first_effect(model)
+    return found.p_non_inferiority < 0.025, found.high < np.log(0.5)
 
 
 def these_readers(workers: Workers, n_studies: int, rows: Sequence[int] | None) -> None:
@@ -343,19 +345,19 @@ def factorial_errors(truth: Graded, crossed: ReaderCaseModel) -> list[bool]:
     one level of the rest, and whichever of the two the conclusion states."""
     selection = select(crossed)
     model, cells, first = selection.model, list(truth.cells.values()), crossed.study.factors[0]
-    main = effects.main_families(model.study)[:1]
-    within = [f for f in effects.nested_families(crossed.study, {}) if f[0].factor is first]
+    main = main_families(model.study)[:1]
+    within = [f for f in nested_families(crossed.study, {}) if f[0].factor is first]
     half = (len(cells) + 1) // 2
     gains = np.array(cells[half:]) - cells[: len(cells) - half]
     if model.study.specification.dose:  # in the middle of the doses, and from the highest
         slopes = (np.array(cells[2::3]) - cells[::3]) / np.log(4)
         true = -np.expm1(-gains[1] / slopes.mean()), -np.expm1(-gains[2] / slopes[1])
         asked = (model, main), (crossed, within[2:])
-        found = [ratios.dose_reductions(*each)[0].iloc[0] for each in asked]
+        found = [ratios.dose_reductions(*each)[0] for each in asked]
     else:
         true = gains.mean(), gains[0]
-        found = [effects.comparison_row(m, f[0][0]) for m, f in ((model, main), (crossed, within))]
-    missed = [row["low"] > t or row["high"] < t for row, t in zip(found, true, strict=True)]
+        found = [effects.effect_of(m, f[0][0]) for m, f in ((model, main), (crossed, within))]
+    missed = [one.low > t or one.high < t for one, t in zip(found, true, strict=True)]
     is_split = bool(model.study.conditions.partners(first))
     return [selection.tests[0]["p"].iloc[-1] < 0.05, *missed, missed[is_split]]
 

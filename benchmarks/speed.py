@@ -17,10 +17,12 @@ import pandas as pd
 from timing import Job, is_installed, ours, peer, peer_command, whole_process
 
 import readerlab
-from readerlab.analysis.vgr.effects import compare, main_families
-from readerlab.analysis.vgr.models import fit_model
+from readerlab.analysis.comparing.tables import table_of
+from readerlab.analysis.vgr.estimates.contrasts import main_families
+from readerlab.analysis.vgr.estimates.effects import compare
+from readerlab.analysis.vgr.estimates.selection import fit_model
+from readerlab.analysis.vgr.inputs import prepare
 from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.run import prepare
 from readerlab.planning.models.grading import simulate_grading
 from readerlab.planning.models.roe_metz import simulate_roc
 from readerlab.ratings.layouts.pairs import recognise_layout
@@ -50,7 +52,7 @@ def fit_only(table: pd.DataFrame, **options: str) -> pd.DataFrame:
     """What the peer does: estimates and standard errors."""
     layout = recognise_layout(read_ratings(table, ReadOptions()))
     model = fit_model(prepare(layout, GradingOptions(**options)))
-    return compare(model, main_families(model.study))
+    return table_of(compare(model, main_families(model.study)))
 
 
 class Race(NamedTuple):

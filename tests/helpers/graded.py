@@ -13,9 +13,9 @@ import pandas as pd
 from readerlab.analysis.vgc import estimation
 from readerlab.analysis.vgc import inputs as study
 from readerlab.analysis.vgc.options import VgcOptions
-from readerlab.analysis.vgr.models import ReaderCaseModel
+from readerlab.analysis.vgr.inputs import prepare
+from readerlab.analysis.vgr.models.reader_case import ReaderCaseModel
 from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.run import prepare
 from readerlab.core.errors import AnalysisError
 from readerlab.numerics.roc.figures_of_merit import Wilcoxon
 from readerlab.ratings.layouts.pairs import recognise_layout

@@ -67,7 +67,7 @@ def read_with(
     request = _request(options, asked, purpose, is_pilot)
     if asked.get("formula") is None:
         return read_ratings(source, options, request)
-    from readerlab.analysis.vgr.formula import parse_formula
+    from readerlab.analysis.vgr.design.formula import parse_formula
 
     formula = parse_formula(asked["formula"])
     # 'score' on the left stands for the score column, whatever its heading.

@@ -11,7 +11,8 @@ from graded import Graded, crossed, doses
 from support import near, note, row
 
 import readerlab
-from readerlab.analysis.vgr import crossing, models, overall
+from readerlab.analysis.vgr.design import crossing
+from readerlab.analysis.vgr.models import fitted
 from readerlab.numerics.inference.intervals import holm
 
 FACTORS, DOSED = ("recon", "kernel"), ("recon", "mAs")
@@ -72,7 +73,7 @@ def test_without_an_interaction_effects_are_averaged_and_it_is_seldom_found():
     tests, found = result.tables["overall"], row(result.tables["comparisons"], factor="recon")
     assert row(tests, term="recon")["p"] == pytest.approx(found["p"])
     fits = Graded(crossed(1.5), FACTORS, 4, 10).models(np.random.default_rng(0), 100)
-    n_found = sum(overall.overall_tests(model)["p"].iloc[-1] < 0.05 for model in fits)
+    n_found = sum(model.overall_tests()[0]["p"].iloc[-1] < 0.05 for model in fits)
     assert n_found <= 5 + 3 * np.sqrt(100 * 0.05 * 0.95)
 
 
@@ -159,8 +160,8 @@ def test_an_interaction_is_stated_beside_a_combination_at_the_top(n_factors):
 
 
 def test_limits_at_the_top_take_few_fits(monkeypatch):
-    refit = Mock(wraps=models.refit_holding)
-    monkeypatch.setattr(models, "refit_holding", refit)
+    refit = Mock(wraps=fitted.refit_holding)
+    monkeypatch.setattr(fitted, "refit_holding", refit)
     table = table_of(crossed(2) | {("FBP", "Soft"): 99, ("IR", "Soft"): 99}, n_cases=10)
     tables = readerlab.vgr(table).tables
     n_limits = sum(each["separated"].sum() for each in tables.values() if "separated" in each)

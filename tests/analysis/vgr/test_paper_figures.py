@@ -9,12 +9,13 @@ import pytest
 from support import near
 
 import readerlab
-from readerlab.analysis.vgr import likelihood_tests, parameters, predictions
-from readerlab.analysis.vgr.effects import compare, main_families
-from readerlab.analysis.vgr.fixed import fit_paper_model
-from readerlab.analysis.vgr.models import PaperModel
+from readerlab.analysis.vgr.estimates.contrasts import main_families
+from readerlab.analysis.vgr.estimates.effects import compare
+from readerlab.analysis.vgr.inputs import prepare
+from readerlab.analysis.vgr.models.fitted import PaperModel
 from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.run import prepare
+from readerlab.analysis.vgr.paper import likelihood_tests, parameters, predictions
+from readerlab.analysis.vgr.paper.fit import fit_paper_model
 from readerlab.numerics.inference.intervals import chi_squared_p
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.options import ReadOptions
@@ -104,8 +105,7 @@ def test_the_effect_tests_have_the_papers_degrees_of_freedom(design):
 
 def test_odds_ratios_compare_two_named_levels(table_5):
     """The paper's 25.3 is PP1 against the mean of the three, not against PP3."""
-    ratios = compare(PaperModel(table_5), main_families(table_5.study)).set_index(
-        ["level", "reference"]
-    )["odds_ratio"]
+    found = compare(PaperModel(table_5), main_families(table_5.study))
+    ratios = {(each.level, each.reference): each.odds_ratio for each in found}
     assert ratios["PP3", "PP1"] == near(27.4, 0.05)
     assert ratios["Im2", "Im1"] == near(1.27, 0.005)

@@ -11,10 +11,11 @@ from scipy import stats
 from support import near, note, refuses
 
 import readerlab
-from readerlab.analysis.vgr import effects
-from readerlab.analysis.vgr.models import fit_model
+from readerlab.analysis.vgr.estimates import effects
+from readerlab.analysis.vgr.estimates.contrasts import main_families
+from readerlab.analysis.vgr.estimates.selection import fit_model
+from readerlab.analysis.vgr.inputs import prepare
 from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.run import prepare
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
@@ -35,7 +36,7 @@ def at_the_top(lower):
 
 
 def first_row(model):
-    return effects.comparison_row(model, effects.main_families(model.study)[0][0])
+    return vars(effects.effect_of(model, main_families(model.study)[0][0]))
 
 
 def is_near_rate(found, rate):
@@ -159,7 +160,7 @@ def test_verdicts_are_adjusted_over_criteria():
     assert (result.tables["summary"]["p_non_inferiority"] < 0.025).all()
     assert not result.tables["summary"]["non_inferior"].any()
     assert "though it would be without the adjustment" in result.conclusion
-    assert "--direction" in note(result, "margin_direction")
+    assert 'direction="lower"' in note(result, "margin_direction")
 
 
 @pytest.mark.parametrize(
@@ -211,7 +212,7 @@ def test_p_falls_steadily_beyond_zero(lower):
     model = fit_model(
         prepare(recognise_layout(read_ratings(table, ReadOptions())), GradingOptions())
     )
-    contrast = effects.main_families(model.study)[0][0].contrast
+    contrast = main_families(model.study)[0][0].contrast
     p = [model.test_at(contrast, -value).p for value in (0, 0.5, 1, 2, 4, 8, 16)]
     assert (np.diff(p) < 0).all() and p[-1] < 0.05
 

@@ -10,7 +10,7 @@ from scipy import special, stats
 from support import near, refuses, row
 
 import readerlab
-from readerlab.analysis.vgr import random_effects
+from readerlab.analysis.vgr.models import random_effects
 from readerlab.numerics.differences import numerical_gradient
 from readerlab.numerics.links import LINKS
 from readerlab.numerics.ordinal.conditional_logistic import exact_odds_ratio, fit_conditional

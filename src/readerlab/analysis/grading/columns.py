@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from readerlab.core.errors import AnalysisError
+from readerlab.core.mentions import mention, mention_values
 from readerlab.core.phrases import listed, quoted, when
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within
@@ -93,7 +94,8 @@ def default_conditions(ratings: Ratings, known: Sequence[str] = ()) -> list[str]
         have = when(ratings.other_columns, f" ({listed(map(quoted, ratings.other_columns))})")
         raise AnalysisError(
             f"{ratings.sheet.name}: it is not clear which column holds the imaging conditions"
-            f'{have}. Name it with --modality, or several as in --formula "score ~ recon + kVp".'
+            f"{have}. Name it with {mention('modality')}, or several as in "
+            f"{mention_values(formula='score ~ recon + kVp')}."
         )
     return chosen
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from readerlab.analysis.options import Cutpoints
 from readerlab.core.errors import AnalysisError
+from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.ordinal.cumulative_link import Cuts
 from readerlab.ratings.sheets.scores import grade_name
@@ -48,7 +49,7 @@ def read_grades(
             if len(used) == 1
             else f"there are {len(used):,} different scores, and the limit for grades is "
             f"{MAX_GRADES}. Round them to fewer steps; for an ROC study, name the truth with "
-            "--truth"
+            f"{mention('truth')}"
         )
         raise AnalysisError(f"{ratings.sheet.name}: {problem}.")
     if mirror:
@@ -73,8 +74,9 @@ def pair_centre(ratings: Ratings) -> float:
         return 0.0
     raise AnalysisError(
         f"{ratings.sheet.name} holds image pairs but no negative score, so it is not clear which "
-        "score means that the images are alike. Give the whole scale, as in --scale -2..2 or "
-        "--scale 1-5; its middle is taken as no preference."
+        "score means that the images are alike. Give the whole scale, as in "
+        f"{mention('scale', '-2..2')} or {mention('scale', '1-5')}; its middle is taken as no "
+        "preference."
     )
 
 

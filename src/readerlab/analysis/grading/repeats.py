@@ -10,7 +10,8 @@ from readerlab.analysis.grading.columns import (
     image_labels,
 )
 from readerlab.analysis.grading.combinations import both_sides
-from readerlab.core.phrases import listed
+from readerlab.core.mentions import mention, mention_values
+from readerlab.core.phrases import listed, when
 from readerlab.numerics.codes import combined_codes, is_constant_within
 from readerlab.ratings.duplicates import first_readings
 from readerlab.ratings.layouts.pairs import Layout
@@ -30,20 +31,20 @@ def single_readings(layout: Layout, conditions: Sequence[str]) -> Layout:
         if ratings.roles.get("modality") in conditions
         else image_labels(ratings, [*known, *further])
     )
-    if ignored := [
-        *further,
-        *described,
-        *_ignored_sides(layout, conditions),
-    ]:
+    if ignored := [*further, *described, *_ignored_sides(layout, conditions)]:
         ratings = ratings.noting(
             "ignored_conditions",
             f"The readings also differ in {listed(ignored)}, which the model leaves out. If that "
-            "affects the scores, add it to --formula.",
+            f"affects the scores, add it to {mention('formula')}.",
             caution=True,
         )
     keys = {n: column_codes(ratings, n) for n in (*identifying_columns(ratings), *known, *further)}
-    option = "it to --formula" if "reader" in ratings.roles else "it to --formula, or --reader {}"
-    return replace(layout, ratings=first_readings(ratings, keys, option))
+
+    def remedy(column: str) -> str:
+        as_reader = when("reader" not in ratings.roles, f", or {mention_values(reader=column)}")
+        return f"it to {mention('formula')}{as_reader}"
+
+    return replace(layout, ratings=first_readings(ratings, keys, remedy))
 
 
 def _ignored_sides(layout: Layout, conditions: Sequence[str]) -> list[str]:

@@ -3,14 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from readerlab.analysis.options import (
-    CaseOptions,
-    FixedReaders,
-    Resamples,
-)
-from readerlab.core.options import (
-    ANALYSIS,
-)
+from readerlab.analysis.options import CaseOptions, FixedReaders, Resamples
+from readerlab.core.options import ANALYSIS
 
 
 @dataclass(frozen=True, kw_only=True)

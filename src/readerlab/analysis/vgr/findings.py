@@ -1,213 +1,187 @@
-"""Every table of one grading analysis."""
+"""What a grading analysis computes."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import starmap
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import versus
-from readerlab.analysis.comparing.tables import records
-from readerlab.analysis.vgr import (
-    effects,
-    likelihood_tests,
-    overall,
-    parameters,
-    predictions,
-    ratios,
+from readerlab.analysis.common.clusters import cluster_column
+from readerlab.analysis.common.design import StudyDesign
+from readerlab.analysis.comparing.comparison import Compared, in_both_scopes
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.design.variables import Variable
+from readerlab.analysis.vgr.estimates.binary import binary_tables
+from readerlab.analysis.vgr.estimates.contrasts import (
+    Family,
+    Modifiers,
+    in_words,
+    main_families,
+    nested_families,
+    pairs,
+    settings_of,
 )
-from readerlab.analysis.vgr.binary import binary_tables
-from readerlab.analysis.vgr.checks import checks
-from readerlab.analysis.vgr.cross_validation import cross_validate
-from readerlab.analysis.vgr.effects import Comparison, Modifiers
-from readerlab.analysis.vgr.inputs import GradingStudy, has_two_scopes
-from readerlab.analysis.vgr.models import FittedModel, MixedModel, ReaderCaseModel
-from readerlab.analysis.vgr.permutation import permutation_tests
-from readerlab.analysis.vgr.random_effects import random_effects_table
-from readerlab.analysis.vgr.selection import Selection, select
-from readerlab.analysis.vgr.variables import Variable
+from readerlab.analysis.vgr.estimates.effects import Effect, Slope, compare, separation, slopes
+from readerlab.analysis.vgr.estimates.permutation import permutation_tests
+from readerlab.analysis.vgr.estimates.ratios import DoseReduction, Optimum, dose_reductions, optima
+from readerlab.analysis.vgr.estimates.selection import Selection, fit_model, select
+from readerlab.analysis.vgr.inputs import prepare
+from readerlab.analysis.vgr.models.fitted import FittedModel
+from readerlab.analysis.vgr.options import GradingOptions
+from readerlab.analysis.vgr.paper.checks import Check, checks
+from readerlab.analysis.vgr.paper.cross_validation import cross_validate
+from readerlab.analysis.vgr.paper.fit import paper_structure
 from readerlab.core.errors import OptionError
-from readerlab.core.phrases import listed
-from readerlab.core.result import Note
+from readerlab.core.mentions import mention
+from readerlab.core.result import Tables
+from readerlab.ratings.cautions import noting_unused_columns
+from readerlab.ratings.layouts.pairs import recognise_layout
+from readerlab.ratings.table import Ratings
 
-Families = list[list[Comparison]]
-Nested = list[
-    tuple[FittedModel, Families]
-]  # comparisons within levels, by the model that gives them
+Nested = list[tuple[FittedModel, list[Family]]]  # within levels, by the model that gives them
+
+
+class Estimates(NamedTuple):
+    """All that depends on whether the readers are fixed, under the names of its tables."""
+
+    comparisons: list[Effect]
+    comparisons_within: list[Effect]
+    slopes: list[Slope]
+    optimum: list[Optimum]
+    dose_reduction: list[DoseReduction]
+    dose_reduction_within: list[DoseReduction]
 
 
 @dataclass(frozen=True)
-class Findings:
+class GradingFindings:
     model: FittedModel
-    tables: dict[str, pd.DataFrame]
-    notes: list[Note]  # those that arose in computing; the rest are read off the tables
-    modifiers: Modifiers
-    crossed: GradingStudy  # with every interaction that was tested
+    selection: Selection
+    design: StudyDesign
+    main: list[Family]
+    nested: Nested
+    estimates: Estimates  # with their twins for these readers, where that is a second scope
+    these_readers: list[Effect]
+    asked_for: Tables  # the further tables that can be refused
 
     @property
     def study(self) -> GradingStudy:
         return self.model.study
 
-    def stated(self, variable: Variable) -> list[str]:
+    @property
+    def options(self) -> GradingOptions:
+        return self.study.options
+
+    @property
+    def modifiers(self) -> Modifiers:
+        return self.selection.modifiers
+
+    @property
+    def ratings(self) -> Ratings:
+        study, ratings, named = self.study, self.study.ratings, self.study.specification
+        variables = [*named.variables, *named.nominal, *named.scale]
+        used = [name for v in variables for name in study.layout.sides.get(v.column, [v.column])]
+        used += [name for role, name in ratings.roles.items() if role not in {"truth", "modality"}]
+        used += [name for name in ratings.other_columns if name in str(self.options.random or "")]
+        used += filter(None, [cluster_column(ratings, self.options.cluster)])
+        return noting_unused_columns(ratings, used)
+
+    @property
+    def inferred(self) -> dict[str, Any]:
+        return {
+            "formula": self.study.specification.formula,
+            "cutpoints": self.study.cut_form,
+            "positive": self.study.positive,
+            "pair_model": self.options.pair_model if self.study.is_pairs else None,
+            "design": self.design.settings(),
+        }
+
+    @property
+    def effects(self) -> list[Effect]:
+        return [*self.estimates.comparisons, *self.estimates.comparisons_within]
+
+    def places(self, variable: Variable) -> list[str]:
         """The values of `within` at which its effect is to be read; just '' if it has one."""
-        return effects.setting_names(self.modifiers.get(variable, ()))
+        return [in_words(at) for at in settings_of(self.modifiers.get(variable, ()))]
 
-    def own(self, name: str) -> list[Any]:
-        """A table's rows for these readers only, where that is a second scope."""
-        return records(self.tables.get(own_name(name))) if has_two_scopes(self.study) else []
+    def stated(self, variable: Variable, every: Iterable[Compared]) -> list[Compared]:
+        """Those of its estimates that the conclusion rests on."""
+        places = self.places(variable)
+        return [each for each in every if each.factor == variable.name and each.within in places]
 
-    def stated_dose_reductions(self, own: bool = False) -> list[Any]:
-        """Against each factor's reference."""
-        return [
-            row
-            for factor in self.study.factors
-            for name in ["dose_reduction" + "_within" * (factor in self.modifiers)]
-            for row in (self.own(name) if own else records(self.tables.get(name)))
-            if (row.factor, row.reference) == (factor.column, factor.levels[factor.reference])
-            and getattr(row, "within", "") in self.stated(factor)
-        ]
+    @property
+    def stated_dose_reductions(self) -> list[DoseReduction]:
+        every = [*self.estimates.dose_reduction, *self.estimates.dose_reduction_within]
+        stated = (each for factor in self.study.factors for each in self.stated(factor, every))
+        return [each for each in stated if each.reference == self.study.references[each.factor]]
+
+    @cached_property
+    def separation(self) -> pd.DataFrame:
+        every = [(self.model, self.main), *self.nested]
+        return pd.DataFrame(row for each, some in every for row in separation(each.paper, some))
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        return checks(self.model.paper)
 
 
-def own_name(name: str) -> str:
-    """Of the table that holds the same for these readers only."""
-    return f"these_readers_{name}".replace("_comparisons", "")
-
-
-def find(fitted: FittedModel) -> Findings:
-    """A table that does not apply is left out; `comparisons` and `these_readers` never are."""
-    selection = select(fitted)
+def find(ratings: Ratings, options: GradingOptions) -> GradingFindings:
+    selection = select(fit_model(prepare(recognise_layout(ratings), options)))
     model, study = selection.model, selection.model.study
-    if not (main := effects.main_families(study)) and study.options.margin:
+    if not (main := main_families(study)) and options.margin:
         raise OptionError(
-            "--margin compares levels, and the formula has no factor with one effect."
+            f"{mention('margin')} compares levels, and the formula has no factor with one effect."
         )
-    tables = dict(zip(("overall", own_name("overall")), selection.tests, strict=False))
-    tables |= _model_tables(model, main)
-    modifiers = overall.modifiers(study, term_p_values(tables))
-    nested = _nested(selection, modifiers)
-    results, notes = _results(model, main, nested, modifiers)
-    own = model.for_these_readers()
-    if has_two_scopes(study):
+    paper_structure(study)  # only to refuse now; the fit waits for a table that needs it
+    asked_for = binary_tables(study) if options.binary else {}
+    if options.permutations:
+        asked_for["permutation"] = permutation_tests(study, options.permutations)
+    if options.cross_validate:
+        asked_for["cross_validation"] = cross_validate(model.paper)
+    nested = _nested(selection)
+    estimates = _estimates(model, main, nested, selection.modifiers)
+    if model.has_two_scopes:
         own_nested = [(each.for_these_readers(), families) for each, families in nested]
-        own_results, _ = _results(own, main, own_nested, modifiers)
-        tables |= {own_name(name): table for name, table in own_results.items()}
+        own = _estimates(model.for_these_readers(), main, own_nested, selection.modifiers)
+        estimates = Estimates._make(starmap(in_both_scopes, zip(estimates, own, strict=True)))
+        these = own.comparisons
     else:
-        tables["these_readers"] = _these_readers(own, main, results["comparisons"])
-    tables["separation"] = _stacked(
-        effects.separation(each.paper, families) for each, families in [(model, main), *nested]
-    )
-    first = {"comparisons": results["comparisons"], "these_readers": tables["these_readers"]}
-    filled = {name: table for name, table in (results | tables).items() if len(table)}
-    notes += _averaging_notes(main)
-    return Findings(model, first | filled, notes, modifiers, fitted.study)
+        these = estimates.comparisons if model.uses_scatter else _for_these_readers(model, main)
+    design = study.describe()
+    return GradingFindings(model, selection, design, main, nested, estimates, these, asked_for)
 
 
-def _nested(selection: Selection, modifiers: Modifiers) -> Nested:
+def _nested(selection: Selection) -> Nested:
     """Where nothing is averaged over, a comparison comes from the model with every interaction."""
     model, crossed = selection.model, selection.crossed
-    families = list(effects.nested_families(model.study, modifiers))
+    families = list(nested_families(model.study, selection.modifiers))
     if crossed is model:
         return [(model, families)]
-    finest = [family for family in effects.nested_families(crossed.study, {}) if family[0].at]
+    finest = [family for family in nested_families(crossed.study, {}) if family[0].at]
     places = {(family[0].factor, family[0].within) for family in finest}
     coarser = [family for family in families if (family[0].factor, family[0].within) not in places]
     return [(model, coarser), (crossed, finest)]
 
 
-def _stacked(tables: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    filled = [table for table in tables if len(table)]
-    return pd.concat(filled, ignore_index=True) if filled else pd.DataFrame()
+def _estimates(
+    model: FittedModel, main: list[Family], nested: Nested, modifiers: Modifiers
+) -> Estimates:
+    study = model.study
+    modified = [factor for factor in study.factors if factor in modifiers]
+    stated = (pairs(study, each, at) for each in modified for at in settings_of(modifiers[each]))
+    return Estimates(
+        compare(model, main),
+        [each for part in starmap(compare, nested) for each in part],
+        list(slopes(model, modifiers)),
+        optima(model),
+        dose_reductions(model, main),
+        dose_reductions(model, stated),
+    )
 
 
-def term_p_values(tables: dict[str, pd.DataFrame]) -> dict[str, float]:
-    """Of the chosen model; the smaller of two scopes."""
-    names = ("overall", own_name("overall")) if "overall" in tables else ("tests",)
-    return overall.least_p_values(map(tables.get, names))
-
-
-def _results(
-    model: FittedModel, main: Families, nested: Nested, modifiers: Modifiers
-) -> tuple[dict[str, pd.DataFrame], list[Note]]:
-    """The tables that depend on whether readers are fixed."""
-    tables = {
-        "comparisons": effects.compare(model, main),
-        "comparisons_within": _stacked(starmap(effects.compare, nested)),
-        "slopes": effects.slopes(model, modifiers),
-    }
-    tables["optimum"], notes = ratios.optima(model)
-    if model.study.specification.dose:
-        tables["dose_reduction"], of_all = ratios.dose_reductions(model, main)
-        stated = [
-            family
-            for family in effects.nested_families(model.study, modifiers)
-            if (others := modifiers.get(family[0].factor)) and list(family[0].at) == list(others)
-        ]
-        tables["dose_reduction_within"], of_each = ratios.dose_reductions(model, stated)
-        notes += of_each if stated else []
-        notes += [] if main and all(family[0].factor in modifiers for family in main) else of_all
-    return tables, notes
-
-
-def _these_readers(own: FittedModel, main: Families, comparisons: pd.DataFrame) -> pd.DataFrame:
-    if own.study.options.model == "mrmc":
-        return comparisons.copy()
-    if len(own.study.units.categories) > 1:
-        return effects.compare(own, main)
-    untested = [[Comparison(c.factor, c.level, c.reference, None) for c in each] for each in main]
-    return effects.compare(own, untested)
-
-
-def _model_tables(model: FittedModel, main: Families) -> dict[str, pd.DataFrame]:
-    study, paper, options = model.study, model.paper, model.study.options
-    tables = {}
-    if isinstance(model, ReaderCaseModel):
-        tables["readers"] = effects.reader_effects(model, main)
-    if isinstance(model, MixedModel):
-        tables["random_effects"] = random_effects_table(model.terms, model.mixed.loadings)
-    if isinstance(model, MixedModel) and options.model == "mixed":
-        tables |= parameters.mixed_parameters(model)
-        tables["fit"] = likelihood_tests.mixed_fit(model)
-        tables["tests"] = likelihood_tests.mixed_tests(model)
-    else:
-        tables["cutpoints"] = parameters.paper_cutpoints(paper)
-        tables["coefficients"] = parameters.paper_coefficients(paper)
-        tables["fit"] = likelihood_tests.paper_fit(paper)
-        tables["tests"] = likelihood_tests.paper_tests(paper)
-    if options.bias_reduced:
-        tables["bias_reduced"] = parameters.paper_coefficients(paper.bias_reduced, profile=False)
-        tables["bias_reduced_cutpoints"] = parameters.paper_cutpoints(paper.bias_reduced)
-    predicted = predictions.paper_probabilities(paper)
-    tables |= {
-        "checks": checks(paper),
-        "frequencies": predictions.frequencies(study, predicted),
-        "classification": predictions.classification(study, predicted),
-        "probabilities": predictions.probabilities(model, predicted),
-        "mean_scores": predictions.mean_scores(study),
-    }
-    if options.binary:
-        tables |= binary_tables(study)
-    if options.permutations:
-        tables["permutation"] = permutation_tests(study)
-    if options.cross_validate:
-        tables["cross_validation"] = cross_validate(paper)
-    return tables
-
-
-def _averaging_notes(main: Families) -> Iterator[Note]:
-    def names(basis: str) -> str:
-        every = (each for family in main for each in family if each.contrast is not None)
-        return listed(versus(**each.labels()) for each in every if each.basis == basis)
-
-    if some := names("some"):
-        yield Note(
-            "partial_average",
-            f"For {some}, the overall figure leaves out the settings of the other conditions at "
-            "which one of the two was not shown, or both always got the same extreme score.",
-        )
-    if additive := names("additive"):
-        yield Note(
-            "additive_comparison",
-            f"The design does not compare {additive} with all else equal, so the overall figure "
-            "takes each effect to be the same at every level of the other conditions.",
-        )
+def _for_these_readers(model: FittedModel, main: list[Family]) -> list[Effect]:
+    """That takes the scatter of several cases."""
+    if len(model.study.units.categories) == 1:
+        main = [[replace(each, contrast=None) for each in family] for family in main]
+    return compare(model.for_these_readers(), main)

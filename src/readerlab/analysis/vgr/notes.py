@@ -1,32 +1,133 @@
 """What a reader of a grading result needs to know in order to read it rightly."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
+import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
-from readerlab.analysis.comparing.old_rows import comparison_name
-from readerlab.analysis.comparing.tables import records
-from readerlab.analysis.vgr import checks
-from readerlab.analysis.vgr.findings import Findings
-from readerlab.analysis.vgr.inputs import GradingStudy
-from readerlab.analysis.vgr.models import ReaderCaseModel
-from readerlab.analysis.vgr.predictions import MOST_SETTINGS
-from readerlab.core.phrases import counted, listed, when
-from readerlab.core.result import Note
+from readerlab.analysis.comparing.comparisons import spoken, versus
+from readerlab.analysis.comparing.tables import named
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.design.variables import Variable
+from readerlab.analysis.vgr.estimates.ratios import DoseReduction, Optimum
+from readerlab.analysis.vgr.findings import GradingFindings
+from readerlab.analysis.vgr.paper.checks import (
+    INTERACTION,
+    PROPORTIONAL_ODDS,
+    SCALE,
+    STRAIGHT,
+    SYMMETRY,
+)
+from readerlab.analysis.vgr.paper.predictions import MOST_SETTINGS
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import counted, listed, percent, when
+from readerlab.core.result import Note, Tables
 from readerlab.numerics.arrays import IntArray
 
+_FORMULA = mention("formula")
 
-def notes(findings: Findings) -> Iterator[Note]:
-    yield from findings.study.notes
-    yield from findings.notes
-    yield from _reading_notes(findings.study)
-    yield from _gap_notes(findings)
-    yield from _separation_notes(findings)
-    yield from _model_notes(findings)
-    yield from _paper_notes(findings)
-    yield from _check_notes(findings)
+
+def notes(found: GradingFindings, tables: Tables) -> Iterator[Note]:
+    yield from found.study.notes
+    if unused := listed(found.study.grades.unused.values(), "or"):
+        yield Note(
+            "unused_grade",
+            f"Nobody gave the score {unused}. The model has cut-points between the scores that "
+            "were used, and predicts no others.",
+        )
+    for optimum in found.estimates.optimum:
+        yield from _optimum_notes(optimum)
+    yield from _dose_notes(found)
+    yield from _averaging_notes(found)
+    yield from _reading_notes(found.study)
+    yield from _gap_notes(found, tables)
+    yield from _separation_notes(found)
+    if not (found.model.converged and found.model.paper.fit.converged):
+        yield Note(
+            "not_converged",
+            "A fit stopped short of its maximum, so its figures are rough. Try a simpler "
+            "formula, or the logit link.",
+            caution=True,
+        )
+    yield from found.model.notes()
+    yield from _paper_notes(found, tables)
+    yield from _check_notes(found)
+
+
+def _optimum_notes(each: Optimum) -> Iterator[Note]:
+    if np.isnan(each.estimate):
+        problem = "the scores do not rise to a best value and fall again"
+        if not each.is_determined:
+            problem = "the readings do not determine its curve"
+        yield Note("no_optimum", f"{each.factor} has no optimum: {problem}.", caution=True)
+        return
+    subject = f"The optimum of {each.factor}"
+    if np.isnan(each.low):
+        problem = "has no confidence limits, because the curve is not significantly bent."
+        yield Note("unbounded_optimum", f"{subject} {problem}", caution=True)
+    if not each.within_range:
+        problem = "lies outside the values studied. That is an extrapolation."
+        yield Note("optimum_extrapolated", f"{subject} {problem}", caution=True)
+
+
+def _dose_notes(found: GradingFindings) -> Iterator[Note]:
+    study, dose = found.study, found.study.specification.dose
+    are_modified = [factor in found.modifiers for factor in study.plain_factors]
+    if dose and any(are_modified):
+        yield from _reduction_notes(found.estimates.dose_reduction_within, dose, study)
+    if dose and not (are_modified and all(are_modified)):
+        yield from _reduction_notes(found.estimates.dose_reduction, dose, study)
+
+
+def _reduction_notes(
+    reductions: list[DoseReduction], dose: Variable, study: GradingStudy
+) -> Iterator[Note]:
+    if not reductions:
+        yield Note(
+            "no_dose_reduction",
+            "A dose reduction needs a second condition, such as the reconstruction, whose levels "
+            f"are compared at all cut-points alike, and so not in {mention('nominal')}.",
+            caution=True,
+        )
+    elif not any(each.slope * study.options.sign > 0 for each in reductions):
+        yield Note(
+            "no_dose_reduction",
+            "There is no dose reduction, because the images were not graded steadily better with "
+            f"more {dose.column}. Check {mention(study.showing.sign_option)}, which says which "
+            "way the scores run.",
+            caution=True,
+        )
+    elif any(np.isnan(each.low) for each in reductions):
+        yield Note(
+            "unbounded_dose_reduction",
+            f"A dose reduction has no confidence limits when the effect of {dose.column} is itself "
+            "not significant, or the comparison has no finite estimate. Do not act on it.",
+            caution=True,
+        )
+    if beyond := listed(each.name for each in reductions if each.extrapolated):
+        yield Note(
+            "dose_extrapolated",
+            f"For {beyond}, the equivalent dose lies further off than the doses studied reach "
+            f"(the lowest is {percent(round(np.exp(-np.ptp(dose.values)), 2))} of the highest). "
+            "That is an extrapolation.",
+            caution=True,
+        )
+
+
+def _averaging_notes(found: GradingFindings) -> Iterator[Note]:
+    every = [each for family in found.main for each in family if each.contrast is not None]
+    if some := listed(versus(**each.labels()) for each in every if each.basis == "some"):
+        yield Note(
+            "partial_average",
+            f"For {some}, the overall figure leaves out the settings of the other conditions at "
+            "which one of the two was not shown, or both always got the same extreme score.",
+        )
+    if additive := listed(versus(**each.labels()) for each in every if each.basis == "additive"):
+        yield Note(
+            "additive_comparison",
+            f"The design does not compare {additive} with all else equal, so the overall figure "
+            "takes each effect to be the same at every level of the other conditions.",
+        )
 
 
 def _reading_notes(study: GradingStudy) -> Iterator[Note]:
@@ -34,15 +135,16 @@ def _reading_notes(study: GradingStudy) -> Iterator[Note]:
         yield Note(
             "pair_sign",
             "A higher score was taken to mean that the right image is better. If it means the "
-            "left one, add --positive left, which reverses every comparison; --positive right "
-            "confirms it.",
+            f"left one, add {mention('positive', 'left')}, which reverses every comparison; "
+            f"{mention('positive', 'right')} confirms it.",
             caution=True,
         )
     if study.options.margin and not (study.options.direction or study.is_pairs):
         yield Note(
             "margin_direction",
             "For the margin, a higher score was taken to mean a better image. If it means a worse "
-            "one, add --direction lower; --direction higher confirms it.",
+            f"one, add {mention('direction', 'lower')}; {mention('direction', 'higher')} confirms "
+            "it.",
             caution=True,
         )
     for variable in study.conditions.variables:
@@ -50,57 +152,40 @@ def _reading_notes(study: GradingStudy) -> Iterator[Note]:
             yield Note(
                 "covariate",
                 f"{variable.column} was treated as a number. If its values are labels, write "
-                f"C({variable.column}) in --formula.",
+                f"C({variable.column}) in {_FORMULA}.",
             )
     if "reader" not in study.ratings.roles:
         yield Note(
             "no_reader_column",
             "There is no reader column, so all readings were taken as one reader's. If a column "
-            "says otherwise, name it with --reader.",
+            f"says otherwise, name it with {mention('reader')}.",
             caution=study.options.random is None,
         )
     if "case" not in study.ratings.roles:
         yield Note(
             "no_case_column",
             "There is no case column, so the model has no case effects. "
-            "If a column says which readings share a case, name it with --case.",
+            f"If a column says which readings share a case, name it with {mention('case')}.",
         )
 
 
-def _pair_names(rows: list[Any]) -> str:
-    return listed(map(comparison_name, rows))
-
-
-def _gap_notes(findings: Findings) -> Iterator[Note]:
-    tables, study = findings.tables, findings.study
-    rows = [*records(tables["comparisons"]), *records(tables.get("comparisons_within"))]
-    if unlinked := [row for row in rows if np.isnan(row.estimate) and not row.separated]:
-        reason = (
-            "no chain of pairs connects them"
-            + when(
-                study.conditions.has_intercept,
-                ", or free cut-points take up a difference that always stood on one side",
-            )
-            if study.is_pairs
-            else "a combination of conditions that it needs was never shown"
-        )
-        yield Note(
-            "not_estimable", f"The design cannot compare {_pair_names(unlinked)}: {reason}.", True
-        )
-    if flat := [row for row in rows if np.isnan(row.low) and not np.isnan(row.estimate)]:
+def _gap_notes(found: GradingFindings, tables: Tables) -> Iterator[Note]:
+    study, every = found.study, found.effects
+    if unlinked := listed(e.name for e in every if np.isnan(e.estimate) and not e.separated):
+        reason = study.showing.never_compared
+        if study.is_pairs and study.conditions.has_intercept:
+            reason += ", or free cut-points take up a difference that always stood on one side"
+        yield Note("not_estimable", f"The design cannot compare {unlinked}: {reason}.", True)
+    if flat := listed(e.name for e in every if np.isnan(e.low) and not np.isnan(e.estimate)):
         reason = "the difference did not vary at all over readers and cases"
-        if not findings.model.converged:
+        if not found.model.converged:
             reason = "the fit found no maximum"
-        yield Note(
-            "no_variance",
-            f"There is no interval for comparing {_pair_names(flat)}: {reason}.",
-            caution=True,
-        )
-    if unknown := [row for row in rows if row.low == -np.inf and row.high == np.inf]:
+        yield Note("no_variance", f"There is no interval for comparing {flat}: {reason}.", True)
+    if unknown := listed(e.name for e in every if e.low == -np.inf and e.high == np.inf):
         yield Note(
             "undetermined",
-            f"The scores set no limits to {_pair_names(unknown)}, as when nearly all are the top "
-            "score. A p-value there is no sign that the two are alike.",
+            f"The scores set no limits to {unknown}, as when nearly all are the top score. A "
+            "p-value there is no sign that the two are alike.",
             caution=True,
         )
     if "exact" in tables and tables["exact"]["p"].isna().any():
@@ -149,10 +234,10 @@ def _separation_causes(study: GradingStudy) -> list[str]:
     return levels or _always_extreme(study, study.conditions.setting, study.conditions.names())
 
 
-def _separation_notes(findings: Findings) -> Iterator[Note]:
-    study, tables = findings.study, findings.tables
-    if rows := records(tables.get("separation")):
-        cause = listed(_separation_causes(study)) or f"they do not overlap for {_pair_names(rows)}"
+def _separation_notes(found: GradingFindings) -> Iterator[Note]:
+    if len(found.separation):
+        pairs = listed(named(found.separation)["name"])
+        cause = listed(_separation_causes(found.study)) or f"they do not overlap for {pairs}"
         yield Note(
             "separation",
             f"The scores are separated: {cause}. The maximum-likelihood estimate is then "
@@ -161,7 +246,7 @@ def _separation_notes(findings: Findings) -> Iterator[Note]:
             "need the estimate.",
             caution=True,
         )
-    if separated := [row.column for row in records(tables.get("slopes")) if row.separated]:
+    if separated := [each.column for each in found.estimates.slopes if each.separated]:
         yield Note(
             "separation",
             f"The scores are separated by {listed(dict.fromkeys(separated))}: the "
@@ -171,167 +256,97 @@ def _separation_notes(findings: Findings) -> Iterator[Note]:
         )
 
 
-def _model_notes(findings: Findings) -> Iterator[Note]:
-    model, options = findings.model, findings.study.options
-    if not (model.converged and model.paper.fit.converged):
-        yield Note(
-            "not_converged",
-            "A fit stopped short of its maximum, so its figures are rough. Try a simpler "
-            "formula, or the logit link.",
-            caution=True,
-        )
-    if options.model != "mrmc":
-        risk = {
-            "fixed": "When readers differ in what they prefer, this model often finds a "
-            "difference that is not there.",
-            "mixed": "With fewer than about ten readers, a mixed model's tests find too many "
-            "differences.",
-        }[options.model]
-        yield Note("model_scope", f"{risk} The default, --model mrmc, keeps its error rate.")
-    spreads = records(findings.tables.get("random_effects"))
-    if zero := [row.group for row in spreads if row.sd == 0]:
-        yield Note(
-            "zero_variance",
-            f"The standard deviation for {listed(zero)} is estimated as zero: no more variation "
-            "was seen there than chance gives.",
-        )
-    if isinstance(model, ReaderCaseModel):
-        yield from _sampling_notes(model)
-
-
-def _sampling_notes(model: ReaderCaseModel) -> Iterator[Note]:
-    readers_per_stratum = np.bincount(model.sampling.reader_stratum)
-    if len(readers_per_stratum) > 1 and readers_per_stratum.min() == 1:
-        yield Note(
-            "one_reader",
-            "A condition was graded by one reader alone, so its effect cannot be "
-            "told from that reader's habits.",
-            caution=True,
-        )
-    elif len(readers_per_stratum) > 1:
-        yield Note(
-            "different_readers",
-            "Different readers graded the conditions. In a result for these readers only, a "
-            "difference may be no more than their habits.",
-            caution=model.fixes_readers,
-        )
-    if held := model.held_back:
-        yield Note(
-            "sd_limited",
-            f"The standard deviation for {listed(held)} was held near its limit. The test still "
-            "holds; the estimates are averaged over the rest of that variation, and so are nearer "
-            "to no effect than those of --model mixed."
-            + when(model.study.options.margin, " The margin is held against those averages."),
-        )
-
-
-def _paper_notes(findings: Findings) -> Iterator[Note]:
-    paper, study = findings.model.paper, findings.study
-    is_concluding = study.options.model == "fixed"
-    for block in paper.left_out:
+def _paper_notes(found: GradingFindings, tables: Tables) -> Iterator[Note]:
+    paper, n = found.model.paper, len(found.study.ratings)
+    for block in paper.structure.left_out:
         yield Note(
             "block_left_out",
             f"The fixed-effects model has no term for {block.name} here, as a condition changes "
             f"only between {block.role}s and could not be told apart from them. It thus treats a "
             f"{block.role}'s readings as independent, and its p-values are too small.",
-            caution=is_concluding,
+            caution=found.model.is_paper,
         )
     for block in paper.structure.blocks:
-        if extreme := [
-            level for level, end in zip(block.levels, block.extreme, strict=True) if end
-        ]:
+        if extreme := [block.levels[level] for level in np.flatnonzero(block.extreme)]:
             yield Note(
                 "extreme_scores",
                 f"{block.role.capitalize()}{when(len(extreme) > 1, 's')} {listed(extreme)} had "
                 "only the top or only the bottom score. In the fixed-effects model that effect "
                 "is infinite and left blank; the other estimates are unaffected.",
             )
-    n = len(study.ratings)
-    if paper.n_parameters > n / 10 and study.options.model != "mixed":
+    if paper.n_parameters > n / 10 and found.model.tabulates_paper:
         yield Note(
             "many_parameters",
             f"The fixed-effects model has {counted(paper.n_parameters, 'parameter')} for {n:,} "
             "readings, more than the advised one in ten, so its estimates tend to be too large.",
-            caution=is_concluding,
+            caution=found.model.is_paper,
         )
-    if findings.tables["fit"].isna().any(axis=None):
+    if tables["fit"].isna().any(axis=None):
         yield Note(
             "no_fit_measure",
             "A measure of fit is blank: McKelvey and Zavoina's R² needs "
             "finite effects and one latent variance.",
         )
-    coefficients = findings.tables.get("coefficients")
-    if any(
-        np.isnan(getattr(row, "profile_low", 0)) and row.se > 0 for row in records(coefficients)
-    ):
+    table = tables.get("coefficients", pd.DataFrame())
+    if "profile_low" in table and (table["profile_low"].isna() & (table["se"] > 0)).any():
         yield Note("no_profile", "In a study of this size, readers and cases get Wald limits only.")
 
 
-def _check_notes(findings: Findings) -> Iterator[Note]:
-    rows = records(findings.tables.get("checks"))
-    conditions = [variable.name for variable in findings.study.conditions.variables]
+def _check_notes(found: GradingFindings) -> Iterator[Note]:
     # These tests share the paper's model's readiness to reject, so only a clear result is raised.
-    clear = [row for row in rows if row.p < 0.01]
-    tested = [term.name for term in findings.crossed.conditions.terms]  # by a sounder test
-    clear = [row for row in clear if row.check != checks.INTERACTION or row.term not in tested]
-    dose = findings.study.specification.dose
-    if dose and (
-        with_dose := [
-            row for row in clear if row.check == checks.INTERACTION and dose.name in row.term
-        ]
-    ):
-        clear = [row for row in clear if row not in with_dose]
+    clear = [each for each in found.checks if each.p < 0.01]
+    tested = [t.name for t in found.selection.crossed.study.conditions.terms]  # by a sounder test
+    crossed = [each for each in clear if each.check == INTERACTION and each.term not in tested]
+    dose = found.study.specification.dose
+    if dose and (with_dose := [each for each in crossed if dose.name in each.term]):
+        crossed = [each for each in crossed if each not in with_dose]
         yield Note(
             "dose_interaction",
             f"The scores do not rise with {dose.column} alike for all conditions, so no single "
             "dose reduction holds at every dose. Put "
-            f"{with_dose[0].term.replace(':', ' * ')} in --formula for one from each dose.",
+            f"{with_dose[0].term.replace(':', ' * ')} in {_FORMULA} for one from each dose.",
             caution=True,
         )
-    if crossed := [
-        row.term.split(":")
-        for row in sorted(clear, key=lambda row: row.p)
-        if row.check == checks.INTERACTION
-    ]:
+    if pairs := [each.term.split(":") for each in sorted(crossed, key=lambda each: each.p)]:
         yield Note(
             "interaction",
             "The fixed-effects model suggests that "
-            f"{listed(f'the effect of {pair[0]} depends on {pair[-1]}' for pair in crossed)}. If "
-            f"so, one figure for each misleads: put {' * '.join(crossed[0])} in --formula to "
+            f"{listed(f'the effect of {pair[0]} depends on {pair[-1]}' for pair in pairs)}. If "
+            f"so, one figure for each misleads: put {' * '.join(pairs[0])} in {_FORMULA} to "
             "compare within each level.",
             caution=True,
         )
-    if bent := [row.term for row in clear if row.check == checks.STRAIGHT]:
+    if bent := [each.term for each in clear if each.check == STRAIGHT]:
         yield Note(
             "not_straight",
             f"The scores seem not to follow a straight line in {listed(bent)}, so one slope"
             f"{when(dose and dose.name in bent, ', and a dose reduction from it,')} is rough. To "
-            f"compare the values studied, leave out {when(dose, '--dose and ')}--formula.",
+            f"compare the values studied, leave out {when(dose, mention('dose') + ' and ')}"
+            f"{_FORMULA}.",
             caution=True,
         )
-    uneven = dict.fromkeys(
-        row.term for row in clear if row.check in {checks.PROPORTIONAL_ODDS, checks.SCALE}
-    )
+    conditions = [variable.name for variable in found.study.conditions.variables]
+    uneven = dict.fromkeys(each.term for each in clear if each.check in {PROPORTIONAL_ODDS, SCALE})
     if of_conditions := [term for term in uneven if term in conditions]:
         yield Note(
             "proportional_odds",
             f"The effect of {listed(of_conditions)} seems not to be the same at every cut-point, "
-            "so one figure summarises unequal effects. To see them, use --nominal, or --model "
-            "fixed with --scale-effects.",
+            f"so one figure summarises unequal effects. To see them, use {mention('nominal')}, or "
+            f"{mention('model', 'fixed')} with {mention('scale_effects')}.",
         )
     if len(uneven) > len(of_conditions):
         yield Note(
             "reader_cutpoints",
             "The readers seem to space the scores differently. The "
-            "default test allows for that; --nominal reader also models it.",
+            f"default test allows for that; {mention('nominal', 'reader')} also models it.",
         )
-    if any(row.check == checks.SYMMETRY for row in clear):
+    if any(each.check == SYMMETRY for each in clear):
         yield Note(
             "asymmetric_scores",
             "The scores seem not to be used symmetrically about no "
-            "preference; --cutpoints flexible allows for that.",
+            f"preference; {mention('cutpoints', 'flexible')} allows for that.",
         )
-    if any(row.reason for row in rows):
+    if any(each.reason for each in found.checks):
         yield Note(
             "check_not_possible", "Some checks could not be made; the table of checks says why."
         )

@@ -3,11 +3,7 @@
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from readerlab.analysis.options import (
-    CaseOptions,
-    Cutpoints,
-    FixedReaders,
-)
+from readerlab.analysis.options import CaseOptions, Cutpoints, FixedReaders
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.options import (
@@ -133,3 +129,13 @@ class GradingOptions(CaseOptions, analysis="vgr", purpose="grading"):
             raise OptionError(
                 f"{mention('margin')} is an odds ratio, so it needs {mention('link', 'logit')}."
             )
+
+    @property
+    def is_default_model(self) -> bool:
+        """Only it allows for clusters, and tests whether the conditions interact."""
+        return self.model == "mrmc"
+
+    @property
+    def chooses_terms(self) -> bool:
+        """Whether the interactions are ours to choose, and not a formula's or a named model's."""
+        return self.formula is None and self.is_default_model

@@ -1,393 +1,282 @@
 """The sections and tables of a grading report."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.old_margins import VERDICT_FIELDS, verdicts_in_words
-from readerlab.analysis.comparing.old_scopes import THESE_READERS_CAPTION
-from readerlab.analysis.comparing.tables import interval_field, named, p_fields, records
-from readerlab.analysis.vgr import charts
-from readerlab.analysis.vgr.dose_chart import dose_charts
-from readerlab.analysis.vgr.findings import Findings, own_name
-from readerlab.analysis.vgr.inputs import has_two_scopes
-from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.sentences import measure_name
-from readerlab.core.charts import Chart
-from readerlab.core.phrases import decimal, listed, p_statement, percent, when
-from readerlab.core.result import Field, Section, TableView
-from readerlab.numerics.inference.pooling import FEW_READERS
-
-_NAME = Field("name", "Comparison", "text")
-_P = Field("p", "p", "p")
-_TERM = Field("term", "Term", "text")
-_CHI_SQUARED = Field("statistic", "χ²", "two"), Field("df", "df", "count")
-_MOST_GRADES = 12
-_WHAT_IS_ESTIMATED = (
-    "Each estimate is the effect for a typical reader and case. Where readers or cases respond "
-    "differently, it is larger than in the fixed-effects model, which counts that as noise."
+from readerlab.analysis.comparing.tables import (
+    COMPARISON,
+    VERDICT_FIELDS,
+    for_these_readers,
+    interval_field,
+    named,
+    p_fields,
+    verdicts_in_words,
 )
+from readerlab.analysis.vgr import charts
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.findings import GradingFindings
+from readerlab.analysis.vgr.models.fitted import FittedModel
+from readerlab.analysis.vgr.options import GradingOptions
+from readerlab.analysis.vgr.tables import own_name
+from readerlab.analysis.vgr.voice import measure_name
+from readerlab.core.phrases import decimal, listed, p_statement, percent, when
+from readerlab.core.result import Field, Section, Tables, TableView
+
+_P, _TERM = Field("p", "p", "p"), Field("term", "Term", "text")
+_LEVEL, _DF = Field("level", "Level", "text"), Field("df", "df", "count")
+_CHI_SQUARED = Field("statistic", "χ²", "two")
+_REDUCED = Field("bias_reduced", "Bias-reduced", "two")
+_MOST_GRADES = 12
+Views = Iterator[TableView]
 
 
-def sections(findings: Findings) -> list[Section]:
-    options = findings.study.options
-    results = Section(
+def sections(found: GradingFindings, tables: Tables) -> Iterator[Section]:
+    study, model = found.study, found.model
+    intervals = [
+        chart
+        for name in _in_order(found)
+        if _is_stated(found, name)
+        for chart in charts.interval_charts(study, name, getattr(found.estimates, name))
+    ]
+    yield found.design.section()
+    yield Section(
         "Results"
-        + when(options.model == "fixed", " for these readers and cases only")
-        + when(options.fixed, " for these readers only"),
-        _WHAT_IS_ESTIMATED * (options.model != "fixed"),
-        charts=(
-            *(chart for name in _in_order(findings) for chart in _charts(findings, name)),
-            *dose_charts(findings),
-        ),
-        views=tuple(_result_views(findings)),
+        + when(model.is_paper, " for these readers and cases only")
+        + when(model.fixes_readers, " for these readers only"),
+        model.on_estimates,
+        (*intervals, *charts.dose_charts(found)),
+        (*_estimate_views(found, tables), *_variation_views(tables)),
     )
-    checks = Section(
+    yield Section(*_on_fit(model, tables["fit"].iloc[0]), views=tuple(_model_views(found, tables)))
+    shares = charts.share_charts(study, tables.get("frequencies"))
+    yield Section(
         "Checks of the model",
         "These use the fixed-effects model.",
-        (*charts.share_charts(findings), *charts.cumulative_charts(findings)),
-        tuple(_check_views(findings)),
+        (*shares, *charts.cumulative_charts(model.paper)),
+        tuple(_check_views(found, tables)),
     )
-    small = Section(
-        "Small-sample methods: these readers only", views=tuple(_small_sample_views(findings))
-    )
-    return [results, _model_section(findings), checks, *[small] * bool(small.views)]
+    if views := tuple(_small_sample_views(found.options.level, tables)):
+        yield Section("Small-sample methods: these readers only", views=views)
 
 
-def _in_order(findings: Findings) -> list[str]:
+def _views(
+    tables: Tables, name: str, caption: str, *fields: Field, in_summary: bool = False
+) -> Views:
+    """Of this table, if there is one: its rows with verdicts, or else all, with adjusted p."""
+    if (table := tables.get(name)) is None:
+        return
+    if VERDICT_FIELDS[0] in fields:
+        table = verdicts_in_words(table[table["p_non_inferiority"].notna()])
+    elif "p_adjusted" in table:
+        fields += p_fields(table)
+    if len(table):
+        rows = named(table) if COMPARISON in fields else table
+        yield TableView(caption, rows, fields, in_summary)
+
+
+def _in_order(found: GradingFindings) -> list[str]:
     """What the conclusion rests on comes first."""
-    return ["comparisons", "comparisons_within"][:: -1 if findings.modifiers else 1]
+    return ["comparisons", "comparisons_within"][:: -1 if found.modifiers else 1]
 
 
-def _is_stated(findings: Findings, name: str) -> bool:
+def _is_stated(found: GradingFindings, name: str) -> bool:
     """Whether the conclusion rests on this table, or a formula asked for it."""
-    study, modified = findings.study, [f in findings.modifiers for f in findings.study.factors]
-    if not study.has_chosen_terms:
+    modified = [factor in found.modifiers for factor in found.study.factors]
+    if not found.options.chooses_terms:
         return True
     if name.endswith("_within"):
-        return any(modified) or bool(study.specification.nominal)
+        return any(modified) or bool(found.study.specification.nominal)
     return not all(modified)
 
 
-def _charts(findings: Findings, name: str) -> list[Chart]:
-    return charts.interval_charts(findings, name) if _is_stated(findings, name) else []
-
-
 def effect_fields(options: GradingOptions) -> tuple[Field, ...]:
-    if options.link == "logit":
-        return Field("odds_ratio", "Odds ratio", "significant"), interval_field(
-            options.level, "significant", "odds_ratio_"
-        )
-    return Field("estimate", measure_name(options).capitalize(), "two"), interval_field(
-        options.level, "two"
-    )
+    heading, level = measure_name(options).capitalize(), options.level
+    if options.link != "logit":
+        return Field("estimate", heading, "two"), interval_field(level, "two")
+    limits = interval_field(level, "significant", "odds_ratio_")
+    return Field("odds_ratio", heading, "significant"), limits
 
 
-def _scoped_views(
-    findings: Findings, name: str, view: Callable[[pd.DataFrame], TableView]
-) -> Iterator[TableView]:
-    """The table, and the same for these readers where that differs."""
-    study, table = findings.study, findings.tables.get(name)
-    if table is None or table.empty:
-        return
-    if (general := view(table)).rows.empty:
-        return
-    yield general
-    own = findings.tables.get(own_name(name))
-    if own is not None and (has_two_scopes(study) or study.options.model != "mrmc"):
-        is_few = (
-            has_two_scopes(study) and len(study.ratings.role("reader").categories) <= FEW_READERS
-        )
-        yield replace(
-            view(own), caption=THESE_READERS_CAPTION, in_summary=general.in_summary and is_few
-        )
+def _estimate_views(found: GradingFindings, tables: Tables) -> Views:
+    study, options, model = found.study, found.options, found.model
+    tables = {name: _by_covariate(each) if "per" in each else each for name, each in tables.items()}
 
+    def both(name: str, caption: str, *fields: Field, in_summary: bool | None = None) -> Views:
+        """The table, and the same for these readers where that differs."""
+        in_summary = _is_stated(found, name) if in_summary is None else in_summary
+        yield from _views(tables, name, caption, *fields, in_summary=in_summary)
+        if model.has_two_scopes or not model.uses_scatter:
+            in_summary &= model.has_two_scopes
+            for view in _views(tables, own_name(name), caption, *fields, in_summary=in_summary):
+                yield for_these_readers(view, study.n_readers)
 
-def _effect_views(findings: Findings) -> Iterator[TableView]:
-    study, options = findings.study, findings.study.options
-    measure = f"{measure_name(options).capitalize()}s for {charts.favoured(study)}"
-    effect = (*effect_fields(options), *[Field("df", "df", "brief")] * (options.model == "mrmc"))
+    measure = f"{measure_name(options).capitalize()}s for {study.showing.favoured}"
+    effect = (*effect_fields(options), *[Field("df", "df", "brief")] * model.uses_scatter)
     is_crossed = any(map(study.conditions.partners, study.factors))
-    averaged = when(is_crossed, ", averaged over the other conditions")
-    captions = {
-        "comparisons": f"{measure}: the level named first against the second{averaged}.",
-        "comparisons_within": f"{measure}, within each level or at each cut-point.",
-    }
-
-    def compared(name: str, table: pd.DataFrame) -> TableView:
-        fields = (_NAME, *effect, *p_fields(table))
-        return TableView(captions[name], named(table), fields, _is_stated(findings, name))
-
-    def against_margin(name: str, table: pd.DataFrame) -> TableView:
-        caption = f"Tests against the margin of {options.margin:g}"
-        caption += when(name == "comparisons", averaged) + "."
-        rows = named(verdicts_in_words(table[table["p_non_inferiority"].notna()]))
-        return TableView(caption, rows, (_NAME, *VERDICT_FIELDS), _is_stated(findings, name))
-
-    def sloped(table: pd.DataFrame) -> TableView:
-        within = np.where(table["within"] != "", ", with " + table["within"], "")
-        rows = table.assign(name=table["column"] + ", per " + table["per"] + within)
-        at_mean = when(
-            "optimum" in findings.tables, " For a curve, this is the slope at the covariate's mean."
+    for name in _in_order(found):
+        averaged = when(
+            is_crossed and name == "comparisons", ", averaged over the other conditions"
         )
-        fields = (Field("name", "Covariate", "text"), *effect, _P)
-        return TableView(f"{measure}, by covariate.{at_mean}", rows, fields, in_summary=True)
-
-    for name in _in_order(findings):
-        yield from _scoped_views(findings, name, partial(compared, name))
+        caption = f"{measure}: the level named first against the second{averaged}."
+        if name == "comparisons_within":
+            caption = f"{measure}, within each level or at each cut-point."
+        yield from both(name, caption, COMPARISON, *effect)
         if options.margin:
-            yield from _scoped_views(findings, name, partial(against_margin, name))
-    yield from _scoped_views(findings, "slopes", sloped)
-
-
-def _ratio_views(findings: Findings) -> Iterator[TableView]:
-    level = findings.study.options.level
-
-    def optimum(table: pd.DataFrame) -> TableView:
-        best = Field("estimate", "Optimum", "significant"), interval_field(level, "significant")
-        return TableView("Optimum, with a Fieller interval.", table, (_TERM, *best), True)
-
-    def reduction(name: str, table: pd.DataFrame) -> TableView:
-        saved = Field("estimate", "Dose reduction", "percent"), interval_field(level, "percent")
-        place = when(findings.modifiers, ", on average")
-        if "within" in table:
-            place = " as the second has in the setting named"
+            caption = f"Tests against the margin of {options.margin:g}{averaged}."
+            yield from both(name, caption, COMPARISON, *VERDICT_FIELDS)
+    caption = f"{measure}, by covariate."
+    caption += when("optimum" in tables, " For a curve, this is the slope at the covariate's mean.")
+    yield from both(
+        "slopes", caption, Field("name", "Covariate", "text"), *effect, _P, in_summary=True
+    )
+    best = Field("estimate", "Optimum", "significant"), interval_field(options.level, "significant")
+    yield from both("optimum", "Optimum, with a Fieller interval.", _TERM, *best, in_summary=True)
+    saved = Field("estimate", "Dose reduction", "percent"), interval_field(options.level, "percent")
+    for name, place in (
+        ("dose_reduction_within", " as the second has in the setting named"),
+        ("dose_reduction", when(found.modifiers, ", on average")),
+    ):
         caption = f"Dose reduction at the same image quality{place}, with Fieller intervals."
-        return TableView(caption, named(table), (_NAME, *saved), _is_stated(findings, name))
+        yield from both(name, caption, COMPARISON, *saved)
+    if any((t["df"] > 1).any() or t["term"].str.contains(":").any() for t in found.selection.tests):
+        f_test = Field("statistic", "F", "two"), _DF, Field("denominator_df", "Error df", "brief")
+        yield from both("overall", "Overall tests.", _TERM, *f_test, _P, in_summary=False)
 
-    yield from _scoped_views(findings, "optimum", optimum)
-    for name in ("dose_reduction_within", "dose_reduction"):
-        yield from _scoped_views(findings, name, partial(reduction, name))
+
+def _by_covariate(slopes: pd.DataFrame) -> pd.DataFrame:
+    within = np.where(slopes["within"] != "", ", with " + slopes["within"], "")
+    return slopes.assign(name=slopes["column"] + ", per " + slopes["per"] + within)
 
 
-def _result_views(findings: Findings) -> Iterator[TableView]:
-    tables = findings.tables
-    yield from _effect_views(findings)
-    yield from _ratio_views(findings)
-    fields: tuple[Field, ...] = (
-        _TERM,
-        Field("statistic", "F", "two"),
-        Field("df", "df", "count"),
-        Field("denominator_df", "Error df", "brief"),
-        _P,
+def _variation_views(tables: Tables) -> Views:
+    fields = [Field("group", "Source", "text"), Field("sd", "Standard deviation", "two")]
+    if "correlation" in tables.get("random_effects", ()):
+        fields.append(Field("correlation", "Correlation with level", "two"))
+    caption = (
+        "Variation on the latent scale. A source such as reader:modality is how much readers "
+        "differ in what they prefer."
     )
-    if any(row.df > 1 or ":" in row.term for row in records(tables.get("overall"))):
-        yield from _scoped_views(
-            findings, "overall", lambda t: TableView("Overall tests.", t, fields)
-        )
-    if (table := tables.get("random_effects")) is not None:
-        fields = (Field("group", "Source", "text"), Field("sd", "Standard deviation", "two"))
-        fields += (Field("correlation", "Correlation with level", "two"),) * (
-            "correlation" in table
-        )
-        caption = (
-            "Variation on the latent scale. A source such as reader:modality is how much readers "
-            "differ in what they prefer."
-        )
-        yield TableView(caption, table, fields)
+    return _views(tables, "random_effects", caption, *fields)
 
 
-def _model_section(findings: Findings) -> Section:
-    options, tables = findings.study.options, findings.tables
-    fit = tables["fit"].iloc[0]
+def _on_fit(model: FittedModel, fit: "pd.Series[Any]") -> tuple[str, str]:
+    """A title and a text."""
     size = f"{fit['n_parameters']:,} parameters for {fit['n']:,} readings"
-    if options.model == "mixed":
-        title, text = (
-            "The mixed model",
-            f"Log-likelihood {decimal(fit['loglik'], 2)}, AIC {decimal(fit['aic'], 1)}; {size}.",
-        )
-    else:
-        blocks = listed(block.role for block in findings.model.paper.structure.blocks)
-        effects = when(blocks, f", after Smedby and Fredrikson, has effects of {blocks} and")
-        title = "Fixed-effects model: these readers and cases only"
-        text = (
-            "This "
-            f"model{effects} "
-            "takes the readings as independent, so its p-values do not speak for other readers "
-            f"or cases. It has {size}. Whole-model test: χ² = {fit['statistic']:.2f} on "
-            f"{fit['df']:,} df, {p_statement(fit['p'])} (log-likelihood "
-            f"{decimal(fit['loglik'], 2)}, against {decimal(fit['null_loglik'], 2)} with "
-            f"cut-points alone). Pseudo-R²: McFadden, or R²(U), {decimal(fit['mcfadden'])}; "
-            f"Cox-Snell {decimal(fit['cox_snell'])}; Nagelkerke {decimal(fit['nagelkerke'])}; "
-            f"McKelvey-Zavoina {decimal(fit['mckelvey_zavoina'])}."
-        )
-    return Section(title, text, views=tuple(_model_views(findings)))
+    loglik = decimal(fit["loglik"], 2)
+    if not model.tabulates_paper:
+        return "The mixed model", f"Log-likelihood {loglik}, AIC {decimal(fit['aic'], 1)}; {size}."
+    blocks = listed(block.role for block in model.paper.structure.blocks)
+    effects = when(blocks, f", after Smedby and Fredrikson, has effects of {blocks} and")
+    return "Fixed-effects model: these readers and cases only", (
+        f"This model{effects} takes the readings as independent, so its p-values do not speak for "
+        f"other readers or cases. It has {size}. Whole-model test: χ² = {fit['statistic']:.2f} on "
+        f"{fit['df']:,} df, {p_statement(fit['p'])} (log-likelihood {loglik}, against "
+        f"{decimal(fit['null_loglik'], 2)} with cut-points alone). Pseudo-R²: McFadden, or R²(U), "
+        f"{decimal(fit['mcfadden'])}; Cox-Snell {decimal(fit['cox_snell'])}; Nagelkerke "
+        f"{decimal(fit['nagelkerke'])}; McKelvey-Zavoina {decimal(fit['mckelvey_zavoina'])}."
+    )
 
 
-def _parameter_view(
-    caption: str, cutpoints: pd.DataFrame, coefficients: pd.DataFrame | None, level: float
-) -> TableView:
-    rows = pd.concat(
-        [cutpoints.rename(columns={"cutpoint": "level"}).assign(term="Cut-point"), coefficients],
-        ignore_index=True,
-    )
-    fields = (
-        _TERM,
-        Field("level", "Level", "text"),
-        Field("estimate", "Estimate", "two"),
-        Field("se", "SE", "two"),
-        _CHI_SQUARED[0],
-        _P,
-    )
-    if "profile_low" in rows:
-        limits = Field("profile_low", f"{percent(level)} profile CI", "two", until="profile_high")
-        return TableView(caption, rows, (*fields, limits))
-    return TableView(caption, rows, (*fields, interval_field(level, "two")))
+def _model_views(found: GradingFindings, tables: Tables) -> Views:
+    options, limits = found.options, interval_field(found.options.level, "two")
 
+    def parameters(caption: str, cutpoints: str, coefficients: str) -> TableView:
+        cuts = tables[cutpoints].rename(columns={"cutpoint": "level"}).assign(term="Cut-point")
+        rows = pd.concat([cuts, tables.get(coefficients)], ignore_index=True)
+        heading = f"{percent(options.level)} profile CI"
+        profile = Field("profile_low", heading, "two", until="profile_high")
+        wald = Field("estimate", "Estimate", "two"), Field("se", "SE", "two"), _CHI_SQUARED, _P
+        fields = _TERM, _LEVEL, *wald, profile if "profile_low" in rows else limits
+        return TableView(caption, rows, fields)
 
-def _model_views(findings: Findings) -> Iterator[TableView]:
-    options, tables = findings.study.options, findings.tables
-    if "tests" in tables:
-        yield TableView(
-            "Likelihood-ratio test of each effect.",
-            tables["tests"],
-            (_TERM, *_CHI_SQUARED, _P),
-            options.model != "mrmc",
-        )
-    against = (
-        "the mean of the levels; the last level is minus the sum of the others"
-        if options.coding == "sum"
-        else "the level that is not listed"
-    )
-    higher = (
-        "is preferred"
-        if findings.study.is_pairs
-        else "means higher scores (the opposite sign to JMP's)"
-    )
+    caption, test = "Likelihood-ratio test of each effect.", (_TERM, _CHI_SQUARED, _DF, _P)
+    yield from _views(tables, "tests", caption, *test, in_summary=not found.model.uses_scatter)
+    against = "the level that is not listed"
+    if options.coding == "sum":
+        against = "the mean of the levels; the last level is minus the sum of the others"
     caption = (
         f"Estimates on the {options.link} scale. Each level is measured from {against}. A "
-        f"positive one {higher}."
+        f"positive one {found.study.showing.positive_estimate}."
     )
-    yield _parameter_view(caption, tables["cutpoints"], tables.get("coefficients"), options.level)
-    if "bias_reduced_cutpoints" in tables:
-        yield _parameter_view(
-            "Bias-reduced estimates of the fixed-effects model.",
-            tables["bias_reduced_cutpoints"],
-            tables.get("bias_reduced"),
-            options.level,
-        )
-    if (table := tables.get("separation")) is not None:
-        fields = (
-            _NAME,
-            Field("bias_reduced", "Bias-reduced", "two"),
-            Field("bias_reduced_se", "SE", "two"),
-            interval_field(options.level, "two"),
-            _P,
-        )
-        caption = (
-            f"Separated comparisons in the fixed-effects model, on the {options.link} scale, with "
-            "profile limits and likelihood-ratio tests."
-        )
-        yield TableView(caption, named(table), fields)
+    yield parameters(caption, "cutpoints", "coefficients")
+    if options.bias_reduced:
+        caption = "Bias-reduced estimates of the fixed-effects model."
+        yield parameters(caption, "bias_reduced_cutpoints", "bias_reduced")
+    caption = (
+        f"Separated comparisons in the fixed-effects model, on the {options.link} scale, with "
+        "profile limits and likelihood-ratio tests."
+    )
+    se = Field("bias_reduced_se", "SE", "two")
+    yield from _views(tables, "separation", caption, COMPARISON, _REDUCED, se, limits, _P)
 
 
-def _by_score(
-    table: pd.DataFrame, row: str, score: str, value: str
-) -> tuple[pd.DataFrame, list[str]]:
-    """A long table with a column per score, named by position so that no label can clash."""
+def _by_score(caption: str, table: pd.DataFrame, row: Field, score: str, value: Field) -> TableView:
+    """With a column per score, named by position so that no label can clash."""
     scores = list(dict.fromkeys(table[score]))
-    wide = pd.DataFrame(table[value].to_numpy().reshape(-1, len(scores))).add_prefix("score ")
-    return wide.assign(name=table[row].to_numpy()[:: len(scores)]), scores
+    wide = pd.DataFrame(table[value.column].to_numpy().reshape(-1, len(scores))).add_prefix("score")
+    wide[row.column] = table[row.column].to_numpy()[:: len(scores)]
+    fields = (Field(f"score{i}", value.heading + s, value.style) for i, s in enumerate(scores))
+    return TableView(caption, wide, (row, *fields))
 
 
-def _check_views(findings: Findings) -> Iterator[TableView]:
-    tables = findings.tables
-    if (table := tables.get("checks")) is not None:
-        fields: tuple[Field, ...] = (Field("check", "Assumption", "text"), _TERM, *_CHI_SQUARED, _P)
-        fields += (Field("reason", "Why not tested", "text"),) * bool(table["reason"].any())
-        yield TableView(
-            "Tests of the model's assumptions. A small p-value speaks against the assumption.",
-            table,
-            fields,
-        )
-    if len(findings.study.grades) <= _MOST_GRADES:
-        table = tables["classification"]
-        wide, scores = _by_score(table, "most_likely", "observed", "n")
-        agreement = table["n"][table["most_likely"] == table["observed"]].sum() / table["n"].sum()
-        fields = (
-            Field("name", "Most likely", "text"),
-            *(Field(f"score {i}", f"Given {s}", "count") for i, s in enumerate(scores)),
-        )
-        caption = (
-            "The model's most likely score against the score given; they agree for "
-            f"{agreement:.0%} of readings. This ignores the model's uncertainty, so it should not "
-            "be used as a measure of fit."
-        )
-        yield TableView(caption, wide, fields)
-        if "probabilities" in tables:
-            wide, scores = _by_score(tables["probabilities"], "condition", "score", "averaged")
-            fields = (
-                Field("name", "Left | right" if findings.study.is_pairs else "Condition", "text"),
-                *(Field(f"score {i}", s, "percent") for i, s in enumerate(scores)),
-            )
-            yield TableView(
-                "Predicted probability of each score in the model of the results, averaged over "
-                "readers and cases.",
-                wide,
-                fields,
-            )
-    if (table := tables.get("mean_scores")) is not None:
-        fields = (
-            Field("factor", "Factor", "text"),
-            Field("level", "Level", "text"),
-            Field("n", "Readings", "count"),
-            Field("mean", "Mean score", "two"),
-        )
-        yield TableView(
-            "Mean (VGA) scores. They treat ranks as distances, and are for description only.",
-            table,
-            fields,
-        )
-    if (table := tables.get("cross_validation")) is not None:
-        fields = (
-            Field("cases", "Predicting", "text"),
-            Field("log_loss", "Log loss"),
-            Field("mcfadden", "McFadden R²"),
-            Field("agreement", "Agreement", "percent"),
-        )
-        yield TableView(
-            "Fit on the cases used for fitting, and on cases held out.",
-            table,
-            fields,
-            in_summary=True,
-        )
-
-
-def _small_sample_views(findings: Findings) -> Iterator[TableView]:
-    tables, level = findings.tables, findings.study.options.level
-    estimate = (
-        Field("at_least", "Score at least", "text"),
-        _NAME,
-        Field("estimate", "Log odds ratio", "two"),
-        interval_field(level, "two"),
-        _P,
+def _check_views(found: GradingFindings, tables: Tables) -> Views:
+    fields = [Field("check", "Assumption", "text"), _TERM, _CHI_SQUARED, _DF, _P]
+    if any(each.reason for each in found.checks):
+        fields.append(Field("reason", "Why not tested", "text"))
+    caption = "Tests of the model's assumptions. A small p-value speaks against the assumption."
+    yield from _views(tables, "checks", caption, *fields)
+    if len(found.study.grades) <= _MOST_GRADES:
+        yield from _prediction_views(found.study, tables)
+    caption = "Mean (VGA) scores. They treat ranks as distances, and are for description only."
+    means = Field("n", "Readings", "count"), Field("mean", "Mean score", "two")
+    yield from _views(
+        tables, "mean_scores", caption, Field("factor", "Factor", "text"), _LEVEL, *means
     )
-    captions = {
-        "binary": "Binary logistic regression at each cut-point, with fixed readers and cases.",
-        "conditional": "Conditional logistic regression, with cases as strata. A blank estimate "
-        "is infinite or cannot be made within cases.",
-        "exact": "Exact logistic regression, with cases as strata. Where the interval is open, "
-        "the estimate is the median-unbiased one.",
-    }
-    for name, caption in captions.items():
-        if name in tables:
-            extra = (Field("bias_reduced", "Bias-reduced", "two"),) * (name == "binary")
-            yield TableView(
-                caption, named(tables[name]), (*estimate, *extra), in_summary=name == "exact"
-            )
-    if (table := tables.get("permutation")) is not None:
-        fields = (
-            _NAME,
-            Field("n_cases", "Cases", "count"),
-            Field("statistic", "Mean rank difference"),
-            *p_fields(table),
+    fields = [Field("cases", "Predicting", "text"), Field("log_loss", "Log loss")]
+    fields += [Field("mcfadden", "McFadden R²"), Field("agreement", "Agreement", "percent")]
+    caption = "Fit on the cases used for fitting, and on cases held out."
+    yield from _views(tables, "cross_validation", caption, *fields, in_summary=True)
+
+
+def _prediction_views(study: GradingStudy, tables: Tables) -> Views:
+    table, row = tables["classification"], Field("most_likely", "Most likely", "text")
+    agreement = table["n"][table["most_likely"] == table["observed"]].sum() / table["n"].sum()
+    caption = (
+        f"The model's most likely score against the score given; they agree for {agreement:.0%} of "
+        "readings. This ignores the model's uncertainty, so it should not be used as a measure of "
+        "fit."
+    )
+    yield _by_score(caption, table, row, "observed", Field("n", "Given ", "count"))
+    if "probabilities" in tables:
+        caption = (
+            "Predicted probability of each score in the model of the results, averaged over "
+            "readers and cases."
         )
-        yield TableView(
-            "Permutation tests, with ranks scaled from 0 to 1.",
-            named(table),
-            fields,
-            in_summary=True,
+        row, share = (
+            Field("condition", study.showing.setting_heading, "text"),
+            Field("averaged", "", "percent"),
         )
+        yield _by_score(caption, tables["probabilities"], row, "score", share)
+
+
+def _small_sample_views(level: float, tables: Tables) -> Views:
+    estimate = Field("estimate", "Log odds ratio", "two"), interval_field(level, "two")
+    fields = Field("at_least", "Score at least", "text"), COMPARISON, *estimate, _P
+    caption = "Binary logistic regression at each cut-point, with fixed readers and cases."
+    yield from _views(tables, "binary", caption, *fields, _REDUCED)
+    caption = (
+        "Conditional logistic regression, with cases as strata. A blank estimate is infinite or "
+        "cannot be made within cases."
+    )
+    yield from _views(tables, "conditional", caption, *fields)
+    caption = (
+        "Exact logistic regression, with cases as strata. Where the interval is open, the estimate "
+        "is the median-unbiased one."
+    )
+    yield from _views(tables, "exact", caption, *fields, in_summary=True)
+    ranks = Field("n_cases", "Cases", "count"), Field("statistic", "Mean rank difference")
+    caption = "Permutation tests, with ranks scaled from 0 to 1."
+    yield from _views(tables, "permutation", caption, COMPARISON, *ranks, in_summary=True)

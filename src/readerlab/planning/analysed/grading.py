@@ -10,13 +10,17 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.common.clusters import by_patient
-from readerlab.analysis.vgr import effects, ratios
-from readerlab.analysis.vgr.inputs import GradingStudy
-from readerlab.analysis.vgr.models import FittedModel, MixedModel, ReaderCaseModel, fit_model
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.design.variables import Variable
+from readerlab.analysis.vgr.estimates.contrasts import main_families, pairs, slope_contrast
+from readerlab.analysis.vgr.estimates.effects import effect_row
+from readerlab.analysis.vgr.estimates.ratios import dose_reductions
+from readerlab.analysis.vgr.estimates.selection import fit_model, select
+from readerlab.analysis.vgr.inputs import prepare
+from readerlab.analysis.vgr.models.fitted import FittedModel
+from readerlab.analysis.vgr.models.mixed import MixedModel
+from readerlab.analysis.vgr.models.reader_case import ReaderCaseModel
 from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.run import prepare
-from readerlab.analysis.vgr.selection import select
-from readerlab.analysis.vgr.variables import Variable
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
@@ -59,7 +63,7 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
     level, notes = compared_level(factor.levels, factor.reference, options.compare)
     default = select(ReaderCaseModel(study)).model
     study = default.study
-    contrast = next(each for each in effects.pairs(study, factor) if each.level == level).contrast
+    contrast = next(each for each in pairs(study, factor) if each.level == level).contrast
     # The default model holds large SDs back, which is right for a test and too hopeful for a plan.
     free = MixedModel(study)
     sds = dict(zip((t.name for t in free.terms), np.abs(free.mixed.loadings).tolist(), strict=True))
@@ -170,7 +174,7 @@ def _model(free: MixedModel, spread: Spread, options: SimulateOptions) -> Gradin
     model = GradingModel(0, spread, tuple(np.sort(sign * cuts).tolist()))
     if (dose := study.specification.dose) is None:
         return model
-    contrast = effects.slope_contrast(study, dose, {})
+    contrast = slope_contrast(study, dose, {})
     slope = np.nan if contrast is None else sign * float(contrast @ free.mixed.parameters)
     if not slope > 0:
         raise AnalysisError(
@@ -206,9 +210,9 @@ def comparison(
 ) -> Mapping[str, Any]:
     fitted = fitted or fit_model(_prepared(table, model, level))
     if not model.doses:
-        return effects.effect_row(fitted, effects.main_families(fitted.study)[0][0].contrast)
+        return effect_row(fitted, main_families(fitted.study)[0][0].contrast)
     fitted = select(fitted).model  # only here is there an interaction to choose
-    return dict(ratios.dose_reductions(fitted, effects.main_families(fitted.study))[0].iloc[0])
+    return vars(dose_reductions(fitted, main_families(fitted.study))[0])
 
 
 def fitted_together(

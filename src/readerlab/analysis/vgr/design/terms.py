@@ -8,13 +8,13 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
 from itertools import product
-from typing import Literal
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparing.comparisons import spoken
-from readerlab.analysis.vgr.variables import Variable
+from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.numerics.ordinal.rank import independent_columns
@@ -28,6 +28,14 @@ Scheme = Literal["fitted", "treatment", "sum", "every level"]
 @dataclass(frozen=True)
 class Term:
     parts: tuple[tuple[Variable, int], ...]  # each with its power
+
+    @classmethod
+    def of(cls, *variables: Variable) -> Self:
+        return cls(tuple((variable, 1) for variable in variables))
+
+    @property
+    def is_interaction(self) -> bool:
+        return len(self.parts) > 1
 
     @property
     def name(self) -> str:
@@ -67,6 +75,12 @@ class Term:
         )
 
 
+def fitted_columns(variable: Variable, values: np.ndarray | None = None) -> FloatArray:
+    """A row for each of these values, or else for each level."""
+    values = np.arange(len(variable.levels)) if values is None else values
+    return _coded(variable, 1, values, "fitted")
+
+
 def _coded_levels(variable: Variable, scheme: Scheme) -> list[int]:
     left_out = {"sum": len(variable.levels) - 1, "every level": -1}.get(scheme, variable.reference)
     return [level for level in range(len(variable.levels)) if level != left_out]
@@ -95,6 +109,13 @@ class Conditions:
         codes = [pd.factorize(side, sort=True)[0] for v in variables for side in v.values]
         self.setting: IntArray = combined_codes(codes, len(codes[0]))
         self.example: IntArray = one_row_each(self.setting)
+
+    def with_terms(self, terms: Sequence[Term]) -> "Conditions":
+        return Conditions(self.variables, terms, self.has_intercept)
+
+    def above(self, term: Term) -> list[int]:
+        """The places of the other terms that contain it."""
+        return [i for i, other in enumerate(self.terms) if other.contains(term) and other != term]
 
     def columns(self, term: Term, scheme: Scheme) -> FloatArray:
         """Settings x columns; for pairs, the right image's minus the left one's."""
@@ -163,8 +184,7 @@ class Conditions:
 
     @cached_property
     def _additive(self) -> "Conditions":
-        plain = [term for term in self.terms if len(term.parts) == 1]
-        return Conditions(self.variables, plain, self.has_intercept)
+        return self.with_terms([term for term in self.terms if not term.is_interaction])
 
     def additive_contrast(self, difference: FloatArray) -> FloatArray | None:
         """As `contrast`, in the nearest model without interactions, which must be listed last."""

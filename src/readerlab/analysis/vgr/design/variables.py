@@ -6,8 +6,9 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.grading.columns import MAX_LEVELS
-from readerlab.analysis.vgr.formula import Part
+from readerlab.analysis.vgr.design.formula import Part
 from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
 from readerlab.ratings.layouts.pairs import Layout
 from readerlab.ratings.sheets.cells import cell_text, holds_numbers
@@ -43,7 +44,7 @@ class Variable:
         return cell_text(float(f"{self.in_units(value):.6g}"))
 
 
-def resolve_column(layout: Layout, wanted: str, asked_by: str) -> str:
+def resolve_column(layout: Layout, wanted: str, option: str) -> str:
     """The heading, or the name of a left/right pair of headings, that an option means."""
     ratings = layout.ratings
     sided = {column for columns in layout.sides.values() for column in columns}
@@ -52,7 +53,7 @@ def resolve_column(layout: Layout, wanted: str, asked_by: str) -> str:
         return layout.dummies[dummy[0]]
     if not matching(wanted, names) and name_key(wanted) in ratings.roles:
         return ratings.roles[name_key(wanted)]
-    return find_column(ratings.sheet.name, wanted, names, asked_by)
+    return find_column(ratings.sheet.name, wanted, names, mention(option))
 
 
 def read_variable(layout: Layout, part: Part, must_be_number: bool = False) -> Variable:
@@ -60,11 +61,8 @@ def read_variable(layout: Layout, part: Part, must_be_number: bool = False) -> V
     columns = layout.sides.get(part.column, (part.column,) * (2 if layout.sides else 1))
     if part.column == ratings.roles["score"]:
         raise OptionError(f"The score column, {quoted(part.column)}, cannot also be a condition.")
-    if (
-        part.use == "log"
-        or must_be_number
-        or (part.use != "label" and _is_number(layout, columns[0]))
-    ):
+    must_be_number |= part.use == "log"
+    if must_be_number or (part.use != "label" and _is_number(layout, columns[0])):
         variable = _covariate(layout, part, columns)
     else:
         variable = _factor(layout, part.column, columns)

@@ -5,9 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.vgr.fixed import FixedFit
-from readerlab.analysis.vgr.predictions import paper_probabilities
+from readerlab.analysis.vgr.paper.fit import FixedFit
+from readerlab.analysis.vgr.paper.predictions import paper_probabilities
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.ordinal.newton import maximise
 
 _LEAST_PROBABILITY = 1e-6  # for a score that the other folds never had
@@ -16,32 +18,25 @@ _LEAST_PROBABILITY = 1e-6  # for a score that the other folds never had
 def cross_validate(paper: FixedFit) -> pd.DataFrame:
     """A new case has no effect of its own to use, so the model here has none."""
     study, n_folds = paper.study, int(paper.study.options.cross_validate or 0)
-    study.ratings.require("case", "--cross-validate holds out whole cases.")
+    study.ratings.require("case", f"{mention('cross_validate')} holds out whole cases.")
     case, grade = study.units, study.grades.code
-    if n_folds > len(case.categories):
+    n_cases, given = len(case.categories), np.eye(len(study.grades), dtype=bool)[grade]
+    if n_folds > n_cases:
         raise OptionError(
-            f"--cross-validate cannot exceed the number of cases, {len(case.categories)}."
+            f"{mention('cross_validate')} cannot exceed the number of cases, {n_cases}."
         )
-    fold = (np.random.default_rng(study.options.seed).permutation(len(case.categories)) % n_folds)[
-        case.codes
-    ]
-    whole = paper.refit(
-        blocks=tuple(block for block in paper.structure.blocks if block.role != "case")
-    )
-    held_out, shares = np.zeros((2, len(grade), len(study.grades)))
+    fold = np.random.default_rng(study.options.seed).permutation(n_cases)[case.codes] % n_folds
+    whole = paper.refit(blocks=tuple(b for b in paper.structure.blocks if b.role != "case"))
+    held_out, shares = np.zeros((2, *given.shape))
     for index in range(n_folds):
         is_held = fold == index
         trained = maximise(replace(whole.fit.model, weight=1.0 * ~is_held), whole.fit.parameters)
         held_out[is_held] = paper_probabilities(replace(whole, fit=trained))[is_held]
-        shares[is_held] = (
-            np.bincount(grade[~is_held], minlength=len(study.grades)) / (~is_held).sum()
-        )
-    overall = np.tile(np.bincount(grade, minlength=len(study.grades)) / len(grade), (len(grade), 1))
+        shares[is_held] = given[~is_held].mean(axis=0)
+    overall = np.broadcast_to(given.mean(axis=0), given.shape)
 
-    def log_loss(predicted: np.ndarray) -> float:
-        return float(
-            -np.log(np.maximum(predicted[np.arange(len(grade)), grade], _LEAST_PROBABILITY)).mean()
-        )
+    def log_loss(predicted: FloatArray) -> float:
+        return float(-np.log(np.maximum(predicted[given], _LEAST_PROBABILITY)).mean())
 
     compared = {
         "fitted cases, with case effects": (paper_probabilities(paper), overall),
@@ -50,13 +45,8 @@ def cross_validate(paper: FixedFit) -> pd.DataFrame:
     }
     if len(whole.structure.blocks) == len(paper.structure.blocks):
         del compared["fitted cases, with case effects"]
-    rows = [
-        (
-            name,
-            log_loss(model),
-            1 - log_loss(model) / log_loss(null),
-            np.mean(model.argmax(axis=1) == grade),
-        )
-        for name, (model, null) in compared.items()
-    ]
+    rows = []
+    for name, (predicted, null) in compared.items():
+        loss, agreement = log_loss(predicted), np.mean(predicted.argmax(axis=1) == grade)
+        rows.append((name, loss, 1 - loss / log_loss(null), agreement))
     return pd.DataFrame(rows, columns=["cases", "log_loss", "mcfadden", "agreement"])

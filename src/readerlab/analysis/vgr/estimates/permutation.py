@@ -1,44 +1,38 @@
 """Permutation tests for small studies. They hold for these readers only."""
 
-from collections.abc import Mapping
-
 import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparing.comparisons import level_pairs
 from readerlab.analysis.grading.ranks import Samples, permute, rank_summaries
-from readerlab.analysis.vgr.inputs import GradingStudy
-from readerlab.analysis.vgr.variables import Variable
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.design.variables import Variable
+from readerlab.analysis.vgr.estimates.contrasts import PlannedContrast, Setting
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import BoolArray
 from readerlab.numerics.codes import combined_codes
 from readerlab.numerics.inference.intervals import holm
 
 
-def permutation_tests(study: GradingStudy) -> pd.DataFrame:
+def permutation_tests(study: GradingStudy, n: int) -> pd.DataFrame:
     """Conditions are exchanged case by case, for all readers at once, as they agree on cases."""
-    study.ratings.require("case", "--permutations exchanges conditions case by case.")
-    tables, options = [], study.options
+    option, tables = mention("permutations"), []
+    study.ratings.require("case", f"{option} exchanges conditions case by case.")
+    if not study.factors:
+        raise OptionError(f"{option} compares levels, and the formula has only covariates.")
     for factor in study.factors:
         table = pd.DataFrame(
-            {
-                "factor": factor.column,
-                "level": factor.levels[ends[0]],
-                "reference": factor.levels[ends[1]],
-                **permute(
-                    samples_of(study, factor, ends, {}), options.permutations or 0, options.seed
-                ),
-            }
+            PlannedContrast(factor, *ends, None).labels()
+            | permute(samples_of(study, factor, ends, {}), n, study.options.seed)
             for ends in level_pairs(len(factor.levels), factor.reference)
         )
         tables.append(table.assign(p_adjusted=holm(table["p"].to_numpy())))
-    if not tables:
-        raise OptionError("--permutations compares levels, and the formula has only covariates.")
     return pd.concat(tables, ignore_index=True)
 
 
 def samples_of(
-    study: GradingStudy, factor: Variable, ends: tuple[int, int], at: Mapping[Variable, float]
+    study: GradingStudy, factor: Variable, ends: tuple[int, int], at: Setting
 ) -> Samples:
     """For a level and its reference, among the readings `at` these levels of other factors."""
     if study.is_pairs:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.vgr.fixed import check_size
-from readerlab.analysis.vgr.formula import Part, parse_part
-from readerlab.analysis.vgr.inputs import GradingStudy
-from readerlab.analysis.vgr.terms import Term
-from readerlab.analysis.vgr.variables import Variable, read_variable, resolve_column
+from readerlab.analysis.vgr.design.formula import Part, parse_part
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.design.terms import Term
+from readerlab.analysis.vgr.design.variables import Variable, read_variable, resolve_column
+from readerlab.analysis.vgr.paper.fit import check_size
 from readerlab.core.errors import AnalysisError, OptionError
+from readerlab.core.mentions import mention
 from readerlab.core.options import split_names
 from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import FloatArray, IntArray
@@ -48,11 +49,8 @@ def default_terms(study: GradingStudy) -> list[RandomTerm]:
     Interactions that nobody asked for get no responses, which would make the fit many times slower.
     The default test needs none of them: they show in the readers' and the cases' scatter.
     """
-    fixed_terms = [
-        term
-        for term in study.specification.terms
-        if len(term.parts) == 1 or not study.has_chosen_terms
-    ]
+    chosen = study.options.chooses_terms
+    fixed_terms = [t for t in study.specification.terms if not (chosen and t.is_interaction)]
     fixed = [v.column for v in (*study.conditions.variables, *study.specification.nominal)]
     blocks = [study.ratings.roles.get(role) for role in ("reader", "case")]
     terms = []
@@ -94,18 +92,17 @@ def named_terms(study: GradingStudy) -> list[RandomTerm]:
     for item in dict.fromkeys(split_names(study.options.random)):
         slope, is_correlated, rest = item.rpartition("|")
         group_name, *crossed = (name.strip() for name in rest.split(":"))
-        group_name = resolve_column(study.layout, group_name, "--random")
+        group_name = resolve_column(study.layout, group_name, "random")
         group = read_variable(study.layout, Part(group_name, "label")).values[0]
         if group_name in study.layout.sides or group_name in [v.column for v in study.factors]:
             raise OptionError(
-                f"--random {quoted(item)} must start with a group, as in reader:modality."
+                f"{mention('random')} {quoted(item)} must start with a group, as in "
+                "reader:modality."
             )
         if is_correlated:
             terms.append(_correlated(study, group_name, group, slope.strip()))
         elif crossed == ["condition"] and "condition" not in study.ratings.sheet.cells:
-            every = Term(
-                tuple((factor, 1) for factor in study.factors or study.conditions.variables)
-            )
+            every = Term.of(*study.factors or study.conditions.variables)
             columns = study.conditions.columns(every, "every level")
             rows = study.conditions.rows(columns[:, columns.any(axis=0)])
             terms.append(RandomTerm(f"{group_name}:condition", group_name, group, rows))
@@ -118,17 +115,19 @@ def named_terms(study: GradingStudy) -> list[RandomTerm]:
 
 def _variable(study: GradingStudy, name: str) -> Variable | None:
     column = parse_part(name).column if "(" in name else name
-    column = resolve_column(study.layout, column, "--random")
+    column = resolve_column(study.layout, column, "random")
     return next((v for v in study.conditions.variables if v.column == column), None)
 
 
 def _crossed(study: GradingStudy, group_name: str, group: IntArray, names: list[str]) -> RandomTerm:
     variables = [_variable(study, name) for name in names]
     if None not in variables:
-        return _slopes(study, group_name, group, Term(tuple((v, 1) for v in variables if v)))
-    columns = [resolve_column(study.layout, name, "--random") for name in names]
+        return _slopes(study, group_name, group, Term.of(*filter(None, variables)))
+    columns = [resolve_column(study.layout, name, "random") for name in names]
     if set(columns) & study.layout.sides.keys():
-        raise OptionError(f"--random names {':'.join(names)}; add it to --formula as well.")
+        raise OptionError(
+            f"{mention('random')} names {':'.join(names)}; add it to {mention('formula')} as well."
+        )
     codes = [study.ratings.labels(column).codes for column in columns]
     cell = combined_codes(codes, len(group))
     name = ":".join([group_name, *columns])
@@ -139,10 +138,10 @@ def _correlated(study: GradingStudy, group_name: str, group: IntArray, name: str
     variable = _variable(study, name.removeprefix("1").lstrip(" +"))
     if variable is None or len(variable.levels) > _MOST_CORRELATED:
         raise OptionError(
-            f"--random {name}|{group_name} needs a term of the formula with at most "
-            f"{_MOST_CORRELATED} levels. For more, use {group_name}:{name}."
+            f"{mention('random', f'{name}|{group_name}')} needs a term of the formula with at "
+            f"most {_MOST_CORRELATED} levels. For more, use {group_name}:{name}."
         )
-    term = Term(((variable, 1),))
+    term = Term.of(variable)
     columns = study.conditions.columns(term, "treatment")
     matrix = np.c_[np.ones(len(columns)), columns][study.conditions.setting]
     index = np.tile(np.arange(matrix.shape[1])[:, None], len(group))
@@ -188,7 +187,7 @@ def random_design(
         raise AnalysisError(
             f"The mixed model has {len(loadings):,} random effects in each reading. That number "
             f"squared, times the readings, is {n_products:,}, and the limit is {MAX_PRODUCTS:,}. "
-            "Use a simpler --formula."
+            f"Use a simpler {mention('formula')}."
         )
     return RandomDesign(
         all_shared, by_group, max(block.width, 1), loadings, np.array(start) * study.link.unit
@@ -198,9 +197,8 @@ def random_design(
 def random_effects_table(terms: list[RandomTerm], loadings: FloatArray) -> pd.DataFrame:
     """`correlation` is with the group's own level, where the two were allowed to correlate."""
     rows: list[tuple[str, float, float]] = []
-    for term, own in zip(
-        terms, np.split(loadings, np.cumsum([t.n_loadings for t in terms], dtype=int)), strict=False
-    ):
+    for term in terms:
+        own, loadings = np.split(loadings, [term.n_loadings])
         if not term.correlated:
             rows.append((term.name, abs(own[0]) / term.spread, np.nan))
             continue

@@ -1,15 +1,17 @@
 """Smedby and Fredrikson's model: the conditions, and a fixed effect for each case and reader."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.vgr.inputs import GradingStudy
-from readerlab.analysis.vgr.terms import Term
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.design.terms import fitted_columns
 from readerlab.core.errors import AnalysisError
+from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+from readerlab.numerics.inference.intervals import Estimate
 from readerlab.numerics.ordinal.bias_reduction import reduce_bias
 from readerlab.numerics.ordinal.cumulative_link import UNBOUNDED_VARIANCE, Cuts, build_model
 from readerlab.numerics.ordinal.newton import NEARBY_TOLERANCE, Fit, maximise
@@ -45,6 +47,7 @@ class Structure:
     columns: FloatArray  # settings x columns of the conditions
     blocks: tuple[Block, ...]  # the one with most levels comes last
     log_scale: Rows
+    left_out: tuple[Block, ...] = ()  # their effects would swallow a condition's
 
 
 @dataclass(frozen=True)
@@ -53,7 +56,6 @@ class FixedFit:
     structure: Structure
     fit: Fit
     places: dict[str, IntArray]  # per block: each level's parameter, or -1 if its effect is zero
-    left_out: tuple[Block, ...] = ()  # their effects would swallow a condition's
 
     @property
     def n_parameters(self) -> int:
@@ -81,17 +83,26 @@ class FixedFit:
         full[self.core] = contrast
         return full
 
+    def estimate(self, contrast: FloatArray) -> Estimate:
+        return self.fit.estimate(self.place(contrast))
+
+    @property
+    def slopes(self) -> FloatArray:
+        """Of the conditions' columns."""
+        return self.fit.parameters[self.core][self.study.n_cut_parameters :]
+
+    @property
+    def cutpoints(self) -> FloatArray:
+        """Groups x cut-points."""
+        return self.structure.cuts.basis @ self.fit.parameters[self.fit.model.spans.cuts]
+
     def block_mean(self, block: Block) -> FloatArray:
         """The contrast for the mean of a block's finite effects."""
         places = self.places[block.role][block.extreme == 0]
         return np.bincount(places[places >= 0], minlength=self.n_parameters) / max(len(places), 1)
 
-    def refit(self, **changes: object) -> "FixedFit":
-        return fit_structure(self.study, replace(self.structure, **changes), self)  # type: ignore[arg-type]
-
-    def without(self, terms: Collection[int]) -> "FixedFit":
-        kept = ~np.isin(self.study.conditions.owner, list(terms))
-        return self.refit(columns=self.structure.columns[:, kept])
+    def refit(self, **changes: Any) -> "FixedFit":
+        return fit_structure(self.study, replace(self.structure, **changes), self)
 
     @cached_property
     def bias_reduced(self) -> "FixedFit":
@@ -102,25 +113,28 @@ class FixedFit:
         return replace(self, fit=fit)
 
 
+def paper_structure(study: GradingStudy) -> Structure:
+    """It refuses a model that is too large."""
+    bare = Structure(study.cuts, study.conditions.fitted, (), _scale_rows(study))
+
+    def swallow(*blocks: Block) -> bool:
+        return not _independent(study, replace(bare, blocks=blocks))[0].all()
+
+    kept: list[Block] = []
+    left_out: list[Block] = []
+    for block in sorted(_blocks(study), key=lambda block: len(block.levels)):
+        (left_out if swallow(block) else kept).append(block)
+    if len(kept) > 1 and swallow(*kept):
+        left_out.append(kept.pop())
+    return replace(bare, blocks=tuple(kept), left_out=tuple(left_out))
+
+
 def fit_paper_model(study: GradingStudy) -> FixedFit:
-    structure = Structure(study.cuts, study.conditions.fitted, (), _scale_rows(study))
-    blocks = sorted(_blocks(study), key=lambda block: len(block.levels))
-    swallowing = [
-        block
-        for block in blocks
-        if not _independent(study, replace(structure, blocks=(block,)))[0].all()
-    ]
-    structure = replace(
-        structure, blocks=tuple(b for b in blocks if b.role not in [s.role for s in swallowing])
-    )
-    if not _independent(study, structure)[0].all():  # only the two together swallow it
-        swallowing.append(structure.blocks[-1])
-        structure = replace(structure, blocks=structure.blocks[:-1])
-    paper = replace(fit_structure(study, structure), left_out=tuple(swallowing))
+    paper = fit_structure(study, paper_structure(study))
     if study.specification.scale and (paper.is_separated or paper.has_runaway_scale):
         raise AnalysisError(
-            "--scale-effects cannot be fitted: a level's scores hardly vary, or are separated from "
-            "the others', so its spread has no estimate. Leave the option out."
+            f"{mention('scale_effects')} cannot be fitted: a level's scores hardly vary, or are "
+            "separated from the others', so its spread has no estimate. Leave the option out."
         )
     return paper
 
@@ -130,7 +144,8 @@ def check_size(n_shared: int, n_local: int, what: str) -> None:
         raise AnalysisError(
             f"{what} has {n_shared:,} parameters for conditions and readers and {n_local:,} for "
             f"cases. The limits are {MAX_SHARED_PARAMETERS:,} for the first and "
-            f"{MAX_CROSS_CELLS:,} for their product. Use a simpler --formula, or fewer readers."
+            f"{MAX_CROSS_CELLS:,} for their product. Use a simpler {mention('formula')}, or "
+            "fewer readers."
         )
 
 
@@ -150,12 +165,8 @@ def _blocks(study: GradingStudy) -> list[Block]:
 
 
 def _scale_rows(study: GradingStudy) -> Rows:
-    parts = [
-        Rows.from_dense(Term(((v, 1),)).columns({v: np.arange(len(v.levels))}, "fitted")).take(
-            v.values[0]
-        )
-        for v in study.specification.scale
-    ]
+    scaled = study.specification.scale
+    parts = [Rows.from_dense(fitted_columns(v)).take(v.values[0]) for v in scaled]
     return Rows.side_by_side([Rows.empty(len(study.ratings)), *parts])
 
 
@@ -208,16 +219,16 @@ def fit_structure(
         first += int(levels.sum())
     start = np.zeros(model.n_parameters)
     start[model.spans.cuts] = structure.cuts.starting_values(grade, study.link)
-    if (
-        near
-        and near.places.keys() == places.keys()
-        and np.abs(near.fit.parameters).max() < _SURELY_FINITE
-    ):
+    if near and near.places.keys() == places.keys() and _is_surely_finite(near.fit):
         fit = maximise(model, _start_near(near, structure, places, start), None, NEARBY_TOLERANCE)
-        if np.abs(fit.parameters).max(initial=0) < _SURELY_FINITE:
+        if _is_surely_finite(fit):
             return FixedFit(study, structure, fit, places)
         start = fit.parameters
     return FixedFit(study, structure, maximise(model, start), places)
+
+
+def _is_surely_finite(fit: Fit) -> bool:
+    return bool(np.abs(fit.parameters).max(initial=0) < _SURELY_FINITE)
 
 
 def _start_near(

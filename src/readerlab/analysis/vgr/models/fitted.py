@@ -1,37 +1,34 @@
-"""The three models behind one question: what is this contrast, and how sure is it?"""
+"""What any of the three models can be asked, and the paper's answers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator
 from copy import copy
-from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+import pandas as pd
 
-from readerlab.analysis.vgr import random_effects
-from readerlab.analysis.vgr.fixed import FixedFit, fit_paper_model
-from readerlab.analysis.vgr.inputs import GradingStudy
-from readerlab.core.errors import AnalysisError, OptionError
-from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+from readerlab.analysis.comparing.comparison import Scope
+from readerlab.analysis.comparing.said import Said
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.paper.fit import FixedFit, fit_paper_model
+from readerlab.analysis.vgr.paper.likelihood_tests import paper_fit, paper_tests
+from readerlab.analysis.vgr.paper.parameters import paper_coefficients, paper_cutpoints
+from readerlab.analysis.vgr.paper.predictions import paper_probabilities, typical_location
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed
+from readerlab.core.result import Note
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference.intervals import Estimate, critical_value
-from readerlab.numerics.ordinal.cumulative_link import UNBOUNDED_VARIANCE, Evaluation, build_model
-from readerlab.numerics.ordinal.mixed import MixedFit, fit_mixed
-from readerlab.numerics.ordinal.newton import Fit, maximise, profile_limit, refit_holding
+from readerlab.numerics.ordinal.cumulative_link import UNBOUNDED_VARIANCE, Evaluation
+from readerlab.numerics.ordinal.newton import Fit, profile_limit, refit_holding
 from readerlab.numerics.ordinal.reader_case_test import Sampling, Scatter, scatter
-
-# Limits in log odds for the default model. When readers agree almost perfectly, the likelihood
-# sends standard deviations, and the odds ratios with them, towards infinity. A case's response to a
-# condition rests on few readings, and past its limit the test would begin to lose its error rate.
-LARGEST_SD = 3.0
-LARGEST_CASE_RESPONSE_SD = 0.9
 
 # In the search for the limit of an infinite estimate: where to look, in log odds; a t statistic
 # that is only rounding error; and the least relative rise in it that is worth following.
 _STRIDES = np.array([1.0, 2, 4, 8, 16])
 _NO_EVIDENCE, _LEVELLED = 0.01, 0.01
-
-Found = tuple[list[random_effects.RandomTerm], MixedFit]
 
 
 class FittedModel(ABC):
@@ -40,6 +37,13 @@ class FittedModel(ABC):
     fit: Fit
     converged: bool
     fixes_readers = False  # then errors come from how the cases scatter, whatever the model
+    is_paper = False  # its results are those of the fixed-effects model
+    tabulates_paper = True  # its tables of parameters and fit are
+    on_estimates = (
+        "Each estimate is the effect for a typical reader and case. Where readers or cases respond "
+        "differently, it is larger than in the fixed-effects model, which counts that as noise."
+    )
+    risk = ""  # of using it in place of the default model
 
     def __init__(self, study: GradingStudy) -> None:
         self.study = study
@@ -57,6 +61,54 @@ class FittedModel(ABC):
         own = copy(self)
         own.fixes_readers = True
         return own
+
+    @property
+    def scope(self) -> Scope:
+        if self.fixes_readers:
+            return Scope.THESE_READERS
+        return Scope.THESE_READERS_AND_CASES if self.is_paper else Scope.NEW_READERS_AND_CASES
+
+    @property
+    def has_two_scopes(self) -> bool:
+        """Whether each result is stated both for new readers and for these."""
+        return False
+
+    @abstractmethod
+    def holds_for(self, said: Said) -> str:
+        """The conclusion's last sentence, after what was `said`."""
+
+    @abstractmethod
+    def in_methods(self) -> str: ...
+
+    def notes(self) -> Iterator[Note]:
+        default = f"The default, {mention('model', 'mrmc')}, keeps its error rate."
+        if self.risk:
+            yield Note("model_scope", f"{self.risk} {default}")
+
+    def tables(self) -> dict[str, pd.DataFrame]:
+        """Of its parameters, and of its fit."""
+        return {
+            "cutpoints": paper_cutpoints(self.paper),
+            "coefficients": paper_coefficients(self.paper),
+            "fit": paper_fit(self.paper),
+        }
+
+    @cached_property
+    def effect_tests(self) -> pd.DataFrame:
+        """By likelihood ratio."""
+        return paper_tests(self.paper)
+
+    def overall_tests(self) -> list[pd.DataFrame]:
+        """F tests in each scope, if it has them."""
+        return []
+
+    def by_reader(self, contrast: FloatArray) -> dict[str, float]:
+        """Each reader's own estimate, if its test rests on those."""
+        return {}
+
+    @abstractmethod
+    def probabilities(self) -> tuple[FloatArray, FloatArray]:
+        """Readings x grades: for a typical reader and case, and averaged over them."""
 
     @abstractmethod
     def place(self, contrast: FloatArray) -> FloatArray:
@@ -178,6 +230,12 @@ class FittedModel(ABC):
 
 
 class PaperModel(FittedModel):
+    is_paper, on_estimates = True, ""
+    risk = (
+        "When readers differ in what they prefer, this model often finds a difference that is not "
+        "there."
+    )
+
     def __init__(self, paper: FixedFit) -> None:
         super().__init__(paper.study)
         self.paper, self.fit, self.converged = paper, paper.fit, paper.fit.converged
@@ -186,139 +244,22 @@ class PaperModel(FittedModel):
         return self.paper.place(contrast)
 
     def _by_likelihood(self, contrast: FloatArray) -> Estimate:
-        return self.fit.estimate(self.place(contrast))
+        return self.paper.estimate(contrast)
 
     def _scatter_at(self, point: Evaluation, contrast: FloatArray) -> Scatter:
         none_random = np.zeros(self.paper.n_parameters, dtype=bool)
         return scatter(point, self.sampling, self.place(contrast), none_random)
 
+    def probabilities(self) -> tuple[FloatArray, FloatArray]:
+        typical = typical_location(self.paper)[self.study.conditions.setting]
+        return paper_probabilities(self.paper, typical), paper_probabilities(self.paper)
 
-class MixedModel(FittedModel):
-    tolerance = 1e-9
+    def holds_for(self, said: Said) -> str:
+        return "This holds for these readers and these cases only."
 
-    def __init__(self, study: GradingStudy, found: Found | None = None) -> None:
-        """`found` is for a study that has been fitted already."""
-        super().__init__(study)
-        if found:
-            self.terms, self.mixed = found
-            self.design = self.mixed.random
-        else:
-            is_named = study.options.random is not None
-            choose = random_effects.named_terms if is_named else random_effects.default_terms
-            self.terms = choose(study)
-            self.design = random_effects.random_design(study, self.terms, self._local_group())
-            if study.options.quadrature > 1 and len(self.design.loading) > 1:
-                raise OptionError("--quadrature needs a single random effect, as in --random case.")
-            self.mixed = self.fit_columns(study.conditions.fitted)
-        self.converged = self.mixed.converged
-        self.joint = joint = self.mixed.joint()
-        self.fit = Fit(
-            joint.model, joint.parameters, joint.loglik, joint.objective, joint.information, True
+    def in_methods(self) -> str:
+        blocks = listed(f"{block.role}s" for block in self.paper.structure.blocks)
+        return (
+            f"{blocks.capitalize() or 'The conditions'} were fixed effects, so the Wald intervals "
+            "and likelihood-ratio tests hold for these readers and cases only."
         )
-
-    def _local_group(self) -> str | None:
-        if not self.terms:
-            raise AnalysisError(
-                "A mixed model needs readers or cases with several readings each. Name their "
-                "columns with --reader and --case or in --random, or use --model fixed."
-            )
-        return max(self.terms, key=lambda term: term.group.max()).group_name
-
-    def _largest_loadings(self) -> FloatArray:
-        return np.full(len(self.design.start), 100.0)
-
-    def fit_columns(self, columns: FloatArray) -> MixedFit:
-        return self._fit_grades(columns, [self.study.grades.code])[0]
-
-    def _fit_grades(self, columns: FloatArray, codes: Sequence[IntArray]) -> list[MixedFit]:
-        link, cuts, rows = self.study.link, self.study.cuts, self.study.conditions.rows(columns)
-        return fit_mixed(
-            [build_model(link, code, cuts, rows) for code in codes],
-            self.design,
-            [np.r_[cuts.starting_values(code, link), np.zeros(rows.width)] for code in codes],
-            n_nodes=self.study.options.quadrature,
-            largest_loadings=self._largest_loadings() * link.unit,
-            tolerance=self.tolerance,
-        )
-
-    def place(self, contrast: FloatArray) -> FloatArray:
-        return np.pad(contrast, (0, self.fit.model.n_parameters - len(contrast)))
-
-    def _scatter_at(self, point: Evaluation, contrast: FloatArray) -> Scatter:
-        return scatter(point, self.sampling, contrast, self._of_cases)
-
-    @cached_property
-    def _of_cases(self) -> BoolArray:
-        place = np.arange(self.fit.model.n_parameters)
-        is_local = place >= self.fit.model.spans.local.start
-        if self._local_group() == self.study.ratings.roles.get("reader"):
-            return ~is_local & (place >= len(self.mixed.parameters))
-        return is_local
-
-    def _by_likelihood(self, contrast: FloatArray) -> Estimate:
-        """With no variance where the search stopped short, at a point that is no peak."""
-        variance = float(contrast @ self._covariance @ contrast)
-        is_flat = not self.converged and variance > UNBOUNDED_VARIANCE * (contrast @ contrast)
-        return Estimate(float(contrast @ self.mixed.parameters), np.nan if is_flat else variance)
-
-    @cached_property
-    def _peak(self) -> Fit:
-        """The marginal estimates lie a little off the joint mode."""
-        return maximise(self.fit.model, self.fit.parameters)
-
-    @cached_property
-    def _covariance(self) -> FloatArray:
-        return self.mixed.covariance()
-
-
-class ReaderCaseModel(MixedModel):
-    """The mixed model's estimates, with a variance taken from how readers and cases scatter."""
-
-    tolerance = 1e-8
-
-    def __init__(self, study: GradingStudy, found: Found | None = None) -> None:
-        study.ratings.require("case", "Without cases, only --model fixed or mixed can be used.")
-        if len(study.units.categories) < 2:
-            raise AnalysisError(
-                f"{study.ratings.sheet.name} has one case, which cannot speak for "
-                "other cases. Use --model fixed for a result that holds for this case and these "
-                "readers."
-            )
-        super().__init__(study, found)
-        self.fixes_readers = study.options.fixed == "readers"
-
-    @property
-    def uses_scatter(self) -> bool:
-        return True
-
-    def _local_group(self) -> str | None:
-        return self.study.ratings.roles["case"]
-
-    def _largest_loadings(self) -> FloatArray:
-        case = self._local_group()
-        is_response = [term.group_name == case and term.name != case for term in self.terms]
-        return np.where(is_response, LARGEST_CASE_RESPONSE_SD, LARGEST_SD)
-
-    @property
-    def held_back(self) -> list[str]:
-        """The random terms whose standard deviation stopped at its limit."""
-        is_held = np.abs(self.mixed.loadings) > self._largest_loadings() * self.study.link.unit
-        return [term.name for term, held in zip(self.terms, is_held, strict=True) if held]
-
-    def with_other_grades(self, codes: Sequence[IntArray]) -> list["ReaderCaseModel"]:
-        """The same study with other scores, each set of which uses every grade. Fitting them
-        together is several times quicker, where the study is small."""
-        study = self.study
-        fits = self._fit_grades(study.conditions.fitted, codes)
-        return [
-            ReaderCaseModel(
-                replace(study, grades=replace(study.grades, code=code)), (self.terms, fit)
-            )
-            for code, fit in zip(codes, fits, strict=True)
-        ]
-
-
-def fit_model(study: GradingStudy) -> FittedModel:
-    if study.options.model == "fixed":
-        return PaperModel(fit_paper_model(study))
-    return MixedModel(study) if study.options.model == "mixed" else ReaderCaseModel(study)

@@ -1,14 +1,14 @@
 """Likelihood-ratio tests of a model's effects, and measures of its fit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.vgr.fixed import FixedFit
-from readerlab.analysis.vgr.inputs import GradingStudy
-from readerlab.analysis.vgr.models import MixedModel
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.paper.fit import FixedFit
+from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference.intervals import chi_squared_p
 from readerlab.numerics.ordinal.cumulative_link import UNBOUNDED_VARIANCE, Cuts
 from readerlab.numerics.ordinal.rows import Rows
@@ -16,29 +16,36 @@ from readerlab.numerics.ordinal.rows import Rows
 SIDE_BIAS = "side bias"
 
 
-def _tests(rows: list[tuple[str, float, int]]) -> pd.DataFrame:
+def effect_tests(
+    study: GradingStudy,
+    loglik_with: Callable[[FloatArray], float],
+    loglik: float,
+    further: Iterable[tuple[str, float, int]] = (),
+) -> pd.DataFrame:
+    """A term is tested without the terms that contain it, so that coding does not matter.
+
+    `loglik_with` refits some columns. `further` has names, gains in log-likelihood, and df.
+    """
+    conditions, rows = study.conditions, []
+
+    def loglik_without(terms: list[int]) -> float:
+        kept = ~np.isin(conditions.owner, terms)
+        return loglik_with(conditions.fitted[:, kept]) if terms else loglik
+
+    for index, term in enumerate(conditions.terms):
+        above = conditions.above(term)
+        gain = loglik_without(above) - loglik_without([*above, index])
+        rows.append((term.name, gain, int((conditions.owner == index).sum())))
     tested = [
-        (name, max(2 * gain, 0.0), df, chi_squared_p(2 * gain, df)) for name, gain, df in rows if df
+        (name, max(2 * gain, 0.0), df, chi_squared_p(2 * gain, df))
+        for name, gain, df in (*rows, *further)
+        if df
     ]
     return pd.DataFrame(tested, columns=["term", "statistic", "df", "p"])
 
 
-def _term_tests(
-    study: GradingStudy, loglik_without: Callable[[list[int]], float]
-) -> list[tuple[str, float, int]]:
-    """A term is tested without the terms that contain it, so that coding does not matter."""
-    terms, rows = study.conditions.terms, []
-    for index, term in enumerate(terms):
-        above = [i for i, other in enumerate(terms) if other.contains(term) and i != index]
-        gain = loglik_without(above) - loglik_without([*above, index])
-        rows.append((term.name, gain, int((study.conditions.owner == index).sum())))
-    return rows
-
-
 def paper_tests(paper: FixedFit) -> pd.DataFrame:
-    """Likelihood-ratio tests of each effect."""
-    study, structure = paper.study, paper.structure
-    rows = _term_tests(study, lambda terms: (paper.without(terms) if terms else paper).fit.loglik)
+    study, structure, loglik = paper.study, paper.structure, paper.fit.loglik
     simpler = {
         block.name: paper.refit(blocks=tuple(b for b in structure.blocks if b is not block))
         for block in sorted(structure.blocks, key=lambda block: block.role)
@@ -47,11 +54,11 @@ def paper_tests(paper: FixedFit) -> pd.DataFrame:
         simpler[SIDE_BIAS] = paper.refit(cuts=Cuts(study.cuts.basis[:, :, 1:], study.cuts.group))
     if study.specification.scale:
         simpler["scale effects"] = paper.refit(log_scale=Rows.empty(len(study.ratings)))
-    rows += [
-        (name, paper.fit.loglik - fit.fit.loglik, paper.n_parameters - fit.n_parameters)
-        for name, fit in simpler.items()
+    further = [
+        (name, loglik - each.fit.loglik, paper.n_parameters - each.n_parameters)
+        for name, each in simpler.items()
     ]
-    return _tests(rows)
+    return effect_tests(study, lambda some: paper.refit(columns=some).fit.loglik, loglik, further)
 
 
 def paper_fit(paper: FixedFit) -> pd.DataFrame:
@@ -75,7 +82,7 @@ def paper_fit(paper: FixedFit) -> pd.DataFrame:
     )
     explained = fit.model.location(fit.parameters).var() if is_bounded else np.nan
     row = {
-        **_likelihood_summary(n, paper.n_parameters, fit.loglik, fit.converged),
+        **fit_summary(n, paper.n_parameters, fit.loglik, fit.converged),
         "null_loglik": null,
         "statistic": statistic,
         "df": df,
@@ -88,9 +95,7 @@ def paper_fit(paper: FixedFit) -> pd.DataFrame:
     return pd.DataFrame([row])
 
 
-def _likelihood_summary(
-    n: int, n_parameters: int, loglik: float, converged: bool
-) -> dict[str, Any]:
+def fit_summary(n: int, n_parameters: int, loglik: float, converged: bool) -> dict[str, Any]:
     return {
         "n": n,
         "n_parameters": n_parameters,
@@ -98,21 +103,3 @@ def _likelihood_summary(
         "aic": 2 * (n_parameters - loglik),
         "converged": converged,
     }
-
-
-def mixed_tests(model: MixedModel) -> pd.DataFrame:
-    conditions = model.study.conditions
-
-    def loglik_without(terms: list[int]) -> float:
-        kept = ~np.isin(conditions.owner, terms)
-        return (model.fit_columns(conditions.fitted[:, kept]) if terms else model.mixed).loglik
-
-    return _tests(_term_tests(model.study, loglik_without))
-
-
-def mixed_fit(model: MixedModel) -> pd.DataFrame:
-    mixed = model.mixed
-    n_parameters = len(mixed.parameters) + len(mixed.loadings)
-    return pd.DataFrame(
-        [_likelihood_summary(len(model.study.ratings), n_parameters, mixed.loglik, mixed.converged)]
-    )

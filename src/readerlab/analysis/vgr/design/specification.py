@@ -9,16 +9,17 @@ from readerlab.analysis.grading.columns import (
     identifying_columns,
 )
 from readerlab.analysis.grading.repeats import single_readings
-from readerlab.analysis.vgr.formula import Part, parse_formula
-from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.terms import Term
-from readerlab.analysis.vgr.variables import (
+from readerlab.analysis.vgr.design.formula import Part, parse_formula
+from readerlab.analysis.vgr.design.terms import Term
+from readerlab.analysis.vgr.design.variables import (
     Variable,
     check_few_levels,
     read_variable,
     resolve_column,
 )
+from readerlab.analysis.vgr.options import GradingOptions
 from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed
 from readerlab.ratings.layouts.pairs import Layout
@@ -42,10 +43,10 @@ class Specification:
 def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[Parts]]:
     """The readings to analyse, and the terms, with columns under the file's own headings."""
     ratings = layout.ratings
-    dose = resolve_column(layout, options.dose, "--dose") if options.dose else None
+    dose = resolve_column(layout, options.dose, "dose") if options.dose else None
     if options.formula is None:
         names = list(layout.sides) or default_conditions(ratings, [dose] if dose else [])
-        if layout.sides and options.model == "mrmc" and not layout.hides_shared_levels:
+        if layout.sides and options.is_default_model and not layout.hides_shared_levels:
             names += _shared_conditions(layout)
         terms: list[Parts] = [(Part(name, "label"),) for name in names if name != dose]
     else:
@@ -54,19 +55,19 @@ def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[
         logged = (Part(dose, "log"),)
         if any(part != logged[0] and part.column == dose for term in terms for part in term):
             raise OptionError(
-                f"--dose needs log({dose}), and {dose} in no other form in the formula: otherwise "
-                "there is no dose reduction."
+                f"{mention('dose')} needs log({dose}), and {dose} in no other form in the formula: "
+                "otherwise there is no dose reduction."
             )
         terms += [logged] * (logged not in terms)
     for name in split_names(options.nominal):
-        column = resolve_column(layout, name, "--nominal")
+        column = resolve_column(layout, name, "nominal")
         if column not in [part.column for term in terms for part in term]:
             terms += [(Part(column, "label"),)] * (column not in identifying_columns(ratings))
     if options.formula is None:
         chosen = listed(term[0].column for term in terms)
         ratings = ratings.noting(
             "conditions",
-            f"The conditions were taken from {chosen}. Use --formula to choose others.",
+            f"The conditions were taken from {chosen}. Use {mention('formula')} to choose others.",
         )
     layout = replace(layout, ratings=ratings)
     return single_readings(layout, [part.column for term in terms for part in term]), terms
@@ -84,14 +85,13 @@ def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:
     blocks = identifying_columns(layout.ratings)
     terms: list[Parts] = []
     for parsed in parse_formula(str(options.formula)).terms:
-        term = tuple(
-            replace(p, column=resolve_column(layout, p.column, "--formula")) for p in parsed
-        )
+        term = tuple(replace(p, column=resolve_column(layout, p.column, "formula")) for p in parsed)
         among = [part.column for part in term if part.column in blocks]
         if among and len(term) > 1:
             raise OptionError(
-                f"--formula cannot hold an interaction with {among[0]}. The default model allows "
-                "for it already; with --model mixed, put it in --random."
+                f"{mention('formula')} cannot hold an interaction with {among[0]}. The default "
+                f"model allows for it already; with {mention('model', 'mixed')}, put it in "
+                f"{mention('random')}."
             )
         if len(term) > 1 and layout.hides_shared_levels:
             raise OptionError(
@@ -102,7 +102,9 @@ def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:
         if term not in terms and (not among or options.model == "mixed"):
             terms.append(term)
     if all(term[0].column in blocks for term in terms):
-        raise OptionError("--formula must name an imaging condition, besides readers and cases.")
+        raise OptionError(
+            f"{mention('formula')} must name an imaging condition, besides readers and cases."
+        )
     return terms
 
 
@@ -120,19 +122,19 @@ def specify(layout: Layout, terms: list[Parts], options: GradingOptions) -> Spec
     model_terms = _with_margins(
         [Term(tuple((variables[_key(p)], p.power) for p in term)) for term in terms]
     )
-    nominal = _named_factors(layout, options.nominal, "--nominal", list(variables.values()))
-    if crossed := [
-        t.name for t in model_terms if len(t.parts) > 1 and set(t.variables) & set(nominal)
-    ]:
-        raise OptionError(
-            f"A factor in --nominal cannot also be in an interaction, as in {crossed[0]}."
-        )
-    dose = Part(resolve_column(layout, options.dose, "--dose"), "log") if options.dose else None
+    nominal = _named_factors(layout, options.nominal, "nominal", list(variables.values()))
+    for term in model_terms:
+        if term.is_interaction and set(term.variables) & set(nominal):
+            raise OptionError(
+                f"A factor in {mention('nominal')} cannot also be in an interaction, as in "
+                f"{term.name}."
+            )
+    dose = Part(resolve_column(layout, options.dose, "dose"), "log") if options.dose else None
     return Specification(
         list(variables.values()),
         model_terms,
         nominal,
-        _named_factors(layout, options.scale_effects, "--scale-effects", list(variables.values())),
+        _named_factors(layout, options.scale_effects, "scale_effects", list(variables.values())),
         variables[dose] if dose else None,
     )
 
@@ -159,11 +161,15 @@ def _named_factors(
         resolve_column(layout, name, option) for name in split_names(names)
     ):
         if layout.sides:
-            raise OptionError(f"{option} is for single images; it has no meaning for pairs.")
+            raise OptionError(
+                f"{mention(option)} is for single images; it has no meaning for pairs."
+            )
         found = [variable for variable in variables if variable.column == column]
         factor = found[0] if found else read_variable(layout, Part(column, "label"))
         if not factor.levels:
-            raise OptionError(f"{option} takes labels. Write C({column}) in --formula.")
+            raise OptionError(
+                f"{mention(option)} takes labels. Write C({column}) in {mention('formula')}."
+            )
         check_few_levels(factor)
         factors.append(factor)
     return factors

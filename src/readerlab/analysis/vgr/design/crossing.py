@@ -4,8 +4,8 @@ from itertools import combinations
 
 import numpy as np
 
-from readerlab.analysis.vgr.terms import MAX_COLUMNS, Conditions, Term
-from readerlab.analysis.vgr.variables import Variable
+from readerlab.analysis.vgr.design.terms import MAX_COLUMNS, Conditions, Term
+from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.core.phrases import listed
 from readerlab.core.result import Note
 from readerlab.ratings.layouts.pairs import Layout
@@ -31,15 +31,13 @@ def with_interactions(
     too_large = []
     for size in range(2, _MOST_CROSSED + 1):
         for variables in combinations(crossable, size):
-            term = Term(tuple((variable, 1) for variable in variables))
+            term = Term.of(*variables)
             if not all(margin in conditions.terms for margin in term.margins()):
                 continue
             if len(conditions.kept) + len(term.levels("fitted")) > MAX_COLUMNS:
                 too_large.append(term.name)
                 continue
-            wider = Conditions(
-                conditions.variables, [*conditions.terms, term], conditions.has_intercept
-            )
+            wider = conditions.with_terms([*conditions.terms, term])
             if _shows_more(wider, conditions):
                 conditions = wider
     message = (

@@ -1,0 +1,1 @@
+"""What is asked of a model: comparisons, slopes, dose reductions, optima and tests."""

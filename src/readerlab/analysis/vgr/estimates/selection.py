@@ -1,0 +1,90 @@
+"""The model that is reported, and which of the interactions that nobody asked for stay in it.
+
+One that does not matter only costs power, and lets a single combination with nothing but top scores
+make every average over it infinite.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import pandas as pd
+
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.design.terms import Term
+from readerlab.analysis.vgr.design.variables import Variable
+from readerlab.analysis.vgr.estimates.contrasts import Modifiers
+from readerlab.analysis.vgr.models.fitted import FittedModel, PaperModel
+from readerlab.analysis.vgr.models.mixed import MixedModel
+from readerlab.analysis.vgr.models.reader_case import ReaderCaseModel
+from readerlab.analysis.vgr.paper.fit import fit_paper_model
+
+
+@dataclass(frozen=True)
+class Interaction:
+    """One that is significant in either scope."""
+
+    term: Term
+    p: float
+    p_these_readers: float | None  # if only that is significant
+
+
+@dataclass(frozen=True)
+class Selection:
+    model: FittedModel  # the one that is reported
+    crossed: FittedModel  # with every interaction; the same object if none was dropped
+    tests: list[pd.DataFrame]  # the model's `overall_tests`
+
+    @cached_property
+    def interactions(self) -> list[Interaction]:
+        study, found = self.model.study, []
+        alpha = 1 - study.options.level
+        for term in (term for term in study.conditions.terms if term.is_interaction):
+            p, *own = (
+                tests["p"][tests["term"] == term.name].min()
+                for tests in self.tests or [self.model.effect_tests]
+            )
+            if any(each < alpha for each in (p, *own)):
+                found.append(Interaction(term, p, None if p < alpha else own[0]))
+        return found
+
+    @cached_property
+    def modifiers(self) -> Modifiers:
+        """For each variable, the others that it has a significant interaction with."""
+        study, clear = self.model.study, [set(each.term.variables) for each in self.interactions]
+        found: dict[Variable, list[Variable]] = {}
+        for variable in study.compared:
+            for other in study.conditions.partners(variable):
+                if any({variable, other} <= each for each in clear):
+                    found.setdefault(variable, []).append(other)
+        return found
+
+
+def fit_model(study: GradingStudy) -> FittedModel:
+    if study.options.model == "fixed":
+        return PaperModel(fit_paper_model(study))
+    return MixedModel(study) if study.options.model == "mixed" else ReaderCaseModel(study)
+
+
+def select(crossed: FittedModel) -> Selection:
+    """An interaction stays if it, or one that contains it, is significant in either scope."""
+    study, full = crossed.study, Selection(crossed, crossed, crossed.overall_tests())
+    crossing = [term for term in study.conditions.terms if term.is_interaction]
+    dropped = [t for t in crossing if not any(each.term.contains(t) for each in full.interactions)]
+    if not (dropped and study.options.chooses_terms):
+        return full
+    model, names = ReaderCaseModel(_without(study, dropped)), [term.name for term in crossing]
+    # A main effect is tested in the model that gives its comparisons, so that the two agree.
+    tests = [
+        pd.concat([own[~own["term"].isin(names)], old[old["term"].isin(names)]], ignore_index=True)
+        for own, old in zip(model.overall_tests(), full.tests, strict=True)
+    ]
+    return Selection(model, crossed, tests)
+
+
+def _without(study: GradingStudy, dropped: list[Term]) -> GradingStudy:
+    conditions, specification = study.conditions, study.specification
+    fitted, named = (
+        [term for term in each.terms if term not in dropped] for each in (conditions, specification)
+    )
+    specification = replace(specification, terms=named)
+    return replace(study, conditions=conditions.with_terms(fitted), specification=specification)

@@ -1,0 +1,196 @@
+"""The default model, whose tests allow for new readers and new cases."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from readerlab.analysis.common.references import cite
+from readerlab.analysis.comparing.comparison import Scope
+from readerlab.analysis.comparing.said import Said
+from readerlab.analysis.comparing.voice import allowing_for
+from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.models.mixed import Found, RandomEffectsModel
+from readerlab.core.errors import AnalysisError
+from readerlab.core.mentions import mention
+from readerlab.core.phrases import listed, when
+from readerlab.core.result import Note
+from readerlab.numerics.arrays import FloatArray, IntArray
+from readerlab.numerics.inference import pooling
+from readerlab.numerics.inference.intervals import ZERO_VARIANCE, f_p
+from readerlab.numerics.ordinal.newton import Fit, maximise
+
+# Limits in log odds for the default model. When readers agree almost perfectly, the likelihood
+# sends standard deviations, and the odds ratios with them, towards infinity. A case's response to a
+# condition rests on few readings, and past its limit the test would begin to lose its error rate.
+LARGEST_SD = 3.0
+LARGEST_CASE_RESPONSE_SD = 0.9
+_HOLDING = 1e8  # a penalty that keeps a coefficient at zero
+
+
+class ReaderCaseModel(RandomEffectsModel):
+    """The mixed model's estimates, with a variance taken from how readers and cases scatter."""
+
+    tolerance = 1e-8
+
+    def __init__(self, study: GradingStudy, found: Found | None = None) -> None:
+        fixed = mention("model", "fixed")
+        study.ratings.require("case", f"Without cases, only {fixed} or mixed can be used.")
+        if len(study.units.categories) < 2:
+            raise AnalysisError(
+                f"{study.ratings.sheet.name} has one case, which cannot speak for other cases. "
+                f"Use {fixed} for a result that holds for this case and these readers."
+            )
+        super().__init__(study, found)
+        self.fixes_readers = study.options.fixed == "readers"
+
+    @property
+    def uses_scatter(self) -> bool:
+        return True
+
+    @property
+    def has_two_scopes(self) -> bool:
+        n_strata = int(self.sampling.reader_stratum.max()) + 1
+        return not self.fixes_readers and n_strata < self.study.n_readers
+
+    @property
+    def scope(self) -> Scope:
+        return Scope.NEW_READERS_AND_CASES if self.has_two_scopes else Scope.THESE_READERS
+
+    def _local_group(self) -> str | None:
+        return self.study.ratings.roles["case"]
+
+    def _largest_loadings(self) -> FloatArray:
+        case = self._local_group()
+        is_response = [term.group_name == case and term.name != case for term in self.terms]
+        return np.where(is_response, LARGEST_CASE_RESPONSE_SD, LARGEST_SD)
+
+    @property
+    def held_back(self) -> list[str]:
+        """The random terms whose standard deviation stopped at its limit."""
+        is_held = np.abs(self.mixed.loadings) > self._largest_loadings() * self.study.link.unit
+        return [term.name for term, held in zip(self.terms, is_held, strict=True) if held]
+
+    def with_other_grades(self, codes: Sequence[IntArray]) -> list["ReaderCaseModel"]:
+        """The same study with other scores, each set of which uses every grade. Fitting them
+        together is several times quicker, where the study is small."""
+        study = self.study
+        fits = self._fit_grades(study.conditions.fitted, codes)
+        return [
+            ReaderCaseModel(
+                replace(study, grades=replace(study.grades, code=code)), (self.terms, fit)
+            )
+            for code, fit in zip(codes, fits, strict=True)
+        ]
+
+    def by_reader(self, contrast: FloatArray) -> dict[str, float]:
+        """To first order, which is how the test sees them."""
+        readers = self.study.ratings.role("reader").categories
+        own = contrast @ self.mixed.parameters + self.scatter(contrast).reader_offsets
+        return {name: each for name, each in zip(readers, own, strict=True) if np.isfinite(each)}
+
+    def overall_tests(self) -> list[pd.DataFrame]:
+        scopes = [self, *[self.for_these_readers()] * self.has_two_scopes]
+        columns = ["term", "statistic", "df", "denominator_df", "p"]
+        return [pd.DataFrame(_term_tests(each), columns=columns) for each in scopes]
+
+    def holds_for(self, said: Said) -> str:
+        if self.study.n_readers == 1:
+            return "This allows for new cases, but holds for the one reader only."
+        return allowing_for(self.has_two_scopes, said)
+
+    def in_methods(self) -> str:
+        cases = "clusters of cases" if self.study.options.cluster else "cases"
+        lead = f"{super().in_methods()}{self._on_limits()}Standard errors were not taken from the "
+        if self.fixes_readers:
+            return (
+                f"{lead}model but from how the contributions to each estimate scatter over "
+                f"{cases}, and referred to a t distribution. This treats {cases} as a random "
+                "sample and readers as fixed."
+            )
+        sampled = f"readers and {cases} as random samples"
+        if self.study.n_readers == 1:
+            sampled = f"{cases} as a random sample"
+        return (
+            f"{lead}model but from the scatter of the readers' contributions to each estimate and "
+            "their covariance over cases, pooled after Obuchowski and Rockette "
+            f"{cite('obuchowski')} and Hillis {cite('hillis')} and referred to a t distribution "
+            f"with Satterthwaite degrees of freedom. This treats {sampled}."
+        )
+
+    def _on_limits(self) -> str:
+        held = listed(self.held_back)
+        return when(held, f"The standard deviation for {held} was held near its limit. ")
+
+    def notes(self) -> Iterator[Note]:
+        yield from super().notes()
+        readers_per_stratum = np.bincount(self.sampling.reader_stratum)
+        if len(readers_per_stratum) > 1 and readers_per_stratum.min() == 1:
+            yield Note(
+                "one_reader",
+                "A condition was graded by one reader alone, so its effect cannot be told from "
+                "that reader's habits.",
+                caution=True,
+            )
+        elif len(readers_per_stratum) > 1:
+            yield Note(
+                "different_readers",
+                "Different readers graded the conditions. In a result for these readers only, a "
+                "difference may be no more than their habits.",
+                caution=self.fixes_readers,
+            )
+        if self.held_back:
+            yield Note(
+                "sd_limited",
+                f"{self._on_limits()}The test still holds; the estimates are averaged over the "
+                "rest of that variation, and so are nearer to no effect than those of "
+                f"{mention('model', 'mixed')}."
+                + when(self.study.options.margin, " The margin is held against those averages."),
+            )
+
+
+def _term_tests(model: ReaderCaseModel) -> Iterator[tuple[str, float, int, float, float]]:
+    """Obuchowski and Rockette's F test of each term, averaged over the terms that contain it."""
+    conditions, first = model.study.conditions, model.study.n_cut_parameters
+    for index, term in enumerate(conditions.terms):
+        above = conditions.above(term)
+        is_own, is_above = conditions.owner == index, np.isin(conditions.owner, above)
+        is_squared = any(conditions.terms[i].variables == term.variables for i in above)
+        if is_squared or not is_own.any():
+            continue
+        contrasts = conditions.projection(~is_above)[is_own[~is_above]]
+        contrasts = np.pad(contrasts.round(12), ((0, 0), (first, 0)))
+        held = None
+        if any(map(model.is_unbounded, contrasts)):
+            held = _without(model, first + np.flatnonzero(is_own | is_above))
+        statistic, denominator_df = _f_test(model, contrasts, held)
+        df = len(contrasts)
+        yield term.name, statistic, df, denominator_df, f_p(statistic, df, denominator_df)
+
+
+def _without(model: ReaderCaseModel, places: IntArray) -> Fit:
+    """Where an estimate is infinite, the test is made at the hypothesis."""
+    whole = model.fit.model
+    precision, start = np.array(whole.precision), np.zeros(whole.n_parameters)
+    precision[places] = _HOLDING
+    study = model.study
+    start[whole.spans.cuts] = study.cuts.starting_values(study.grades.code, study.link)
+    return maximise(replace(whole, precision=precision), start)
+
+
+def _f_test(model: ReaderCaseModel, contrasts: FloatArray, held: Fit | None) -> tuple[float, float]:
+    size = contrasts.shape[1]
+    covariance = model.evaluated(held).information.shared_covariance[:size, :size]
+    sizes, directions = np.linalg.eigh(contrasts @ covariance @ contrasts.T)
+    contrasts = directions.T @ contrasts / np.sqrt(np.abs(sizes))[:, None]
+    scatters = [model.scatter(contrast, held) for contrast in contrasts]
+    pooled = pooling.average([each.pooled_for(model.fixes_readers) for each in scatters])
+    variance, df = pooled.guarded(sum(each.case_df for each in scatters))
+    values = contrasts @ model.mixed.parameters
+    if held:
+        values = np.array([each.total for each in scatters])
+        variance = max(variance, float(np.mean([each.model_variance for each in scatters])))
+    if variance <= ZERO_VARIANCE:
+        return np.nan, np.nan
+    return float(np.mean(values**2) / variance), df

@@ -1,0 +1,1 @@
+"""Smedby and Fredrikson's fixed-effects model, and the tables of their paper."""
