@@ -1,5 +1,7 @@
 """Visual grading regression: what it infers, what it refuses, and what must not matter."""
 
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -137,6 +139,22 @@ def test_a_dose_with_no_clear_effect_gives_no_limits():
     assert result.tables["dose_reduction"][["low", "high"]].isna().all(axis=None)
     assert "no confidence limits" in note(result, "unbounded_dose_reduction")
     assert "extrapolation" in note(result, "dose_extrapolated")
+
+
+@pytest.mark.parametrize(
+    ("seed", "column", "words"),
+    [
+        (6, "low", "(95% CI up to 50%, with a lower limit out of any sensible range)"),
+        (10, "estimate", "was out of any sensible range, that is, over 100 times the dose"),
+    ],
+)
+def test_a_nearly_flat_slope_gives_no_absurd_percentage(seed, column, words):
+    table = simulated(seed, {"recon": {"FBP": 0.5, "IR": -0.5}, "mAs": {40: 0, 80: 0.35}}, 4, 20)
+    result = readerlab.vgr(table, dose="mAs")
+    assert result.tables["dose_reduction"][column].item() < -1e4
+    assert words in result.conclusion
+    assert not re.search(r"\d{5}[.\d]*%", repr(result))
+    assert "over 100 times the dose is left blank" in " ".join(repr(result).split())
 
 
 def dose_traces(result):

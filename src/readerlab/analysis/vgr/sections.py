@@ -1,6 +1,7 @@
 """The sections and tables of a grading report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -17,6 +18,7 @@ from readerlab.analysis.comparing.tables import (
 )
 from readerlab.analysis.vgr import charts
 from readerlab.analysis.vgr.design.study import GradingStudy
+from readerlab.analysis.vgr.estimates.ratios import LEAST_REDUCTION, MOST_TIMES_THE_DOSE
 from readerlab.analysis.vgr.findings import GradingFindings
 from readerlab.analysis.vgr.models.fitted import FittedModel
 from readerlab.analysis.vgr.options import GradingOptions
@@ -140,10 +142,19 @@ def _estimate_views(found: GradingFindings, tables: Tables) -> Views:
         ("dose_reduction", when(found.modifiers, ", on average")),
     ):
         caption = f"Dose reduction at the same image quality{place}, with Fieller intervals."
-        yield from both(name, caption, COMPARISON, *saved)
+        yield from map(_within_reason, both(name, caption, COMPARISON, *saved))
     if any((t["df"] > 1).any() or t["term"].str.contains(":").any() for t in found.selection.tests):
         f_test = Field("statistic", "F", "two"), _DF, Field("denominator_df", "Error df", "brief")
         yield from both("overall", "Overall tests.", _TERM, *f_test, _P, in_summary=False)
+
+
+def _within_reason(view: TableView) -> TableView:
+    """Of dose reductions."""
+    if not (is_far := view.rows[["estimate", "low", "high"]] < LEAST_REDUCTION).any(axis=None):
+        return view
+    blanks = f" What would take over {MOST_TIMES_THE_DOSE} times the dose is left blank."
+    rows = view.rows.mask(is_far.reindex(columns=view.rows.columns, fill_value=False))
+    return replace(view, caption=view.caption + blanks, rows=rows)
 
 
 def _by_covariate(slopes: pd.DataFrame) -> pd.DataFrame:

@@ -21,7 +21,12 @@ from readerlab.analysis.grading.ranks import FALLBACK_METHOD
 from readerlab.analysis.vgr.design.study import GradingStudy
 from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.analysis.vgr.estimates.effects import Effect, Slope
-from readerlab.analysis.vgr.estimates.ratios import DoseReduction, Optimum
+from readerlab.analysis.vgr.estimates.ratios import (
+    LEAST_REDUCTION,
+    MOST_TIMES_THE_DOSE,
+    DoseReduction,
+    Optimum,
+)
 from readerlab.analysis.vgr.estimates.selection import Interaction
 from readerlab.analysis.vgr.findings import GradingFindings
 from readerlab.analysis.vgr.voice import EffectVoice, SlopeVoice
@@ -29,6 +34,7 @@ from readerlab.core.phrases import decimal, listed, p_statement, percent, signif
 from readerlab.numerics.inference.pooling import FEW_READERS
 
 _MOST_SETTINGS = 6  # that each get a sentence
+_OUT_OF_RANGE = "out of any sensible range"
 
 
 def conclusion(found: GradingFindings) -> str:
@@ -144,13 +150,11 @@ def _of_slope(each: Slope, study: GradingStudy) -> Said:
     return SlopeVoice(study).tell([each], setting=each.within)
 
 
-def _limits(each: Comparison, study: GradingStudy, number: Callable[[float], str]) -> Said:
+def _limits(each: Comparison, study: GradingStudy, written: Callable[[Comparison], str]) -> Said:
     """With those for these readers, where so few say little of others."""
 
     def limits(one: Comparison) -> str:
-        if np.isnan(one.low):
-            return "no confidence limits exist"
-        return interval(study.options.level, number(one.low), number(one.high))
+        return "no confidence limits exist" if np.isnan(one.low) else written(one)
 
     own, n = each.own, study.n_readers
     if own and not np.isnan(own.low) and (n <= FEW_READERS or np.isnan(each.low)):
@@ -162,9 +166,9 @@ def _limits(each: Comparison, study: GradingStudy, number: Callable[[float], str
 def _of_optimum(each: Optimum, study: GradingStudy) -> Said:
     if np.isnan(each.estimate):
         return Said(f"No optimum of {each.factor} was found.")
-    best, limits = (
-        "best" if study.options.direction else "highest",
-        _limits(each, study, significant),
+    level, best = study.options.level, "best" if study.options.direction else "highest"
+    limits = _limits(
+        each, study, lambda e: interval(level, significant(e.low), significant(e.high))
     )
     at = significant(each.estimate) + when(not each.within_range, ", outside the values studied")
     return replace(
@@ -176,14 +180,23 @@ def _share(value: float) -> str:
     return f"{decimal(100 * value, 0)}%"
 
 
+def _dose_interval(each: Comparison) -> str:
+    level = each.hypothesis.confidence
+    if each.high < LEAST_REDUCTION:
+        return f"{percent(level)} CI {_OUT_OF_RANGE}"
+    if each.low < LEAST_REDUCTION:
+        return f"{percent(level)} CI up to {_share(each.high)}, with a lower limit {_OUT_OF_RANGE}"
+    return interval(level, _share(each.low), _share(each.high))
+
+
 def _size(each: DoseReduction, study: GradingStudy) -> Said:
-    size = _share(each.estimate)
+    size, times = _share(each.estimate), significant(1 - each.estimate, 2)
+    if each.estimate < LEAST_REDUCTION:
+        size, times = _OUT_OF_RANGE, f"over {MOST_TIMES_THE_DOSE}"
     size += when(each.within, f" {'with' if np.isnan(each.from_dose) else 'from'} {each.within}")
-    size += when(
-        each.estimate < 0, f", that is, {significant(1 - each.estimate, 2)} times the dose"
-    )
+    size += when(each.estimate < 0, f", that is, {times} times the dose")
     size += when(each.extrapolated, ", which is an extrapolation")
-    limits = _limits(each, study, _share)
+    limits = _limits(each, study, _dose_interval)
     return replace(limits, text=f"{size} ({limits.text})")
 
 

@@ -12,6 +12,10 @@ from readerlab.analysis.vgr.estimates.effects import heading
 from readerlab.analysis.vgr.models.fitted import FittedModel
 from readerlab.numerics.arrays import FloatArray
 
+# With a nearly flat slope, the matching dose and its limits run off to any size.
+MOST_TIMES_THE_DOSE = 100
+LEAST_REDUCTION = 1 - MOST_TIMES_THE_DOSE
+
 
 @dataclass(frozen=True)
 class Ratio:
