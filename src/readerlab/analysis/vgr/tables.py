@@ -76,7 +76,8 @@ def _of_effects(effects: Sequence[Effect], options: GradingOptions) -> pd.DataFr
     types = _OF_EFFECTS | {"separated": bool, "permuted": bool}
     types |= _OF_MARGIN if options.margin else {}
     within = ["within"] * any(each.within for each in effects)
-    return table_of(effects, [*within, *types]).astype(types)
+    table = table_of(effects, [*within, *types])
+    return table if effects else table.astype(types)
 
 
 def _paper_tables(found: GradingFindings) -> Iterator[tuple[str, pd.DataFrame]]:
