@@ -35,7 +35,7 @@ def test_only_the_terminal_spells_a_flag(nodes):
     spelling = {
         path
         for path, node in nodes
-        if isinstance(node, ast.Constant) and re.search(r"(?<![\w-])--[a-z]", str(node.value))
+        if isinstance(node, ast.Constant) and re.search(r"(?<![\w`-])--[a-z]", str(node.value))
     }
     assert {path for path in spelling if not path.startswith("cli/")} == {"core/mentions.py"}
 

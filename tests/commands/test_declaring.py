@@ -2,7 +2,6 @@
 
 import inspect
 import json
-from dataclasses import dataclass
 from unittest import mock
 
 import numpy as np
@@ -18,7 +17,6 @@ from readerlab.core.options import ANALYSIS, Options
 def trimmed():
     seen = []
 
-    @dataclass(frozen=True, kw_only=True)
     class Trimming(Options):
         outer_share: float = ANALYSIS.option(0.1, "The share to leave out.", within=(0, 0.5))
 

@@ -7,8 +7,8 @@ import pytest
 
 import readerlab
 from readerlab.ratings.mapping.entries import as_plain, entries
+from readerlab.ratings.mapping.file import load_mapping, mapping_text
 from readerlab.ratings.mapping.layout import sheet_layouts
-from readerlab.ratings.mapping_file import load_mapping, mapping_text
 
 EVERYTHING = {
     "tables": [{"file": "a.csv", "header": [1]}],

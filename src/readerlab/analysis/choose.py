@@ -11,10 +11,9 @@ from readerlab.core.mentions import mention
 from readerlab.core.options import ANALYSES, Given, declared, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.core.result import Result
+from readerlab.ratings.inference.inquiry import Request
 from readerlab.ratings.inference.purpose import picked
 from readerlab.ratings.inference.trials import as_trials
-from readerlab.ratings.inference.trials import holds_trials as holds_trials
-from readerlab.ratings.inquiry import Request
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.picking import analysis_for
 from readerlab.ratings.reading import read_ratings

@@ -1,19 +1,9 @@
 """The options of inference that all analyses have, and those that several share."""
 
 import math
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from readerlab.core.options import (
-    ANALYSIS,
-    COLUMNS,
-    MARKS,
-    About,
-    Names,
-    Options,
-    above,
-    below,
-)
+from readerlab.core.options import ANALYSIS, COLUMNS, MARKS, About, Names, Options, above, below
 
 Cutpoints = Literal["flexible", "symmetric", "equidistant"]
 Direction = Annotated[
@@ -59,7 +49,6 @@ FixedReaders = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
 class AnalysisOptions(Options):
     reference: str | None = ANALYSIS.option(
         None,
@@ -83,7 +72,6 @@ class AnalysisOptions(Options):
         return -1 if self.direction == "lower" else 1
 
 
-@dataclass(frozen=True, kw_only=True)
 class CaseOptions(AnalysisOptions):
     """Of an analysis that takes the cases as a sample."""
 

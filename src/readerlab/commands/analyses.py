@@ -1,6 +1,6 @@
 """The analyses of ratings. Numerical libraries load on the first call."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from readerlab.analysis.agreement.options import AgreementOptions
@@ -31,7 +31,6 @@ Ratings = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
 class _OfMarksOrScores(ReadOptions):
     source: Ratings = field(kw_only=False)
     report: ReportFile = None
@@ -39,12 +38,10 @@ class _OfMarksOrScores(ReadOptions):
     save_mapping: MappingFile = None
 
 
-@dataclass(frozen=True, kw_only=True)
 class _OfScores(_OfMarksOrScores):
     lesions: None = field(default=None, init=False)
 
 
-@dataclass(frozen=True)
 class _Mrmc(_OfMarksOrScores, MrmcOptions): ...
 
 
@@ -65,7 +62,6 @@ def mrmc(given: Given) -> "Result":
     return analysed("mrmc", given)
 
 
-@dataclass(frozen=True)
 class _Roc(_OfMarksOrScores, RocOptions): ...
 
 
@@ -81,7 +77,6 @@ def roc(given: Given) -> "Result":
     return analysed("roc", given)
 
 
-@dataclass(frozen=True)
 class _Agreement(_OfScores, AgreementOptions):
     direction: None = field(default=None, init=False)
 
@@ -98,7 +93,6 @@ def agreement(given: Given) -> "Result":
     return analysed("agreement", given)
 
 
-@dataclass(frozen=True)
 class _Vgr(_OfScores, GradingOptions): ...
 
 
@@ -119,7 +113,6 @@ def vgr(given: Given) -> "Result":
     return analysed("vgr", given)
 
 
-@dataclass(frozen=True)
 class _Vgc(_OfScores, VgcOptions): ...
 
 
@@ -140,7 +133,6 @@ def vgc(given: Given) -> "Result":
     return analysed("vgc", given)
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Psychometric(_OfScores, PsychometricOptions):
     source: Annotated[
         "Source",

@@ -1,8 +1,9 @@
 """The `convert` command."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Annotated
 
+from readerlab.analysis.detection.options import DetectionOptions
 from readerlab.analysis.options import Direction, Diseased, ListedReads, Radius
 from readerlab.commands.declaring import command
 from readerlab.commands.sources import MappingFile, saving_mapping
@@ -24,7 +25,6 @@ _TARGET = About(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Convert(ReadOptions):
     source: Annotated["Source", _SOURCE] = field(kw_only=False)
     target: Annotated[Place, _TARGET] = field(kw_only=False)
@@ -39,9 +39,12 @@ class _Convert(ReadOptions):
 def convert(given: Given) -> "tuple[Note, ...]":
     """Write ratings as a tidy table, an iMRMC file or a JAFROC workbook, and return any notes."""
     from readerlab.analysis.convert.run import converted
-    from readerlab.analysis.mrmc.options import MrmcOptions
 
-    path, reading, options = new_file(given["target"]), ReadOptions.of(given), MrmcOptions.of(given)
+    path, reading, options = (
+        new_file(given["target"]),
+        ReadOptions.of(given),
+        DetectionOptions.of(given),
+    )
     with saving_mapping(given.get("save_mapping")) as save:
         content, ratings = converted(given["source"], reading, options, path.suffix.lower())
         write_file(path, content)

@@ -1,6 +1,6 @@
 """The commands that check a display."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import TYPE_CHECKING, Annotated
 
 from readerlab.analysis.display.options import DisplayOptions
@@ -21,7 +21,6 @@ _SOURCE = About(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Display(DisplayOptions):
     source: Annotated["Source", _SOURCE] = field(kw_only=False)
     sheet: SheetName = None

@@ -1,6 +1,6 @@
 """The commands that plan a study."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -23,7 +23,6 @@ _PILOT = About(
 _TARGET = About("The .csv file to write. For marks, NAME_lesions.csv is written beside it.", INPUT)
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Power(ReadOptions, PowerOptions):
     source: Annotated["Source | None", _PILOT] = field(default=None, kw_only=False)
     study: Place | None = DESIGN.option(
@@ -65,7 +64,6 @@ def power(given: Given) -> "Result":
     return adopt(folder, work())
 
 
-@dataclass(frozen=True, kw_only=True)
 class _Simulate(ReadOptions, SimulateOptions):
     target: Annotated[Place, _TARGET] = field(kw_only=False)
     pilot: "Source | None" = PILOT.option(

@@ -52,7 +52,7 @@ def saving_mapping(target: Place | None) -> Iterator[Callable[[dict[str, Any] | 
 
     def save(mapping: dict[str, Any] | None) -> None:
         if path and mapping:
-            from readerlab.ratings.mapping_file import mapping_text
+            from readerlab.ratings.mapping.file import mapping_text
 
             write_file(path, mapping_text(mapping).encode())
 

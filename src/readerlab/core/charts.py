@@ -14,12 +14,13 @@ class Chart:
 
 
 @dataclass(frozen=True)
-class Curve:
-    label: str
+class Trace:
+    label: str  # empty to stay out of the legend
     x: NDArray[np.float64]
     y: NDArray[np.float64]
-    series: int  # curves of one series share colour and dashes across panels
-    is_points: bool = False
+    series: int  # those of one series share colour and dashes across panels
+    style: Literal["line", "points", "open", "range"] = "line"
+    weights: NDArray[np.float64] | None = None  # points' areas, as shares of the largest
 
 
 @dataclass(frozen=True)
@@ -33,7 +34,7 @@ class Band:
 class CurveChart(Chart):
     """Curves in a square, as for ROC; one panel per title."""
 
-    panels: dict[str, tuple[Curve, ...]]
+    panels: dict[str, tuple[Trace, ...]]
     x_label: str
     y_label: str
     x_limit: float = 1.0
@@ -88,16 +89,6 @@ class DesignChart(Chart):
     case_groups: dict[str, int]  # consecutive groups along the case axis, with their sizes
 
 
-@dataclass(frozen=True)
-class Trace:
-    label: str  # empty to stay out of the legend
-    x: NDArray[np.float64]
-    y: NDArray[np.float64]
-    series: int
-    style: Literal["line", "points", "open", "range"] = "line"
-    weights: NDArray[np.float64] | None = None  # points' areas, as shares of the largest
-
-
 @dataclass(frozen=True, kw_only=True)
 class PlotChart(Chart):
     """Lines and points on axes that all panels share; one panel per title."""
@@ -114,7 +105,7 @@ class PlotChart(Chart):
 class PowerChart(Chart):
     """Power against cases, with a curve for each number of readers."""
 
-    curves: tuple[Curve, ...]
+    curves: tuple[Trace, ...]
     simulated: tuple[tuple[int, int, float, float], ...]  # series, cases, power, standard error
     chosen: tuple[int, float]
     target: float

@@ -6,11 +6,22 @@ No numerical library may be loaded from here or from any `options.py`, so that `
 import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import Field, dataclass, field
 from functools import cache, cached_property
 from os import PathLike
 from types import NoneType, UnionType
-from typing import Annotated, Any, ClassVar, Literal, Self, TypeVar, Union, get_args, get_origin
+from typing import (
+    Annotated,
+    Any,
+    ClassVar,
+    Literal,
+    Self,
+    TypeVar,
+    Union,
+    dataclass_transform,
+    get_args,
+    get_origin,
+)
 
 from readerlab.core.errors import OptionError
 from readerlab.core.kinds import Purpose
@@ -160,13 +171,15 @@ def _read_options(owner: Callable[..., Any]) -> Iterator[tuple[str, Option]]:
 ANALYSES: dict[str, type["Options"]] = {}  # by command; each joins as its class is defined
 
 
-@dataclass(frozen=True)
+@dataclass_transform(kw_only_default=True, frozen_default=True, field_specifiers=(field,))
 class Options:
-    """A group of options. An object that exists has been checked."""
+    """A group of options. Each subclass is a frozen dataclass, and is checked as it is made."""
 
+    __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
     purpose: ClassVar[Purpose]  # of an analysis: what its files must hold
 
     def __init_subclass__(cls, analysis: str = "", purpose: Purpose = "any") -> None:
+        dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
         if analysis:
             ANALYSES[analysis], cls.purpose = cls, purpose
 

@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from readerlab.analysis.detection.options import Metric, Sensitivity, Specificity, Threshold
@@ -53,7 +52,6 @@ DESIGNS: dict[DesignKind, ReadingDesign] = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class SimulateOptions(CaseOptions):
     """None means a typical value, or the pilot's."""
 
@@ -213,7 +211,6 @@ class SimulateOptions(CaseOptions):
         return sorted({int(value) for value in values})
 
 
-@dataclass(frozen=True, kw_only=True)
 class PowerOptions(SimulateOptions):
     target: float = QUESTION.option(0.8, "The power that is wanted.", within=(0.5, 0.99))
     margin: float | None = QUESTION.option(

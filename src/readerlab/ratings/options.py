@@ -1,6 +1,5 @@
 """What the user may say about how the files are to be read."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from readerlab.core.options import COLUMNS, MARKS, About, Names, Options, Place
@@ -22,7 +21,6 @@ Encoding = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
 class ReadOptions(Options):
     reader: str | None = COLUMNS.option(
         None,

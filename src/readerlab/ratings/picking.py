@@ -1,12 +1,12 @@
 """The analysis that a ratings table calls for."""
 
 from readerlab.core.doubts import Doubt, UnclearError
-from readerlab.ratings.evidence import Column
+from readerlab.ratings.inference.inquiry import Request
 from readerlab.ratings.inference.purpose import Answers, called_for, picked
 from readerlab.ratings.inference.trials import holds_trials
-from readerlab.ratings.inquiry import Request
 from readerlab.ratings.layouts.pairs import pair_columns
 from readerlab.ratings.layouts.wide import words_of
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.table import Ratings
 

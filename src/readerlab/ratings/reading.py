@@ -8,13 +8,13 @@ import pandas as pd
 from readerlab.core.errors import OptionError, RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings import cautions
+from readerlab.ratings.checking import cautions
+from readerlab.ratings.inference.inquiry import Request
 from readerlab.ratings.inference.proposing import propose
-from readerlab.ratings.inquiry import Request
 from readerlab.ratings.lists import open_list
 from readerlab.ratings.mapping.applying import apply
 from readerlab.ratings.mapping.entries import Mapping
-from readerlab.ratings.mapping_file import load_mapping
+from readerlab.ratings.mapping.file import load_mapping
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.labels import checked_labels
 from readerlab.ratings.sheets.recoding import recoded

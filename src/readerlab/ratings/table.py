@@ -110,7 +110,8 @@ class Ratings:
         readers = list(self.role("reader").categories)
         if len(found := matching(cells.cell_text(wanted), readers)) != 1:
             raise OptionError(
-                f"{option} {quoted(wanted)} is not one of the readers: {listed(readers, most=20)}."
+                f"{mention(option)} {quoted(wanted)} is not one of the readers: "
+                f"{listed(readers, most=20)}."
             )
         return found[0]
 

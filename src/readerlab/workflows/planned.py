@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from readerlab.analysis.choose import option_names, require_taking_marks, run_analysis
+from readerlab.analysis.detection.metrics import METRICS
 from readerlab.conduct.plans.plan import StudyPlan
 from readerlab.conduct.protocol.common import PlannedAnalysis
 from readerlab.conduct.records import account
@@ -117,9 +118,10 @@ def _asking(plan: StudyPlan, given: Mapping[str, Any]) -> StudyPlan:
     """The options decide which answers are the scores. Another metric brings its own settings."""
     planned = plan.protocol.analysis.model_dump()
     if given.get("metric", planned.get("metric")) != planned.get("metric"):
-        own = {"threshold", "specificity", "sensitivity", "standardise"}
+        own = {name for each in METRICS.values() if not each.marking for name in each.takes}
         planned = {key: value for key, value in planned.items() if key not in own}
-        if "froc" in str(given["metric"]):
+        marking = given["metric"] in METRICS and METRICS[given["metric"]].marking
+        if marking and not marking.scores_whole_cases:
             planned["question"] = None
     analysis = PlannedAnalysis(**planned | dict(given))
     return plan.model_copy(

@@ -8,6 +8,7 @@ from typing import Any
 
 import tomlkit
 
+from readerlab.analysis.detection.metrics import METRICS
 from readerlab.analysis.options import AnalysisOptions
 from readerlab.conduct.plans import toml_file, versions
 from readerlab.conduct.plans.loading import problems_text
@@ -21,7 +22,7 @@ from readerlab.core.phrases import counted, listed, when
 from readerlab.core.result import Note, Result
 
 _CITATION = re.compile(r" \[[\d, ]+\]")  # its numbers belong to another report
-_AT_A_POINT = {"sensitivity", "specificity", "pcl"}
+_AT_A_POINT = {name for name, metric in METRICS.items() if metric.is_a_point}
 
 
 def _plan(folder: Path) -> StudyPlan:

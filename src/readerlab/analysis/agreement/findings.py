@@ -11,7 +11,7 @@ from readerlab.analysis.agreement.options import AgreementOptions
 from readerlab.analysis.common import clusters
 from readerlab.analysis.common.design import StudyDesign, describe_design
 from readerlab.analysis.comparing.comparison import Comparison
-from readerlab.analysis.comparing.comparisons import choose_references, spoken
+from readerlab.analysis.comparing.levels import choose_references, spoken
 from readerlab.core.errors import AnalysisError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
@@ -58,7 +58,7 @@ def find(ratings: Ratings, options: AgreementOptions) -> AgreementFindings:
     ratings, names, predictor = study.ratings, study.modalities, None
     base = choose_references(options.reference, {"modality": names})["modality"]
     if options.predictor is not None:
-        name = ratings.named_reader(mention("predictor"), options.predictor)
+        name = ratings.named_reader("predictor", options.predictor)
         predictor = study.readers.index(name)
     between = list(coefficients.between_readers(study, predictor, options))
     if predictor is not None and not between:

@@ -14,8 +14,8 @@ from readerlab.core.mentions import mention_values
 from readerlab.core.phrases import listed
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import one_row_each
-from readerlab.ratings.cautions import noting_unused_columns
-from readerlab.ratings.duplicates import repeat_numbers
+from readerlab.ratings.checking.cautions import noting_unused_columns
+from readerlab.ratings.checking.duplicates import repeat_numbers
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.table import Ratings
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from readerlab.analysis.agreement.inputs import AgreementStudy
 from readerlab.analysis.comparing.comparison import Comparison, Hypothesis, Scope, as_one_family
-from readerlab.analysis.comparing.comparisons import level_pairs
+from readerlab.analysis.comparing.levels import level_pairs
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes
 from readerlab.numerics.inference.intervals import Estimate, critical_value

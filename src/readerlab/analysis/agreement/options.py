@@ -1,12 +1,9 @@
 """The options of `agreement`."""
 
-from dataclasses import dataclass
-
 from readerlab.analysis.options import CaseOptions
 from readerlab.core.options import ANALYSIS
 
 
-@dataclass(frozen=True, kw_only=True)
 class AgreementOptions(CaseOptions, analysis="agreement", purpose="agreement"):
     predictor: str | None = ANALYSIS.option(
         None, "Set only this reader, such as a model observer, against the others."

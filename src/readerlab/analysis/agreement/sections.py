@@ -11,7 +11,7 @@ from readerlab.analysis.agreement.findings import AgreementFindings
 from readerlab.analysis.agreement.limits import AgreementLimits
 from readerlab.analysis.agreement.tables import WEIGHTS
 from readerlab.analysis.agreement.words import KAPPAS
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.tables import (
     CRITERION,
     MODALITY,

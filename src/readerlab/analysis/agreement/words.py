@@ -9,7 +9,7 @@ from readerlab.analysis.agreement.coefficients import Coefficient, Measure
 from readerlab.analysis.agreement.findings import AgreementFindings
 from readerlab.analysis.agreement.limits import WITHIN
 from readerlab.analysis.common.references import cite
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.core.phrases import counted, decimal, percent, significant, when
 
 KAPPAS = {Measure.QUADRATIC_KAPPA: "quadratic-weighted kappa", Measure.KAPPA: "unweighted kappa"}

@@ -1,11 +1,10 @@
 """What every result carries besides its own numbers: provenance, settings and notes."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
 import numpy as np
-import pandas as pd
 
 from readerlab.analysis.common.references import number_citations
 from readerlab.core.options import Options
@@ -85,53 +84,3 @@ def _normal_reference(tables: Tables) -> Iterator[Note]:
             "Infinite degrees of freedom (null in JSON) mean that the normal distribution was "
             "used.",
         )
-
-
-def assemble(
-    analysis: str,
-    title: str,
-    ratings: Ratings,
-    options: Options,
-    *,
-    conclusion: str,
-    tables: Mapping[str, pd.DataFrame],
-    sections: Sequence[Section],
-    methods: str,
-    notes: Iterable[Note],
-    inferred: Mapping[str, Any],
-) -> Result:
-    """`inferred` holds the settings that the analysis took from the data."""
-    checksum = ratings.checksum
-    source = ratings.source_name
-    text, references = number_citations(methods)
-    all_notes = [*ratings.sheet.notes, *notes]
-    if any(np.isinf(table["df"]).any() for table in tables.values() if "df" in table):
-        all_notes.append(
-            Note(
-                "normal_reference",
-                "Infinite degrees of freedom (null in JSON) mean that the "
-                "normal distribution was used.",
-            )
-        )
-    return Result(
-        analysis=analysis,
-        title=title,
-        conclusion=conclusion,
-        tables=dict(tables),
-        notes=cautions_first(all_notes),
-        settings={
-            **vars(ratings.options),
-            **_lesion_settings(ratings),
-            **ratings.roles,
-            **vars(options),
-            **inferred,
-            "source": source,
-            "sha256": checksum,
-            "version": __version__,
-        },
-        sections=tuple(sections),
-        methods=f"{text} {when(ratings.exclusions, ratings.exclusions + ' ')}Analyses were made "
-        f"with readerlab {__version__} on {source} (SHA-256 {checksum}).",
-        references=references,
-        mapping=ratings.plain_mapping,
-    )

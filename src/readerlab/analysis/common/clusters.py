@@ -14,7 +14,7 @@ from readerlab.core.phrases import quoted, when
 from readerlab.core.result import Note
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
-from readerlab.ratings.marks import lesions_case_column
+from readerlab.ratings.checking.marks import lesions_case_column
 from readerlab.ratings.sheets.cells import labels
 from readerlab.ratings.sheets.roles import find_column, is_patient, matching, role_of
 from readerlab.ratings.sheets.sheet import Sheet

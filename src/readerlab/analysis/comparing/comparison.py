@@ -9,7 +9,7 @@ from typing import Self, TypeVar, cast
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import versus
+from readerlab.analysis.comparing.levels import versus
 from readerlab.numerics.inference.intervals import holm
 
 

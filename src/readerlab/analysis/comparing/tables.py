@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from types import SimpleNamespace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from readerlab.analysis.comparing.comparison import Comparison
-from readerlab.analysis.comparing.comparisons import versus
+from readerlab.analysis.comparing.levels import versus
 from readerlab.core.phrases import ABSENT, percent
 from readerlab.core.result import Field, TableView
 from readerlab.numerics.inference.pooling import FEW_READERS
@@ -31,15 +30,6 @@ def table_of(comparisons: Sequence[Comparison], further: Sequence[str] = ()) -> 
         name: [getattr(each, name) for each in comparisons] for name in [*COLUMNS, *further]
     }
     return pd.DataFrame(columns | {name: np.array(columns[name], float) for name in COLUMNS[3:]})
-
-
-def records(table: pd.DataFrame | None) -> list[Any]:
-    """A table's rows, with their cells as attributes."""
-    if table is None:
-        return []
-    names = table.columns.tolist()
-    rows = table.to_numpy(dtype=object).tolist()
-    return [SimpleNamespace(**dict(zip(names, row, strict=True))) for row in rows]
 
 
 def named(table: pd.DataFrame) -> pd.DataFrame:

@@ -10,7 +10,7 @@ from math import isnan
 from typing import Generic
 
 from readerlab.analysis.comparing.comparison import Compared, Comparison, Verdict
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.said import Said, together
 from readerlab.analysis.options import AnalysisOptions
 from readerlab.core.phrases import decimal, listed, p_statement, percent, when

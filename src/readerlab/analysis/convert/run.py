@@ -13,9 +13,9 @@ from readerlab.analysis.detection.options import DetectionOptions
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
+from readerlab.ratings.checking.hits import NO_LESION
+from readerlab.ratings.checking.marks import READING
 from readerlab.ratings.exchange import imrmc, jafroc
-from readerlab.ratings.hits import NO_LESION
-from readerlab.ratings.marks import READING
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets.csv_text import csv_bytes
 from readerlab.ratings.sources import Source

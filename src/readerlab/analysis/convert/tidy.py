@@ -5,7 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.choose import holds_trials
 from readerlab.analysis.common.clusters import shared_patient
 from readerlab.analysis.detection.items import localized_column, region_column
 from readerlab.analysis.detection.options import DetectionOptions
@@ -16,18 +15,19 @@ from readerlab.core.mentions import mention, mention_values
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.codes import combined_codes
-from readerlab.ratings.cautions import noting_unused_columns
-from readerlab.ratings.duplicates import repeat_numbers
-from readerlab.ratings.evidence import Column
+from readerlab.ratings.checking.cautions import noting_unused_columns
+from readerlab.ratings.checking.duplicates import repeat_numbers
+from readerlab.ratings.checking.truth import read_truths
+from readerlab.ratings.inference.inquiry import Request
 from readerlab.ratings.inference.purpose import doubt_of_classes
-from readerlab.ratings.inquiry import Request
+from readerlab.ratings.inference.trials import holds_trials
 from readerlab.ratings.layouts.pairs import pair_columns
 from readerlab.ratings.layouts.times import seconds_of
 from readerlab.ratings.sheets.cells import cell_text, labels
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.sheets.scores import grade_name
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.truth import read_truths
 
 _ANSWER_HEADINGS = {"correct": "correct", "ncorrect": "n_correct"}
 

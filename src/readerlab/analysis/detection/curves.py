@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import RocStudy
-from readerlab.core.charts import Curve, CurveChart
+from readerlab.core.charts import CurveChart, Trace
 from readerlab.core.phrases import decimal, when
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.roc.curves import average_curve
-from readerlab.ratings.hits import NO_LESION
+from readerlab.ratings.checking.hits import NO_LESION
 
 _MOST_POINTS = 1000
 Line = tuple[FloatArray, FloatArray]
@@ -49,9 +49,9 @@ def curve_charts(
             title, weights = spoken("Modality", arm.label), averages.weights[index, drawn]
             label = f"{title} (AUC {decimal(areas[index])})" if areas else title
             mean = average_curve([lines[g] for g in drawn], weights / weights.sum())
-            means.append(Curve(label, *mean, index))
+            means.append(Trace(label, *mean, index))
             panels[title] = tuple(
-                Curve(spoken("Reader", study.readers[study.reader[g]]), *lines[g], study.reader[g])
+                Trace(spoken("Reader", study.readers[study.reader[g]]), *lines[g], study.reader[g])
                 for g in drawn
             )
     kind, is_roc = f"{how} {curve}".strip(), curve == "ROC"

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from readerlab.analysis.common import clusters
 from readerlab.analysis.common.design import StudyDesign, describe_design
-from readerlab.analysis.comparing.comparisons import choose_references, level_pairs, spoken
+from readerlab.analysis.comparing.levels import choose_references, level_pairs, spoken
 from readerlab.analysis.detection.items import Items, localized_column, read_items, region_column
 from readerlab.analysis.detection.metrics import METRICS, Metric
 from readerlab.analysis.detection.options import DetectionOptions

@@ -15,16 +15,16 @@ from readerlab.core.mentions import mention, mention_values
 from readerlab.core.phrases import listed, quoted, when
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.ratings.cautions import noting_unused_columns
-from readerlab.ratings.duplicates import first_readings
-from readerlab.ratings.hits import NO_LESION
-from readerlab.ratings.marks import READING, Marks, read_marks
+from readerlab.ratings.checking.cautions import noting_unused_columns
+from readerlab.ratings.checking.duplicates import first_readings
+from readerlab.ratings.checking.hits import NO_LESION
+from readerlab.ratings.checking.marks import READING, Marks, read_marks
+from readerlab.ratings.checking.truth import read_truths, read_yes_no
 from readerlab.ratings.sheets.cells import labels
 from readerlab.ratings.sheets.labels import checked_labels
 from readerlab.ratings.sheets.roles import find_column, role_of
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.truth import read_truths, read_yes_no
 
 
 @dataclass(frozen=True)

@@ -82,6 +82,11 @@ class Metric:
     prefers_one_shot: bool = False
     suits_ordinal: bool = False
 
+    @property
+    def is_a_point(self) -> bool:
+        """On the curve, and so no area."""
+        return self.settle is _at_a_point
+
     @cached_property
     def kind(self) -> Kind:
         from readerlab.numerics.inference import score_limits

@@ -1,6 +1,5 @@
 """The options that say what is measured in ratings with a truth."""
 
-from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Literal
 
 from readerlab.analysis.detection.metrics import METRICS
@@ -36,7 +35,6 @@ Threshold = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
 class MetricOptions(CaseOptions):
     diseased: Diseased = None
     metric: Metric = None
@@ -48,7 +46,6 @@ class MetricOptions(CaseOptions):
     )
 
 
-@dataclass(frozen=True, kw_only=True)
 class DetectionOptions(MetricOptions):
     standalone: str | None = ANALYSIS.option(
         None, "The reader that is an algorithm, to compare with the others."

@@ -1,6 +1,5 @@
 """The options of `display`."""
 
-from dataclasses import dataclass
 from typing import Annotated
 
 from readerlab.core.options import DISPLAY, About, Options
@@ -17,7 +16,6 @@ Ambient = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
 class DisplayOptions(Options):
     ambient: Ambient = 0.0
     tolerance: float = DISPLAY.option(

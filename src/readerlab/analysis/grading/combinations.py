@@ -5,11 +5,11 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.grading.grades import pair_centre
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
-from readerlab.ratings.layouts.pairs import Layout
+from readerlab.ratings.layouts.pairs import ImageLayout
 from readerlab.ratings.sheets.cells import holds_numbers, labels
 from readerlab.ratings.sheets.roles import role_of
 from readerlab.ratings.table import Ratings
@@ -31,7 +31,7 @@ def _joined(parts: dict[str, pd.Categorical]) -> pd.Categorical:
     return labels(pd.Series(np.array(names, dtype=object)[setting]))
 
 
-def both_sides(layout: Layout) -> dict[str, pd.Categorical]:
+def both_sides(layout: ImageLayout) -> dict[str, pd.Categorical]:
     """Each condition of the pairs: the left images' labels, and then the right ones'."""
     cells = layout.ratings.sheet.cells
     return {
@@ -40,7 +40,7 @@ def both_sides(layout: Layout) -> dict[str, pd.Categorical]:
     }
 
 
-def telling_sides(layout: Layout) -> list[str]:
+def telling_sides(layout: ImageLayout) -> list[str]:
     """The conditions of the pairs, less the numbers that were only measured of each image, and the
     labels that follow from the rest."""
     parts, cells = both_sides(layout), layout.ratings.sheet.cells
@@ -55,7 +55,7 @@ def telling_sides(layout: Layout) -> list[str]:
 
 
 def turned_pairs(
-    layout: Layout, sided: Sequence[str], shared: Sequence[str]
+    layout: ImageLayout, sided: Sequence[str], shared: Sequence[str]
 ) -> tuple[pd.Categorical, FloatArray]:
     """Each pair's label and score, as if the image named first had always stood on the right.
 

@@ -13,11 +13,11 @@ from readerlab.analysis.grading.combinations import both_sides
 from readerlab.core.mentions import mention, mention_values
 from readerlab.core.phrases import listed, when
 from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.ratings.duplicates import first_readings
-from readerlab.ratings.layouts.pairs import Layout
+from readerlab.ratings.checking.duplicates import first_readings
+from readerlab.ratings.layouts.pairs import ImageLayout
 
 
-def single_readings(layout: Layout, conditions: Sequence[str]) -> Layout:
+def single_readings(layout: ImageLayout, conditions: Sequence[str]) -> ImageLayout:
     """Refuse duplicates, unless the file cannot show which readings are of the same images."""
     ratings = layout.ratings
     if "case" not in ratings.roles or layout.hides_shared_levels:
@@ -47,7 +47,7 @@ def single_readings(layout: Layout, conditions: Sequence[str]) -> Layout:
     return replace(layout, ratings=first_readings(ratings, keys, remedy))
 
 
-def _ignored_sides(layout: Layout, conditions: Sequence[str]) -> list[str]:
+def _ignored_sides(layout: ImageLayout, conditions: Sequence[str]) -> list[str]:
     """Of a pair's conditions, those left out that do not merely follow from the others."""
     codes = {name: side.codes for name, side in both_sides(layout).items()}
     used = [each for name, each in codes.items() if name in conditions]

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.detection.curves import curve_charts, empirical_lines, froc_charts
 from readerlab.analysis.mrmc.findings import Difference, Estimates, MrmcFindings
 from readerlab.core.charts import Chart, Interval, IntervalChart

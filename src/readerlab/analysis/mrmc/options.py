@@ -1,6 +1,5 @@
 """The options of `mrmc`."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from readerlab.analysis.detection.options import DetectionOptions, MetricOptions, Weights
@@ -15,7 +14,6 @@ Fixed = Annotated[
 ]
 
 
-@dataclass(frozen=True, kw_only=True)
 class VarianceOptions(MetricOptions):
     method: MethodName = ANALYSIS.option(
         "auto",
@@ -53,6 +51,5 @@ class VarianceOptions(MetricOptions):
         return not (is_named or is_plain)
 
 
-@dataclass(frozen=True, kw_only=True)
 class MrmcOptions(DetectionOptions, VarianceOptions, analysis="mrmc", purpose="detection"):
     """The order of these bases is the reverse of that in the help and in a report's settings."""

@@ -12,7 +12,7 @@ from readerlab.analysis.mrmc.words import conclusion, methods
 from readerlab.core.phrases import when
 from readerlab.core.result import Result
 from readerlab.numerics.codes import combined_codes, is_constant_within
-from readerlab.ratings.marks import READING
+from readerlab.ratings.checking.marks import READING
 from readerlab.ratings.table import Ratings
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.psychometric.findings import PsychometricFindings
 from readerlab.analysis.psychometric.fitting.performance import Performance
 from readerlab.analysis.psychometric.terms import terms_of

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.psychometric.options import PsychometricOptions
 from readerlab.analysis.psychometric.tracks import Track, find_tracks
 from readerlab.core.errors import AnalysisError, OptionError, RatingsError
@@ -13,12 +13,12 @@ from readerlab.core.mentions import mention
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
+from readerlab.ratings.checking.truth import read_truths
 from readerlab.ratings.sheets.cells import cell_text, distinct_texts
 from readerlab.ratings.sheets.numbers import required_numbers
 from readerlab.ratings.sheets.roles import find_column, name_key
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.table import Ratings
-from readerlab.ratings.truth import read_truths
 
 MAX_CURVES = 500
 MAX_LEVELS = 5_000
@@ -117,8 +117,8 @@ def arrange(ratings: Ratings, options: PsychometricOptions) -> PsychometricStudy
                 len(set(ratings.role("case").codes[rows])) >= LEAST_CASES,
             )
         )
-    ideal = None if options.ideal is None else ratings.named_reader(mention("ideal"), options.ideal)
-    others = [ratings.named_reader(mention("observers"), n) for n in split_names(options.observers)]
+    ideal = None if options.ideal is None else ratings.named_reader("ideal", options.ideal)
+    others = [ratings.named_reader("observers", n) for n in split_names(options.observers)]
     if ideal and len(labels["reader"].cat.categories) == 1:
         raise OptionError(
             f"{mention('ideal')} needs another reader to compare with it, and there is none."

@@ -1,6 +1,5 @@
 """The options of `psychometric`."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from readerlab.analysis.options import AnalysisOptions, Direction
@@ -9,7 +8,6 @@ from readerlab.core.mentions import mention
 from readerlab.core.options import ANALYSIS, COLUMNS, CURVE, Fractions, Names
 
 
-@dataclass(frozen=True, kw_only=True)
 class PsychometricOptions(AnalysisOptions, analysis="psychometric", purpose="trials"):
     direction: Direction = ANALYSIS.option(None, "Which ratings mean signal; else the higher ones.")
     sigmoid: Literal["logistic", "gaussian", "weibull"] = CURVE.option(

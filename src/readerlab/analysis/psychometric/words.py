@@ -3,7 +3,7 @@
 from math import inf, isnan
 
 from readerlab.analysis.common.references import cite
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.said import Said, together
 from readerlab.analysis.comparing.voice import Tally, Voice, interval
 from readerlab.analysis.psychometric.findings import PsychometricFindings

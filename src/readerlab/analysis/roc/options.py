@@ -1,13 +1,11 @@
 """The options of `roc`."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from readerlab.analysis.options import CaseOptions, Diseased, ListedReads, Radius, Symmetric
 from readerlab.core.options import ANALYSIS, Names
 
 
-@dataclass(frozen=True, kw_only=True)
 class RocOptions(CaseOptions, analysis="roc", purpose="detection"):
     diseased: Diseased = None
     fit: Literal["empirical", "binormal", "proper", "cbm"] = ANALYSIS.option(

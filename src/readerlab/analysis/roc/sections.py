@@ -38,7 +38,7 @@ def _chart(found: RocFindings) -> CurveChart:
     ]
     _, fitted = curve_charts(averages, smooth, "ROC", found.metric.model)
     panels = {
-        name: (*fitted.panels.get(name, ()), *(replace(each, is_points=True) for each in curves))
+        name: (*fitted.panels.get(name, ()), *(replace(each, style="points") for each in curves))
         for name, curves in empirical.panels.items()
     }
     caption = f"{fitted.caption} Dots are the operating points."

@@ -6,7 +6,7 @@ from typing import Any
 from readerlab.analysis.common import clusters
 from readerlab.analysis.common.design import StudyDesign, describe_design
 from readerlab.analysis.comparing.comparison import Comparison, Hypothesis, Scope, as_one_family
-from readerlab.analysis.comparing.comparisons import choose_references, level_pairs, spoken, versus
+from readerlab.analysis.comparing.levels import choose_references, level_pairs, spoken, versus
 from readerlab.analysis.vgc.estimation import area_tests, readings_of
 from readerlab.analysis.vgc.inputs import VgcStudy, arrange
 from readerlab.analysis.vgc.options import VgcOptions

@@ -14,7 +14,7 @@ from readerlab.core.errors import AnalysisError
 from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import one_row_each
-from readerlab.ratings.cautions import noting_unused_columns
+from readerlab.ratings.checking.cautions import noting_unused_columns
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.table import Ratings
 

@@ -1,13 +1,11 @@
 """The options of `vgc`."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from readerlab.analysis.options import CaseOptions, FixedReaders, Resamples
 from readerlab.core.options import ANALYSIS
 
 
-@dataclass(frozen=True, kw_only=True)
 class VgcOptions(CaseOptions, analysis="vgc", purpose="grading"):
     fit: Literal["empirical", "binormal"] = ANALYSIS.option(
         "empirical", "Take the area under the points' trapezoids, or under a fitted binormal curve."

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.tables import (
     COMPARISON,
     READER,
@@ -16,7 +16,7 @@ from readerlab.analysis.comparing.tables import (
     p_fields,
 )
 from readerlab.analysis.vgc.findings import VgcFindings
-from readerlab.core.charts import Chart, Curve, CurveChart, Interval, IntervalChart
+from readerlab.core.charts import Chart, CurveChart, Interval, IntervalChart, Trace
 from readerlab.core.phrases import percent, when
 from readerlab.core.result import Field, Section, Tables, TableView
 from readerlab.numerics.roc.curves import average_curve
@@ -83,7 +83,7 @@ def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
     readers, pairs = list(dict.fromkeys(points["reader"])), list(dict.fromkeys(points["name"]))
     panels = {
         pair: tuple(
-            Curve(
+            Trace(
                 spoken("Reader", str(reader)),
                 *(np.r_[0, own[c].to_numpy()[::-1]] for c in ("reference_share", "level_share")),
                 readers.index(reader),
@@ -93,7 +93,7 @@ def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
         for pair in pairs[:_MOST_PANELS]
     }
     averages = tuple(
-        Curve(
+        Trace(
             pair,
             *average_curve([(c.x, c.y) for c in curves], np.full(len(curves), 1 / len(curves))),
             index,

@@ -2,7 +2,7 @@
 
 from readerlab.analysis.common.references import cite
 from readerlab.analysis.comparing.comparison import in_both_scopes
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.said import Said, together
 from readerlab.analysis.comparing.voice import (
     MOST_SPELLED_OUT,

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.vgr.design.study import GradingStudy
 from readerlab.analysis.vgr.estimates.effects import Effect
 from readerlab.analysis.vgr.estimates.ratios import DoseReduction

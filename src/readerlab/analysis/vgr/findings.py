@@ -36,7 +36,7 @@ from readerlab.analysis.vgr.paper.fit import paper_structure
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.result import Tables
-from readerlab.ratings.cautions import noting_unused_columns
+from readerlab.ratings.checking.cautions import noting_unused_columns
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.table import Ratings
 

@@ -15,7 +15,7 @@ from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed
 from readerlab.core.result import Note
 from readerlab.numerics.ordinal.cumulative_link import Cuts
-from readerlab.ratings.layouts.pairs import Layout
+from readerlab.ratings.layouts.pairs import ImageLayout
 
 _ONE_SIDED = (
     "The conditions always stood on the same sides, so a preference for one side cannot be told "
@@ -23,7 +23,7 @@ _ONE_SIDED = (
 )
 
 
-def prepare(layout: Layout, options: GradingOptions) -> GradingStudy:
+def prepare(layout: ImageLayout, options: GradingOptions) -> GradingStudy:
     if layout.sides and options.direction:
         raise OptionError(
             f"For image pairs, say which way the scores run with {mention('positive')}, not "
@@ -38,7 +38,9 @@ def prepare(layout: Layout, options: GradingOptions) -> GradingStudy:
     return _arrange(layout, specify(layout, terms, options), options)
 
 
-def _arrange(layout: Layout, specification: Specification, options: GradingOptions) -> GradingStudy:
+def _arrange(
+    layout: ImageLayout, specification: Specification, options: GradingOptions
+) -> GradingStudy:
     ratings, is_pairs = layout.ratings, bool(layout.sides)
     is_symmetric = is_pairs and options.pair_model != "paper"
     form = options.cutpoints or ("symmetric" if is_symmetric else "flexible")

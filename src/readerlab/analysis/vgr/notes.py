@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken, versus
+from readerlab.analysis.comparing.levels import spoken, versus
 from readerlab.analysis.comparing.tables import named
 from readerlab.analysis.vgr.design.study import GradingStudy
 from readerlab.analysis.vgr.design.variables import Variable

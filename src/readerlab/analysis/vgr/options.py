@@ -1,6 +1,5 @@
 """The options of `vgr`."""
 
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
 from readerlab.analysis.options import CaseOptions, Cutpoints, FixedReaders
@@ -45,7 +44,6 @@ _NEEDS_MODEL = {
 }
 
 
-@dataclass(frozen=True, kw_only=True)
 class GradingOptions(CaseOptions, analysis="vgr", purpose="grading"):
     formula: Formula = None
     model: Literal["mrmc", "fixed", "mixed"] = ANALYSIS.option(

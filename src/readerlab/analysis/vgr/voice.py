@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import spoken, stands_alone
+from readerlab.analysis.comparing.levels import spoken, stands_alone
 from readerlab.analysis.comparing.said import Said
 from readerlab.analysis.comparing.voice import MOST_SPELLED_OUT, Tally, Voice, graded
 from readerlab.analysis.vgr.design.study import GradingStudy

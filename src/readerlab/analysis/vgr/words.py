@@ -9,7 +9,7 @@ import numpy as np
 
 from readerlab.analysis.common.references import cite
 from readerlab.analysis.comparing.comparison import Comparison, in_both_scopes
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.said import Said, together
 from readerlab.analysis.comparing.voice import (
     THESE_READERS_METHOD,

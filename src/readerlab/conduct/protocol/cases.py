@@ -10,7 +10,7 @@ from readerlab.conduct.protocol.rows import Row, read_rows
 from readerlab.conduct.values import Value
 from readerlab.core.phrases import quoted
 from readerlab.core.writing import write_file
-from readerlab.ratings.hits import NO_LESION
+from readerlab.ratings.checking.hits import NO_LESION
 from readerlab.ratings.sheets.cells import natural_order, plain_digits
 from readerlab.ratings.sheets.csv_text import csv_bytes
 from readerlab.ratings.sheets.words import NO, YES

@@ -13,7 +13,7 @@ from readerlab.conduct.tasks.images.ratings import hit
 from readerlab.conduct.tasks.images.simulation import SECOND_THOUGHTS, numbered, scores_by
 from readerlab.conduct.tasks.images.task import ImageTask
 from readerlab.conduct.values import Json
-from readerlab.ratings.hits import NO_LESION
+from readerlab.ratings.checking.hits import NO_LESION
 
 _AUCS = (0.75, 0.85)  # of simulated readers, from the first modality in order to the last
 _MARKED_FROM = 0.3  # on the latent scale, where non-diseased cases have a mean of 0

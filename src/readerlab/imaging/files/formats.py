@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from readerlab.core.errors import ImageError
+from readerlab.core.mentions import mention
 from readerlab.imaging.files.scan import Geometry, Scan, Window, check_size, compact
 
 SUFFIXES = (".nii.gz", ".nii", ".npy", ".png", ".tif", ".tiff", ".jpg", ".jpeg")
@@ -87,7 +88,9 @@ def _read_nifti(path: Path, volume: int | None) -> Scan:
     check_size(*shape)
     n_volumes = int(np.prod(image.shape[3:]))
     if n_volumes > 1 and not 1 <= (volume or 0) <= n_volumes:
-        raise ImageError(f"it holds {n_volumes} volumes. Say which with --volume, from 1")
+        raise ImageError(
+            f"it holds {n_volumes} volumes. Say which with {mention('volume')}, from 1"
+        )
     chosen = np.unravel_index((volume or 1) - 1 if n_volumes > 1 else 0, image.shape[3:], "F")
     values = np.asarray(image.dataobj[(..., *map(int, chosen))]).reshape(shape)
     if values.dtype.kind not in "biuf":

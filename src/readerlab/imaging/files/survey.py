@@ -77,14 +77,14 @@ def survey(paths: Iterable[Path], keywords: Sequence[str]) -> Survey:
                 instance = _text(header, "SOPInstanceUID") or str(path)
                 groups[_group(header, instance)].append(_slice(header, path, instance, keywords))
         except ImageError as error:
-            found.skipped.append((path, str(error)))
+            found.skipped.append((path, error.message))
     for group, slices in groups.items():
         for folder, own in _by_folder(slices).items():
             doubt = group[0]
             try:
                 own = _without_copies(own, found.skipped)
             except ImageError as error:
-                doubt = f"{error}; put each version in a folder of its own"
+                doubt = f"{error.message}; put each version in a folder of its own"
             for phase, part in _phases(own).items():
                 key, origin = _key(*group, phase, *folder), _key(*group, phase)
                 found.series.append(_series(key, origin, doubt, part, keywords))

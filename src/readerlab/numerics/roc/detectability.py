@@ -7,7 +7,6 @@ from scipy import optimize, special
 
 from readerlab.numerics.arrays import BoolArray, FloatArray
 from readerlab.numerics.inference.intervals import chi_squared_p, critical_value
-from readerlab.numerics.inference.intervals import wilson_limits as wilson_limits
 from readerlab.numerics.links import normal_density
 from readerlab.numerics.psychometric.curve import forced_choice_pc
 from readerlab.numerics.psychometric.fit import Counts, pearson_test

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from readerlab.analysis.common.clusters import by_patient, few_cluster_notes
-from readerlab.analysis.comparing.comparisons import choose_references
+from readerlab.analysis.comparing.levels import choose_references
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import RocStudy, open_study
 from readerlab.analysis.detection.metrics import Metric, Needs

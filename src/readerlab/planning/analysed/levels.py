@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from readerlab.core.charts import Curve, PowerChart
+from readerlab.core.charts import PowerChart, Trace
 from readerlab.core.phrases import percent, when
 from readerlab.core.result import Field, Section, Tables, TableView
 from readerlab.planning.power import words
@@ -119,7 +119,7 @@ def _chart(found: PowerFindings, chosen: Point, curves: pd.DataFrame) -> PowerCh
         name="power",
         caption=caption,
         curves=tuple(
-            Curve(f"{n} readers", own["cases"].to_numpy(float), own["power"].to_numpy(), index)
+            Trace(f"{n} readers", own["cases"].to_numpy(float), own["power"].to_numpy(), index)
             for index, (n, own) in enumerate(curves.groupby("readers"))
         ),
         simulated=tuple(

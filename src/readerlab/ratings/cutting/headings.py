@@ -13,9 +13,9 @@ from readerlab.core.errors import OptionError, RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed
-from readerlab.ratings.evidence import kind_of
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import cell_text, is_number
+from readerlab.ratings.sheets.evidence import kind_of
 from readerlab.ratings.sheets.roles import SYNONYMS, is_bookkeeping, name_key, role_of
 from readerlab.ratings.sheets.sheet import LEVEL_MARK
 from readerlab.ratings.sheets.words import graded

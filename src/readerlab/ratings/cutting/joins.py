@@ -16,8 +16,8 @@ from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.ratings.cutting.names import without_file_type
 from readerlab.ratings.cutting.stacks import Placed, with_row_numbers
 from readerlab.ratings.cutting.table import ROW, Strict, Table
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.sheets.cells import cell_text, distinct_texts, is_among, natural_order
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet
 

@@ -17,8 +17,8 @@ from readerlab.ratings.cutting.headings import find_header, given_header, headin
 from readerlab.ratings.cutting.names import completed, split_into_parts
 from readerlab.ratings.cutting.stray_rows import find_stray_rows, rows_to_read
 from readerlab.ratings.cutting.table import ROW, Table, parts_of
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.sheets import limits, vocabulary
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import matching, name_key, role_of
 from readerlab.ratings.sheets.sheet import ORIGIN, Sheet, under_headings
 from readerlab.ratings.sources.grids import Grid, Grids

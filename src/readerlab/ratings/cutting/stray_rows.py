@@ -9,8 +9,8 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.phrases import quoted
 from readerlab.numerics.arrays import BoolArray
 from readerlab.ratings.cutting.headings import shape
-from readerlab.ratings.evidence import kind_of, value_of
 from readerlab.ratings.sheets.cells import blank_rows, cell_text, distinct_texts
+from readerlab.ratings.sheets.evidence import kind_of, value_of
 from readerlab.ratings.sheets.vocabulary import words
 from readerlab.ratings.sources.grids import Grid
 

@@ -1,12 +1,12 @@
 """The cases, where no one heading names them. They are many, and each is read many times."""
 
 from readerlab.core.phrases import quoted
-from readerlab.ratings.evidence import Column, less_groups, share_told_apart, telling_apart
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
+from readerlab.ratings.inference.inquiry import Inquiry, each_as, naming
 from readerlab.ratings.inference.readers import is_subject
 from readerlab.ratings.inference.role_questions import ask_which_has
-from readerlab.ratings.inquiry import Inquiry, each_as, naming
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column, less_groups, share_told_apart, telling_apart
 from readerlab.ratings.sheets.roles import name_key
 
 FEWEST_CASES = 8  # to be known by their number alone

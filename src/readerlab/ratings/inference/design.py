@@ -7,10 +7,10 @@ from typing import cast
 from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed
-from readerlab.ratings.evidence import Column
-from readerlab.ratings.inquiry import OPTION_OF, Inquiry, named_in
+from readerlab.ratings.inference.inquiry import OPTION_OF, Inquiry, named_in
 from readerlab.ratings.mapping.entries import Role, has_one_column_twice
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import by_name, find_column, matching, name_key, role_of
 
 LABELS: tuple[Role, ...] = ("reader", "case", "modality", "criterion", "repeat")

@@ -6,16 +6,16 @@ from typing import cast
 
 from readerlab.ratings.cutting.stacks import with_row_numbers
 from readerlab.ratings.cutting.table import ROW
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design, named_roles
 from readerlab.ratings.inference.factors import find_factors
+from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.inference.tables import find_tables
 from readerlab.ratings.inference.trials import may_be_trials
-from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.entries import Mapping, Roles
 from readerlab.ratings.mapping.layout import SheetLayout, Stage, sheet_layouts
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import name_key
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sources.grids import Grids

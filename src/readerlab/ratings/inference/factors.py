@@ -1,11 +1,11 @@
 """What tells readings apart: readers, cases, conditions, criteria and repeats."""
 
-from readerlab.ratings.evidence import Column, telling_apart
 from readerlab.ratings.inference import cases, readers
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
+from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.inference.role_questions import ask_about_unplaced, ask_if_conditions
-from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column, telling_apart
 from readerlab.ratings.sheets.roles import is_patient
 
 _FEW = 6

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from readerlab.ratings.cutting.joins import Key, comparable
 from readerlab.ratings.cutting.stacks import Stack
 from readerlab.ratings.cutting.table import ROW
-from readerlab.ratings.evidence import Column, share_told_apart
-from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column, share_told_apart
 from readerlab.ratings.sheets.roles import is_patient, name_key, role_of
 
 _FEW = 5  # labels, which any two columns of small numbers share

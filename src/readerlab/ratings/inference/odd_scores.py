@@ -12,9 +12,9 @@ from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
 from readerlab.ratings.cutting.headings import shape
 from readerlab.ratings.cutting.names import Part, split_into_parts
-from readerlab.ratings.evidence import Column, in_words, pooled
-from readerlab.ratings.inquiry import Inquiry, naming
+from readerlab.ratings.inference.inquiry import Inquiry, naming
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column, in_words, pooled
 
 _SHOWN = 6
 _FEWEST_ROWS = 12  # below which one column's values say little

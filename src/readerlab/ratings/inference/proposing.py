@@ -6,17 +6,17 @@ from readerlab.core.doubts import Doubt, UnclearError
 from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import in_terminal, worded
 from readerlab.ratings.cutting.table import ROW
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference import purpose, side_tables, strays, truths
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.inference.factors import place_factors
+from readerlab.ratings.inference.inquiry import Inquiry, Request
 from readerlab.ratings.inference.right_answers import find_right_answer
 from readerlab.ratings.inference.score_columns import find_score_columns
-from readerlab.ratings.inquiry import Inquiry, Request
 from readerlab.ratings.mapping.entries import Mapping, Roles, as_plain
 from readerlab.ratings.mapping.layout import Stage, sheet_layouts
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import is_patient
 from readerlab.ratings.sources.grids import Grids
 

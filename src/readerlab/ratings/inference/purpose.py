@@ -10,11 +10,11 @@ from readerlab.core.doubts import Choice, Doubt
 from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings.evidence import Column
-from readerlab.ratings.inquiry import Request, naming
+from readerlab.ratings.inference.inquiry import Request, naming
 from readerlab.ratings.lists import open_list
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import natural_order
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import role_of
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.words import GRADES, NO, YES, denials

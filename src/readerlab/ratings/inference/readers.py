@@ -3,11 +3,11 @@
 import re
 
 from readerlab.ratings.cutting.headings import shape
-from readerlab.ratings.evidence import Column, less_groups, share_told_apart
 from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
+from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.inference.role_questions import ask_which_has
-from readerlab.ratings.inquiry import Inquiry
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column, less_groups, share_told_apart
 from readerlab.ratings.sheets.roles import name_key
 
 _SUBJECT = re.compile(r"(participant|subject)s?(id|no|nr|number|code)?")

@@ -6,11 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from readerlab.core.phrases import quoted
-from readerlab.ratings.evidence import Column, in_words
 from readerlab.ratings.inference.design import Design
-from readerlab.ratings.inquiry import Inquiry, naming
+from readerlab.ratings.inference.inquiry import Inquiry, naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.choices import folded_texts
+from readerlab.ratings.sheets.evidence import Column, in_words
 from readerlab.ratings.sheets.roles import name_key
 
 _MOST_VALUES = 11  # nine alternatives, and a slip or two

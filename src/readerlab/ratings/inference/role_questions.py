@@ -7,11 +7,11 @@ from itertools import product
 from readerlab.core.doubts import Choice, as_list
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings.evidence import Column, in_words
 from readerlab.ratings.inference.design import Design
-from readerlab.ratings.inquiry import OPTION_OF, Inquiry, each_as, naming
+from readerlab.ratings.inference.inquiry import OPTION_OF, Inquiry, each_as, naming
 from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column, in_words
 
 _MOST_CHOICES = 12
 _MOST_COLUMNS = 5

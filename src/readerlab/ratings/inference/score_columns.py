@@ -11,11 +11,17 @@ from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import shape
-from readerlab.ratings.evidence import Column, in_words, pooled, share_told_apart, telling_apart
 from readerlab.ratings.inference.design import LABELS
+from readerlab.ratings.inference.inquiry import Inquiry, named_in
 from readerlab.ratings.inference.odd_scores import ask_which_scores, without_odd_ones
-from readerlab.ratings.inquiry import Inquiry, named_in
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import (
+    Column,
+    in_words,
+    pooled,
+    share_told_apart,
+    telling_apart,
+)
 from readerlab.ratings.sheets.roles import (
     by_name,
     find_column,

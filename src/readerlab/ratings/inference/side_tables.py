@@ -9,14 +9,14 @@ from readerlab.core.phrases import quoted
 from readerlab.ratings.cutting.joins import UNMATCHED, Join, Key, join_key
 from readerlab.ratings.cutting.stacks import Stack
 from readerlab.ratings.cutting.table import ROW
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
+from readerlab.ratings.inference.inquiry import naming
 from readerlab.ratings.inference.matches import Offer, find_key
 from readerlab.ratings.inference.tables import is_apart, leaving_out, ways_to_stack
-from readerlab.ratings.inquiry import naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import is_among
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import is_patient
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.words import NO, YES

@@ -3,11 +3,11 @@
 from readerlab.core.doubts import ignoring
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import shape
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.cases import FEWEST_CASES
 from readerlab.ratings.inference.draft import Draft
-from readerlab.ratings.inquiry import naming
+from readerlab.ratings.inference.inquiry import naming
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column
 
 _MOST_STRAYS = 4
 

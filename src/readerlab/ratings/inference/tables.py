@@ -10,9 +10,9 @@ from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.headings import headings, shape
 from readerlab.ratings.cutting.stacks import Placed, Stack, cut, find_table, heading_keys, stack_of
-from readerlab.ratings.evidence import Column, in_words
-from readerlab.ratings.inquiry import Inquiry, naming
+from readerlab.ratings.inference.inquiry import Inquiry, naming
 from readerlab.ratings.sheets import vocabulary
+from readerlab.ratings.sheets.evidence import Column, in_words
 from readerlab.ratings.sheets.roles import (
     answer_columns,
     is_bookkeeping,

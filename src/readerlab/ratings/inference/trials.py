@@ -7,10 +7,10 @@ The table that was read has the last word, as a key or a mapping may have added 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from readerlab.ratings.evidence import Column
-from readerlab.ratings.inquiry import Inquiry
+from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import holds_numbers
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import answer_columns, matching, role_of
 from readerlab.ratings.table import Ratings
 

@@ -10,11 +10,11 @@ from readerlab.core.doubts import Choice, as_list
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.ratings.evidence import Column, in_words, together
 from readerlab.ratings.inference.design import LABELS, Design
-from readerlab.ratings.inquiry import Inquiry, each_as, naming
+from readerlab.ratings.inference.inquiry import Inquiry, each_as, naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import natural_order
+from readerlab.ratings.sheets.evidence import Column, in_words, together
 from readerlab.ratings.sheets.roles import by_name, name_key
 from readerlab.ratings.sheets.words import NO, YES
 

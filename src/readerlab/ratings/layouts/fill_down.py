@@ -4,11 +4,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets.cells import blank_cells
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.sheet import Sheet
 
 

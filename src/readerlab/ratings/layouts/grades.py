@@ -7,12 +7,12 @@ import pandas as pd
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.core.result import Note
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.mapping.account import Account
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets.cells import cell_text, is_number, with_replaced
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sheets.words import RIGHT_OR_WRONG, graded

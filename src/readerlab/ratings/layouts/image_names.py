@@ -6,7 +6,6 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.phrases import quoted
 from readerlab.ratings.cutting.names import Part, split_into_parts, without_file_type
 from readerlab.ratings.cutting.table import Labels, label_columns, parts_of
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.mapping.account import Account
 from readerlab.ratings.mapping.applying import Applying
@@ -14,6 +13,7 @@ from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import distinct_texts
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.sheet import Sheet
 from readerlab.ratings.sheets.words import NO, YES
 

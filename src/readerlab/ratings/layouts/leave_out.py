@@ -7,11 +7,11 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.ratings.cutting.joins import UNMATCHED
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets.cells import is_among
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import matching
 from readerlab.ratings.sheets.sheet import Sheet
 

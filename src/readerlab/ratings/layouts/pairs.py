@@ -41,7 +41,7 @@ class PairColumns(SheetLayout, stage=Stage.CELLS, rank=100):
 
 
 @dataclass(frozen=True)
-class Layout:
+class ImageLayout:
     ratings: Ratings
     sides: dict[str, tuple[str, str]]  # condition -> its left and right column
     dummies: dict[str, str]  # dummy column -> the condition that it was gathered into
@@ -52,7 +52,7 @@ class Layout:
         return bool(self.sides and self.dummies)
 
 
-def recognise_layout(ratings: Ratings) -> Layout:
+def recognise_layout(ratings: Ratings) -> ImageLayout:
     dummies: dict[str, str] = {}
     if not _sided_columns(ratings.other_columns):
         ratings, dummies = _gather_dummies(ratings)
@@ -64,7 +64,7 @@ def recognise_layout(ratings: Ratings) -> Layout:
                 "two images of one case, given one score by one reader: keep left and right "
                 "columns for the imaging conditions only."
             )
-    return Layout(ratings, sides, dummies)
+    return ImageLayout(ratings, sides, dummies)
 
 
 def _sided_columns(names: Sequence[str]) -> dict[str, tuple[str, str]]:

@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from readerlab.ratings.cutting.table import Strict
-from readerlab.ratings.evidence import Column, pooled
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.mapping.account import Account
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import distinct_texts
+from readerlab.ratings.sheets.evidence import Column, pooled
 from readerlab.ratings.sheets.sheet import Sheet
 
 _MOST_LABELS = 200

@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 
 from readerlab.numerics.arrays import FloatArray
-from readerlab.ratings.evidence import Column, value_of
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import distinct_texts
+from readerlab.ratings.sheets.evidence import Column, value_of
 
 _UNITS = {"s": 1.0, "sec": 1.0, "second": 1.0, "ms": 0.001, "min": 60.0, "minutes": 60.0}
 _PARTS = re.compile(r"(?:(\d+):)?(\d+):([0-5]\d(?:[.,]\d+)?)")

@@ -9,15 +9,15 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.joins import Key, join_key, labels_of
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.inference.design import Design
 from readerlab.ratings.inference.draft import Draft
-from readerlab.ratings.inquiry import naming
+from readerlab.ratings.inference.inquiry import naming
 from readerlab.ratings.mapping.account import Account
 from readerlab.ratings.mapping.applying import Applying
 from readerlab.ratings.mapping.layout import SheetLayout, Stage
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import is_among
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import matching, name_key
 from readerlab.ratings.sheets.scores import NO_SCORE
 from readerlab.ratings.sheets.sheet import Sheet

@@ -59,7 +59,7 @@ def _curves(chart: CurveChart) -> Figure:
                 linewidth=0.7 if is_crowd else 1.2 if n_panels > 1 else 1.7,
                 alpha=0.5 if is_crowd else 1,
             )
-            if curve.is_points:
+            if curve.style == "points":
                 line.set(linestyle="", marker="o")
             entries.setdefault(curve.series, (line, wrapped(curve.label, 40)))
         axes.set(

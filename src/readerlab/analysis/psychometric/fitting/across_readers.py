@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from readerlab.analysis.comparing.comparison import Comparison, Hypothesis, Scope, as_one_family
-from readerlab.analysis.comparing.comparisons import choose_references, level_pairs
+from readerlab.analysis.comparing.levels import choose_references, level_pairs
 from readerlab.analysis.psychometric.fitting.performance import Bounds, Performance
 from readerlab.analysis.psychometric.fitting.plan import CurvePlan
 from readerlab.analysis.psychometric.inputs import PsychometricStudy

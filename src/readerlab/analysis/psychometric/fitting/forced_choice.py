@@ -9,9 +9,10 @@ from readerlab.analysis.psychometric.fitting.performance import Performance, Thr
 from readerlab.analysis.psychometric.fitting.plan import CurvePlan
 from readerlab.analysis.psychometric.inputs import TrialSeries
 from readerlab.numerics.arrays import FloatArray
+from readerlab.numerics.inference.intervals import wilson_limits
 from readerlab.numerics.psychometric.curve import SIGMOIDS, Curve, forced_choice_d_prime
 from readerlab.numerics.psychometric.fit import Counts, CurveFit
-from readerlab.numerics.roc.detectability import Line, forced_choice_line, wilson_limits
+from readerlab.numerics.roc.detectability import Line, forced_choice_line
 
 # Half of what the ideal observer shows, and below that of a d' that grows as the level's root.
 LEAST_WEIBULL_SLOPE = 0.5

@@ -8,7 +8,7 @@ from readerlab.analysis.vgr.design.terms import MAX_COLUMNS, Conditions, Term
 from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.core.phrases import listed
 from readerlab.core.result import Note
-from readerlab.ratings.layouts.pairs import Layout
+from readerlab.ratings.layouts.pairs import ImageLayout
 
 _MOST_CROSSED = 3  # variables in one term
 
@@ -20,7 +20,7 @@ _HIDDEN = Note(
 
 
 def with_interactions(
-    conditions: Conditions, layout: Layout, dose: Variable | None
+    conditions: Conditions, layout: ImageLayout, dose: Variable | None
 ) -> tuple[Conditions, list[Note]]:
     """Each one of which the design shows some part, simplest first, after the terms given."""
     if layout.hides_shared_levels:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from readerlab.analysis.comparing.comparisons import choose_references
+from readerlab.analysis.comparing.levels import choose_references
 from readerlab.analysis.grading.columns import (
     default_conditions,
     distinguishing_columns,
@@ -22,7 +22,7 @@ from readerlab.core.errors import OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed
-from readerlab.ratings.layouts.pairs import Layout
+from readerlab.ratings.layouts.pairs import ImageLayout
 
 Parts = tuple[Part, ...]
 
@@ -40,7 +40,7 @@ class Specification:
         return "score ~ " + " + ".join(term.name for term in self.terms)
 
 
-def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[Parts]]:
+def choose_terms(layout: ImageLayout, options: GradingOptions) -> tuple[ImageLayout, list[Parts]]:
     """The readings to analyse, and the terms, with columns under the file's own headings."""
     ratings = layout.ratings
     dose = resolve_column(layout, options.dose, "dose") if options.dose else None
@@ -73,7 +73,7 @@ def choose_terms(layout: Layout, options: GradingOptions) -> tuple[Layout, list[
     return single_readings(layout, [part.column for term in terms for part in term]), terms
 
 
-def _shared_conditions(layout: Layout) -> list[str]:
+def _shared_conditions(layout: ImageLayout) -> list[str]:
     """What both images share, where a reader compared the same two of a case under several."""
     sided = [column for columns in layout.sides.values() for column in columns]
     if "case" not in layout.ratings.roles:
@@ -81,7 +81,7 @@ def _shared_conditions(layout: Layout) -> list[str]:
     return distinguishing_columns(layout.ratings, sided)
 
 
-def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:
+def _formula_terms(layout: ImageLayout, options: GradingOptions) -> list[Parts]:
     blocks = identifying_columns(layout.ratings)
     terms: list[Parts] = []
     for parsed in parse_formula(str(options.formula)).terms:
@@ -108,7 +108,7 @@ def _formula_terms(layout: Layout, options: GradingOptions) -> list[Parts]:
     return terms
 
 
-def specify(layout: Layout, terms: list[Parts], options: GradingOptions) -> Specification:
+def specify(layout: ImageLayout, terms: list[Parts], options: GradingOptions) -> Specification:
     parts = [part for term in terms for part in term]
     read = {
         key: read_variable(layout, key, any(p.power > 1 and _key(p) == key for p in parts))
@@ -154,7 +154,7 @@ def _with_margins(terms: list[Term]) -> list[Term]:
 
 
 def _named_factors(
-    layout: Layout, names: Names | None, option: str, variables: list[Variable]
+    layout: ImageLayout, names: Names | None, option: str, variables: list[Variable]
 ) -> list[Variable]:
     factors = []
     for column in dict.fromkeys(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from readerlab.analysis.common import clusters
 from readerlab.analysis.common.design import StudyDesign, describe_design
-from readerlab.analysis.comparing.comparisons import named_references
+from readerlab.analysis.comparing.levels import named_references
 from readerlab.analysis.grading.grades import Grades
 from readerlab.analysis.options import Cutpoints
 from readerlab.analysis.vgr.design.showing import IMAGE_PAIRS, SINGLE_IMAGES, Showing
@@ -22,7 +22,7 @@ from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
 from readerlab.numerics.links import LINKS, Link
 from readerlab.numerics.ordinal.cumulative_link import Cuts
-from readerlab.ratings.layouts.pairs import Layout
+from readerlab.ratings.layouts.pairs import ImageLayout
 from readerlab.ratings.table import Ratings
 
 MOST_SET_VALUES = 12  # a covariate with more was measured rather than set
@@ -33,7 +33,7 @@ _MOST_NAMED_SETTINGS = 200
 class GradingStudy:
     """A contrast of the study is a vector over the cut parameters, then the fitted columns."""
 
-    layout: Layout
+    layout: ImageLayout
     options: GradingOptions
     specification: Specification
     grades: Grades
@@ -95,7 +95,7 @@ class GradingStudy:
 
     def has_verdict(self, factor: str, reference: str) -> bool:
         """Whether a margin is held against this level: a factor's reference, and where
-        --reference names some factors' levels, only those."""
+        `reference` names some factors' levels, only those."""
         levels = {v.column: v.levels for v in self.conditions.variables if v.levels}
         named = named_references(self.options.reference, levels).keys() & self.references.keys()
         return reference == self.references[factor] and (factor in named or not named)

@@ -13,7 +13,7 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import spoken
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.numerics.arrays import BoolArray, FloatArray, IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each

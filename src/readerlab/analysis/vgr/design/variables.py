@@ -10,7 +10,7 @@ from readerlab.analysis.vgr.design.formula import Part
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
-from readerlab.ratings.layouts.pairs import Layout
+from readerlab.ratings.layouts.pairs import ImageLayout
 from readerlab.ratings.sheets.cells import cell_text, holds_numbers
 from readerlab.ratings.sheets.labels import checked_labels
 from readerlab.ratings.sheets.roles import find_column, matching, name_key
@@ -44,7 +44,7 @@ class Variable:
         return cell_text(float(f"{self.in_units(value):.6g}"))
 
 
-def resolve_column(layout: Layout, wanted: str, option: str) -> str:
+def resolve_column(layout: ImageLayout, wanted: str, option: str) -> str:
     """The heading, or the name of a left/right pair of headings, that an option means."""
     ratings = layout.ratings
     sided = {column for columns in layout.sides.values() for column in columns}
@@ -56,7 +56,7 @@ def resolve_column(layout: Layout, wanted: str, option: str) -> str:
     return find_column(ratings.sheet.name, wanted, names, mention(option))
 
 
-def read_variable(layout: Layout, part: Part, must_be_number: bool = False) -> Variable:
+def read_variable(layout: ImageLayout, part: Part, must_be_number: bool = False) -> Variable:
     ratings = layout.ratings
     columns = layout.sides.get(part.column, (part.column,) * (2 if layout.sides else 1))
     if part.column == ratings.roles["score"]:
@@ -82,7 +82,7 @@ def check_few_levels(variable: Variable) -> None:
         )
 
 
-def _is_number(layout: Layout, column: str) -> bool:
+def _is_number(layout: ImageLayout, column: str) -> bool:
     ratings = layout.ratings
     cells = ratings.sheet.cells[column]
     if column in ratings.roles.values():
@@ -96,7 +96,7 @@ def _is_number(layout: Layout, column: str) -> bool:
     return holds_numbers(cells)
 
 
-def _covariate(layout: Layout, part: Part, columns: tuple[str, ...]) -> Variable:
+def _covariate(layout: ImageLayout, part: Part, columns: tuple[str, ...]) -> Variable:
     values = np.array([layout.ratings.numbers(column) for column in columns])
     if part.use == "log":
         if (wrong := np.flatnonzero((values <= 0).any(axis=0))).size:
@@ -109,7 +109,7 @@ def _covariate(layout: Layout, part: Part, columns: tuple[str, ...]) -> Variable
     return Variable(part.column, values, is_log=part.use == "log", centre=centre, spread=spread)
 
 
-def _factor(layout: Layout, name: str, columns: tuple[str, ...]) -> Variable:
+def _factor(layout: ImageLayout, name: str, columns: tuple[str, ...]) -> Variable:
     if name in layout.sides:
         sheet = layout.ratings.sheet
         both = pd.concat([sheet.cells[column].astype(object) for column in columns]).to_frame(name)

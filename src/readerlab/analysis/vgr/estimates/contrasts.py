@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 import numpy as np
 
-from readerlab.analysis.comparing.comparisons import level_pairs, spoken
+from readerlab.analysis.comparing.levels import level_pairs, spoken
 from readerlab.analysis.vgr.design.study import GradingStudy
 from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.numerics.arrays import FloatArray

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.comparisons import level_pairs
+from readerlab.analysis.comparing.levels import level_pairs
 from readerlab.analysis.grading.ranks import Samples, permute, rank_summaries
 from readerlab.analysis.vgr.design.study import GradingStudy
 from readerlab.analysis.vgr.design.variables import Variable

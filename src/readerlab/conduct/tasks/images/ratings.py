@@ -12,7 +12,7 @@ from readerlab.conduct.questions.scale import NOT_ASSESSABLE
 from readerlab.conduct.records.transcript import Reading, Record
 from readerlab.conduct.tasks.images.plan import ImagePlan
 from readerlab.conduct.values import Json
-from readerlab.ratings.hits import NO_LESION
+from readerlab.ratings.checking.hits import NO_LESION
 from readerlab.ratings.sheets.roles import name_key
 
 MARKS = ("reader", "case", "modality", "score", "lesion", "x", "y", "slice", "view")

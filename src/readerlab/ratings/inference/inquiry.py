@@ -8,9 +8,9 @@ from readerlab.core.doubts import Choice, Doubt, as_list, ignoring
 from readerlab.core.kinds import Purpose
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings.evidence import Column
 from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.options import ReadOptions
+from readerlab.ratings.sheets.evidence import Column
 from readerlab.ratings.sheets.roles import matching, name_key
 
 OPTION_OF: dict[Role, str] = {

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.core.errors import RatingsError
-from readerlab.core.phrases import counted, listed, quoted, typed
+from readerlab.core.phrases import counted, listed, quoted
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes
 from readerlab.ratings.sheets.cells import cell_text, labels
@@ -14,8 +14,7 @@ from readerlab.ratings.sheets.roles import is_bookkeeping
 from readerlab.ratings.sheets.vocabulary import have_an_order
 from readerlab.ratings.table import Ratings
 
-# How a user adds a column to those that identify a reading: given its name, or with `{}` for it.
-Remedy = Callable[[str], str] | str
+Remedy = Callable[[str], str]  # how a user adds this column to those that identify a reading
 
 
 def repeat_numbers(ratings: Ratings, keys: Mapping[str, IntArray], option: Remedy) -> IntArray:
@@ -66,7 +65,7 @@ def _refuse_duplicates(
     ]
     remedy = "If these are planned repeats, number them in a 'repeat' column; otherwise remove one."
     if differing:
-        added = option(differing[0]) if callable(option) else option.format(typed(differing[0]))
+        added = option(differing[0])
         remedy = (
             f"They differ in {listed(map(quoted, differing))}: if that tells readings apart, "
             f"add {added}. {remedy}"

@@ -9,7 +9,7 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, quoted
 from readerlab.core.result import Note
-from readerlab.ratings.hits import NO_LESION, hit_lesions
+from readerlab.ratings.checking.hits import NO_LESION, hit_lesions
 from readerlab.ratings.sheets.cells import blank_cells, cell_text
 from readerlab.ratings.sheets.labels import checked_labels
 from readerlab.ratings.sheets.limits import MAX_ROWS
