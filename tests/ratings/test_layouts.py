@@ -88,6 +88,11 @@ def test_blocks_under_titles(grades, save, repeats_header):
     assert_same_comparisons(save(header * (not repeats_header) + "".join(blocks)), grades)
 
 
+def test_the_columns_of_scores_are_named(roc):
+    result = readerlab.mrmc(across(roc, "reader"))
+    assert note(result, "wide") == "The scores were read from 'R1', 'R2' and 'R3'."
+
+
 def test_headings_of_several_rows_as_pandas_writes_them(roc, tmp_path):
     wide = roc.pivot(index=["case", "truth"], columns=["reader", "modality"], values="score")
     wide.to_csv(tmp_path / "wide.csv")
