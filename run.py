@@ -25,7 +25,8 @@ def install() -> None:
     if stamp.exists() and stamp.read_text() == wanted:
         return
     print("Installing readerlab into .venv; this happens once.", file=sys.stderr)
-    venv.create(ENVIRONMENT, with_pip=True)
+    if Path(sys.prefix).resolve() != ENVIRONMENT:  # a Python that is running cannot be replaced
+        venv.create(ENVIRONMENT, with_pip=True)
     command = [PYTHON, "-m", "pip", "install", "-q", "-c", "constraints.txt", "-e", ".[test]"]
     if subprocess.call(command, cwd=ROOT, stdout=sys.stderr):
         sys.exit("The installation failed; pip's messages above say why.")

@@ -53,6 +53,10 @@ def test_a_call_that_does_not_fit_names_its_function():
         readerlab.mrmc("example:roc", margn=0.05)
 
 
+def test_analyze_passes_over_an_option_that_is_none():
+    assert readerlab.analyze("example:roc", formula=None).analysis == "mrmc"
+
+
 def test_analyze_takes_every_choice_of_what_it_picks(capsys):
     assert main(["analyze", "example:roc", "--fixed", "cases", "--json"]) == 0
     assert json.loads(capsys.readouterr().out)["settings"]["fixed"] == "cases"

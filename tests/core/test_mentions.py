@@ -72,6 +72,6 @@ def test_a_note_and_its_report_are_worded_for_the_caller(roc, save, tmp_path, ca
 
 
 def test_a_label_that_looks_like_a_mention_stays_text(roc):
-    labels = {"FBP": "--level", "IR": '\ufdd0{"options": 1}\ufdd1'}
+    labels = {"FBP": "--level", "IR": "A\ufdd041\ufdd1"}
     result = readerlab.mrmc(roc.assign(modality=roc["modality"].map(labels)))
-    assert all(label in result.conclusion for label in labels.values())
+    assert all(label in result.conclusion for label in ("--level", "A41"))

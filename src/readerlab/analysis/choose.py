@@ -39,7 +39,7 @@ def run_analysis(analysis: str | None, source: Source, given: Given) -> Result:
         ratings = ratings.noting("analysis_picked", reason)
     if ratings.sheet.lesions:
         require_taking_marks(analysis)
-    if foreign := set(given) - option_names(analysis):
+    if foreign := {name for name in given if given[name] is not None} - option_names(analysis):
         named = listed(map(mention, sorted(foreign)), "or")
         raise OptionError(f"{reason} That analysis does not take {named}.")
     # Imported when it is run, so that one analysis does not wait for another's libraries.

@@ -11,7 +11,7 @@ from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.sheets.labels import first_twins
 
 Setting = TypeVar("Setting")
-Found = TypeVar("Found", bound="Kind")
+Found = TypeVar("Found", bound="Variant")
 _AMENDABLE = object()
 
 # Any other setting is frozen by the first answer.
@@ -41,7 +41,7 @@ class Value(BaseModel):
         return found
 
 
-class Kind(Value):
+class Variant(Value):
     """One of several that a protocol picks by name."""
 
     model_config = ConfigDict(defer_build=True)  # all are imported, and a study needs few

@@ -3,6 +3,7 @@
 from typing import Literal
 
 DesignKind = Literal["crossed", "split-plot", "doctor-patient", "hybrid"]
+Need = Literal["marks", "localized"]  # in place of a score for each case, or beside it
 ObserverName = Literal["ideal", "npw", "npwe", "cho"]
 OBSERVER_LABELS = {"ideal": "Ideal", "npw": "NPW", "npwe": "NPWE", "cho": "CHO"}
 # What files are read for. 'any' leaves the analysis to them, and 'table' wants none.

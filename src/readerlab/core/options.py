@@ -24,7 +24,7 @@ from typing import (
 )
 
 from readerlab.core.errors import OptionError
-from readerlab.core.kinds import Purpose
+from readerlab.core.kinds import Need, Purpose
 from readerlab.core.mentions import Wording, mention, worded
 from readerlab.core.phrases import listed, quoted
 
@@ -191,6 +191,11 @@ class Options:
     def of(cls, given: Given) -> Self:
         """This group's share of a command's options."""
         return cls(**{name: given[name] for name in declared(cls).keys() & given.keys()})
+
+    @classmethod
+    def needs(cls, given: Given) -> set[Need]:
+        """Of an analysis: what a study's table must hold for these options, which may be wrong."""
+        return set()
 
     def has(self, name: str) -> bool:
         """Whether an option differs from its default."""

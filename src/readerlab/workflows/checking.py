@@ -58,5 +58,4 @@ def _try_analysis(folder: Path, plan: StudyPlan) -> None:
             given = Submission(submission="simulated", presentation="", seconds=0, **answer(shown))
             content = given.model_dump() | presenter.accepted(showing, given)
             readings.append(Reading(shown, {"content": content}))
-    result = run_analysis(plan.command, *as_source(folder, plan, readings, plan.command, {}))
-    _ = result.tables  # they are built only when asked for, and may yet be refused
+    run_analysis(plan.command, *as_source(folder, plan, readings, plan.command, {}))

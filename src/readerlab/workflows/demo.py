@@ -1,7 +1,6 @@
 """A study that a visitor can read in two minutes, beside simulated readers, and its report."""
 
 import tempfile
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -58,7 +57,7 @@ def demo_site(store: Store, port: int) -> tuple[Host, str]:
     def report() -> HTMLResponse:
         result = analyse_study(store, None, {})
         notes = (Note("simulated", _SIMULATED, caution=True), *result.notes)
-        return HTMLResponse(render_html(Report.of(replace(result, notes=notes), in_terminal)))
+        return HTMLResponse(render_html(Report.of(result.changed(notes=notes), in_terminal)))
 
     host = Host(app, Address(port=port))
     return host, first_link(host, room)

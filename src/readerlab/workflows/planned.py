@@ -10,6 +10,7 @@ import pandas as pd
 
 from readerlab.analysis.choose import option_names, require_taking_marks, run_analysis
 from readerlab.analysis.detection.metrics import METRICS
+from readerlab.analysis.detection.options import MetricOptions
 from readerlab.conduct.plans.plan import StudyPlan
 from readerlab.conduct.protocol.common import PlannedAnalysis
 from readerlab.conduct.records import account
@@ -54,8 +55,7 @@ def analyse_study(store: Store, analysis: str | None, given: Mapping[str, Any]) 
     if departures:
         message = f"This is not the protocol's planned analysis: it has {listed(departures)}."
         notes.append(Note("unplanned", message, caution=True))
-    return replace(
-        result,
+    return result.changed(
         mapping=None,
         title=f"{plan.protocol.title}: {result.title[0].lower()}{result.title[1:]}",
         notes=cautions_first(notes),
@@ -120,8 +120,7 @@ def _asking(plan: StudyPlan, given: Mapping[str, Any]) -> StudyPlan:
     if given.get("metric", planned.get("metric")) != planned.get("metric"):
         own = {name for each in METRICS.values() if not each.marking for name in each.takes}
         planned = {key: value for key, value in planned.items() if key not in own}
-        marking = given["metric"] in METRICS and METRICS[given["metric"]].marking
-        if marking and not marking.scores_whole_cases:
+        if "marks" in MetricOptions.needs(given):
             planned["question"] = None
     analysis = PlannedAnalysis(**planned | dict(given))
     return plan.model_copy(

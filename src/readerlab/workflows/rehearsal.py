@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 from contextlib import closing
-from dataclasses import replace
 from datetime import datetime, timedelta
 
 import numpy as np
@@ -38,8 +37,7 @@ def rehearsal(folder: Place, seed: int, shown_progress: Progress) -> Result:
     with versions.scratch_copy(study_folder(folder)) as store:
         read_everything(store, seed, shown_progress)
         found = analyse_study(store, None, {})
-    return replace(
-        found,
+    return found.changed(
         title=f"Simulated rehearsal. {found.title}",
         conclusion=f"Simulated: {found.conclusion}",
         methods=f"{_WARNING} {found.methods}",

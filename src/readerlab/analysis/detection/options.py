@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from readerlab.analysis.detection.metrics import METRICS
 from readerlab.analysis.options import CaseOptions, Diseased, ListedReads, Radius
-from readerlab.core.options import ANALYSIS, About, Fractions
+from readerlab.core.kinds import Need
+from readerlab.core.options import ANALYSIS, About, Fractions, Given
 
 if TYPE_CHECKING:
     MetricName = str
@@ -44,6 +45,13 @@ class MetricOptions(CaseOptions):
     standardise: bool = ANALYSIS.option(
         False, "Scale a partial AUC so that chance is 0.5 and perfect is 1."
     )
+
+    @classmethod
+    def needs(cls, given: Given) -> set[Need]:
+        metric = METRICS.get(str(given.get("metric")))
+        if metric and metric.marking and not metric.marking.scores_whole_cases:
+            return {"marks"}
+        return {"localized"} if metric and metric.needs_localising else set()
 
 
 class DetectionOptions(MetricOptions):

@@ -18,7 +18,7 @@ _MOST_SHOWN = 60
 
 
 @dataclass(frozen=True)
-class Draft:
+class LoadedFiles:
     """The files as they stand. A protocol or list that cannot be read leaves no plan."""
 
     text: str
@@ -37,13 +37,13 @@ def problems_text(problems: list[str]) -> str:
     return "\n".join([f"The study has {counted(len(problems), 'problem')}.", *lines, *more])
 
 
-def load(folder: Path) -> Draft:
+def load(folder: Path) -> LoadedFiles:
     text, problems = toml_file.read_text(folder), list[str]()
     if (bare := toml_file.parse(text, problems)) is None:
         read_lists(folder, problems)  # their problems can be named all the same
     if plan := bare and bare.with_files(folder, problems):
         problems += (f"{PROTOCOL}, analysis: {each}" for each in _analysis_problems(plan))
-    return Draft(text, plan, problems)
+    return LoadedFiles(text, plan, problems)
 
 
 def last_edits(folder: Path) -> list[int | None]:

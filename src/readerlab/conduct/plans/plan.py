@@ -12,8 +12,10 @@ from readerlab.conduct.images.library import Image
 from readerlab.conduct.protocol.common import BaseProtocol
 from readerlab.conduct.protocol.image_study import Mask
 from readerlab.conduct.schedule.showings import Dealing, Showing
-from readerlab.conduct.values import Json, Kind, kinds_in
+from readerlab.conduct.values import Json, Variant, kinds_in
+from readerlab.core.kinds import Need
 from readerlab.core.mentions import mention
+from readerlab.core.options import ANALYSES
 from readerlab.core.phrases import listed, when
 from readerlab.core.result import Note
 
@@ -36,7 +38,7 @@ class RatingModels(NamedTuple):
     pairs: Callable[..., pd.DataFrame]
 
 
-class StudyPlan(Kind):
+class StudyPlan(Variant):
     """Its class is the study's task, and its fields are what the store keeps."""
 
     commands: ClassVar[tuple[str, ...]]  # the analyses that suit it, the usual one first
@@ -149,6 +151,10 @@ class StudyPlan(Kind):
     @property
     def command(self) -> str:
         return self.protocol.analysis.command or self.commands[0]
+
+    @property
+    def analysis_needs(self) -> set[Need]:
+        return ANALYSES[self.commands[0]].needs(self.protocol.analysis.options)
 
     @abstractmethod
     def analysis_misfits(self) -> Iterator[str]: ...

@@ -10,7 +10,7 @@ from typing import Any
 from sqlalchemy import Connection, Row, func, select
 
 from readerlab.conduct.plans import changes
-from readerlab.conduct.plans.loading import Draft, load, problems_text
+from readerlab.conduct.plans.loading import LoadedFiles, load, problems_text
 from readerlab.conduct.plans.plan import StudyPlan, tasks
 from readerlab.conduct.schedule import enrolment
 from readerlab.conduct.schedule.showings import Dealing
@@ -85,7 +85,7 @@ def _forbidden(db: Connection, plan: StudyPlan) -> list[str]:
     return list(changes.forbidden([each.plan for each in in_force(db).values()], plan))
 
 
-def _unrecorded(db: Connection, version: Version, draft: Draft) -> list[str]:
+def _unrecorded(db: Connection, version: Version, draft: LoadedFiles) -> list[str]:
     """The problem, if there is one, that a frozen study's files have moved on from its plan."""
     if draft.plan is None or not (found := changes.differences(version.plan, draft.plan)):
         return []
@@ -96,7 +96,7 @@ def _unrecorded(db: Connection, version: Version, draft: Draft) -> list[str]:
     ]
 
 
-def problems(store: Store, draft: Draft | None = None) -> list[str]:
+def problems(store: Store, draft: LoadedFiles | None = None) -> list[str]:
     """Of the files in themselves, and against the store's past and its frozen plan."""
     draft = draft or load(store.folder)
     found = [*store.setback(), *draft.problems]

@@ -14,14 +14,14 @@ from pydantic import (
     field_validator,
 )
 
-from readerlab.conduct.values import Amendable, Json, Kind, Label, Text, kinds_in
+from readerlab.conduct.values import Amendable, Json, Label, Text, Variant, kinds_in
 from readerlab.core.phrases import listed, quoted
 
 NOT_ASSESSABLE = "not assessable"
 Answer = JsonValue  # as the browser sends it and the store keeps it
 
 
-class Scale(Kind):
+class Scale(Variant):
     """A type of question. Its fields are its settings in the protocol."""
 
     control: ClassVar[str]  # the module in web/questions

@@ -27,16 +27,14 @@ class Roc(ImageTask):
     has_truth = needs_both_truths = True
 
     def usual_questions(self) -> tuple[Question, ...]:
-        of_marks = self.protocol.marks and "froc" in str(
-            self.protocol.analysis.options.get("metric")
-        )
+        of_marks = self.protocol.marks and "marks" in self.analysis_needs
         return () if of_marks else super().usual_questions()[:1]
 
     def rows(self, reading: Reading) -> Iterator[Json]:
         """Questions that are not analysed stand beside the score."""
         protocol, case = self.protocol, reading.shown["case"]
         analysed = {each.name for each in self.analysed_questions}
-        asks_for_lroc = protocol.analysis.options.get("metric") in ("lroc", "pcl")
+        asks_for_lroc = "localized" in self.analysis_needs
         for region in protocol.regions or ("",):
             row: Json = {"truth": int(bool(self.cases[case].truth))}
             if region:

@@ -1,7 +1,7 @@
 """The cases, where no one heading names them. They are many, and each is read many times."""
 
 from readerlab.core.phrases import quoted
-from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
+from readerlab.ratings.inference.design import MOST_CONDITIONS, Placement
 from readerlab.ratings.inference.inquiry import Inquiry, each_as, naming
 from readerlab.ratings.inference.readers import is_subject
 from readerlab.ratings.inference.role_questions import ask_which_has
@@ -12,11 +12,11 @@ from readerlab.ratings.sheets.roles import name_key
 FEWEST_CASES = 8  # to be known by their number alone
 
 
-def may_be_named(design: Design) -> bool:
+def may_be_named(design: Placement) -> bool:
     return "case" in design.roles or any(column.suggests == "case" for column in design.free)
 
 
-def find_named_case(design: Design, inquiry: Inquiry, are_readings_unique: bool) -> None:
+def find_named_case(design: Placement, inquiry: Inquiry, are_readings_unique: bool) -> None:
     """By the words in a heading or in the labels, or by what a key was joined on."""
     suggested = [c for c in [*design.labels, *filter(None, [design.row])] if c.suggests == "case"]
     found = (
@@ -41,7 +41,7 @@ def _less_groups(found: list[Column]) -> list[Column]:
     return less_groups([c for c in found if 1 < c.n_levels < len(c.cells)] or found[:1])
 
 
-def open_image_codes(design: Design) -> None:
+def open_image_codes(design: Placement) -> None:
     """A code for each image, as in a blinded study, stands for a patient under a condition."""
     code, *more = design.of("case")
     may_be_coded = name_key(code.name) != "case"
@@ -68,7 +68,7 @@ def open_image_codes(design: Design) -> None:
 
 
 def _with_conditions_names_images(
-    patient: Column, code: Column, of_images: list[Column], design: Design
+    patient: Column, code: Column, of_images: list[Column], design: Placement
 ) -> bool:
     conditions = [
         column
@@ -82,7 +82,7 @@ def _with_conditions_names_images(
     return code.mostly_follows(patient, *conditions)
 
 
-def find_case_by_number(design: Design, inquiry: Inquiry) -> None:
+def find_case_by_number(design: Placement, inquiry: Inquiry) -> None:
     """Failing that, cases are the rows."""
     labels, row = design.labels, design.row
     design.unplaced = telling_apart(design.known, labels)
@@ -112,7 +112,7 @@ def _most_numerous(columns: list[Column]) -> Column | None:
     return ranked[0] if ranked and ranked[0].n_levels >= least else None
 
 
-def _ask_if_shuffled(design: Design, row: Column, inquiry: Inquiry) -> None:
+def _ask_if_shuffled(design: Placement, row: Column, inquiry: Inquiry) -> None:
     tables = [column for column in [*design.known, *design.unplaced] if column.origin == "name"]
     shuffled = [
         column
@@ -141,7 +141,7 @@ def _is_about_the_case(column: Column, tables: list[Column]) -> bool:
     return share_told_apart([column, *tables], length) > 0.95 * expected
 
 
-def _ask_if_replaceable(design: Design, case: Column, inquiry: Inquiry) -> None:
+def _ask_if_replaceable(design: Placement, case: Column, inquiry: Inquiry) -> None:
     """The order of reading tells a reader's readings apart as well as the case does."""
     rest = [column for column in [*design.known, *design.unplaced] if column is not case]
     rivals = [

@@ -18,7 +18,7 @@ MOST_CONDITIONS = 50
 
 
 @dataclass
-class Design:
+class Placement:
     free: list[Column]  # those that are in none of the lists below, but for `unplaced`
     roles: dict[Role, list[Column]] = field(default_factory=dict)
     conditions: list[Column] = field(default_factory=list)
@@ -84,9 +84,9 @@ def named_roles(
     own_layout: Sequence[str],
     inquiry: Inquiry,
     are_all_joined: bool = True,
-) -> Design:
+) -> Placement:
     """Until the keys `are_all_joined`, an option may name a column that is still to come."""
-    design = Design([column for column in columns if not inquiry.is_ignored(column.name)])
+    design = Placement([column for column in columns if not inquiry.is_ignored(column.name)])
     _give_by_options(source, design, columns, inquiry, are_all_joined)
     for role in (role for role in LABELS if role not in design.roles):
         headed = {c.name: c for c in design.free if c.is_headed and c.name not in own_layout}
@@ -104,7 +104,11 @@ def named_roles(
 
 
 def _give_by_options(
-    source: str, design: Design, columns: Sequence[Column], inquiry: Inquiry, are_all_joined: bool
+    source: str,
+    design: Placement,
+    columns: Sequence[Column],
+    inquiry: Inquiry,
+    are_all_joined: bool,
 ) -> None:
     by_heading = {column.name: column for column in columns}
     names = list(by_heading)
@@ -122,7 +126,7 @@ def _give_by_options(
         raise RatingsError(f"{source}: {said} give one column two roles. Name different columns.")
 
 
-def _is_outdone(modality: Column, design: Design) -> bool:
+def _is_outdone(modality: Column, design: Placement) -> bool:
     """A column that is the same throughout yields to a name that is not."""
     has_rival = any(column.is_part and column.suggests == "modality" for column in design.free)
     return has_rival and modality.n_levels < 2

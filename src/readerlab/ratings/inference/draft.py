@@ -6,7 +6,7 @@ from typing import cast
 
 from readerlab.ratings.cutting.stacks import with_row_numbers
 from readerlab.ratings.cutting.table import ROW
-from readerlab.ratings.inference.design import Design, named_roles
+from readerlab.ratings.inference.design import Placement, named_roles
 from readerlab.ratings.inference.factors import find_factors
 from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.inference.tables import find_tables
@@ -32,7 +32,7 @@ class Draft:
         self.stack, self.side_tables = find_tables(source, inquiry)
         self.sheet, self.columns = self.stack.sheet, list(self.stack.columns)
         self.mapping = Mapping(self.stack.tables, {})  # its layouts; the roles are in `design`
-        self.design = Design([])
+        self.design = Placement([])
         self.decoded: set[str] = set()  # columns of blinding codes that a key has opened
         self.when_settled: list[Callable[[], None]] = []  # what must wait for all the roles
         self.scored: list[str] = []  # the columns of scores, as the files have them
@@ -110,7 +110,7 @@ class Draft:
             sheet = with_row_numbers(self.sheet, self.stack.placed)
             self.become(sheet, Column(ROW, sheet.cells[ROW], "row"))
 
-    def find_design(self, inquiry: Inquiry, are_all_joined: bool = True) -> Design:
+    def find_design(self, inquiry: Inquiry, are_all_joined: bool = True) -> Placement:
         decoded = {name for name in self.decoded if not inquiry.role_given_to(name)}
         codes = [column for column in self.labels if column.name in decoded]
         labels = [column for column in self.labels if column not in codes]

@@ -1,7 +1,7 @@
 """What tells readings apart: readers, cases, conditions, criteria and repeats."""
 
 from readerlab.ratings.inference import cases, readers
-from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
+from readerlab.ratings.inference.design import MOST_CONDITIONS, Placement
 from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.inference.role_questions import ask_about_unplaced, ask_if_conditions
 from readerlab.ratings.sheets import vocabulary
@@ -11,7 +11,7 @@ from readerlab.ratings.sheets.roles import is_patient
 _FEW = 6
 
 
-def find_factors(design: Design, inquiry: Inquiry, are_readings_unique: bool) -> None:
+def find_factors(design: Placement, inquiry: Inquiry, are_readings_unique: bool) -> None:
     """The reader, the case, and whatever else is needed, which is left `unplaced`.
 
     Trials and marks need not be unique, so there only words are evidence.
@@ -40,7 +40,7 @@ def find_factors(design: Design, inquiry: Inquiry, are_readings_unique: bool) ->
         readers.find_reader_by_row(design)
 
 
-def place_factors(design: Design, score: Column, inquiry: Inquiry, is_detection: bool) -> None:
+def place_factors(design: Placement, score: Column, inquiry: Inquiry, is_detection: bool) -> None:
     """Give each of the `unplaced` a role, or ask."""
     for column in list(design.unplaced):
         if column.suggests == "modality":
@@ -75,7 +75,7 @@ def _is_plainly_a_repeat(column: Column) -> bool:
 
 
 def _place_by_elimination(
-    design: Design, score: Column, inquiry: Inquiry, is_detection: bool
+    design: Placement, score: Column, inquiry: Inquiry, is_detection: bool
 ) -> None:
     """Of those that no word speaks for. Two such are placed only in a plain long table."""
     is_plain = all(c.origin == "column" for c in [*design.known, *design.unplaced])
@@ -102,14 +102,14 @@ def _place_by_elimination(
             design.move(design.conditions, column)
 
 
-def _shares_the_truth(column: Column, design: Design) -> bool:
+def _shares_the_truth(column: Column, design: Placement) -> bool:
     """As modalities do, and the left and the right breast do not."""
     has_one_truth = all(truth.mostly_follows(*design.of("case")) for truth in design.of("truth"))
     is_anatomy = vocabulary.are_body_parts(column.name, column.labels)
     return has_one_truth and column.kind == "text" and not is_anatomy
 
 
-def _place_unpaired(design: Design, inquiry: Inquiry, is_detection: bool) -> None:
+def _place_unpaired(design: Placement, inquiry: Inquiry, is_detection: bool) -> None:
     """Labels that no reading needs to be told apart, as where each case has one condition."""
     case, spare = design.of("case"), _spare_labels(design, inquiry)
     for column in spare if "reader" not in design.roles else ():
@@ -134,7 +134,7 @@ def _place_unpaired(design: Design, inquiry: Inquiry, is_detection: bool) -> Non
         ask_if_conditions(unknown[:_FEW], inquiry)
 
 
-def _spare_labels(design: Design, inquiry: Inquiry) -> list[Column]:
+def _spare_labels(design: Placement, inquiry: Inquiry) -> list[Column]:
     others = [column for column in design.known if column not in design.of("case")]
     spare = [
         c
@@ -148,7 +148,7 @@ def _spare_labels(design: Design, inquiry: Inquiry) -> list[Column]:
     return list({column.partition: column for column in reversed(spare)}.values())[::-1]
 
 
-def _image_labels(design: Design) -> list[Column]:
+def _image_labels(design: Placement) -> list[Column]:
     """Where each reconstruction has doses of its own, the doses alone tell the images apart."""
     case, setting = design.of("case"), design.conditions
     if not case or all(reader.n_levels < 2 for reader in design.of("reader")):

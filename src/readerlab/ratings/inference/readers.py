@@ -3,7 +3,7 @@
 import re
 
 from readerlab.ratings.cutting.headings import shape
-from readerlab.ratings.inference.design import MOST_CONDITIONS, Design
+from readerlab.ratings.inference.design import MOST_CONDITIONS, Placement
 from readerlab.ratings.inference.inquiry import Inquiry
 from readerlab.ratings.inference.role_questions import ask_which_has
 from readerlab.ratings.sheets import vocabulary
@@ -18,7 +18,7 @@ def is_subject(column: Column) -> bool:
     return bool(_SUBJECT.fullmatch(name_key(column.name)))
 
 
-def find_reader(design: Design, inquiry: Inquiry) -> None:
+def find_reader(design: Placement, inquiry: Inquiry) -> None:
     """By the words in a heading or in the labels."""
     found = [c for c in design.labels if c.suggests == "reader" and _may_name_readers(c)]
     found = [_members(column, design) or column for column in found]
@@ -46,7 +46,7 @@ def _may_name_readers(column: Column) -> bool:
     return column.can_label and column.scale != "binary" and column.evenness > 0.8
 
 
-def _members(group: Column, design: Design) -> Column | None:
+def _members(group: Column, design: Placement) -> Column | None:
     """In the folders 'residents' and 'consultants', each file is a reader."""
     if group.named_role or any(map(vocabulary.names_a_reader, group.labels)):
         return None
@@ -61,7 +61,7 @@ def _members(group: Column, design: Design) -> Column | None:
     return next(finer, None)
 
 
-def _subject_who_looks(design: Design, inquiry: Inquiry) -> list[Column]:
+def _subject_who_looks(design: Placement, inquiry: Inquiry) -> list[Column]:
     """In psychophysics, a subject is the one who looks."""
     for column in [*design.free, *design.of("case")]:
         if is_subject(column) and not inquiry.role_given_to(column.name):
@@ -90,7 +90,7 @@ def _ask_about_odd_names(reader: Column, inquiry: Inquiry) -> None:
         inquiry.ask_if_among("reader", "reader", reader, odd, "are named differently")
 
 
-def find_reader_by_row(design: Design) -> None:
+def find_reader_by_row(design: Placement) -> None:
     """In a form's export the cases are in the headings, and each row is one reader's."""
     if not (row := design.row) or all(case.origin != "heading" for case in design.of("case")):
         return
@@ -103,7 +103,7 @@ def find_reader_by_row(design: Design) -> None:
         design.unplaced.append(row)
 
 
-def can_only_be_readers(column: Column, design: Design, inquiry: Inquiry) -> bool:
+def can_only_be_readers(column: Column, design: Placement, inquiry: Inquiry) -> bool:
     """Of the one thing that still tells readings apart, in a study that has no readers so far."""
     has_conditions = design.has_conditions or bool(inquiry.request.conditions)
     is_several, is_text = column.n_levels > 2, column.kind == "text"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from readerlab.core.phrases import quoted
-from readerlab.ratings.inference.design import Design
+from readerlab.ratings.inference.design import Placement
 from readerlab.ratings.inference.inquiry import Inquiry, naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.choices import folded_texts
@@ -23,7 +23,7 @@ class _Pairing:
     is_named: bool  # as a forced choice; else only the values suggest it
 
 
-def find_right_answer(design: Design, score: Column, inquiry: Inquiry) -> Column:
+def find_right_answer(design: Placement, score: Column, inquiry: Inquiry) -> Column:
     """Returns the column of answers, which may be another than the `score` found by its name."""
     is_settled = design.of("right_answer", "truth") or inquiry.request.diseased
     is_wanted = inquiry.seeks_truth or inquiry.request.purpose == "trials"

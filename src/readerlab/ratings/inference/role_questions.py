@@ -7,7 +7,7 @@ from itertools import product
 from readerlab.core.doubts import Choice, as_list
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.ratings.inference.design import Design
+from readerlab.ratings.inference.design import Placement
 from readerlab.ratings.inference.inquiry import OPTION_OF, Inquiry, each_as, naming
 from readerlab.ratings.mapping.entries import Role
 from readerlab.ratings.sheets import vocabulary
@@ -42,7 +42,7 @@ def ask_if_conditions(found: Sequence[Column], inquiry: Inquiry) -> None:
     inquiry.ask("modality", question, found, [*choices, naming("No", ignore=found)])
 
 
-def ask_about_unplaced(design: Design, inquiry: Inquiry, may_be_idle: bool = False) -> None:
+def ask_about_unplaced(design: Placement, inquiry: Inquiry, may_be_idle: bool = False) -> None:
     unplaced = design.unplaced[:_MOST_COLUMNS]
     lacking: list[Role] = [role for role in ("reader", "case") if role not in design.roles]
     has_conditions = design.has_conditions or bool(inquiry.request.conditions)
@@ -74,7 +74,7 @@ def _described(column: Column) -> str:
 
 
 def _castings(
-    design: Design, unplaced: list[Column], lacking: list[Role], has_conditions: bool
+    design: Placement, unplaced: list[Column], lacking: list[Role], has_conditions: bool
 ) -> Iterator[tuple[float, Casting]]:
     """Each way to give the columns roles, with how unusual it is."""
     open_roles = [r for r in _COSTS if r in {"modality", "case"} or r not in design.roles]
@@ -93,7 +93,7 @@ def _castings(
         yield cost - (not has_conditions and "modality" in roles), casting
 
 
-def _choice(design: Design, casting: Casting, lacking: list[Role]) -> Choice:
+def _choice(design: Placement, casting: Casting, lacking: list[Role]) -> Choice:
     options = {}
     for role in dict.fromkeys(role for _, role in casting):
         had = [*design.of(role), *(design.conditions if role == "modality" else ())]
@@ -104,7 +104,7 @@ def _choice(design: Design, casting: Casting, lacking: list[Role]) -> Choice:
     return naming(listed(f"{quoted(c.name)} is {nouns[role]}" for c, role in casting), **options)
 
 
-def _further_choices(design: Design, unplaced: list[Column]) -> Iterator[Choice]:
+def _further_choices(design: Placement, unplaced: list[Column]) -> Iterator[Choice]:
     first, case, reader = unplaced[0], design.of("case"), design.of("reader")
     conditions = [*design.of("modality"), *design.conditions]
     if len(unplaced) > 1:

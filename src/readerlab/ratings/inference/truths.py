@@ -10,7 +10,7 @@ from readerlab.core.doubts import Choice, as_list
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, quoted
 from readerlab.numerics.arrays import BoolArray, IntArray
-from readerlab.ratings.inference.design import LABELS, Design
+from readerlab.ratings.inference.design import LABELS, Placement
 from readerlab.ratings.inference.inquiry import Inquiry, each_as, naming
 from readerlab.ratings.sheets import vocabulary
 from readerlab.ratings.sheets.cells import natural_order
@@ -26,7 +26,7 @@ _SHOWN = 6
 Columns = list[Column]
 
 
-def find_truth(design: Design, score: Column, about: str, inquiry: Inquiry) -> None:
+def find_truth(design: Placement, score: Column, about: str, inquiry: Inquiry) -> None:
     """`about` holds the words that head the scores."""
     columns = [c for c in design.free if c.is_headed or (c.is_part and _names_classes(c))]
     if design.of("truth", "right_answer") or not columns:
@@ -157,7 +157,7 @@ def _ask_which(found: Columns, item: Columns, inquiry: Inquiry) -> None:
 
 
 def _ask_about_leftovers(
-    design: Design, classes: Columns, score: Column, item: Columns, inquiry: Inquiry
+    design: Placement, classes: Columns, score: Column, item: Columns, inquiry: Inquiry
 ) -> None:
     is_needed = inquiry.request.purpose == "detection"
     leads = {
@@ -213,7 +213,7 @@ def _ways_to_take(column: Column) -> Iterator[Choice]:
         yield Choice(f"Yes, {name}; list the values that mean disease in {diseased} too", truth)
 
 
-def ask_about_calls(design: Design, score: Column, inquiry: Inquiry) -> None:
+def ask_about_calls(design: Placement, score: Column, inquiry: Inquiry) -> None:
     """Confidence in a yes or a no is no suspicion of disease: a sure 'no' scores high."""
     is_confidence = "confidence" in vocabulary.words(score.name) and score.scale != "none"
     if "score" in inquiry.given or not design.of("truth") or not is_confidence:
@@ -230,7 +230,7 @@ def ask_about_calls(design: Design, score: Column, inquiry: Inquiry) -> None:
             return
 
 
-def _is_a_call(column: Column, design: Design) -> bool:
+def _is_a_call(column: Column, design: Placement) -> bool:
     if column.origin != "column" or len(column.texts) != 2 or not _is_yes_or_no(column):
         return False
     if vocabulary.is_correctness(column.name) or column.mostly_follows(*design.of("case")):

@@ -9,7 +9,7 @@ from readerlab.core.errors import RatingsError
 from readerlab.core.options import split_names
 from readerlab.core.phrases import listed, quoted
 from readerlab.ratings.cutting.joins import Key, join_key, labels_of
-from readerlab.ratings.inference.design import Design
+from readerlab.ratings.inference.design import Placement
 from readerlab.ratings.inference.draft import Draft
 from readerlab.ratings.inference.inquiry import naming
 from readerlab.ratings.mapping.account import Account
@@ -62,7 +62,7 @@ class TruthRows(SheetLayout, stage=Stage.SCORES, rank=40):
         account.origin_of_role["truth"] = f"the rows of {listed(map(quoted, self.truth_rows))}"
 
 
-def _truth_rows(draft: Draft, design: Design, reader: Column) -> tuple[str, ...]:
+def _truth_rows(draft: Draft, design: Placement, reader: Column) -> tuple[str, ...]:
     inquiry = draft.inquiry
     if wanted := inquiry.given.get("truth"):
         return tuple(matching(wanted, reader.labels))

@@ -12,10 +12,10 @@ from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.ratings.options import Decimal
 
-# Control codes, and the invisible marks that copying from a page leaves behind.
+# Control codes, noncharacters, and the invisible marks that copying from a page leaves behind.
 _INVISIBLE = re.compile(
     "[\x00-\x08\x0e-\x1f\x7f-\x9f\xad\u200b\u200e\u200f\u202a-\u202e\u2060-\u2069"
-    "\ud800-\udfff\ufeff\ufffe\uffff]"
+    "\ud800-\udfff\ufdd0-\ufdef\ufeff\ufffe\uffff]"
 )
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．＋－％", "0123456789.+-%")
 _NUMERAL = re.compile(r"([0-9]{1,18}(?:\.[0-9]{1,18})?)")
