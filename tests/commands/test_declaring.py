@@ -6,6 +6,7 @@ from unittest import mock
 
 import numpy as np
 import pytest
+from PIL import Image
 
 import readerlab
 from readerlab.cli import main
@@ -42,10 +43,30 @@ def test_a_new_option_reaches_both_front_ends(trimmed, capsys):
     assert "--outer-share cannot be 0.6. Give a number from 0 to 0.5." in capsys.readouterr().err
 
 
-@pytest.mark.parametrize("value", [float("nan"), float("inf"), -0.1, "some", None, [0.1]])
+@pytest.mark.parametrize("value", [float("nan"), float("inf"), -0.1, "some", [0.1]])
 def test_what_is_no_number_in_range_is_refused(trimmed, value):
     with pytest.raises(readerlab.OptionError, match="`outer_share` cannot be"):
         trimmed[0](outer_share=value)
+
+
+def test_none_is_the_default_and_an_array_is_a_list(grades):
+    result = readerlab.vgc(grades, seed=None, resamples=None, scale=np.arange(1, 6))
+    assert [result.settings[name] for name in ("seed", "resamples")] == [0, 2000]
+    assert result.conclusion == readerlab.vgc(grades).conclusion
+
+
+def test_a_studys_own_files_are_not_converted_as_ratings(new_study, tmp_path):
+    with pytest.raises(readerlab.OptionError, match=r"is a study.*readerlab\.study\.export"):
+        readerlab.convert(new_study("roc"), tmp_path / "tidy.csv")
+
+
+def test_advice_in_a_table_is_worded_for_the_caller(new_study, tmp_path):
+    (tmp_path / "images").mkdir()
+    Image.new("L", (8, 8)).save(tmp_path / "images" / "one.png")
+    result = readerlab.study.import_images(folder := new_study("grading"), tmp_path / "images")
+    for said in (result.tables["series"]["outcome"].item(), repr(result)):
+        assert '`case="{name}"`' in said
+    assert "--case {name}" in (folder / "import" / "series.csv").read_text("utf-8")
 
 
 def test_a_call_that_does_not_fit_names_its_function():

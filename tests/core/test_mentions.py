@@ -38,7 +38,7 @@ from readerlab.core.mentions import (
         (
             mention_command("study import"),
             "readerlab study import",
-            "`readerlab.study.import_images()`",
+            "`readerlab.study.import_images(...)`",
         ),
     ],
 )

@@ -20,9 +20,10 @@ from readerlab.cli import main
 from readerlab.core.charts import Chart
 from readerlab.core.mentions import in_terminal
 from readerlab.core.phrases import decimal, p_value, significant
-from readerlab.core.result import Field, Section, TableView
+from readerlab.core.result import Field, Result, Section, TableView
 from readerlab.planning.models.grading import simulate_pairs
 from readerlab.report.drawing.canvas import draw
+from readerlab.report.saving import Report
 from readerlab.report.terminal import show
 
 PUBLIC_COLUMNS = [
@@ -112,6 +113,10 @@ def test_labels_stay_text(roc_table, save, tmp_path, capsys):
     ]
 
 
+def as_flag(keyword):
+    return " ".join(filter(None, [f"--{keyword[1].replace('_', '-')}", keyword[2]]))
+
+
 @pytest.mark.parametrize("command", ["mrmc", "vgr", "vgc"])
 def test_json_is_strict_and_equals_the_library_call(
     roc_table, grading_table, save, capsys, command
@@ -121,7 +126,10 @@ def test_json_is_strict_and_equals_the_library_call(
     document = json.loads(out, parse_constant=pytest.fail)
     result = getattr(readerlab, command)(path, level=0.9, scale="-9..9")
     assert status == 0
-    assert document == json.loads(result.to_json())
+    expected = json.loads(result.to_json())
+    for note in expected["notes"]:  # each front end names options in its own terms
+        note["message"] = re.sub(r'`(\w+)(?:="(\w+)")?`', as_flag, note["message"])
+    assert document == expected
     assert list(document["tables"]["comparisons"][0])[:10] == PUBLIC_COLUMNS
     assert (document["analysis"], document["settings"]["level"]) == (command, 0.9)
 
@@ -148,7 +156,7 @@ def test_a_shortened_table_says_where_the_rest_is_in_the_callers_terms(capsys):
     result = readerlab.mrmc("example:roc").changed(sections=(Section("Design", views=(view,)),))
     assert "The first 20 of 201 rows; `.tables` gives them all." in repr(result)
     assert "The first 200 of 201 rows; `.tables` gives them all." in result._repr_html_()
-    show(result.changed(wording=in_terminal), Console())
+    show(Report.of(result.changed(all_rows=Result.all_rows), in_terminal), Console())
     assert "--json gives them all." in capsys.readouterr().out
 
 

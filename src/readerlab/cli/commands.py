@@ -7,12 +7,11 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import cyclopts
 
-from readerlab.analysis.options import CaseOptions
 from readerlab.commands.declaring import Command
 from readerlab.core import options
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import in_terminal
-from readerlab.core.options import INPUT, OUTPUT, Given, Option, declared
+from readerlab.core.options import INPUT, OUTPUT, Given, Option
 from readerlab.core.phrases import when
 
 if TYPE_CHECKING:
@@ -35,8 +34,7 @@ def for_terminal(command: Command) -> Callable[..., None]:
         elif answer is not None:
             _show_notes(answer, paths[-1])
 
-    # What all analyses have comes after what is particular to this one.
-    offered = sorted(command.options.values(), key=lambda each: each.name in declared(CaseOptions))
+    offered = command.options.values()
     parameters = [_parameter(each) for each in [*offered, *[_JSON] * command.gives_report]]
     if _takes_many_files(command):  # a new file's name is then the last of them
         parameters = [

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 from readerlab.analysis.detection.options import DetectionOptions
 from readerlab.analysis.options import Direction, Diseased, ListedReads, Radius
 from readerlab.commands.declaring import command
-from readerlab.commands.sources import MappingFile, saving_mapping
+from readerlab.commands.sources import MappingFile, is_study, saving_mapping
+from readerlab.core.errors import OptionError
+from readerlab.core.mentions import mention_command
 from readerlab.core.options import INPUT, About, Given, Place
 from readerlab.core.writing import new_file, write_file
 from readerlab.ratings.options import ReadOptions
@@ -40,13 +42,18 @@ def convert(given: Given) -> "tuple[Note, ...]":
     """Write ratings as a tidy table, an iMRMC file or a JAFROC workbook, and return any notes."""
     from readerlab.analysis.convert.run import converted
 
+    if is_study(source := given["source"]):
+        raise OptionError(
+            f"{source} is a study. Write its ratings with "
+            f"{mention_command('study export', source)}, and convert the file ratings.csv."
+        )
     path, reading, options = (
         new_file(given["target"]),
         ReadOptions.of(given),
         DetectionOptions.of(given),
     )
     with saving_mapping(given.get("save_mapping")) as save:
-        content, ratings = converted(given["source"], reading, options, path.suffix.lower())
+        content, ratings = converted(source, reading, options, path.suffix.lower())
         write_file(path, content)
         save(ratings.plain_mapping)
     return ratings.sheet.notes

@@ -7,7 +7,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Annotated, Any, ParamSpec, Protocol, TypeVar, overload
 
-from readerlab.core.mentions import Wording, in_python
+from readerlab.analysis.options import CaseOptions
+from readerlab.core.mentions import Wording, function_name, in_python
 from readerlab.core.options import OUTPUT, About, Given, Option, Place, declared
 
 if TYPE_CHECKING:
@@ -41,7 +42,7 @@ class Command:
         try:
             bound = self.signature.bind(*arguments, **checked)
         except TypeError as error:
-            raise TypeError(f"{self.name}() {error}") from None
+            raise TypeError(f"{function_name(self.name)}() {error}") from None
         given = dict(zip(self.signature.parameters, bound.args, strict=False)) | bound.kwargs
         if self.gives_report:
             return self._reported(given, wording)
@@ -104,11 +105,11 @@ def _published(
 ) -> Any:
     """The Python front end: a function with the command's signature and help."""
     own, returns = declared(options), work.__annotations__["return"]
-    signature = inspect.signature(options).replace(
-        parameters=[
-            own[p.name].parameter if p.name in own else p
-            for p in inspect.signature(options).parameters.values()
-        ],
+    # What all analyses have comes after what is particular to this one.
+    own = dict(sorted(own.items(), key=lambda item: _place(item[1])))
+    rest = [p for p in inspect.signature(options).parameters.values() if p.name not in own]
+    signature = inspect.Signature(
+        [*(option.parameter for option in own.values()), *rest],
         return_annotation="Report" if returns == "Result" else returns,
     )
     summary, _, details = inspect.cleandoc(work.__doc__ or "").partition("\n")
@@ -126,8 +127,15 @@ def _published(
         return declaration.run(arguments, typed, in_python)
 
     call.__signature__ = signature  # type: ignore[attr-defined]
+    call.__annotations__ = {name: option.parameter.annotation for name, option in own.items()}
     call.__doc__ = _docstring(summary, details, own)
     return call
+
+
+def _place(option: Option) -> tuple[Any, ...]:
+    if option.parameter.kind is not option.parameter.KEYWORD_ONLY:
+        return ()
+    return option.about.group, option.name in declared(CaseOptions)
 
 
 def _docstring(summary: str, details: str, options: dict[str, Option]) -> str:

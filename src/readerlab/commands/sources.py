@@ -25,7 +25,7 @@ _STUDY_FILES = ("protocol.toml", "study.sqlite")
 _NOT_THE_ANALYSIS = {"source", "report", "figures", "save_mapping"}
 
 
-def _is_study(source: object) -> bool:
+def is_study(source: object) -> bool:
     """Any other folder holds ratings."""
     if not isinstance(source, str | PathLike):
         return False
@@ -38,7 +38,7 @@ def analysed(analysis: str | None, given: Given) -> "Result":
     from readerlab.analysis.choose import run_analysis
 
     options = {name: value for name, value in given.items() if name not in _NOT_THE_ANALYSIS}
-    analyse = _of_study if _is_study(given["source"]) else run_analysis
+    analyse = _of_study if is_study(given["source"]) else run_analysis
     with saving_mapping(given.get("save_mapping")) as save:
         result = analyse(analysis, given["source"], options)
         save(result.mapping)
@@ -74,7 +74,7 @@ def _of_study(analysis: str | None, source: Any, given: Given) -> "Result":
 
 
 def pilot_and_options(source: Any, given: Given) -> tuple[Any, Given]:
-    if not _is_study(source):
+    if not is_study(source):
         return source, given
     from readerlab.commands.steps.support import opened
     from readerlab.workflows.planned import as_pilot

@@ -27,8 +27,8 @@ class ReaderlabError(Exception):
     As text it is worded for Python. To quote it in another message, take `message`.
     """
 
-    def __init__(self, message: str) -> None:
-        self.problem = Problem(message)
+    def __init__(self, message: object = "") -> None:
+        self.problem = Problem(str(message))
         super().__init__(self.problem.worded(in_python))
 
     @property

@@ -22,7 +22,7 @@ _IN_PYTHON = {"study import": "study.import_images", "json": ".tables"}
 class Mention:
     """A value is None where only the option is named, and True for a switch."""
 
-    options: Mapping[str, str | bool | None]
+    options: Mapping[str, str | int | None]
     is_users_text: bool = True  # which a shell may need quoted
     command: str = ""
     arguments: Sequence[str] = ()
@@ -53,8 +53,8 @@ def mention_command(
     return str(Mention(options, True, command, list(map(str, arguments)), example))
 
 
-def _value(value: object) -> str | bool:
-    return True if value is True else str(value)
+def _value(value: object) -> str | int:
+    return value if isinstance(value, int) else str(value)
 
 
 def _read(found: re.Match[str]) -> Mention:
@@ -77,9 +77,9 @@ def in_terminal(said: Mention) -> str:
     words = ["readerlab", said.command] if said.command else []
     words += [*map(typed, said.arguments), *filter(None, [said.example])]
     for option, value in said.options.items():
-        if not isinstance(value, str):
+        if value is None or value is True:
             words.append(flag(option))
-        elif said.is_users_text:
+        elif said.is_users_text and isinstance(value, str):
             words.append(f"{flag(option)}{'=' if value[:1] == '-' else ' '}{typed(value)}")
         else:
             words.append(f"{flag(option)} {value}")
@@ -87,8 +87,8 @@ def in_terminal(said: Mention) -> str:
 
 
 def in_python(said: Mention) -> str:
-    def literal(value: str | bool) -> str:
-        is_bare = value is True or (_NUMBER.fullmatch(str(value)) and not said.is_users_text)
+    def literal(value: str | int) -> str:
+        is_bare = isinstance(value, int) or (_NUMBER.fullmatch(value) and not said.is_users_text)
         return str(value) if is_bare else json.dumps(value, ensure_ascii=False)
 
     words = [literal(each) for each in said.arguments]
@@ -100,5 +100,8 @@ def in_python(said: Mention) -> str:
         )
     if not said.command:
         return f"`{', '.join(words)}`"
-    function = _IN_PYTHON.get(said.command, said.command.replace(" ", ".").replace("-", "_"))
-    return f"`readerlab.{function}({', '.join(words)})`"
+    return f"`readerlab.{function_name(said.command)}({', '.join(words) or '...'})`"
+
+
+def function_name(command: str) -> str:
+    return _IN_PYTHON.get(command, command.replace(" ", ".").replace("-", "_"))

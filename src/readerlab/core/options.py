@@ -113,9 +113,11 @@ class Option:
         return get_args(self.kind)
 
     def checked(self, value: Any) -> Any:
-        """The value in its declared type: 'no' becomes False, and '0.9' a number."""
-        if self.kind is str or value is self.parameter.default:
-            return value
+        """The value in its declared type: 'no' becomes False, '0.9' a number, None the default."""
+        if value is None or value is self.parameter.default:
+            return self.parameter.default if self.kind is not str else value
+        if self.kind is str:
+            return value.tolist() if hasattr(value, "tolist") else value  # an array of names
         if self.kind is bool:
             value = "no" if str(value).casefold() == "none" else str(value).strip()
         try:
@@ -124,7 +126,7 @@ class Option:
             raise self._refusal(value) from None
         if self.about.within and not self.about.within[0] <= checked <= self.about.within[1]:
             raise self._refusal(value)
-        return checked
+        return value if self.kind is float and isinstance(value, int) else checked
 
     def _refusal(self, value: Any) -> OptionError:
         if self.kind is bool or self.choices:

@@ -8,7 +8,7 @@ from typing import Any, Generic, Literal, Self, TypeVar
 import pandas as pd
 
 from readerlab.core.charts import Chart
-from readerlab.core.mentions import Wording, in_python, worded
+from readerlab.core.mentions import Wording, mention, worded
 
 Part = TypeVar("Part")
 Tables = Mapping[str, pd.DataFrame]
@@ -77,10 +77,6 @@ class Section:
     charts: tuple[Chart, ...] = ()
     views: tuple[TableView, ...] = ()
 
-    def worded(self, wording: Wording) -> Self:
-        views = tuple(replace(v, caption=worded(v.caption, wording)) for v in self.views)
-        return replace(self, text=worded(self.text, wording), views=views)
-
 
 class Lazy(Generic[Part]):
     """A field that may be given as a function, which is called once, when the field is read."""
@@ -132,7 +128,8 @@ class Result:
     methods: Lazy[str] = Lazy()
     references: Lazy[tuple[str, ...]] = Lazy()
     mapping: dict[str, Any] | None = None
-    wording: Wording = in_python  # for what a renderer says by itself
+    prose: tuple[str, ...] = ()  # the columns of its tables whose cells are messages
+    all_rows: str = mention("json")  # where the rows are that a shortened table leaves out
 
     def changed(self, **parts: Any) -> Self:
         """As `dataclasses.replace`, but it builds nothing."""

@@ -1,12 +1,16 @@
 """A result that can show and save itself."""
 
+from dataclasses import replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Self
 
+import pandas as pd
+
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import Wording, worded
-from readerlab.core.result import Result
+from readerlab.core.result import Result, Section
 from readerlab.core.writing import write_file
 from readerlab.report.json_text import render_json
 
@@ -19,14 +23,24 @@ class Report(Result):
     @classmethod
     def of(cls, result: Result, wording: Wording) -> Self:
         """With options and commands named as the caller would type them."""
+        word = partial(worded, wording=wording)
+
+        def table(rows: pd.DataFrame) -> pd.DataFrame:
+            """A copy, so that the user's edits cannot reach what is still to be built."""
+            prose = (name for name in result.prose if name in rows)
+            return rows.assign(**{name: rows[name].map(word, "ignore") for name in prose})
+
+        def section(own: Section) -> Section:
+            views = (replace(v, caption=word(v.caption), rows=table(v.rows)) for v in own.views)
+            return replace(own, text=word(own.text), views=tuple(views))
+
         return cls(**result._parts()).changed(
-            wording=wording,
-            conclusion=lambda: worded(result.conclusion, wording),
-            # What the user does to these must not reach the parts that are still to be built.
-            tables=lambda: {name: table.copy() for name, table in result.tables.items()},
+            conclusion=lambda: word(result.conclusion),
+            tables=lambda: {name: table(rows) for name, rows in result.tables.items()},
             notes=lambda: tuple(note.worded(wording) for note in result.notes),
-            sections=lambda: tuple(section.worded(wording) for section in result.sections),
-            methods=lambda: worded(result.methods, wording),
+            sections=lambda: tuple(map(section, result.sections)),
+            methods=lambda: word(result.methods),
+            all_rows=word(result.all_rows),
         )
 
     def to_json(self) -> str:

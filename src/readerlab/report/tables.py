@@ -6,7 +6,6 @@ from typing import Any
 
 import pandas as pd
 
-from readerlab.core.mentions import Wording, mention, worded
 from readerlab.core.phrases import ABSENT, decimal, p_value, significant
 from readerlab.core.result import Field, Result, TableView
 
@@ -32,11 +31,10 @@ class TextTable:
     rows: list[list[str]]
 
 
-def as_text(view: TableView, wording: Wording, most_rows: int = MOST_ROWS) -> TextTable:
+def as_text(view: TableView, all_rows: str, most_rows: int = MOST_ROWS) -> TextTable:
     caption = view.caption
     if len(view.rows) > most_rows:
-        whole = worded(mention("json"), wording)
-        caption += f" The first {most_rows} of {len(view.rows):,} rows; {whole} gives them all."
+        caption += f" The first {most_rows} of {len(view.rows):,} rows; {all_rows} gives them all."
     records = view.rows.head(most_rows).to_dict("records")
     return TextTable(
         caption,

@@ -23,7 +23,7 @@ def show(result: Result, console: Console) -> None:
     console.print(Text(result.conclusion, style="bold"))
     for view in (view for section in result.sections for view in section.views):
         if view.in_summary:
-            table = as_text(view, result.wording, _MOST_ROWS)
+            table = as_text(view, result.all_rows, _MOST_ROWS)
             console.print(Text("\n" + table.caption))
             _print_whole(_rich_table(table), console)
     if result.remarks:

@@ -40,7 +40,7 @@ def render_word(result: Result) -> bytes:
         for chart in section.charts:
             _add_figure(document, chart, next(figures))
         for view in section.views:
-            _add_table(document, as_text(view, result.wording), next(tables))
+            _add_table(document, as_text(view, result.all_rows), next(tables))
     if notes := [note for note in result.remarks if not note.caution]:
         document.add_heading("Notes", 1)
         for note in notes:

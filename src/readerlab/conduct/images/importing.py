@@ -78,15 +78,12 @@ def import_images(
         slot = slots.get(series.key, "it is not in the map")
         rows.append(_listed(series, slot, outcomes.get(series.key, str(slot)), root))
     skipped = pd.DataFrame(
-        [
-            (path.relative_to(root).as_posix(), worded(why, in_terminal))
-            for path, why in found.skipped
-        ],
+        [(path.relative_to(root).as_posix(), why) for path, why in found.skipped],
         columns=["path", "reason"],
     )
     listing = pd.DataFrame(rows) if rows else pd.DataFrame(columns=["series", "path", "outcome"])
     _write_listing(folder, listing)
-    write_file(folder / SKIPPED_LIST, csv_bytes(skipped))
+    write_file(folder / SKIPPED_LIST, _as_file(skipped, "reason"))
     # A map is the last word on the series that it names; rules only add and replace.
     named = set(slots) if isinstance(mapping, Path) else set()
     dropped, moved = named - {i.series for i in added}, {(i.series, i.sha256) for i in added}
@@ -132,16 +129,22 @@ def _listed(series: Series, slot: Slot | str, outcome: str, root: Path) -> dict[
         "series": series.key,
         **dict(zip(("case", "condition", "view"), own.key, strict=True)),
         **own.factors,
-        "outcome": worded(outcome, in_terminal),
+        "outcome": outcome,
         "path": series.paths[0].relative_to(root).as_posix(),
         "frames": series.n_frames,
         **{heading: series.fields[name] for heading, name in DESCRIPTION.items() if series.fields},
     }
 
 
+def _as_file(table: pd.DataFrame, advice: str) -> bytes:
+    return csv_bytes(
+        table.assign(**{advice: [worded(each, in_terminal) for each in table[advice]]})
+    )
+
+
 def _write_listing(folder: Path, listing: pd.DataFrame) -> None:
     """The organiser may have edited the last list, so it is set aside rather than lost."""
-    path, content = folder / SERIES_LIST, csv_bytes(listing)
+    path, content = folder / SERIES_LIST, _as_file(listing, "outcome")
     if path.exists() and path.read_bytes() != content:
         number = len(list(path.parent.glob("series-earlier-*"))) + 1
         write_file(path.with_name(f"series-earlier-{number}.csv"), path.read_bytes())

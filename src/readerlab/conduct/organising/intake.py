@@ -124,4 +124,4 @@ def _told(folder: Path, done: Import, sheet: Path) -> Result:
         },
         views=[view for view in views if len(view.rows)],
         notes=notes,
-    )
+    ).changed(prose=("outcome", "reason"))

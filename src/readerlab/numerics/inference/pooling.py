@@ -45,7 +45,7 @@ class Pooled:
 
     @property
     def hillis_df(self) -> float:
-        if self.between_readers <= 1e-12 * self.variance:
+        if not self.between_readers or self.between_readers <= 1e-12 * self.variance:
             return np.inf
         return self.reader_df * (self.variance / self.between_readers) ** 2
 

@@ -152,7 +152,7 @@ def _reads(
         message = (
             "Each reader was taken to have read every case, so a case with no row has no marks. If "
             "not, give unmarked readings a row with a blank score and add "
-            f"{mention('listed_reads')}."
+            f"{mention('listed_reads', True)}."
         )
     if len(lost):
         reads = reads[~pd.MultiIndex.from_frame(reads).isin(pd.MultiIndex.from_frame(lost))]
@@ -180,7 +180,7 @@ def _refuse_split_design(
     if n_reads > MAX_ROWS:
         raise RatingsError(
             f"{ratings.sheet.name} implies {n_reads:,} readings, and the limit is {MAX_ROWS:,}. "
-            f"Add {mention('listed_reads')}."
+            f"Add {mention('listed_reads', True)}."
         )
     for role in ("reader", "modality"):
         marked = pd.crosstab(marks[role], marks["case"]).clip(upper=1).astype(float)
@@ -191,5 +191,5 @@ def _refuse_split_design(
             raise RatingsError(
                 f"{ratings.sheet.name}: no case has marks for both {role} {first} and {role} "
                 f"{second}, so they seem to have had different cases. Give each reading with no "
-                f"marks a row with a blank score, and add {mention('listed_reads')}."
+                f"marks a row with a blank score, and add {mention('listed_reads', True)}."
             )
