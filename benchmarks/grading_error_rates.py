@@ -22,8 +22,9 @@ from readerlab.analysis.vgr.models.fitted import FittedModel
 from readerlab.analysis.vgr.models.reader_case import ReaderCaseModel
 from readerlab.analysis.vgr.options import GradingOptions
 from readerlab.core.errors import AnalysisError
+from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.workers import Workers
-from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs, thinned
+from readerlab.planning.models.grading import Spread, simulate_grading, simulate_pairs
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
@@ -71,6 +72,20 @@ def dose_interval(model: FittedModel, effect: float) -> tuple[float, float]:
 def optimum_interval(model: FittedModel, effect: float) -> tuple[float, float]:
     found = ratios.optima(model)[0]
     return float(not (found.low > 105 or found.high < 105)), found.estimate / 105
+
+
+def thinned(rng: np.random.Generator, table: pd.DataFrame, pattern: str) -> pd.DataFrame:
+    """What is left of a crossed study of two modalities when reads are lost or not dealt."""
+    reader, case = table["reader"], table["case"]
+    is_second = table["modality"] == table["modality"].max()
+    kept = {
+        "missing": rng.random(len(table)) > 0.2,
+        "different patients": (case % 2 == 0) == is_second,
+        "different readers": (reader % 2 == 0) == is_second,
+        "own cases": Allocation(reader.max()).reads(reader.to_numpy() - 1, case.to_numpy()),
+        "unequal loads": case <= reader * case.max() / reader.max(),
+    }
+    return table[kept[pattern]]
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ import numpy as np
 from readerlab.numerics.workers import Workers
 from readerlab.planning.analysed.pilots import open_scenario
 from readerlab.planning.methods import METHODS
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.calculators import ByFormula
 from readerlab.planning.scenarios.assumptions import stated_scenario

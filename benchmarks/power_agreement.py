@@ -9,7 +9,7 @@ import argparse
 import readerlab
 from readerlab.numerics.workers import Workers
 from readerlab.planning.options import PowerOptions
-from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.power.trials import Trial, TrialCounts
 from readerlab.planning.scenarios.assumptions import stated_scenario
 
 DESIGNS = ("crossed", "split-plot", "doctor-patient", "hybrid")
@@ -42,7 +42,7 @@ def simulated_power(options: dict, cases: int, n_studies: int, jobs: int | None)
     plan = scenario.plan(asked, asked.design, asked.n_readers, int(cases))
     trial = Trial(scenario.model(asked.effect or 0), plan, symmetric=asked.symmetric)
     results = trial.run(Workers(jobs), n_studies, 1)
-    return Tally.of(results, 0.95, asked.margin and -asked.margin).power
+    return TrialCounts.of(results, 0.95, asked.margin and -asked.margin).power
 
 
 def main(n_studies: int, jobs: int | None) -> None:

@@ -17,8 +17,8 @@ import pandas as pd
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
-from readerlab.planning.models.plan import SamplingPlan
-from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.models.sampling_plan import SamplingPlan
+from readerlab.planning.power.trials import Trial, TrialCounts
 
 ROC = Trial(DetectionModel("auc", (0.8, 0.85)), SamplingPlan(5, 114, prevalence=45 / 114))
 GRADING = Trial(GradingModel(1.0), SamplingPlan(5, 30))
@@ -31,9 +31,9 @@ PEERS = [
 ]
 
 
-def timed(trial: Trial, n: int, jobs: int) -> tuple[float, Tally]:
+def timed(trial: Trial, n: int, jobs: int) -> tuple[float, TrialCounts]:
     started = time.perf_counter()
-    tally = Tally.of(trial.run(Workers(jobs), n, 0), 0.95, None)
+    tally = TrialCounts.of(trial.run(Workers(jobs), n, 0), 0.95, None)
     return time.perf_counter() - started, tally
 
 

@@ -14,6 +14,7 @@ from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import open_study
 from readerlab.analysis.mrmc.options import MrmcOptions
 from readerlab.analysis.mrmc.variance.selection import METHODS, chosen_method
+from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
 from readerlab.ratings.options import ReadOptions
@@ -34,7 +35,7 @@ def one_study(
 ) -> list[float]:
     """P-values: the default, one-shot alone, Obuchowski-Rockette-Hillis, and the slower methods."""
     with_others = seed.spawn_key[-1] < n_slow
-    n_blocks = {"split-plot": 2, "doctor-patient": n_readers}.get(design, 1)
+    n_groups = {"split-plot": 2, "doctor-patient": n_readers}.get(design, 1)
     per_class = {"split-plot": 80, "doctor-patient": 30 * n_readers}.get(design, 50)
     variances = RoeMetz(reader=READER_VARIANCE[auc], modality_reader=READER_VARIANCE[auc])
     table = simulate_roc(
@@ -44,7 +45,7 @@ def one_study(
         per_class,
         per_class,
         variances=variances,
-        n_blocks=n_blocks,
+        allocation=Allocation(n_groups),
         missing=0.15 * (design == "15% missing"),
     )
     averages = Averages(open_study(read_ratings(table, ReadOptions()), MrmcOptions()))

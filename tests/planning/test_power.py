@@ -15,11 +15,11 @@ from readerlab.numerics.workers import Workers
 from readerlab.planning.analysed.pilots import open_scenario
 from readerlab.planning.methods import METHODS
 from readerlab.planning.models.latent_moments import true_components
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.calculators import ByFormula, Point, least
 from readerlab.planning.power.findings import uncertainty
-from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.power.trials import Trial, TrialCounts
 from readerlab.planning.scenarios.assumptions import stated_scenario
 from readerlab.planning.scenarios.luck import Luck, ReaderScatter
 from readerlab.ratings.options import ReadOptions
@@ -48,7 +48,7 @@ def test_the_formula_is_within_chance_of_simulation(options, plan):
     asked = PowerOptions(**options)
     model = stated_scenario(asked).model(asked.effect or 0)
     results = Trial(model, plan).run(Workers(1), 800, 0)
-    tally = Tally.of(results, 0.95, asked.margin and -asked.margin)
+    tally = TrialCounts.of(results, 0.95, asked.margin and -asked.margin)
     sizes = {"n_readers": plan.readers, "n_cases": plan.cases, "unpaired": not plan.same_cases}
     assert power_of(**options, **sizes, design=plan.design) == near(tally.power, 3.5 * tally.se)
 

@@ -14,11 +14,11 @@ from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.latent_moments import true_components
-from readerlab.planning.models.plan import SamplingPlan
-from readerlab.planning.models.roe_metz import RoeMetz, simulate_roc
+from readerlab.planning.models.roe_metz import RoeMetz
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import SimulateOptions
 from readerlab.planning.power.formula import Expected
-from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.power.trials import Trial, TrialCounts
 from readerlab.planning.scenarios.assumptions import stated_scenario
 
 DESIGNS = ("crossed", "split-plot", "doctor-patient", "hybrid")
@@ -122,15 +122,8 @@ def test_readers_spread_as_the_user_says(effect):
 
 
 def test_unequal_variances_show_in_the_binormal_slope():
-    table = simulate_roc(
-        np.random.default_rng(0),
-        [0.8, 0.8],
-        1,
-        4000,
-        4000,
-        variances=RoeMetz(0, 0),
-        sd_ratio=[1, 2],
-    )
+    model = DetectionModel("auc", (0.8, 0.8), RoeMetz(0, 0), sd_ratio=(1, 2))
+    table, _ = model.tables(np.random.default_rng(0), SamplingPlan(1, 8000))
     readers = readerlab.roc(table.round({"score": 0}), fit="binormal").tables["readers"]
     assert readers["b"].tolist() == near([1, 0.5], 0.06)
     assert readers["estimate"].tolist() == near([0.8, 0.8], 0.02)
@@ -157,7 +150,7 @@ def test_a_plan_counts_what_is_dealt(design, readers, half, same_cases):
 
 def test_studies_that_fail_are_counted_as_finding_nothing():
     at_the_top = GradingModel(0, cuts=(-7,))
-    tally = Tally.of(Trial(at_the_top, SamplingPlan(3, 5)).run(Workers(1), 20, 0), 0.95, None)
+    tally = TrialCounts.of(Trial(at_the_top, SamplingPlan(3, 5)).run(Workers(1), 20, 0), 0.95, None)
     assert tally.n == 20
     assert tally.n_failed > 10
     assert any("every score is 2" in reason for reason in tally.failures)

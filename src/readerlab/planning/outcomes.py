@@ -81,7 +81,7 @@ class GradingOutcome(Outcome):
         return self.as_estimated(effect)
 
 
-class OddsRatio(GradingOutcome):
+class OddsOutcome(GradingOutcome):
     no_effect, step = 1.0, 0.01
     effect_range, example = (0.001, 1000.0), "an odds ratio, such as 2"
 
@@ -92,7 +92,7 @@ class OddsRatio(GradingOutcome):
         return float(np.log(effect))
 
 
-class DoseReduction(GradingOutcome):
+class DoseOutcome(GradingOutcome):
     effect_range, example = (-1.0, 0.95), "a share, such as 0.3"
 
     def effect_words(self, effect: float) -> str:
@@ -146,9 +146,9 @@ SENSITIVITY, SPECIFICITY = (
     _proportion(name, name, _CALLED, analysed_with={"metric": name}, one_class=one_class)
     for name, one_class in (("sensitivity", "D"), ("specificity", "N"))
 )
-GRADING = OddsRatio("grading", "odds ratio", _GRADED | {"case_sd": 1.0})
-PAIRS = OddsRatio("pairs", "odds ratio", _GRADED | {"side_bias": 0.3}, is_pairs=True)
-DOSE = DoseReduction(
+GRADING = OddsOutcome("grading", "odds ratio", _GRADED | {"case_sd": 1.0})
+PAIRS = OddsOutcome("pairs", "odds ratio", _GRADED | {"side_bias": 0.3}, is_pairs=True)
+DOSE = DoseOutcome(
     "dose",
     "dose reduction",
     {**GRADING.typical, "doses": "50,100", "dose_odds": 4.0},

@@ -12,7 +12,7 @@ from readerlab.core.writing import new_file, write_file
 from readerlab.planning.analysed.pilots import open_scenario
 from readerlab.planning.methods import METHODS
 from readerlab.planning.models.detection_model import DetectionModel
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import MAX_SIMULATED_CELLS, SimulateOptions
 from readerlab.planning.scenarios.scenario import Scenario
 from readerlab.planning.scenarios.words import assumptions, design_name, size

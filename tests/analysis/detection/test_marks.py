@@ -7,6 +7,7 @@ from PIL import Image
 from support import as_marks, assert_same_tables, near, note, refuses, simulated
 
 import readerlab
+from readerlab.numerics.allocation import Allocation
 
 LESIONS = pd.DataFrame(
     {
@@ -57,7 +58,7 @@ def test_coordinates_are_scored_by_radius_or_mask(tmp_path):
 
 
 def test_marks_in_a_split_design_must_list_their_readings():
-    table = simulated(9, readers=4, n_blocks=2)
+    table = simulated(9, readers=4, allocation=Allocation(2))
     marks, lesions = as_marks(table)
     with refuses(readerlab.RatingsError, match="--listed-reads"):
         readerlab.mrmc(marks.dropna(), lesions=lesions)

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from support import assert_same_tables, near, note
 
 import readerlab
+from readerlab.numerics.allocation import Allocation
 from readerlab.numerics.roc import dominance, same_pair_orders, same_pairs
 from readerlab.numerics.roc.curves import operating_points
 from readerlab.numerics.roc.readings import Readings
@@ -18,8 +19,8 @@ from readerlab.planning.models.roe_metz import simulate_roc
 
 DESIGNS = {
     "crossed": {},
-    "split-plot": {"n_blocks": 2},
-    "doctor-patient": {"n_blocks": 4},
+    "split-plot": {"allocation": Allocation(2)},
+    "doctor-patient": {"allocation": Allocation(4)},
     "missing": {"missing": 0.15},
     "unpaired": {"cases": "unpaired"},
 }
@@ -204,7 +205,7 @@ def test_the_reference_sets_the_sign_and_holm_adjusts():
 
 
 def test_unpaired_readers_get_welchs_variance_when_cases_add_nothing():
-    table = simulate_roc(np.random.default_rng(6), [0.7, 0.8], 7, 70, 70, n_blocks=7)
+    table = simulate_roc(np.random.default_rng(6), [0.7, 0.8], 7, 70, 70, allocation=Allocation(7))
     result = readerlab.mrmc(table[(table["reader"] <= 3) == (table["modality"] == 1)], method="or")
     by_modality = result.tables["readers"].groupby("modality")["estimate"]
     assert result.tables["comparisons"]["variance"].item() == near(

@@ -21,7 +21,7 @@ from readerlab.numerics.inference.score_limits import (
 )
 from readerlab.numerics.workers import Workers
 from readerlab.planning.models.detection_model import DetectionModel
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.power.trials import Trial
 
 shares = st.builds(

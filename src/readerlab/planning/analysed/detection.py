@@ -30,7 +30,7 @@ from readerlab.numerics.roc.readings import Readings
 from readerlab.planning.analysed.levels import compared_level, origin
 from readerlab.planning.methods import HILLIS, ONE_SHOT, PowerMethod, VarianceRule
 from readerlab.planning.models.detection_model import DetectionModel
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import SimulateOptions
 from readerlab.planning.outcomes import AUC, DETECTION_OUTCOMES, DetectionOutcome
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot

@@ -29,7 +29,7 @@ from readerlab.numerics.arrays import FloatArray
 from readerlab.planning.analysed.levels import compared_level, origin
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import MAX_DOSES, SimulateOptions
 from readerlab.planning.outcomes import DOSE, GRADING, PAIRS
 from readerlab.planning.scenarios.luck import Luck, ReaderScatter, beyond_noise

@@ -11,8 +11,8 @@ from scipy import optimize, special
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import mention
 from readerlab.numerics.arrays import FloatArray, IntArray
-from readerlab.planning.models.plan import SamplingPlan
-from readerlab.planning.models.roe_metz import Reads, RoeMetz, dealt, latent_scores, separation
+from readerlab.planning.models.roe_metz import Reads, RoeMetz, dealt, separation
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.outcomes import DETECTION_OUTCOMES, DetectionOutcome
 
 HIGHEST_FIGURE = 0.999
@@ -119,7 +119,7 @@ class DetectionModel:
             is_right = self.means[rows.modality * is_compared] + of_readers + of_cases > 0
             return 1.0 * (is_right == rows.truth)
         if not self.measures.has_marks:
-            latent = latent_scores(rows, self.means, self.sd_ratio, of_readers + of_cases)
+            latent = self._latent(rows, of_readers + of_cases)
             return 1.0 + np.searchsorted(self.cuts, latent) if self.grades else latent
         lesion_code = rows.case * (targets.lesion.max() + 1) + targets.lesion
         of_lesions = variances.of_cases(rng, rows._replace(case=lesion_code))
@@ -128,8 +128,12 @@ class DetectionModel:
             + np.sqrt(LESION_CORRELATION) * of_cases[targets.read]
             + np.sqrt(1 - LESION_CORRELATION) * of_lesions
         )
-        latent = latent_scores(rows, self.means, self.sd_ratio, noise)
+        latent = self._latent(rows, noise)
         return np.where(latent > self.cuts[0], latent, -np.inf)
+
+    def _latent(self, rows: Reads, noise: FloatArray) -> FloatArray:
+        stretch = np.array(self.sd_ratio)[rows.modality]
+        return np.where(rows.truth, self.means[rows.modality] + stretch * noise, noise)
 
     def tables(
         self, rng: np.random.Generator, plan: SamplingPlan

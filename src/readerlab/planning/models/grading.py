@@ -89,20 +89,6 @@ def simulate_pairs(
     return _table(r, c, columns, _grade(rng, latent, r, cuts, spread) - len(cuts) // 2)
 
 
-def thinned(rng: np.random.Generator, table: pd.DataFrame, pattern: str) -> pd.DataFrame:
-    """What is left of a crossed study of two modalities when reads are lost or not dealt."""
-    reader, case = table["reader"], table["case"]
-    is_second = table["modality"] == table["modality"].max()
-    kept = {
-        "missing": rng.random(len(table)) > 0.2,
-        "different patients": (case % 2 == 0) == is_second,
-        "different readers": (reader % 2 == 0) == is_second,
-        "own cases": Allocation(reader.max()).reads(reader.to_numpy() - 1, case.to_numpy()),
-        "unequal loads": case <= reader * case.max() / reader.max(),
-    }
-    return table[kept[pattern]]
-
-
 def _readings(
     n_readers: int, n_cases: int, n_shown: int, allocation: Allocation | None
 ) -> IntArray:

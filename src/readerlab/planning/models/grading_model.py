@@ -8,7 +8,7 @@ import pandas as pd
 
 from readerlab.planning.models.components import Components
 from readerlab.planning.models.grading import Effects, Spread, simulate_grading, simulate_pairs
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 
 _READING_VARIANCE = 3.7  # of the log odds from one reading: 3 for a fine scale, 4 for two grades
 

@@ -90,14 +90,6 @@ def separation(
     return np.sqrt((1 + np.square(sd_ratio)) * variances.total) * special.ndtri(np.array(aucs))
 
 
-def latent_scores(
-    reads: Reads, means: FloatArray, sd_ratio: float | Sequence[float], noise: FloatArray
-) -> FloatArray:
-    """`means` are those of the diseased class, per modality."""
-    stretch = np.broadcast_to(sd_ratio, means.shape)[reads.modality]
-    return np.where(reads.truth, means[reads.modality] + stretch * noise, noise)
-
-
 def simulate_roc(
     rng: np.random.Generator,
     aucs: Sequence[float],
@@ -106,21 +98,14 @@ def simulate_roc(
     n_present: int,
     *,
     variances: RoeMetz | None = None,
-    n_blocks: int = 1,
     missing: float = 0.0,
     cases: Pairing = "paired",
     allocation: Allocation | None = None,
-    sd_ratio: float | Sequence[float] = 1.0,
 ) -> pd.DataFrame:
-    """`aucs` are the modalities' true means over readers.
-
-    Without an `allocation`, readers and cases are dealt into `n_blocks` blocks: 1 is crossed,
-    `n_readers` is doctor-patient, and anything between is split-plot. `sd_ratio` is the spread of
-    diseased cases' scores over that of the others, for all modalities or for each.
-    """
+    """`aucs` are the modalities' true means over readers. It is crossed, with no `allocation`."""
     v, shape = variances or RoeMetz(), (len(aucs), n_readers, n_absent + n_present)
     is_made = rng.random(int(np.prod(shape))) >= missing
-    reads = dealt(shape, n_absent, allocation or Allocation(n_blocks), cases, is_made)
+    reads = dealt(shape, n_absent, allocation or Allocation(), cases, is_made)
     noise = v.of_readers(rng, reads) + v.of_cases(rng, reads)
-    score = latent_scores(reads, separation(aucs, v, sd_ratio), sd_ratio, noise)
+    score = reads.truth * separation(aucs, v, 1)[reads.modality] + noise
     return reads.table(truth=reads.truth, score=score)

@@ -10,11 +10,11 @@ from scipy import optimize
 from readerlab.core.phrases import counted
 from readerlab.numerics.workers import Workers
 from readerlab.planning.methods import METHODS
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.margin import margin_test
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.formula import PowerFormula
-from readerlab.planning.power.margin import margin_test
-from readerlab.planning.power.trials import Tally, Trial
+from readerlab.planning.power.trials import Trial, TrialCounts
 from readerlab.planning.scenarios.luck import EVEN_LUCK
 from readerlab.planning.scenarios.scenario import Scenario
 
@@ -32,7 +32,7 @@ class Point:
     plan: SamplingPlan
     effect: float
     power: float
-    tally: Tally | None = None
+    tally: TrialCounts | None = None
 
 
 @dataclass
@@ -125,7 +125,7 @@ class BySimulation(ByFormula):
             title = f"Simulating {counted(plan.readers, 'reader')}, {counted(plan.cases, 'case')}"
             results = trial.run(self.workers, options.simulations, options.seed, title)
             bound = options.margin and outcome.as_estimated(outcome.null(options.margin))
-            tally = Tally.of(results, options.level, bound)
+            tally = TrialCounts.of(results, options.level, bound)
             self.points[plan, effect] = Point(plan, effect, tally.power, tally)
         return self.points[plan, effect]
 

@@ -19,8 +19,8 @@ from readerlab.planning.models.components import (
     mean_parts,
     reader_covariances,
 )
-from readerlab.planning.models.plan import SamplingPlan
-from readerlab.planning.power.margin import MarginTest
+from readerlab.planning.models.margin import MarginTest
+from readerlab.planning.models.sampling_plan import SamplingPlan
 
 _NORMAL_DF = 1e6
 _LEAST_SPREAD = 0.5  # past this, a straight line no longer describes the drift

@@ -11,7 +11,7 @@ import numpy as np
 from readerlab.core.errors import OptionError
 from readerlab.core.kinds import DesignKind
 from readerlab.core.mentions import mention
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import DESIGNS, MAX_CASES, MAX_READERS, MAX_SIMULATED_CELLS
 from readerlab.planning.power.calculators import ByFormula, BySimulation, Path, Point, least
 from readerlab.planning.scenarios.scenario import LEAST_SOUGHT, GradingScenario

@@ -10,7 +10,7 @@ import pandas as pd
 from readerlab.core.mentions import in_terminal, worded
 from readerlab.core.phrases import when
 from readerlab.core.result import Tables
-from readerlab.planning.models.plan import CLASS_NAMES, SamplingPlan
+from readerlab.planning.models.sampling_plan import CLASS_NAMES, SamplingPlan
 from readerlab.planning.power.calculators import Point
 from readerlab.planning.power.findings import PowerFindings
 from readerlab.planning.power.formula import Expected

@@ -17,7 +17,7 @@ from readerlab.numerics.workers import Workers
 from readerlab.planning.analysed import detection, grading
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 
 _FAILURES = ReaderlabError, ArithmeticError, np.linalg.LinAlgError
 _MOST_REASONS = 10
@@ -81,7 +81,7 @@ def _result(analyse: Callable[[], Mapping[str, Any]]) -> TrialResult:
 
 
 @dataclass(frozen=True)
-class Tally:
+class TrialCounts:
     """A study that failed stays in `n`, as one that found nothing."""
 
     n: int
@@ -89,7 +89,9 @@ class Tally:
     failures: Mapping[str, int]
 
     @classmethod
-    def of(cls, results: Iterable[TrialResult], level: float, margin: float | None) -> "Tally":
+    def of(
+        cls, results: Iterable[TrialResult], level: float, margin: float | None
+    ) -> "TrialCounts":
         """`margin` is the value, on the estimate's scale, that the lower limit must exceed."""
         n, n_found, failures = 0, 0, Counter[str]()
         for found in results:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from readerlab.analysis.common.references import cite
 from readerlab.core.phrases import counted, percent, when
 from readerlab.core.version import __version__
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import DESIGNS
 from readerlab.planning.outcomes import with_article
 from readerlab.planning.power.calculators import Point

@@ -21,7 +21,7 @@ from readerlab.planning.models.components import (
     reader_covariances,
 )
 from readerlab.planning.models.detection_model import HIGHEST_FIGURE, DetectionModel
-from readerlab.planning.models.plan import overlap_of
+from readerlab.planning.models.sampling_plan import overlap_of
 from readerlab.planning.outcomes import DetectionOutcome, room
 from readerlab.planning.scenarios.luck import Luck, ReaderScatter, beyond_noise
 

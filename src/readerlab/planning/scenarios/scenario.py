@@ -17,7 +17,7 @@ from readerlab.planning.models.components import Components, Drift
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.latent_moments import drift, true_components
-from readerlab.planning.models.plan import CLASS_NAMES, SamplingPlan
+from readerlab.planning.models.sampling_plan import CLASS_NAMES, SamplingPlan
 from readerlab.planning.options import MAX_SIMULATED_CELLS, SimulateOptions
 from readerlab.planning.outcomes import DetectionOutcome, GradingOutcome, Outcome
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot

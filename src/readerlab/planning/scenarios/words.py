@@ -1,7 +1,7 @@
 """A study's size, design and assumptions in words, for `power` and `simulate` alike."""
 
 from readerlab.core.phrases import counted, listed, when
-from readerlab.planning.models.plan import SamplingPlan
+from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.scenarios.luck import SD_RAISED, TAKEN_AS_ALIKE
 from readerlab.planning.scenarios.scenario import GradingScenario, Scenario
 
