@@ -10,7 +10,6 @@ from readerlab.analysis.common.references import cite
 from readerlab.core.phrases import percent, when
 from readerlab.numerics.inference.score_limits import AREA, PROPORTION, Kind
 from readerlab.planning.methods import GUARDED, HILLIS, ONE_SHOT, VarianceRule
-from readerlab.planning.options import PowerMethodName
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,8 +22,10 @@ class Outcome:
     has_truth: bool = False
     has_marks: bool = False
     is_pairs: bool = False
+    metric: str = ""  # of `mrmc`; none for grading, or if there is no model to simulate
 
-    method: ClassVar[PowerMethodName] = "simulation"  # what `auto` stands for
+    has_formula: ClassVar[bool] = False
+    sd_unit: ClassVar[str] = "log odds"
     model: ClassVar[str] = "a cumulative-logit model"
     usual_cases: ClassVar[int] = 30
     no_effect: ClassVar[float] = 0.0
@@ -55,14 +56,14 @@ class DetectionOutcome(Outcome):
 
     rule: VarianceRule = ONE_SHOT
     has_truth: bool = True
-    metric: str = ""  # of `mrmc`; none if there is no model to simulate
     is_binary: bool = False  # each reading is right or wrong
     one_class: str = "C"  # what its cases count as, where they are not told apart
     lowest: float = 0.01
     largest: float = 1.0
     kind: Kind = AREA
 
-    method = "formula"
+    has_formula = True
+    sd_unit = ""  # that of the figure
     model = f"a Roe-Metz model {cite('roe')}"
     usual_cases = 100
 

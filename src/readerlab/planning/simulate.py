@@ -14,6 +14,7 @@ from readerlab.planning.methods import METHODS
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import MAX_SIMULATED_CELLS, SimulateOptions
+from readerlab.planning.scenarios.notes import pilot_notes
 from readerlab.planning.scenarios.scenario import Scenario
 from readerlab.planning.scenarios.words import assumptions, design_name, size
 from readerlab.ratings.options import ReadOptions
@@ -33,8 +34,9 @@ def write_simulated(
         paths.append(new_file(path.with_name(f"{path.stem}_lesions.csv")))
         needs = {"lesions": str(paths[-1])} | needs
     plan = _plan(options, scenario)
-    effects = options.effect, scenario.observed, outcome.no_effect
-    effect = next(each for each in effects if each is not None)
+    origin, effect = scenario.origin, options.effect
+    if effect is None:
+        effect = origin.effect if origin else outcome.no_effect
     model, rng = scenario.model(effect), np.random.default_rng(options.seed)
     if isinstance(model, DetectionModel):
         tables = model.tables(rng, plan)
@@ -50,7 +52,7 @@ def write_simulated(
         f"truth, for B against A, is {outcome.effect_words(effect)}. {assumptions(scenario)}"
     )
     command = Mention(needs, "lesions" in needs, "analyze", [str(path)])
-    about_pilot = cautions_first(scenario.notes) if scenario.origin else ()
+    about_pilot = cautions_first(pilot_notes(origin)) if origin else ()
     return Note("simulated", truth), *about_pilot, Note("next", f"Analyse them with: {command}")
 
 

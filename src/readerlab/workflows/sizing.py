@@ -20,9 +20,13 @@ from readerlab.core.mentions import in_terminal, worded
 from readerlab.core.options import Place
 from readerlab.core.phrases import counted, listed, when
 from readerlab.core.result import Note, Result
+from readerlab.planning.methods import METHODS
+from readerlab.planning.options import DESIGNS
+from readerlab.planning.outcomes import AUC, OUTCOMES
 
 _CITATION = re.compile(r" \[[\d, ]+\]")  # its numbers belong to another report
 _AT_A_POINT = {name for name, metric in METRICS.items() if metric.is_a_point}
+_OF_DESIGNS = [design.setting for design in DESIGNS.values() if design.setting]
 
 
 def _plan(folder: Path) -> StudyPlan:
@@ -57,10 +61,12 @@ def _analysis(folder: Path, settings: Mapping[str, Any]) -> dict[str, Any]:
         command = {"command": "vgr"} if settings["margin"] and is_vgc else {}
         return analysis | command | {"margin": settings["margin"]}
     analysis |= {"cluster": settings["cluster"]} if settings["cluster"] else {}
-    own = {"metric": settings["metric"] or {"auc": None, "froc": "wafroc"}.get(outcome, outcome)}
+    metric = settings["metric"] or (outcome != AUC.name and OUTCOMES[outcome].metric)
+    own = {"metric": metric or None}
     own |= {name: settings[name] for name in ("threshold", "sensitivity", "specificity")}
     analysis["symmetric"] = settings.get("symmetric")
-    method = "or" if settings["method"] == "or" else None
+    sized_by = METHODS[settings["method"]]
+    method = sized_by.rule.name if sized_by.rule and sized_by.is_textbook else None
     analysis |= {"margin": settings["margin"], "fixed": settings["fixed"], "method": method}
     # The metric that was planned for replaces another, but an AUC may stand in for any area.
     earlier = plan.protocol.analysis.options.get("metric")
@@ -80,9 +86,9 @@ def adopt(folder: Path, sized: Result) -> Result:
         spare.extend(names[chosen["readers"] :])
         codes = (f"R{number}" for number in count(1) if f"R{number}" not in names)
         document["readers"].extend(islice(codes, max(chosen["readers"] - len(names), 0)))
-        own = {"split-plot": ["groups"], "hybrid": ["readers_per_case"]}.get(chosen["design"], [])
-        design = {name: chosen[name] for name in ("cases", "same_cases", *own)}
-        for section, stale in (("design", ("groups", "readers_per_case")), ("analysis", analysis)):
+        design = {name: chosen[name] for name in ("cases", "same_cases", *_OF_DESIGNS)}
+        design = {name: value for name, value in design.items() if value is not None}
+        for section, stale in (("design", _OF_DESIGNS), ("analysis", analysis)):
             for name in stale:
                 document.setdefault(section, {}).pop(name, None)
         document["analysis"].update({name: value for name, value in analysis.items() if value})

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from readerlab.analysis.common.clusters import by_patient, few_cluster_notes
+from readerlab.analysis.common.clusters import by_patient
 from readerlab.analysis.comparing.levels import choose_references
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.inputs import RocStudy, open_study
@@ -27,7 +27,7 @@ from readerlab.numerics.inference.pooling import FEW_READERS
 from readerlab.numerics.inference.score_limits import AREA, BoundedDifference, Share, case_step
 from readerlab.numerics.roc import one_shot
 from readerlab.numerics.roc.readings import Readings
-from readerlab.planning.analysed.levels import compared_level, origin
+from readerlab.planning.analysed.levels import compared_level
 from readerlab.planning.methods import HILLIS, ONE_SHOT, PowerMethod, VarianceRule
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.sampling_plan import SamplingPlan
@@ -35,7 +35,7 @@ from readerlab.planning.options import SimulateOptions
 from readerlab.planning.outcomes import AUC, DETECTION_OUTCOMES, DetectionOutcome
 from readerlab.planning.scenarios.detection_pilot import DetectionPilot
 from readerlab.planning.scenarios.luck import Luck
-from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
+from readerlab.planning.scenarios.scenario import DetectionScenario, Origin, Scenario
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
 from readerlab.ratings.table import Ratings
@@ -62,20 +62,12 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions, method: PowerMeth
             raise OptionError(f"Give either {mention('outcome')} or {mention('metric')}.")
     study = open_study(ratings, DetectionOptions.of(asked))
     base = choose_references(options.reference, {"modality": study.modalities})["modality"]
-    other, notes = compared_level(study.modalities, base, options.compare)
+    other = compared_level(study.modalities, base, options.compare)
     pilot = _pilot(study, (base, other), method, bool(options.cluster))
     if problem := pilot.problem(not options.unpaired):
         raise AnalysisError(f"No plan follows from {ratings.sheet.name}: {problem}.")
 
     outcome, measured = pilot.outcome, pilot.components(effect_sd=options.effect_sd)
-    reference, compare = study.modalities[base], study.modalities[other]
-    source = origin("modality", reference, compare, pilot.n_readers, pilot.n_cases)
-    if options.effect_sd is None and getattr(options, "fixed", None) != "readers":
-        notes += pilot.scatter.notes
-    if options.cluster:
-        n_clusters = pilot.readings.n_cases
-        notes += few_cluster_notes(n_clusters, not method.is_textbook)
-        source += f" in {n_clusters:,} clusters by {options.cluster}, whose size the plan keeps"
     if options.prevalence and "C" in measured.classes:
         raise OptionError(
             f"{mention('prevalence')} cannot be changed here, as this method keeps the pilot's mix "
@@ -94,6 +86,21 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions, method: PowerMeth
     latent = None
     if outcome.metric and not method.is_textbook:
         latent = pilot.model(measured, not options.unpaired)
+    is_sd_needed = options.effect_sd is None and getattr(options, "fixed", None) != "readers"
+    origin = Origin(
+        notes=tuple(study.ratings.sheet.notes),
+        column="modality",
+        reference=study.modalities[base],
+        compare=study.modalities[other],
+        effect=second - first,
+        n_readers=pilot.n_readers,
+        n_cases=pilot.n_cases,
+        has_other_levels=options.compare is None and len(study.modalities) > 2,
+        seems_alike=is_sd_needed and pilot.scatter.seems_alike,
+        is_textbook=method.is_textbook,
+        cluster=options.cluster,
+        n_clusters=pilot.readings.n_cases if options.cluster else None,
+    )
     scenario = DetectionScenario(
         outcome=outcome,
         assumed={
@@ -101,13 +108,11 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions, method: PowerMeth
             "effect_sd": float(np.sqrt(measured.paired["R"])),
             "metric": study.metric.name,
             "cluster": options.cluster,
-            "reference": reference,
-            "compare": compare,
+            "reference": origin.reference,
+            "compare": origin.compare,
         },
         prevalence=(options.prevalence or pilot.prevalence) if has_truth else 0.5,
-        observed=second - first,
-        origin=source,
-        notes=(*study.ratings.sheet.notes, *notes),
+        origin=origin,
         baseline=latent.figures[0] if latent else first,
         latent=latent,
         pilot=pilot,

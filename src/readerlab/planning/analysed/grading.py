@@ -24,24 +24,21 @@ from readerlab.analysis.vgr.options import GradingOptions
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, quoted
-from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray
-from readerlab.planning.analysed.levels import compared_level, origin
+from readerlab.planning.analysed.levels import compared_level, places_of
 from readerlab.planning.models.grading import Spread
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import MAX_DOSES, SimulateOptions
 from readerlab.planning.outcomes import DOSE, GRADING, PAIRS
 from readerlab.planning.scenarios.luck import Luck, ReaderScatter, beyond_noise
-from readerlab.planning.scenarios.scenario import GradingScenario, Scenario
+from readerlab.planning.scenarios.scenario import GradingScenario, Origin, Scenario
 from readerlab.ratings.layouts.pairs import recognise_layout
 from readerlab.ratings.options import ReadOptions
 from readerlab.ratings.reading import read_ratings
-from readerlab.ratings.sheets.cells import cell_text
 from readerlab.ratings.table import Ratings
 
 OPTIONS = ("formula", "dose", "positive", "criterion")
-_LIMITS = {"lower": 0.1, "upper": 0.9}
 
 
 def pilot_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
@@ -60,7 +57,7 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
     if not study.factors or n_readers < 2:
         raise AnalysisError("A pilot needs two readers or more, and two conditions to compare.")
     factor = _named_factor(study.factors, options)
-    level, notes = compared_level(factor.levels, factor.reference, options.compare)
+    level = compared_level(factor.levels, factor.reference, options.compare)
     default = select(ReaderCaseModel(study)).model
     study = default.study
     contrast = next(each for each in pairs(study, factor) if each.level == level).contrast
@@ -75,11 +72,8 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
         )
     model = _model(free, Spread(sds.get(reader, 0.0), sds.get(case, 0.0)), options)
     case_effect_sd = np.sqrt(2) * sds.get(f"{case}:{factor.name}", np.nan)
-    if np.isnan(case_effect_sd):
+    if is_unseen := bool(np.isnan(case_effect_sd)):
         case_effect_sd = 0.0 if options.unpaired else outcome.typical["case_effect_sd"]
-        notes += [_NO_CASE_EFFECTS] * (not options.unpaired and options.case_effect_sd is None)
-    if len(study.conditions.variables) > 1 + bool(options.dose):
-        notes.append(_ONE_FACTOR)
     found = default.scatter(contrast)
     pooled, typical_sd = found.pooled, outcome.typical["effect_sd"]
     seen, noise = n_readers * pooled.between_readers, n_readers * pooled.case_noise
@@ -94,12 +88,21 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
         return first, second
 
     effect_sd, case_sd = spreads()
-    if options.effect_sd is None:
-        notes += scatter.notes
-    if by_patient(ratings, options)[1].cluster:
-        notes.append(_INDEPENDENT_CASES)
     log_odds = float(contrast @ free.mixed.parameters) * options.sign
-    reference, compare = factor.levels[factor.reference], factor.levels[level]
+    origin = Origin(
+        notes=tuple(study.ratings.sheet.notes),
+        column=factor.column,
+        reference=factor.levels[factor.reference],
+        compare=factor.levels[level],
+        effect=float(-np.expm1(-log_odds / model.dose_slope) if model.doses else np.exp(log_odds)),
+        n_readers=n_readers,
+        n_cases=n_cases,
+        has_other_levels=options.compare is None and len(factor.levels) > 2,
+        seems_alike=options.effect_sd is None and scatter.seems_alike,
+        has_other_factors=len(study.conditions.variables) > 1 + bool(options.dose),
+        lacks_case_effects=is_unseen and not options.unpaired and options.case_effect_sd is None,
+        cluster=by_patient(ratings, options)[1].cluster,
+    )
     plain = GradingScenario(
         outcome=outcome,
         assumed={
@@ -107,49 +110,19 @@ def pilot_scenario(ratings: Ratings, options: SimulateOptions) -> Scenario:
             "effect_sd": effect_sd,
             "case_effect_sd": case_sd,
             "grades": model.n_grades,
-            "reference": reference,
-            "compare": compare,
+            "reference": origin.reference,
+            "compare": origin.compare,
         }
         | ({} if outcome.is_pairs else {"case_sd": model.spread.case})
         | ({"doses": model.doses, "dose_odds": 2**model.dose_slope} if model.doses else {}),
-        observed=float(
-            -np.expm1(-log_odds / model.dose_slope) if model.doses else np.exp(log_odds)
-        ),
-        origin=origin(factor.column, reference, compare, n_readers, n_cases),
-        stated=frozenset(["case_effect_sd"] if _NO_CASE_EFFECTS in notes else []),
-        notes=(*study.ratings.sheet.notes, *notes),
+        origin=origin,
         latent=model,
     )
 
     def with_luck(luck: Luck) -> Scenario:
         return plain.responding(*spreads(luck))
 
-    variants = {
-        f"Readers' and cases' effects vary at the pilot's {name} 80% limits": with_luck(
-            Luck(share, share)
-        )
-        for name, share in _LIMITS.items()
-    }
-    return replace(plain.responding(effect_sd, case_sd), variants=variants, with_luck=with_luck)
-
-
-_NO_CASE_EFFECTS = Note(
-    "typical_values",
-    "The pilot does not show how the effect varies between cases, so a typical "
-    f"{mention('case_effect_sd')} was assumed.",
-    caution=True,
-)
-_INDEPENDENT_CASES = Note(
-    "planned_clusters",
-    "The pilot's cases came in clusters, such as patients, but the plan is for one case from each. "
-    "Several from one give less power.",
-    caution=True,
-)
-_ONE_FACTOR = Note(
-    "one_factor",
-    "The plan is for a study of these two conditions alone. The pilot's other factors would add "
-    "readings, and some power.",
-)
+    return replace(plain.responding(effect_sd, case_sd), with_luck=with_luck)
 
 
 def _named_factor(factors: list[Variable], options: SimulateOptions) -> Variable:
@@ -157,7 +130,7 @@ def _named_factor(factors: list[Variable], options: SimulateOptions) -> Variable
     named = [each for each in (options.compare, options.reference) if each is not None]
     for name, factor in product(named, factors):
         spellings = [*factor.levels, *(f"{factor.column}={level}" for level in factor.levels)]
-        if cell_text(name).casefold() in map(str.casefold, spellings):
+        if places_of(name, spellings):
             return factor
     return factors[0]
 
@@ -194,12 +167,11 @@ def _one_criterion(ratings: Ratings, wanted: str | None) -> Ratings:
     names = [str(name) for name in criterion.categories]
     if wanted is None and len(names) == 1:
         return ratings
-    found = [i for i, name in enumerate(names) if name.casefold() == cell_text(wanted).casefold()]
     if "criterion" not in ratings.roles:
         raise OptionError(
             f"{mention('criterion')} cannot be used: {ratings.sheet.name} has no such column."
         )
-    if not found:
+    if not (found := places_of(wanted, names)):
         choices = listed(map(quoted, names), "or")
         raise OptionError(f"Name the question to plan for with {mention('criterion')}: {choices}.")
     return ratings.keeping(criterion.codes == found[0])

@@ -27,13 +27,14 @@ def open_scenario(
     source: Source | None, options: SimulateOptions, reading: ReadOptions, method: PowerMethod
 ) -> tuple[Scenario, Ratings | None]:
     """`method` decides what is estimated from a pilot."""
+    stated = frozenset(filter(options.has, ASSUMPTIONS))
     if source is None:
         about_file = [mention(name) for name, value in vars(reading).items() if value is not None]
         if about_file:
             raise OptionError(f"{listed(about_file)} cannot be used without a pilot's ratings.")
         reason = f"without a pilot's ratings; {mention('outcome')} says what is measured"
         options.refuse(_OF_PILOTS, reason)
-        return stated_scenario(options), None
+        return replace(stated_scenario(options), stated=stated), None
     purpose: Purpose = "detection" if options.metric else "any"
     if options.outcome or options.formula or options.dose:
         purpose = "detection" if options.outcome in DETECTION_OUTCOMES else "grading"
@@ -48,9 +49,7 @@ def open_scenario(
         options.refuse(detection.OPTIONS, "with a pilot of visual grading")
         options.refuse(ASSUMPTIONS - {"effect_sd", "case_effect_sd", "doses"}, _FROM_PILOT)
         scenario = grading.pilot_scenario(ratings, options)
-    return replace(
-        scenario, stated=scenario.stated.union(filter(options.has, ASSUMPTIONS))
-    ), ratings
+    return replace(scenario, stated=stated), ratings
 
 
 def _holds_detection(ratings: Ratings) -> bool:

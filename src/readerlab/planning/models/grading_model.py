@@ -40,11 +40,6 @@ class GradingModel:
         """By one reader, of a case that has both conditions."""
         return 1 if self.is_pairs else 2 * max(len(self.doses), 1)
 
-    @property
-    def slope_as_difference(self) -> float:
-        """The difference between two conditions that is as easily detected as the dose's slope."""
-        return float(self.dose_slope * np.std(np.log(self.doses)) * np.sqrt(2 * len(self.doses)))
-
     def table(self, rng: np.random.Generator, plan: SamplingPlan) -> pd.DataFrame:
         effects: Effects = {"modality": {"A": -self.log_odds / 2, "B": self.log_odds / 2}}
         if self.doses:

@@ -4,7 +4,6 @@ import math
 from dataclasses import dataclass, replace
 
 from readerlab.numerics.inference.score_limits import BoundedDifference, Kind, Share
-from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
 
 _POWER = 1.7  # a figure's variance goes with about this power of figure x (1 - figure)
 _NEAREST = 1e-4  # to a bound
@@ -68,14 +67,6 @@ class MarginTest:
             # Damped, as a longer reach needs a higher estimate, which shortens it.
             reach = (reach + 2 * found.reach_of_share(-1, t, z)) / 3
         return reach / plain
-
-
-def margin_test(scenario: Scenario, effect: float, margin: float | None) -> MarginTest | None:
-    if margin is None or not isinstance(scenario, DetectionScenario):
-        return None
-    kind, largest = scenario.outcome.kind, scenario.outcome.largest
-    figures = scenario.baseline / largest, (scenario.baseline + effect) / largest
-    return MarginTest(figures, margin / largest, kind, largest)
 
 
 def _inside(figure: float) -> float:

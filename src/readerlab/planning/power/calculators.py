@@ -10,7 +10,6 @@ from scipy import optimize
 from readerlab.core.phrases import counted
 from readerlab.numerics.workers import Workers
 from readerlab.planning.methods import METHODS
-from readerlab.planning.models.margin import margin_test
 from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.formula import PowerFormula
@@ -18,9 +17,8 @@ from readerlab.planning.power.trials import Trial, TrialCounts
 from readerlab.planning.scenarios.luck import EVEN_LUCK
 from readerlab.planning.scenarios.scenario import Scenario
 
-Path = Callable[
-    [int], tuple[SamplingPlan, float]
-]  # plans and effects whose power rises with the number
+# Plans and effects whose power rises with the number.
+Path = Callable[[int], tuple[SamplingPlan, float]]
 
 _MOST_ATTEMPTS = 8
 _NEAR = 0.97
@@ -72,12 +70,10 @@ class ByFormula:
     ) -> list[float]:
         """The scenarios differ from ours in their variances alone."""
         distance, drift = stretch * self.distance(effect), self.scenario.drift(effect)
-        margin = margin_test(self.scenario, effect, self.options.margin)
+        margin = self.options.margin
+        test = self.scenario.margin_test(effect, margin) if margin else None
         formula = replace(self.formula, n_nodes=_FEW_NODES) if len(scenarios) > 1 else self.formula
-        return [
-            formula.power(each.components(effect), plan, distance, drift, margin)
-            for each in scenarios
-        ]
+        return [formula.power(s.components(effect), plan, distance, drift, test) for s in scenarios]
 
     def point(self, plan: SamplingPlan, effect: float) -> Point:
         return Point(plan, effect, self.predicted(plan, effect))

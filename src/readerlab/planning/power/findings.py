@@ -9,21 +9,21 @@ from readerlab.core.errors import OptionError
 from readerlab.core.mentions import mention
 from readerlab.numerics.workers import Progress, open_workers
 from readerlab.planning.methods import METHODS, ONE_SHOT
-from readerlab.planning.models.latent_moments import true_components
 from readerlab.planning.options import PowerOptions
 from readerlab.planning.power.calculators import ByFormula, BySimulation, Point
 from readerlab.planning.power.formula import Expected
 from readerlab.planning.power.sizing import PlanRow, Sizing, Sought
 from readerlab.planning.scenarios.luck import Luck
-from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
+from readerlab.planning.scenarios.scenario import Scenario
 
-_PERCENTILES = {"Unlucky (10th percentile)": 10, "Median": 50, "Lucky (90th percentile)": 90}
+PERCENTILES = 10, 50, 90
+LIMITS = 0.1, 0.9
 
 
 class Uncertainty(NamedTuple):
-    """The chosen plan if the variances are not as assumed, by what they are instead."""
+    """The chosen plan if the variances are not as assumed."""
 
-    points: dict[str, Point]
+    points: dict[float, Point]  # by one of PERCENTILES or LIMITS, or as `Scenario.variants`
     assurance: float | None = None  # the share of a pilot's redrawn variances that reach the target
 
     @property
@@ -65,7 +65,9 @@ class PowerFindings:
 
 def find(scenario: Scenario, options: PowerOptions, progress: Progress | None) -> PowerFindings:
     if options.method == "auto":
-        options = replace(options, method=scenario.outcome.method)
+        options = replace(
+            options, method="formula" if scenario.outcome.has_formula else "simulation"
+        )
     _check(scenario, options)
     is_simulated, is_compared = METHODS[options.method].is_simulated, len(options.designs) > 1
     by_formula = ByFormula(scenario, options)
@@ -95,7 +97,7 @@ def find(scenario: Scenario, options: PowerOptions, progress: Progress | None) -
 
 def _check(scenario: Scenario, options: PowerOptions) -> None:
     method, leave_out = METHODS[options.method], f"Leave out {mention('method')}"
-    if not method.is_simulated and not isinstance(scenario, DetectionScenario):
+    if not method.is_simulated and not scenario.outcome.has_formula:
         raise OptionError(f"Visual grading has no formula. {leave_out}, to simulate it.")
     if method.rule is ONE_SHOT and scenario.outcome.has_marks:
         raise OptionError(f"Marks are not analysed by the one-shot method. {leave_out}.")
@@ -103,7 +105,7 @@ def _check(scenario: Scenario, options: PowerOptions) -> None:
         raise OptionError(
             f"{mention('fixed')} is for the formulas: a simulation draws new readers and cases."
         )
-    if isinstance(scenario, DetectionScenario):
+    if scenario.outcome.has_formula:
         if abs(options.effect or 0) >= 1:
             raise OptionError(
                 f"{mention('effect')} cannot be {options.effect:g}. Give the "
@@ -115,23 +117,23 @@ def _check(scenario: Scenario, options: PowerOptions) -> None:
 def uncertainty(calculator: ByFormula, chosen: Point) -> Uncertainty:
     scenario, options = calculator.scenario, calculator.options
     plan, effect = chosen.plan, chosen.effect
-    if isinstance(scenario, DetectionScenario) and scenario.with_luck:
+    with_luck, variants = scenario.with_luck, scenario.variants
+    if with_luck and scenario.outcome.has_formula:
         shares = np.random.default_rng(options.seed).random((options.resamples, 2))
-        possible = [scenario.with_luck(Luck(*pair)) for pair in shares]
-        powers = np.array(calculator.powers(possible, plan, effect))
-        points = {n: Point(plan, effect, np.percentile(powers, q)) for n, q in _PERCENTILES.items()}
-        return Uncertainty(points, float(np.mean(powers >= options.target)))
+        powers = np.array(calculator.powers([with_luck(Luck(*s)) for s in shares], plan, effect))
+        at = {float(q): Point(plan, effect, np.percentile(powers, q)) for q in PERCENTILES}
+        return Uncertainty(at, float(np.mean(powers >= options.target)))
+    if with_luck:
+        variants = {share: with_luck(Luck(share, share)) for share in LIMITS}
     points = {
-        name: replace(calculator, scenario=variant).point(plan, effect)
-        for name, variant in scenario.variants.items()
+        step: replace(calculator, scenario=variant).point(plan, effect)
+        for step, variant in variants.items()
         if variant.effect_range[0] <= effect <= variant.effect_range[1]
     }
-    return Uncertainty(points if len(points) == len(scenario.variants) else {})
+    return Uncertainty(points if len(points) == len(variants) else {})
 
 
 def _misfit(scenario: Scenario, chosen: Point) -> float:
-    if not (isinstance(scenario, DetectionScenario) and scenario.measured):
-        return 0.0
-    both = true_components(scenario.model(chosen.effect)), scenario.measured
+    both = scenario.modelled_components(chosen.effect), scenario.components(chosen.effect)
     of_model, of_pilot = (Expected(each, chosen.plan).pooled.variance for each in both)
     return (of_model / of_pilot) ** 0.5 - 1

@@ -8,16 +8,16 @@ from readerlab.core.result import Note
 from readerlab.planning.power.calculators import Point
 from readerlab.planning.power.findings import PowerFindings
 from readerlab.planning.power.sizing import Sought
-from readerlab.planning.scenarios.scenario import LEAST_SOUGHT, DetectionScenario
+from readerlab.planning.scenarios.notes import scenario_notes
+from readerlab.planning.scenarios.scenario import LEAST_SOUGHT
 
 _FORMULA_READERS = 5
 _FORMULA_CASES = 10  # of each class, for each reader
-_FORMULA_FIGURE = 0.93
 _LARGEST_MISFIT = 0.03
 
 
 def notes(found: PowerFindings) -> Iterator[Note]:
-    yield from found.scenario.notes
+    yield from scenario_notes(found.scenario)
     if not all(row.point for row in found.rows):
         yield Note("out_of_reach", "A plan with no power in the table does not reach the target.")
     if found.failures:
@@ -49,18 +49,17 @@ def _of_chosen(found: PowerFindings, chosen: Point) -> Iterator[Note]:
             f"Give {listed(map(mention, ('cost_reader', 'cost_case', 'cost_reading')))}.",
             caution=True,
         )
-    if (observed := scenario.observed) is not None:
+    if origin := scenario.origin:
         yield Note(
             "pilot_effect",
-            f"The pilot itself found {outcome.effect_words(round(observed, 3))}. Plan for the "
+            f"The pilot itself found {outcome.effect_words(round(origin.effect, 3))}. Plan for the "
             "smallest effect that matters, as a pilot's is too uncertain.",
         )
-        is_opposed = (observed - outcome.no_effect) * (chosen.effect - outcome.no_effect) < 0
+        is_opposed = (origin.effect - outcome.no_effect) * (chosen.effect - outcome.no_effect) < 0
         if options.reference is None:
             yield Note(
                 "reference",
-                f"The plan is for {scenario.assumed['compare']} against "
-                f"{scenario.assumed['reference']} as the established "
+                f"The plan is for {origin.compare} against {origin.reference} as the established "
                 f"one{when(is_opposed, ', though the pilot went the other way')}. If that is the "
                 f"wrong way round, give {mention('reference')}.",
                 caution=is_opposed or options.margin is not None,
@@ -74,12 +73,12 @@ def _of_chosen(found: PowerFindings, chosen: Point) -> Iterator[Note]:
             "and plan for the lower power.",
             caution=True,
         )
-    if found.is_simulated or not isinstance(scenario, DetectionScenario):
+    if found.is_simulated:
         return
     reasons = {
         f"fewer than {_FORMULA_READERS} readers": plan.readers < _FORMULA_READERS,
         "few cases for each reader": min(plan.loads(k).min() for k in classes) < _FORMULA_CASES,
-        "figures near 1": scenario.baseline + max(chosen.effect, 0) > _FORMULA_FIGURE,
+        "figures near 1": scenario.is_near_one(chosen.effect),
     }
     if holding := [reason for reason, holds in reasons.items() if holds]:
         can_check = scenario.outcome.metric and not options.fixed

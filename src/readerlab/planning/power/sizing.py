@@ -14,7 +14,7 @@ from readerlab.core.mentions import mention
 from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import DESIGNS, MAX_CASES, MAX_READERS, MAX_SIMULATED_CELLS
 from readerlab.planning.power.calculators import ByFormula, BySimulation, Path, Point, least
-from readerlab.planning.scenarios.scenario import LEAST_SOUGHT, GradingScenario
+from readerlab.planning.scenarios.scenario import LEAST_SOUGHT
 
 MAX_SIMULATED_READINGS = 50_000
 _READERS_BY_FORMULA = (3, 4, 5, 6, 8, 10, 12, 15, 20)
@@ -166,11 +166,9 @@ class Sizing:
         """With endless cases, only the readers' own differences are left."""
         endless, scenario = replace(plan, cases=_ENDLESS), self.scenario
         power = self.calculator.predicted(endless, self.effect)
-        if isinstance(scenario, GradingScenario) and scenario.latent.doses:
-            # A reduction has limits only if the effect of the dose is itself significant.
+        if (difference := scenario.prerequisite) is not None:
             formula = replace(self.calculator.formula, one_sided=False)
-            slope = scenario.latent.slope_as_difference
-            power *= formula.power(scenario.components(self.effect), endless, slope)
+            power *= formula.power(scenario.components(self.effect), endless, difference)
         return power
 
     def best(self, design: DesignKind | None = None) -> Point | None:

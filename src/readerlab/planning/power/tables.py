@@ -15,7 +15,8 @@ from readerlab.planning.power.calculators import Point
 from readerlab.planning.power.findings import PowerFindings
 from readerlab.planning.power.formula import Expected
 from readerlab.planning.power.sizing import Sought
-from readerlab.planning.scenarios.scenario import LEAST_GIVEN, LEAST_SOUGHT, DetectionScenario
+from readerlab.planning.power.words import variances
+from readerlab.planning.scenarios.scenario import LEAST_GIVEN, LEAST_SOUGHT
 
 Records = Iterator[dict[str, Any]]
 
@@ -32,9 +33,9 @@ def tables(found: PowerFindings) -> Tables:
         "cheapest": of_points(found.cheapest),
         "designs": of_points(found.at_equal_effort),
         "uncertainty": (
-            {"scenario": name, "power": p.power}
+            {"scenario": variances(found, step), "power": p.power}
             | ({"mc_se": p.tally.se, "failed": p.tally.n_failed} if p.tally else {})
-            for name, p in found.doubt.points.items()
+            for step, p in found.doubt.points.items()
         ),
         "curves": _curves(found, found.chosen) if found.chosen else iter(()),
         "components": _components(found),
@@ -60,7 +61,7 @@ def _record(found: PowerFindings, plan: SamplingPlan, point: Point | None) -> di
         "same_cases": plan.same_cases,
         "readings": scenario.n_readings(plan),
     }
-    if point and isinstance(scenario, DetectionScenario):
+    if point and scenario.outcome.has_formula:
         expected = Expected(scenario.components(point.effect), plan)
         record["se"] = np.sqrt(found.by_formula.formula.variance(expected.pooled))
     if scenario.outcome.has_truth:
@@ -87,7 +88,7 @@ def _plans(found: PowerFindings) -> pd.DataFrame:
 
 
 def _components(found: PowerFindings) -> Records:
-    if isinstance(found.scenario, DetectionScenario):
+    if found.scenario.outcome.has_formula:
         components = found.scenario.components((found.chosen or found).effect)
         for name, size in components.sizes(same_cases=False).items():
             yield {

@@ -10,11 +10,10 @@ from readerlab.planning.models.sampling_plan import SamplingPlan
 from readerlab.planning.options import DESIGNS
 from readerlab.planning.outcomes import with_article
 from readerlab.planning.power.calculators import Point
-from readerlab.planning.power.findings import PowerFindings
+from readerlab.planning.power.findings import LIMITS, PERCENTILES, PowerFindings
 from readerlab.planning.power.sizing import PlanRow, Sought
-from readerlab.planning.scenarios.luck import SD_RAISED
-from readerlab.planning.scenarios.scenario import DetectionScenario, Scenario
-from readerlab.planning.scenarios.words import assumptions, design_name, size
+from readerlab.planning.scenarios.scenario import Scenario
+from readerlab.planning.scenarios.words import assumptions, design_name, size, source
 
 _QUESTIONS = {
     Sought.POWER: "The power",
@@ -22,6 +21,7 @@ _QUESTIONS = {
     Sought.READERS: "The readers needed for {target} power",
     Sought.EFFECT: "The smallest {effect} that is detected with {target} power",
 }
+_PERCENTILES = "Unlucky (10th percentile)", "Median", "Lucky (90th percentile)"
 _SAMPLED = {
     None: "readers and cases both random",
     "readers": "readers fixed and cases random",
@@ -33,7 +33,7 @@ def question(found: PowerFindings) -> str:
     scenario, target = found.scenario, percent(found.options.target)
     sought = _QUESTIONS[found.sought].format(target=target, effect=scenario.outcome.effect_name)
     how = "simulation" if found.is_simulated else "formula"
-    return f"{sought}, by {how}, from {scenario.origin or 'stated assumptions'}."
+    return f"{sought}, by {how}, from {source(scenario)}."
 
 
 def conclusion(found: PowerFindings) -> str:
@@ -64,6 +64,19 @@ def aim(found: PowerFindings, effect: float) -> str:
     truth = "no true difference" if effect == outcome.no_effect else f"in truth {words}"
     ruled_out = outcome.effect_words(outcome.null(margin))
     return f"to show non-inferiority (to rule out {ruled_out}) if there is {truth}"
+
+
+def variances(found: PowerFindings, step: float) -> str:
+    """What they are instead, at one of the points of `found.doubt`."""
+    scenario, both = found.scenario, "Readers' and cases' effects vary"
+    if found.doubt.assurance is not None:
+        return _PERCENTILES[PERCENTILES.index(step)]
+    if scenario.origin:
+        return f"{both} at the pilot's {'lower' if step == min(LIMITS) else 'upper'} 80% limits"
+    how = "half as much" if step < 1 else "50% more"
+    if "case_effect_sd" in scenario.assumed:
+        return f"{both} {how}"
+    return f"Readers' effects vary {how} (SD {step * scenario.assumed['effect_sd']:.3g})"
 
 
 def _share(power: float) -> str:
@@ -107,7 +120,8 @@ def _out_of_reach(found: PowerFindings, rows: list[PlanRow]) -> Iterator[str]:
     if futile := [row for row in short if row.ceiling < options.target]:
         most = max(futile, key=lambda row: row.plan.readers)
         why = "readers differ so much that"
-        if by_formula.is_averaged or SD_RAISED in found.scenario.notes:
+        origin = found.scenario.origin
+        if by_formula.is_averaged or (origin and origin.seems_alike and not origin.is_textbook):
             why = "if readers differ by as much as the pilot could have missed,"
         yield (
             f"With {most.plan.readers} readers or fewer, no number of cases is enough: {why} "
@@ -168,7 +182,7 @@ def _layout(scenario: Scenario, plan: SamplingPlan) -> str:
 def _method(found: PowerFindings) -> str:
     scenario, options, chosen = found.scenario, found.options, found.chosen
     formula, model = found.by_formula.formula, scenario.outcome.model
-    analysis, has_formula = formula.rule.analysis, isinstance(scenario, DetectionScenario)
+    analysis, has_formula = formula.rule.analysis, scenario.outcome.has_formula
     if formula.is_textbook:
         return (
             "Power was computed by the formula of Hillis, Obuchowski and Berbaum "
@@ -176,8 +190,8 @@ def _method(found: PowerFindings) -> str:
         )
     analysis += when(has_formula and options.margin and not options.symmetric, " with score limits")
     if not found.is_simulated:
-        source = f"the variance components{when(not scenario.origin, f' of {model}')}"
-        return f"Power was computed from {source}, for an analysis by {analysis}."
+        basis = f"the variance components{when(not scenario.origin, f' of {model}')}"
+        return f"Power was computed from {basis}, for an analysis by {analysis}."
     text = (
         f"Power was estimated from {options.simulations:,} studies simulated from {model} "
         f"(seed {options.seed}), each analysed as the study will be, by {analysis}."

@@ -8,8 +8,6 @@ import numpy as np
 
 from readerlab.core.errors import OptionError
 from readerlab.core.mentions import mention
-from readerlab.core.phrases import listed
-from readerlab.core.result import Note
 from readerlab.planning.models.calibration import case_variances, with_reader_spread
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading import Spread
@@ -25,7 +23,7 @@ from readerlab.planning.outcomes import (
 )
 from readerlab.planning.scenarios.scenario import DetectionScenario, GradingScenario, Scenario
 
-_VARIANTS = {"half as much": 0.5, "50% more": 1.5}
+_VARIANTS = 0.5, 1.5
 
 
 def stated_scenario(options: SimulateOptions) -> Scenario:
@@ -38,17 +36,10 @@ def stated_scenario(options: SimulateOptions) -> Scenario:
         if options.reader_sd is not None:
             typical["effect_sd"] = min(typical["effect_sd"], options.reader_sd)
         typical["reader_sd"] = max(typical["reader_sd"], options.effect_sd or 0)
-    stated = {name: getattr(options, name) for name in typical if options.has(name)}
-    left = [mention(n, v) for n, v in typical.items() if n not in stated and v is not None]
-    message = (
-        f"Typical values were assumed for {listed(left, most=12)}. Your readers and cases may "
-        "differ: state your own, or give a pilot's ratings."
-    )
-    notes = (Note("typical_values", message, "effect_sd" not in stated),) * bool(left)
-    values = typical | stated
+    values = typical | {name: getattr(options, name) for name in typical if options.has(name)}
     if isinstance(outcome, DetectionOutcome):
-        return replace(_detection(outcome, values, replace(options, **values)), notes=notes)
-    return replace(_grading(outcome, values, replace(options, **values)), notes=notes)
+        return _detection(outcome, values, replace(options, **values))
+    return _grading(outcome, values, replace(options, **values))
 
 
 def _detection(
@@ -83,12 +74,10 @@ def _detection(
         )
 
     effect_sd, reader_sd = values["effect_sd"], values["reader_sd"]
-    variants: dict[str, Scenario] = {}
-    for words, times in _VARIANTS.items():
+    variants: dict[float, Scenario] = {}
+    for times in _VARIANTS:
         with suppress(OptionError):  # so near 1, readers cannot differ that much
-            variants[f"Readers' effects vary {words} (SD {times * effect_sd:.3g})"] = scenario(
-                times * effect_sd, max(reader_sd, times * effect_sd / 1.4)
-            )
+            variants[times] = scenario(times * effect_sd, max(reader_sd, times * effect_sd / 1.4))
     return replace(scenario(effect_sd, reader_sd), variants=variants if effect_sd else {})
 
 
@@ -106,8 +95,5 @@ def _grading(outcome: GradingOutcome, values: dict[str, Any], options: SimulateO
     )
     plain = GradingScenario(outcome=outcome, assumed=values, latent=model)
     sds = np.array([values["effect_sd"], values["case_effect_sd"]])
-    variants: dict[str, Scenario] = {
-        f"Readers' and cases' effects vary {words}": plain.responding(*times * sds)
-        for words, times in _VARIANTS.items()
-    }
+    variants: dict[float, Scenario] = {times: plain.responding(*times * sds) for times in _VARIANTS}
     return replace(plain.responding(*sds), variants=variants if sds.any() else {})

@@ -6,23 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import special
 
-from readerlab.core.mentions import mention
-from readerlab.core.result import Note
 from readerlab.numerics.arrays import FloatArray
-
-TAKEN_AS_ALIKE = Note(
-    "readers_alike",
-    "The pilot's readers differed in their effect by no more than chance, and this formula takes "
-    "them to be alike. A few readers often seem so by luck, and the power is then too high. Leave "
-    f"out {mention('method')}, or give an {mention('effect_sd')}.",
-    caution=True,
-)
-SD_RAISED = Note(
-    "effect_sd_raised",
-    "The pilot's readers differed in their effect by hardly more than chance, or less, but so few "
-    "cannot show that all are alike. The plan allows for an SD that the pilot could easily have "
-    f"missed. Give {mention('effect_sd')} for another.",
-)
 
 # These were set by simulation; benchmarks/pilot_plans.py measures the result.
 _PRIOR_CENTRE, _PRIOR_WIDTH, _PRIOR_DF = 0.9, 0.5, 10  # a t on the logarithm of SD / typical SD
@@ -70,10 +54,8 @@ class ReaderScatter(NamedTuple):
         )
 
     @property
-    def notes(self) -> list[Note]:
-        if self.variance - self.noise > self.floor:
-            return []
-        return [SD_RAISED if self.has_floor else TAKEN_AS_ALIKE]
+    def seems_alike(self) -> bool:
+        return self.variance - self.noise <= self.floor
 
     def true_variance(self, luck: Luck | None = None) -> float:
         """As estimated, or else a quantile of what it could be."""

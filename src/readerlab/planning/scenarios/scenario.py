@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from readerlab.planning.models.components import Components, Drift
 from readerlab.planning.models.detection_model import DetectionModel
 from readerlab.planning.models.grading_model import GradingModel
 from readerlab.planning.models.latent_moments import drift, true_components
+from readerlab.planning.models.margin import MarginTest
 from readerlab.planning.models.sampling_plan import CLASS_NAMES, SamplingPlan
 from readerlab.planning.options import MAX_SIMULATED_CELLS, SimulateOptions
 from readerlab.planning.outcomes import DetectionOutcome, GradingOutcome, Outcome
@@ -24,32 +26,75 @@ from readerlab.planning.scenarios.detection_pilot import DetectionPilot
 from readerlab.planning.scenarios.luck import Luck
 
 LEAST_GIVEN, LEAST_SOUGHT = 2, 5  # cases of each class, for each reader
+_NEAR_ONE = 0.93
+
+
+@dataclass(frozen=True, kw_only=True)
+class Origin:
+    """The pilot study that a scenario was estimated from."""
+
+    notes: tuple[Note, ...]  # on how its ratings were read
+    column: str
+    reference: str
+    compare: str
+    effect: float
+    n_readers: int
+    n_cases: int
+    has_other_levels: bool  # and the user named none
+    seems_alike: bool  # its readers' effects, and the user stated no SD for them
+    is_textbook: bool = False
+    has_other_factors: bool = False
+    lacks_case_effects: bool = False  # so typical ones are assumed
+    cluster: str | None = None  # the column
+    n_clusters: int | None = None  # if the plan has clusters too
 
 
 @dataclass(frozen=True, kw_only=True)
 class Scenario(ABC):
     outcome: Outcome
-    assumed: dict[str, object]  # by option, as applied
+    assumed: dict[str, Any]  # by option, as applied
     prevalence: float = 0.5
-    observed: float | None = None  # the pilot's effect
-    origin: str = ""  # the pilot, in words
-    stated: frozenset[str] = frozenset()  # what is assumed although there is a pilot
-    notes: tuple[Note, ...] = ()
-    variants: dict[str, "Scenario"] = field(default_factory=dict)  # if the assumptions are off
+    origin: Origin | None = None
+    stated: frozenset[str] = frozenset()  # the assumptions that the user gave
+    measured: Components | None = None  # by a pilot
+    # If the effects vary so many times as much as is assumed.
+    variants: dict[float, "Scenario"] = field(default_factory=dict)
     with_luck: Callable[[Luck], "Scenario"] | None = None  # what a pilot leaves possible
 
     @abstractmethod
     def model(self, effect: float) -> DetectionModel | GradingModel: ...
 
     @abstractmethod
-    def components(self, effect: float) -> Components: ...
+    def modelled_components(self, effect: float) -> Components: ...
 
     @property
     @abstractmethod
     def effect_range(self) -> tuple[float, float]: ...
 
+    def components(self, effect: float) -> Components:
+        return self.measured or self.modelled_components(effect)
+
     def drift(self, effect: float) -> Drift | None:
         return None
+
+    def margin_test(self, effect: float, margin: float) -> MarginTest | None:
+        return None
+
+    def is_near_one(self, effect: float) -> bool:
+        return False
+
+    @property
+    def prerequisite(self) -> float | None:
+        """Another difference that must be significant for the effect to have limits."""
+        return None
+
+    def check_effect(self, effect: float) -> None:
+        least, most = self.effect_range
+        if not least <= effect <= most + 1e-9:
+            raise OptionError(self._why_out_of_range(effect))
+
+    @abstractmethod
+    def _why_out_of_range(self, effect: float) -> str: ...
 
     def linear(self, effect: float) -> float:
         """On the scale of the variance components."""
@@ -105,7 +150,6 @@ class DetectionScenario(Scenario):
     baseline: float
     latent: DetectionModel | None = None  # None if only the pilot's components are needed
     pilot: DetectionPilot | None = None
-    measured: Components | None = None
     same_cases: bool = True
     spreads: tuple[float, float] | None = None  # the stated SDs of readers and of their effects
     _fitted: dict[float, DetectionModel] = field(default_factory=dict, init=False, compare=False)
@@ -118,14 +162,13 @@ class DetectionScenario(Scenario):
         has_both = not self.outcome.is_binary and 0 < self.prevalence < 1
         return "ND" if has_both else self.components(0).classes
 
-    def check_effect(self, effect: float) -> None:
+    def _why_out_of_range(self, effect: float) -> str:
         least, most = self.effect_range
-        if not least <= effect <= most + 1e-9:
-            raise OptionError(
-                f"{mention('effect', f'{effect:g}')} would take the {self.outcome.title} from "
-                f"{self.baseline:.3f} to {self.baseline + effect:.3f}. Give a difference from "
-                f"{least:.3f} to {most:.3f}."
-            )
+        return (
+            f"{mention('effect', f'{effect:g}')} would take the {self.outcome.title} from "
+            f"{self.baseline:.3f} to {self.baseline + effect:.3f}. Give a difference from "
+            f"{least:.3f} to {most:.3f}."
+        )
 
     def _with_effect(self, effect: float) -> DetectionModel:
         assert self.latent is not None
@@ -142,8 +185,16 @@ class DetectionScenario(Scenario):
             )
         return self._fitted.get(effect, model)
 
-    def components(self, effect: float) -> Components:
-        return self.measured or true_components(self.model(effect))
+    def modelled_components(self, effect: float) -> Components:
+        return true_components(self.model(effect))
+
+    def margin_test(self, effect: float, margin: float) -> MarginTest:
+        largest = self.outcome.largest
+        figures = self.baseline / largest, (self.baseline + effect) / largest
+        return MarginTest(figures, margin / largest, self.outcome.kind, largest)
+
+    def is_near_one(self, effect: float) -> bool:
+        return self.baseline + max(effect, 0) > _NEAR_ONE
 
     def drift(self, effect: float) -> Drift | None:
         within = float(np.clip(effect, *self.effect_range))
@@ -165,8 +216,14 @@ class GradingScenario(Scenario):
     def model(self, effect: float) -> GradingModel:
         return replace(self.latent, log_odds=self.linear(effect))
 
-    def components(self, effect: float) -> Components:
+    def modelled_components(self, effect: float) -> Components:
         return self.latent.rough_components()
+
+    @property
+    def prerequisite(self) -> float | None:
+        """The dose's slope, as the difference between two conditions that is as easily detected."""
+        slope, doses = self.latent.dose_slope, self.latent.doses
+        return float(slope * np.std(np.log(doses)) * np.sqrt(2 * len(doses))) if doses else None
 
     @property
     def effect_range(self) -> tuple[float, float]:
@@ -175,13 +232,12 @@ class GradingScenario(Scenario):
     def n_readings(self, plan: SamplingPlan) -> int:
         return round(plan.loads().sum() * self.latent.readings_per_case)
 
+    def _why_out_of_range(self, effect: float) -> str:
+        advice = f"Give {self.outcome.example}, up to {self.effect_range[1]:g}."
+        return f"{mention('effect')} cannot be {effect:g}. {advice}"
+
     def linear(self, effect: float) -> float:
-        least, most = self.effect_range
-        if not least <= effect <= most + 1e-9:
-            raise OptionError(
-                f"{mention('effect')} cannot be {effect:g}. Give {self.outcome.example}, up to "
-                f"{most:g}."
-            )
+        self.check_effect(effect)
         return self.outcome.log_odds(effect, self.latent.dose_slope)
 
     def responding(self, effect_sd: float, case_effect_sd: float) -> "GradingScenario":

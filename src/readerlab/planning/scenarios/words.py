@@ -1,9 +1,9 @@
 """A study's size, design and assumptions in words, for `power` and `simulate` alike."""
 
+from readerlab.analysis.comparing.levels import spoken
 from readerlab.core.phrases import counted, listed, when
 from readerlab.planning.models.sampling_plan import SamplingPlan
-from readerlab.planning.scenarios.luck import SD_RAISED, TAKEN_AS_ALIKE
-from readerlab.planning.scenarios.scenario import GradingScenario, Scenario
+from readerlab.planning.scenarios.scenario import Scenario
 
 _ASSUMED = {
     "baseline": "a reference {title} of {}",
@@ -22,10 +22,8 @@ _ASSUMED = {
     "doses": "doses of {}",
     "dose_odds": "an odds ratio of {} for a doubled dose",
 }
-_OF_NOTES = {
-    TAKEN_AS_ALIKE: "A few readers can seem that alike by chance, and the power is then too high.",
-    SD_RAISED: "The SD of the readers' effects was raised to one that so few could have missed.",
-}
+_TAKEN_AS_ALIKE = "A few readers can seem that alike by chance, and the power is then too high."
+_SD_RAISED = "The SD of the readers' effects was raised to one that so few could have missed."
 
 
 def size(scenario: Scenario, plan: SamplingPlan) -> str:
@@ -37,21 +35,36 @@ def design_name(plan: SamplingPlan) -> str:
     return f"{when(not plan.same_cases, 'unpaired ')}{plan.design} design"
 
 
+def source(scenario: Scenario) -> str:
+    if (origin := scenario.origin) is None:
+        return "stated assumptions"
+    compare, reference = (spoken(origin.column, n) for n in (origin.compare, origin.reference))
+    sizes = f"{counted(origin.n_readers, 'reader')} and {counted(origin.n_cases, 'case')}"
+    if origin.n_clusters:
+        sizes += (
+            f" in {origin.n_clusters:,} clusters by {origin.cluster}, whose size the plan keeps"
+        )
+    return f"a pilot study of {compare} against {reference} with {sizes}"
+
+
 def assumptions(scenario: Scenario) -> str:
+    origin, unit = scenario.origin, scenario.outcome.sd_unit
     estimated, assumed = list[str](), list[str]()
     for name, text in _ASSUMED.items():
         value = scenario.assumed.get(name)
         if value is not None and not (name == "sd_ratio" and value in (1, "1")):
-            among = estimated if scenario.origin and name not in scenario.stated else assumed
+            is_typical = origin and origin.lacks_case_effects and name == "case_effect_sd"
+            among = assumed if not origin or is_typical or name in scenario.stated else estimated
             among.append(text.format(_value(value), title=scenario.outcome.title))
+    if_alike = _TAKEN_AS_ALIKE if origin and origin.is_textbook else _SD_RAISED
     sentences = [
         when(
             estimated,
-            f"Variances were estimated from {scenario.origin}, with {listed(estimated, most=12)}.",
+            f"Variances were estimated from {source(scenario)}, with {listed(estimated, most=12)}.",
         ),
-        *(sentence for note, sentence in _OF_NOTES.items() if note in scenario.notes),
+        when(origin and origin.seems_alike, if_alike),
         when(assumed, f"We assumed {listed(assumed, most=12)}."),
-        when(isinstance(scenario, GradingScenario), "SDs are in log odds."),
+        when(unit, f"SDs are in {unit}."),
     ]
     return " ".join(filter(None, sentences))
 
