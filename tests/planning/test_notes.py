@@ -7,6 +7,7 @@ import pytest
 from support import note
 
 import readerlab
+from readerlab.core.mentions import mention
 from readerlab.planning.methods import METHODS
 from readerlab.planning.models.grading import simulate_grading
 from readerlab.planning.models.roe_metz import simulate_roc
@@ -54,6 +55,16 @@ def test_a_model_that_cannot_match_the_pilot_gets_a_caution():
     result = readerlab.power(pilot, effect=0.05, method="simulation", plug_in=True, **size, **QUICK)
     assert "larger than the pilot's variances give" in note(result, "model_misfit")
     assert 'Compare with `method="formula"`' in note(result, "model_misfit")
+
+
+def test_why_a_simulated_study_failed_is_said_without_advice_on_options(monkeypatch):
+    def refuse(*_):
+        raise readerlab.AnalysisError(f"the sides follow the modality. Give {mention('formula')}.")
+
+    monkeypatch.setattr("readerlab.planning.analysed.grading.comparison", refuse)
+    result = readerlab.power(outcome="pairs", effect=2, n_readers=3, n_cases=6, **QUICK)
+    assert set(result.tables["failures"]["reason"]) == {"the sides follow the modality"}
+    assert note(result, "failed_simulations").endswith(": the sides follow the modality.")
 
 
 def test_words_and_tables_are_built_only_when_read(monkeypatch):

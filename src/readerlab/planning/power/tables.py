@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.core.mentions import in_terminal, worded
 from readerlab.core.phrases import when
 from readerlab.core.result import Tables
 from readerlab.planning.models.sampling_plan import CLASS_NAMES, SamplingPlan
@@ -42,7 +41,7 @@ def tables(found: PowerFindings) -> Tables:
         "simulations": of_points(found.simulated),
         "failures": (
             {"readers": p.plan.readers, "cases": p.plan.cases, "design": p.plan.design}
-            | {"reason": worded(reason, in_terminal), "failed": n}
+            | {"reason": reason, "failed": n}
             for p, reason, n in found.failures
         ),
     }

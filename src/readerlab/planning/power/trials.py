@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from readerlab.core.errors import ReaderlabError
+from readerlab.core.mentions import mentions_in
 from readerlab.numerics.workers import Workers
 from readerlab.planning.analysed import detection, grading
 from readerlab.planning.models.detection_model import DetectionModel
@@ -73,8 +74,11 @@ def _result(analyse: Callable[[], Mapping[str, Any]]) -> TrialResult:
     try:
         row = analyse()
     except _FAILURES as error:
+        name = type(error).__name__
         said = error.message if isinstance(error, ReaderlabError) else str(error)
-        return TrialResult(failure=said.removeprefix("The DataFrame: ").rstrip(".") or repr(error))
+        # Advice on an option is of no use here, as the user does not run this analysis.
+        said = ". ".join(each for each in said.split(". ") if not any(mentions_in(each)))
+        return TrialResult(failure=said.removeprefix("The DataFrame: ").rstrip(".") or name)
     estimate, low, high, p = (float(row[name]) for name in ("estimate", "low", "high", "p"))
     failure = "the analysis gave no confidence interval" if np.isnan(p + low) else ""
     return TrialResult(estimate, low, high, p, failure)
