@@ -1,10 +1,12 @@
 """What a figure shows, apart from how it is drawn. Analyses make these; the report draws them."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
+
+from readerlab.core.phrases import when
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,6 +60,12 @@ class IntervalChart(Chart):
     no_effect: float
     axis: Literal["linear", "log"] = "linear"
     margins: tuple[float, ...] = ()
+
+    def explained(self, remark: str = "") -> Self:
+        """With a caption that says what its circles and dotted lines are."""
+        circles = when(any(e.readers for e in self.intervals), " Small circles are single readers.")
+        dotted = when(self.margins, " Dotted lines are the margin.")
+        return replace(self, caption=self.caption + circles + remark + dotted)
 
 
 @dataclass(frozen=True, kw_only=True)

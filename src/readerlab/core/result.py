@@ -78,6 +78,12 @@ class Section:
     views: tuple[TableView, ...] = ()
 
 
+def without_empty(sections: Iterable[Section]) -> tuple[Section, ...]:
+    """Without the views that have no rows, and the sections that have nothing else."""
+    kept = (replace(s, views=tuple(view for view in s.views if len(view.rows))) for s in sections)
+    return tuple(each for each in kept if each.text or each.charts or each.views)
+
+
 class Lazy(Generic[Part]):
     """A field that may be given as a function, which is called once, when the field is read."""
 

@@ -1,15 +1,14 @@
 """What an agreement analysis computes."""
 
 from dataclasses import dataclass
-from typing import Any
 
 from readerlab.analysis.agreement import coefficients
 from readerlab.analysis.agreement.coefficients import ALL, Coefficient, Measure
 from readerlab.analysis.agreement.inputs import AgreementStudy, arrange
 from readerlab.analysis.agreement.limits import AgreementLimits, limits_of_agreement
 from readerlab.analysis.agreement.options import AgreementOptions
-from readerlab.analysis.common import clusters
-from readerlab.analysis.common.design import StudyDesign, describe_design
+from readerlab.analysis.common.design import MODALITIES, describe_design
+from readerlab.analysis.common.findings import StudyFindings
 from readerlab.analysis.comparing.comparison import Comparison
 from readerlab.analysis.comparing.levels import choose_references, spoken
 from readerlab.core.errors import AnalysisError
@@ -19,19 +18,14 @@ from readerlab.ratings.table import Ratings
 
 
 @dataclass(frozen=True)
-class AgreementFindings:
-    ratings: Ratings
+class AgreementFindings(StudyFindings):
     options: AgreementOptions
     study: AgreementStudy
-    design: StudyDesign
     between: list[Coefficient]
     within: list[Coefficient]
     limits: list[AgreementLimits]
     comparisons: list[Comparison]
-
-    @property
-    def inferred(self) -> dict[str, Any]:
-        return {"design": self.design.settings()}
+    these_readers = ()  # it has one scope
 
     @property
     def kappa(self) -> Measure:
@@ -74,7 +68,7 @@ def find(ratings: Ratings, options: AgreementOptions) -> AgreementFindings:
             "modalities, or twice with a 'repeat' column."
         )
     modality = study.modality.rename_categories(lambda name: spoken("modality", name))
-    design = describe_design(
-        ratings.role("reader"), ratings.role("case"), modality, ("modality", "modalities")
-    ).adding(clusters.in_words(options.cluster, study.n_clusters))
-    return AgreementFindings(ratings, options, study, design, between, within, limits, compared)
+    reader, case = ratings.role("reader"), ratings.role("case")
+    clusters = options.cluster, study.n_clusters
+    design = describe_design(reader, case, modality, MODALITIES, clusters)
+    return AgreementFindings(ratings, options, design, study, between, within, limits, compared)

@@ -11,14 +11,16 @@ from readerlab.analysis.agreement.findings import AgreementFindings
 from readerlab.analysis.agreement.limits import AgreementLimits
 from readerlab.analysis.agreement.tables import WEIGHTS
 from readerlab.analysis.agreement.words import KAPPAS
+from readerlab.analysis.comparing.criteria import Analysed, Criteria
 from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.tables import (
     CRITERION,
     MODALITY,
     READER,
+    SE,
     interval_field,
     named,
-    p_fields,
+    view_of,
 )
 from readerlab.core.charts import Interval, IntervalChart
 from readerlab.core.phrases import percent, when
@@ -29,14 +31,14 @@ _MODALITIES = Field("name", "Modalities", "text")
 
 
 def sections(found: AgreementFindings, tables: Tables) -> Iterator[Section]:
-    views = tuple(view for view in _views(found, tables) if len(view.rows))
+    views = tuple(_views(found, tables))
     yield found.design.section()
     yield Section("Results", charts=(*_prediction_chart(found), *_limits_chart(found)), views=views)
 
 
 def _views(found: AgreementFindings, tables: Tables) -> Iterator[TableView]:
     level, n = found.options.level, Field("n", "Cases", "count")
-    estimate = n, Field("estimate", "Estimate"), Field("se", "SE"), interval_field(level)
+    estimate = n, Field("estimate", "Estimate"), SE, interval_field(level)
     sides = Field("predictor", "Predictor", "text"), Field("reference", "Reference", "text")
     caption = (
         "Prediction probability: of two cases that the reference tells apart, the chance that the "
@@ -64,8 +66,7 @@ def _views(found: AgreementFindings, tables: Tables) -> Iterator[TableView]:
 
     compared = named(tables["comparisons"])
     mean = Field("estimate", "Mean difference", "significant"), interval_field(level, "significant")
-    fields = _MODALITIES, *mean, *p_fields(compared)
-    yield TableView("Mean difference between modalities.", compared, fields)
+    yield view_of("Mean difference between modalities.", compared, _MODALITIES, *mean)
 
 
 def _name(limits: AgreementLimits) -> str:
@@ -115,9 +116,10 @@ def _limits_chart(found: AgreementFindings) -> Iterator[IntervalChart]:
         )
 
 
-def criteria_view(criteria: dict[str, AgreementFindings]) -> TableView:
+def summary_views(criteria: Criteria[Analysed[AgreementFindings]]) -> list[TableView]:
     rows = []
-    for name, found in criteria.items():
+    for name, part in criteria.parts.items():
+        found = part.found
         figures = {
             "Prediction probability": found.between_by(Measure.PREDICTION),
             "Kappa between readers": found.between_by(found.kappa),
@@ -129,4 +131,4 @@ def criteria_view(criteria: dict[str, AgreementFindings]) -> TableView:
     table = pd.DataFrame(rows).dropna(axis=1, how="all")
     caption = f"Means over readers, with the {KAPPAS[found.kappa]} within modalities."
     fields = CRITERION, *(Field(name, name, "two") for name in table.columns[1:])
-    return TableView(caption, table, fields, True)
+    return [TableView(caption, table, fields, True)]

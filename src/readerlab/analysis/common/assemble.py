@@ -1,78 +1,73 @@
-"""What every result carries besides its own numbers: provenance, settings and notes."""
+"""From what an analysis found to its result, with its settings and where its data came from."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import Any, Generic, TypeVar
 
 import numpy as np
 
+from readerlab.analysis.common.findings import Findings
 from readerlab.analysis.common.references import number_citations
-from readerlab.core.options import Options
 from readerlab.core.phrases import when
-from readerlab.core.result import Note, Result, Section, Tables, cautions_first
+from readerlab.core.result import Note, Result, Section, Tables, cautions_first, without_empty
 from readerlab.core.version import __version__
-from readerlab.ratings.table import Ratings
+
+Found = TypeVar("Found")
+FoundInRatings = TypeVar("FoundInRatings", bound=Findings)
 
 
-def _lesion_settings(ratings: Ratings) -> dict[str, str | None]:
-    lesions = ratings.sheet.lesions
-    return {"lesions": lesions.name, "lesions_sha256": lesions.checksum} if lesions else {}
+@dataclass(frozen=True)
+class Writer(Generic[Found]):
+    """Each function is called when its part of the result is first read."""
 
+    tables: Callable[[Found], Tables]
+    conclusion: Callable[[Found], str]
+    methods: Callable[[Found], str]
+    notes: Callable[[Found, Tables], Iterable[Note]]
+    sections: Callable[[Found, Tables], Iterable[Section]]
 
-class Findings(Protocol):
-    """What an analysis computes: typed numbers, and no words. Whatever it refuses is behind it."""
-
-    @property
-    def ratings(self) -> Ratings: ...
-    @property
-    def options(self) -> Options: ...
-    @property
-    def inferred(self) -> Mapping[str, Any]:
-        """The settings that the analysis took from the data."""
-
-
-Found = TypeVar("Found", bound=Findings)
+    def result(
+        self, analysis: str, title: str, found: Found, settings: Mapping[str, Any]
+    ) -> Result:
+        tables = cache(lambda: dict(self.tables(found)))
+        cited = cache(lambda: number_citations(self.methods(found)))
+        return Result(
+            analysis=analysis,
+            title=title,
+            conclusion=lambda: self.conclusion(found),
+            tables=tables,
+            notes=lambda: cautions_first(self.notes(found, tables())),
+            settings={**settings, "version": __version__},
+            sections=lambda: tuple(self.sections(found, tables())),
+            methods=lambda: cited()[0],
+            references=lambda: cited()[1],
+        )
 
 
 def result_of(
-    analysis: str,
-    title: str,
-    found: Found,
-    tables: Callable[[Found], Tables],
-    conclusion: Callable[[Found], str],
-    notes: Callable[[Found, Tables], Iterable[Note]],
-    sections: Callable[[Found, Tables], Iterable[Section]],
-    methods: Callable[[Found], str],
+    analysis: str, title: str, found: FoundInRatings, writer: Writer[FoundInRatings]
 ) -> Result:
-    """Each function is called when its part of the result is first read."""
-    ratings = found.ratings
+    """With where the ratings came from, and how they were read."""
+    ratings, lesions = found.ratings, found.ratings.sheet.lesions
     source, checksum = ratings.source_name, ratings.checksum
-    own_tables = cache(lambda: dict(tables(found)))
-    cited = cache(lambda: number_citations(methods(found)))
-    return Result(
-        analysis=analysis,
-        title=title,
-        conclusion=lambda: conclusion(found),
-        tables=own_tables,
+    settings = {
+        **vars(ratings.options),
+        **({"lesions": lesions.name, "lesions_sha256": lesions.checksum} if lesions else {}),
+        **ratings.roles,
+        **vars(found.options),
+        **found.inferred,
+    }
+    own = writer.result(analysis, title, found, settings | {"source": source, "sha256": checksum})
+    return own.changed(
         notes=lambda: cautions_first(
-            [*ratings.sheet.notes, *notes(found, own_tables()), *_normal_reference(own_tables())]
+            [*ratings.sheet.notes, *own.notes, *_normal_reference(own.tables)]
         ),
-        settings={
-            **vars(ratings.options),
-            **_lesion_settings(ratings),
-            **ratings.roles,
-            **vars(found.options),
-            **found.inferred,
-            "source": source,
-            "sha256": checksum,
-            "version": __version__,
-        },
-        sections=lambda: tuple(sections(found, own_tables())),
+        sections=lambda: without_empty(own.sections),
         methods=lambda: (
-            f"{cited()[0]} {when(ratings.exclusions, ratings.exclusions + ' ')}Analyses were made "
+            f"{own.methods} {when(ratings.exclusions, ratings.exclusions + ' ')}Analyses were made "
             f"with readerlab {__version__} on {source} (SHA-256 {checksum})."
         ),
-        references=lambda: cited()[1],
         mapping=ratings.plain_mapping,
     )
 

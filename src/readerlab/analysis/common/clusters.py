@@ -10,7 +10,7 @@ import pandas as pd
 from readerlab.analysis.options import CaseOptions
 from readerlab.core.errors import AnalysisError, RatingsError
 from readerlab.core.mentions import mention, mention_values
-from readerlab.core.phrases import quoted, when
+from readerlab.core.phrases import quoted
 from readerlab.core.result import Note
 from readerlab.numerics.arrays import IntArray
 from readerlab.numerics.codes import combined_codes, is_constant_within, one_row_each
@@ -156,11 +156,6 @@ def require_whole_cases(case: pd.Categorical, unit: IntArray) -> None:
             f"Case {case[split[0]]} is in more than one cluster. If these are different cases, "
             "give them different labels."
         )
-
-
-def in_words(cluster: str | None, n_clusters: int) -> str:
-    """To follow the description of the design."""
-    return when(cluster, f" The cases came in {n_clusters:,} clusters, by {cluster}.")
 
 
 def few_cluster_notes(n_clusters: int, is_allowed_for: bool = False) -> Iterator[Note]:

@@ -1,6 +1,8 @@
 """Recognise who read what, and say it in words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -12,6 +14,7 @@ from readerlab.core.result import Section
 from readerlab.numerics.arrays import BoolArray, IntArray
 from readerlab.numerics.codes import combined_codes, one_row_each
 
+MODALITIES, CONDITIONS = ("modality", "modalities"), ("condition", "conditions")
 _MOSTLY = 0.7  # of its readings must be there for a block to count as crossed
 
 
@@ -25,7 +28,7 @@ class StudyDesign:
     n_readings: int
     n_missing: int
     description: str
-    chart: DesignChart
+    chart: Callable[[], DesignChart]
 
     def settings(self) -> dict[str, object]:
         return {name: value for name, value in vars(self).items() if name != "chart"}
@@ -34,7 +37,7 @@ class StudyDesign:
         return replace(self, description=self.description + sentences)
 
     def section(self) -> Section:
-        return Section("Study design", self.description, (self.chart,))
+        return Section("Study design", self.description, (self.chart(),))
 
 
 def describe_design(
@@ -42,9 +45,11 @@ def describe_design(
     case: pd.Categorical,
     condition: pd.Categorical,
     noun: tuple[str, str],
+    clusters: tuple[str | None, int],
     diseased: BoolArray | None = None,
 ) -> StudyDesign:
-    """`noun` is what a condition is called, in the singular and the plural."""
+    """`noun` is what a condition is called, in the singular and the plural. `clusters` are their
+    column, if there is one, and their number."""
     r, c, m = (np.asarray(labels.codes, dtype=np.intp) for labels in (reader, case, condition))
     # A reader may see a case several times under one condition, as in different pairs.
     once = one_row_each(combined_codes([r, c, m], len(r)))
@@ -76,9 +81,9 @@ def describe_design(
         if pairing == "unpaired":
             sentences.append(f"The {unit}s were unpaired: each {noun[0]} had its own.")
         elif pairing == "partly paired":
-            partial = np.bincount(_distinct(codes, m)[0]) < n_conditions
-            detail = f"{partial.sum():,} of {len(partial):,} did not appear under every {noun[0]}"
-            if partial.all():
+            lacks = np.bincount(_distinct(codes, m)[0]) < n_conditions
+            detail = f"{lacks.sum():,} of {len(lacks):,} did not appear under every {noun[0]}"
+            if lacks.all():
                 detail = f"each appeared under only some of the {noun[1]}"
             sentences.append(f"The {unit}s were partly paired: {detail}.")
     if n_missing:
@@ -86,9 +91,9 @@ def describe_design(
             f"{counted(n_missing, 'reading')} that this design calls for "
             f"{'is' if n_missing == 1 else 'are'} missing."
         )
-    chart = design_chart(
-        (r, c, m), reader.categories, condition.categories, reader_block, diseased, groups
-    )
+    if clusters[0]:
+        sentences.append(f"The cases came in {clusters[1]:,} clusters, by {clusters[0]}.")
+    labels = reader.categories, condition.categories
     return StudyDesign(
         kind,
         paired_cases,
@@ -98,7 +103,7 @@ def describe_design(
         len(reader),
         n_missing,
         " ".join(sentences),
-        chart,
+        partial(design_chart, (r, c, m), *labels, reader_block, diseased, groups),
     )
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 import pandas as pd
 
@@ -11,7 +11,15 @@ from readerlab.analysis.comparing.comparison import Comparison, as_one_family
 from readerlab.analysis.comparing.tables import VERDICT_FIELDS
 from readerlab.core.errors import AnalysisError
 from readerlab.core.phrases import counted, listed
-from readerlab.core.result import Note, Result, Section, Tables, TableView, cautions_first
+from readerlab.core.result import (
+    Note,
+    Result,
+    Section,
+    Tables,
+    TableView,
+    cautions_first,
+    without_empty,
+)
 from readerlab.ratings.table import Ratings
 
 MAX_CRITERIA = 50
@@ -21,16 +29,27 @@ _SUMMARY = [
 ]
 
 
+class Comparing(Protocol):
+    """Findings, with the rows of their tables of these names."""
+
+    @property
+    def comparisons(self) -> Sequence[Comparison]: ...
+    @property
+    def these_readers(self) -> Sequence[Comparison]: ...
+
+
+Found = TypeVar("Found", bound=Comparing)
+
+
 @dataclass(frozen=True)
-class Part:
-    """One criterion's result, and the rows of its tables `comparisons` and `these_readers`."""
+class Analysed(Generic[Found]):
+    """One criterion."""
 
     result: Result
-    comparisons: Sequence[Comparison]
-    these_readers: Sequence[Comparison] = ()
+    found: Found
 
 
-Kind = TypeVar("Kind", bound=Part)
+Kind = TypeVar("Kind", bound=Analysed[Any])
 
 
 @dataclass(frozen=True)
@@ -43,13 +62,17 @@ class Criteria(Generic[Kind]):
     def first(self) -> Kind:
         return next(iter(self.parts.values()))
 
+    def in_turn(self, how: str = "") -> str:
+        """Each one's own conclusion."""
+        return " ".join(f"For {name}{how}: {p.result.conclusion}" for name, p in self.parts.items())
+
     @cached_property
     def comparisons(self) -> list[Comparison]:
-        return _adjusted({name: part.comparisons for name, part in self.parts.items()})
+        return _adjusted({name: part.found.comparisons for name, part in self.parts.items()})
 
     @cached_property
     def these_readers(self) -> list[Comparison]:
-        return _adjusted({name: part.these_readers for name, part in self.parts.items()})
+        return _adjusted({name: part.found.these_readers for name, part in self.parts.items()})
 
     @cached_property
     def tables(self) -> Tables:
@@ -115,7 +138,7 @@ def by_criterion(
         tables=lambda: found.tables,
         notes=lambda: cautions_first([*skipped, *_merged_notes(parts)]),
         settings={**first.settings, "criteria": list(parts)},
-        sections=lambda: tuple(_sections(found, views(found))),
+        sections=lambda: without_empty(_sections(found, views(found))),
         methods=lambda: (
             f"Each of {len(parts)} criteria ({listed(parts, most=MAX_CRITERIA)}) was analysed by "
             "itself. Each factor's p-values were adjusted over all criteria and pairs by Holm's "
@@ -125,13 +148,10 @@ def by_criterion(
 
 
 def _sections(found: Criteria[Kind], summary: Sequence[TableView]) -> Iterator[Section]:
-    design, analysed = (
-        found.first.result.sections[0],
-        counted(len(found.parts), "criterion was", "criteria were"),
-    )
+    design = found.first.result.sections[0]
+    analysed = counted(len(found.parts), "criterion was", "criteria were")
     yield replace(design, text=f"{analysed} analysed. For {next(iter(found.parts))}: {design.text}")
-    if views := tuple(view for view in summary if len(view.rows)):
-        yield Section("Summary of all criteria", views=views)
+    yield Section("Summary of all criteria", views=tuple(summary))
     for place, (name, part) in enumerate(found.parts.items(), 1):
         yield from _own_sections(place, name, part.result)
 

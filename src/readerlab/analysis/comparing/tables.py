@@ -16,6 +16,9 @@ from readerlab.numerics.inference.pooling import FEW_READERS
 COLUMNS = ["factor", "level", "reference", "estimate", "se", "df", "low", "high", "p", "p_adjusted"]
 MODALITY, READER = Field("modality", "Modality", "text"), Field("reader", "Reader", "text")
 COMPARISON, CRITERION = Field("name", "Comparison", "text"), Field("criterion", "Criterion", "text")
+P, ADJUSTED_P = Field("p", "p", "p"), Field("p_adjusted", "Adjusted p", "p")
+SE, DF, TEST_DF = Field("se", "SE"), Field("df", "df", "brief"), Field("df", "df", "count")
+F_TEST = Field("statistic", "F", "two"), TEST_DF, Field("denominator_df", "Error df", "brief"), P
 VERDICT_FIELDS = (
     Field("p_non_inferiority", "One-sided p", "p"),
     Field("non_inferior", "Non-inferiority", "text"),
@@ -42,20 +45,27 @@ def interval_field(level: float, style: Any = "decimal", prefix: str = "") -> Fi
     return Field(f"{prefix}low", f"{percent(level)} CI", style, until=f"{prefix}high")
 
 
-def p_fields(table: pd.DataFrame) -> tuple[Field, ...]:
-    raw = Field("p", "p", "p")
-    if np.array_equal(table["p"], table["p_adjusted"], equal_nan=True):
-        return (raw,)
-    return raw, Field("p_adjusted", "Adjusted p", "p")
+def view_of(
+    caption: str, table: pd.DataFrame, *fields: Field, in_summary: bool = False
+) -> TableView:
+    """Comparisons get their names, and their verdicts in words or else their p-values."""
+    if VERDICT_FIELDS[1] in fields:
+        words, is_tested = {True: "Shown", False: "Not shown"}, table["p_non_inferiority"].notna()
+        table = table.assign(
+            non_inferior=table["non_inferior"].map(words).where(is_tested, ABSENT),
+            equivalent=table["equivalent"].map(words).where(is_tested, ABSENT),
+        )
+    elif "p_adjusted" in table and P not in fields:
+        is_same = np.array_equal(table["p"], table["p_adjusted"], equal_nan=True)
+        fields += (P,) if is_same else (P, ADJUSTED_P)
+    lacks_names = COMPARISON in fields and "name" not in table
+    return TableView(caption, named(table) if lacks_names else table, fields, in_summary)
 
 
-def verdicts_in_words(table: pd.DataFrame) -> pd.DataFrame:
-    """For a view with `VERDICT_FIELDS`."""
-    words, is_tested = {True: "Shown", False: "Not shown"}, table["p_non_inferiority"].notna()
-    return table.assign(
-        non_inferior=table["non_inferior"].map(words).where(is_tested, ABSENT),
-        equivalent=table["equivalent"].map(words).where(is_tested, ABSENT),
-    )
+def mean_scores_view(table: pd.DataFrame, *labels: Field) -> TableView:
+    caption = "Mean (VGA) scores. They treat ranks as distances, and are for description only."
+    means = Field("n", "Readings", "count"), Field("mean", "Mean score", "two")
+    return TableView(caption, table, (*labels, *means))
 
 
 def for_these_readers(view: TableView, n_readers: int) -> TableView:

@@ -6,8 +6,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from readerlab.analysis.common import clusters
-from readerlab.analysis.common.design import StudyDesign, describe_design
+from readerlab.analysis.common.design import MODALITIES, StudyDesign, describe_design
 from readerlab.analysis.comparing.levels import choose_references, level_pairs, spoken
 from readerlab.analysis.detection.items import Items, localized_column, read_items, region_column
 from readerlab.analysis.detection.metrics import METRICS, Metric
@@ -95,11 +94,10 @@ class RocStudy:
             pd.Categorical(frame[name]) for name in ("reader", "case", "modality")
         )
         titled = modality.rename_categories(lambda name: spoken("modality", name))
-        design = describe_design(reader, cases, titled, ("modality", "modalities"), diseased)
-        more = clusters.in_words(self.options.cluster, self.readings.n_cases)
-        if self.has_algorithm:
-            more += f" One of the readers, {self.options.standalone}, was a standalone algorithm."
-        return design.adding(more)
+        clusters = self.options.cluster, self.readings.n_cases
+        design = describe_design(reader, cases, titled, MODALITIES, clusters, diseased)
+        algorithm = f" One of the readers, {self.options.standalone}, was a standalone algorithm."
+        return design.adding(when(self.has_algorithm, algorithm))
 
 
 def open_study(ratings: Ratings, options: DetectionOptions) -> RocStudy:

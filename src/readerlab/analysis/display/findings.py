@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from readerlab.analysis.common.findings import Findings
 from readerlab.analysis.display.inputs import Luminances, read_luminances
 from readerlab.analysis.display.options import DisplayOptions
 from readerlab.numerics import gsdf
@@ -17,8 +18,7 @@ LEAST_FOR_CALIBRATION = 9
 
 
 @dataclass(frozen=True)
-class DisplayFindings:
-    ratings: Ratings  # has no rows, and only says which file was read, and how
+class DisplayFindings(Findings):
     options: DisplayOptions
     readings: Luminances
     steps: pd.DataFrame
@@ -37,6 +37,7 @@ class DisplayFindings:
 
 def find(source: Source, reading: ReadOptions, options: DisplayOptions) -> DisplayFindings:
     readings = read_luminances(source, reading, options)
+    # These have no rows, and only say which file was read, and how.
     origin = Ratings(pd.DataFrame(), readings.sheet, {}, None, reading, readings.sheet)
     steps, calibration = _steps(readings, options), _calibration(readings, options)
     level, deviation = steps["level"].tolist(), steps["deviation_percent"].abs().tolist()

@@ -7,15 +7,16 @@ from typing import Any
 import pandas as pd
 
 from readerlab.analysis.comparing.comparison import in_both_scopes
-from readerlab.analysis.comparing.criteria import Criteria, Part, by_criterion
+from readerlab.analysis.comparing.criteria import Analysed, Comparing, Criteria, by_criterion
 from readerlab.analysis.comparing.said import Said, together
 from readerlab.analysis.comparing.tables import (
+    ADJUSTED_P,
     COMPARISON,
     CRITERION,
     VERDICT_FIELDS,
+    P,
     for_these_readers,
-    named,
-    verdicts_in_words,
+    view_of,
 )
 from readerlab.analysis.comparing.voice import MOST_LISTED, Tally, Voice, not_equivalence
 from readerlab.core.phrases import counted, when
@@ -24,7 +25,7 @@ from readerlab.ratings.table import Ratings
 
 
 @dataclass(frozen=True, kw_only=True)
-class Graded(Part):
+class Graded(Analysed[Comparing]):
     """With what the summary needs from a criterion's analysis."""
 
     voice: Voice[Any]
@@ -79,12 +80,10 @@ def _views(found: Criteria[Graded]) -> list[TableView]:
     )
 
     def view(table: pd.DataFrame) -> TableView:
-        p = Field("p", "p", "p"), Field("p_adjusted", "Adjusted p", "p")
-        fields = (CRITERION, COMPARISON, *first.fields, *p)
-        if "non_inferior" in table:
-            table, fields = verdicts_in_words(table), (*fields, *VERDICT_FIELDS[1::2])
+        verdicts = VERDICT_FIELDS[1::2] * ("non_inferior" in table)
+        fields = CRITERION, COMPARISON, *first.fields, P, ADJUSTED_P, *verdicts
         caption = f"{first.measure}.{averaged} P-values are adjusted over all criteria."
-        return TableView(caption, named(table), fields, True)
+        return view_of(caption, table, *fields, in_summary=True)
 
     views = [view(found.tables["comparisons"])]
     if _has_two_scopes(found):

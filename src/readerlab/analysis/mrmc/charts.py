@@ -57,11 +57,9 @@ def difference_charts(found: MrmcFindings, readers: pd.DataFrame) -> Iterator[Ch
             yield IntervalChart(
                 name=name,
                 caption=f"Differences in {title}{what}, with {percent(options.level)} "
-                f"confidence intervals. Right of the dashed line, {first} is higher."
-                + when(any(e.readers for e in intervals), " Small circles are single readers.")
-                + when(options.margin, " Dotted lines are the margin."),
+                f"confidence intervals. Right of the dashed line, {first} is higher.",
                 intervals=tuple(intervals),
                 x_label=f"Difference in {title}",
                 no_effect=0,
                 margins=(-options.margin, options.margin) if options.margin else (),
-            )
+            ).explained()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.common.design import StudyDesign
+from readerlab.analysis.common.findings import StudyFindings
 from readerlab.analysis.comparing.comparison import (
     Comparison,
     Hypothesis,
@@ -78,17 +78,12 @@ class Subgroup(Estimates):
 
 
 @dataclass(frozen=True)
-class MrmcFindings(Estimates):
+class MrmcFindings(Estimates, StudyFindings):
     options: MrmcOptions
-    design: StudyDesign
     these_readers: list[Difference]
     by_method: dict[str, Estimates]
     invalid_methods: dict[str, str]  # and why
     subgroups: dict[str, Subgroup | ReaderlabError]
-
-    @property
-    def ratings(self) -> Ratings:
-        return self.study.ratings
 
     @property
     def inferred(self) -> dict[str, Any]:
@@ -97,8 +92,7 @@ class MrmcFindings(Estimates):
             "method": self.method.name,
             "covariance": self.method.covariance,
             "direction": self.options.direction or "higher",
-            "design": self.design.settings(),
-        }
+        } | super().inferred
 
     @property
     def n_readers(self) -> int:
@@ -127,9 +121,10 @@ def find(ratings: Ratings, options: MrmcOptions) -> MrmcFindings:
     own = [] if options.fixed == "cases" else _differences(method.for_these_readers())
     every = dict(every_method(method.averages, options)) if options.method == "all" else {}
     return MrmcFindings(
-        *estimates,
+        study.ratings,
         options,
         study.describe(),
+        *estimates,
         own,
         {title: Estimates(*_estimates(m)) for title, m in every.items() if isinstance(m, Method)},
         {title: reason for title, reason in every.items() if isinstance(reason, str)},

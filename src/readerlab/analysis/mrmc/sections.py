@@ -1,19 +1,24 @@
 """The sections and tables of an MRMC report."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.comparing.criteria import Criteria, Part
+from readerlab.analysis.comparing.criteria import Analysed, Criteria
 from readerlab.analysis.comparing.tables import (
     COMPARISON,
+    DF,
+    F_TEST,
     MODALITY,
     READER,
+    SE,
+    TEST_DF,
     VERDICT_FIELDS,
+    P,
     interval_field,
-    p_fields,
-    verdicts_in_words,
+    view_of,
 )
 from readerlab.analysis.mrmc.charts import difference_charts, difference_name, metric_charts
 from readerlab.analysis.mrmc.findings import MrmcFindings
@@ -41,7 +46,6 @@ _COMPONENTS = {
     "cov3": "Cov3: neither",
 }
 _METHOD, _SOURCE = Field("method", "Method", "text"), Field("source", "Source", "text")
-_SE, _DF, _P = Field("se", "SE"), Field("df", "df", "count"), Field("p", "p", "p")
 
 
 def sections(found: MrmcFindings, tables: Tables) -> Iterator[Section]:
@@ -51,15 +55,14 @@ def sections(found: MrmcFindings, tables: Tables) -> Iterator[Section]:
     yield Section("Results", charts=charts, views=tuple(_main_views(found, tables)))
     by_reader = tuple(curves[1::2]) if found.n_readers > 1 else ()
     yield Section("Each reader", charts=by_reader, views=(_readers_view(found, readers),))
-    if views := tuple(view for view in _variance_views(found, tables) if len(view.rows)):
-        yield Section("Sources of variance", views=views)
+    yield Section("Sources of variance", views=tuple(_variance_views(found, tables)))
 
 
-def summary_views(found: Criteria[Part]) -> list[TableView]:
+def summary_views(criteria: Criteria[Analysed[MrmcFindings]]) -> list[TableView]:
     labels = Field("criterion", "Finding", "text"), MODALITY
-    numbers = Field("estimate", "Estimate"), interval_field(found.first.result.settings["level"])
+    numbers = Field("estimate", "Estimate"), interval_field(criteria.first.found.options.level)
     caption = "Each finding, averaged over readers."
-    return [TableView(caption, found.tables["modalities"], (*labels, *numbers), True)]
+    return [TableView(caption, criteria.tables["modalities"], (*labels, *numbers), True)]
 
 
 def _figure(found: MrmcFindings) -> Field:
@@ -69,25 +72,25 @@ def _figure(found: MrmcFindings) -> Field:
 
 def _main_views(found: MrmcFindings, tables: Tables) -> Iterator[TableView]:
     title, margin, fallback = found.study.metric.title, found.options.margin, found.method.fallback
-    spread = _SE, Field("df", "df", "brief"), interval_field(found.options.level)
+    spread = SE, DF, interval_field(found.options.level)
     figure, difference = (_figure(found), *spread), (Field("estimate", "Difference"), *spread)
 
     def view(caption: str, table: pd.DataFrame, *fields: Field, is_key: bool = True) -> TableView:
         if "reference" in table:
             table = table.assign(name=[*map(difference_name, table["level"], table["reference"])])
-        if fallback and (table["method"] == fallback.name).any():
-            titles = {found.method.name: found.method.title, fallback.name: "OR-Hillis"}
-            table, fields = table.assign(method=table["method"].replace(titles)), (*fields, _METHOD)
-        return TableView(caption, table, fields, is_key)
+        shown = view_of(caption, table, *fields, in_summary=is_key)
+        if not (fallback and (table["method"] == fallback.name).any()):
+            return shown
+        titles = {found.method.name: found.method.title, fallback.name: "OR-Hillis"}
+        rows = shown.rows.assign(method=table["method"].replace(titles))
+        return replace(shown, rows=rows, fields=(*shown.fields, _METHOD))
 
     def compared(name: str, what: str, *leading: Field, whom: str = "") -> Iterator[TableView]:
-        if len(table := tables[name]):
-            fields = (*leading, COMPARISON, *difference, *p_fields(table))
-            yield view(f"Differences in {what}{whom}.", table, *fields)
+        table = tables[name]
+        yield view(f"Differences in {what}{whom}.", table, *leading, COMPARISON, *difference)
         if len(table) and margin:
-            fields = (*leading[:1], COMPARISON, *VERDICT_FIELDS)
             caption = f"Tests against a margin of {margin:g}{whom}."
-            yield view(caption, verdicts_in_words(table), *fields)
+            yield view(caption, table, *leading[:1], COMPARISON, *VERDICT_FIELDS)
 
     readers, n_pairs = Field("n_readers", "Readers", "count"), len(found.comparisons)
     yield view(f"The {title} by modality.", tables["modalities"], MODALITY, readers, *figure)
@@ -95,12 +98,11 @@ def _main_views(found: MrmcFindings, tables: Tables) -> Iterator[TableView]:
     if found.has_two_scopes:
         yield from compared("these_readers", title, whom=", for these readers only")
     if "overall" in tables and len(found.means) > 2:
-        test = Field("statistic", "F", "two"), _DF, Field("denominator_df", "Error df", "brief"), _P
         caption = "Obuchowski and Rockette's test that all modalities are alike."
-        yield TableView(caption, tables["overall"], test, True)
+        yield TableView(caption, tables["overall"], F_TEST, True)
     if found.by_method:
         pair = [COMPARISON] * (n_pairs > 1)
-        fields = (*pair, *difference, _P) if n_pairs else (MODALITY, *figure)
+        fields = (*pair, *difference, P) if n_pairs else (MODALITY, *figure)
         remarks = "".join(each.method.remark for each in found.by_method.values())
         yield view(f"Each valid method.{remarks}", tables["methods"], _METHOD, *fields)
     if found.analysed_subgroups:
@@ -121,7 +123,7 @@ def _readers_view(found: MrmcFindings, readers: pd.DataFrame) -> TableView:
         found.study.readings.has_clusters,
         " The counts are of scored items, such as lesions or regions.",
     )
-    return TableView(caption, readers, (MODALITY, READER, *counts, _figure(found), _SE, *weight))
+    return TableView(caption, readers, (MODALITY, READER, *counts, _figure(found), SE, *weight))
 
 
 def _variance_views(found: MrmcFindings, tables: Tables) -> Iterator[TableView]:
@@ -141,4 +143,4 @@ def _variance_views(found: MrmcFindings, tables: Tables) -> Iterator[TableView]:
     if "anova" in tables:
         caption = "Analysis of variance of the pseudovalues: T is modality, R reader and C case."
         squares = Field("mean_square", "Mean square", "significant")
-        yield TableView(caption, tables["anova"], (_SOURCE, _DF, squares))
+        yield TableView(caption, tables["anova"], (_SOURCE, TEST_DF, squares))

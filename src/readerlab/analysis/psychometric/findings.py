@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from readerlab.analysis.common.findings import Findings
 from readerlab.analysis.psychometric.fitting import across_readers as across
 from readerlab.analysis.psychometric.fitting.efficiency import Efficiency
 from readerlab.analysis.psychometric.fitting.forced_choice import measure_answers
@@ -17,8 +18,7 @@ from readerlab.ratings.table import Ratings
 
 
 @dataclass(frozen=True)
-class PsychometricFindings:
-    ratings: Ratings
+class PsychometricFindings(Findings):
     options: PsychometricOptions
     study: PsychometricStudy
     plan: CurvePlan

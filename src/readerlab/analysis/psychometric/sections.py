@@ -7,8 +7,7 @@ from readerlab.analysis.comparing.tables import (
     MODALITY,
     READER,
     interval_field,
-    named,
-    p_fields,
+    view_of,
 )
 from readerlab.analysis.psychometric import charts
 from readerlab.analysis.psychometric.findings import PsychometricFindings
@@ -59,10 +58,10 @@ def _thresholds(found: PsychometricFindings, tables: Tables) -> Iterator[TableVi
         caption = f"The human readers' {when(is_log, 'geometric ')}mean threshold."
         fields = (MODALITY,) * (MODALITY in fields) + (terms.pc, _READERS, *numbers)
         yield TableView(caption, tables["modalities"], fields)
-    if len(table := tables["comparisons"]):
-        size = ("ratio", "Ratio", "ratio_") if is_log else ("estimate", "Difference", "")
-        fields = COMPARISON, terms.pc, _READERS, *_bounds(found, *size), *p_fields(table)
-        yield TableView("Thresholds compared. A lower one is better.", named(table), fields, True)
+    size = ("ratio", "Ratio", "ratio_") if is_log else ("estimate", "Difference", "")
+    fields = COMPARISON, terms.pc, _READERS, *_bounds(found, *size)
+    caption = "Thresholds compared. A lower one is better."
+    yield view_of(caption, tables["comparisons"], *fields, in_summary=True)
     caption, fields = terms.fits()
     yield TableView(caption, tables["fits"], _labelled(found, _TRIALS, *fields, _FIT_P))
 
@@ -76,9 +75,9 @@ def _efficiency(found: PsychometricFindings, tables: Tables) -> Iterator[TableVi
     caption = f"Efficiency against {found.study.ideal}, by d_A and by the level for {aim}."
     fields = _labelled(found, *numbers, *_bounds(found, "by_estimate", "By threshold", "by_"))
     yield TableView(caption, by_d_a.join(by_threshold.add_prefix("by_")), fields, True)
-    if len(by_level := tables["efficiency_levels"].query(f"n_trials >= {_LEAST_SHOWN}")):
-        caption = f"Efficiency at each level with {_LEAST_SHOWN} or more trials."
-        yield TableView(caption, by_level, _labelled(found, _LEVEL, _TRIALS, *numbers))
+    by_level = tables["efficiency_levels"].query(f"n_trials >= {_LEAST_SHOWN}")
+    caption = f"Efficiency at each level with {_LEAST_SHOWN} or more trials."
+    yield TableView(caption, by_level, _labelled(found, _LEVEL, _TRIALS, *numbers))
 
 
 def _staircases(found: PsychometricFindings, tables: Tables) -> TableView:

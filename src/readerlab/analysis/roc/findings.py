@@ -5,7 +5,7 @@ from typing import Any, cast
 
 import numpy as np
 
-from readerlab.analysis.common.design import StudyDesign
+from readerlab.analysis.common.findings import StudyFindings
 from readerlab.analysis.detection.inputs import RocStudy, open_study
 from readerlab.analysis.detection.limits import Sampled, with_score_limits
 from readerlab.analysis.detection.metrics import METRICS, Metric, score_value
@@ -23,12 +23,11 @@ from readerlab.ratings.table import Ratings
 
 
 @dataclass(frozen=True)
-class RocFindings:
+class RocFindings(StudyFindings):
     """Arrays are per series."""
 
-    study: RocStudy
     options: RocOptions
-    design: StudyDesign
+    study: RocStudy
     metric: Metric  # of the curves; for marks, the study's only says what a case's score is
     empirical: Wilcoxon
     delong_variance: FloatArray
@@ -39,12 +38,8 @@ class RocFindings:
     rebinned: Wilcoxon | None
 
     @property
-    def ratings(self) -> Ratings:
-        return self.study.ratings
-
-    @property
     def inferred(self) -> dict[str, Any]:
-        return {"design": self.design.settings(), "direction": self.options.direction or "higher"}
+        return super().inferred | {"direction": self.options.direction or "higher"}
 
     @property
     def is_degenerate(self) -> list[bool]:
@@ -73,10 +68,8 @@ def find(ratings: Ratings, options: RocOptions) -> RocFindings:
         variance = np.diag(empirical.case_sums.unbiased_covariance)
     limits = _limits(study, list(map(Estimate, area, variance)), options)
     rebinned = None if options.bins is None else _rebinned(study, options)
-    design = study.describe()
-    return RocFindings(
-        study, options, design, metric, empirical, delong, fits, area, variance, limits, rebinned
-    )
+    numbers = empirical, delong, fits, area, variance, limits, rebinned
+    return RocFindings(study.ratings, options, study.describe(), study, metric, *numbers)
 
 
 def _limits(study: RocStudy, areas: list[Estimate], options: RocOptions) -> FloatArray:

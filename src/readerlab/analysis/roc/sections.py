@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.special import ndtr
 
-from readerlab.analysis.comparing.tables import MODALITY, READER, interval_field
+from readerlab.analysis.comparing.tables import MODALITY, READER, SE, interval_field
 from readerlab.analysis.detection.averages import Averages
 from readerlab.analysis.detection.curves import curve_charts, empirical_lines
 from readerlab.analysis.roc.findings import RocFindings
@@ -48,7 +48,7 @@ def _chart(found: RocFindings) -> CurveChart:
 def _views(found: RocFindings, tables: Tables) -> Iterator[TableView]:
     readers, points, labels = tables["readers"], tables["points"], (MODALITY, READER)
     extra = {"se_delong": "DeLong SE", "empirical": "Empirical", **_PARAMETERS}
-    area = Field("estimate", "AUC"), Field("se", "SE"), interval_field(found.options.level)
+    area = Field("estimate", "AUC"), SE, interval_field(found.options.level)
     further = (Field(column, heading) for column, heading in extra.items() if column in readers)
     fields = (*labels, *area, Field("d_a", "d_A", "two"), *further)
     yield TableView(f"Each reader's {title(found)}.", readers, fields, in_summary=True)

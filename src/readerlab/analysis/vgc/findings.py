@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
-from readerlab.analysis.common import clusters
-from readerlab.analysis.common.design import StudyDesign, describe_design
+from readerlab.analysis.common.design import CONDITIONS, describe_design
+from readerlab.analysis.common.findings import StudyFindings
 from readerlab.analysis.comparing.comparison import Comparison, Hypothesis, Scope, as_one_family
 from readerlab.analysis.comparing.levels import choose_references, level_pairs, spoken, versus
 from readerlab.analysis.vgc.estimation import area_tests, readings_of
@@ -37,21 +37,12 @@ class Pair:
 
 
 @dataclass(frozen=True)
-class VgcFindings:
-    study: VgcStudy
+class VgcFindings(StudyFindings):
     options: VgcOptions
-    design: StudyDesign
+    study: VgcStudy
     pairs: list[Pair]
     comparisons: list[AreaComparison]
     these_readers: list[AreaComparison]
-
-    @property
-    def ratings(self) -> Ratings:
-        return self.study.ratings
-
-    @property
-    def inferred(self) -> dict[str, Any]:
-        return {"design": self.design.settings()}
 
     @property
     def n_readers(self) -> int:
@@ -82,10 +73,8 @@ def find(ratings: Ratings, options: VgcOptions) -> VgcFindings:
             pairs.append(Pair(labels, readers, grades, areas))
             tests = list(area_tests(areas, options))
         is_general = len(readers) > 1 and not options.fixed
-        scopes = (
-            Scope.NEW_READERS_AND_CASES if is_general else Scope.THESE_READERS,
-            Scope.THESE_READERS,
-        )
+        widest = Scope.NEW_READERS_AND_CASES if is_general else Scope.THESE_READERS
+        scopes = widest, Scope.THESE_READERS
         for family, scope, test in zip((general, own), scopes, tests, strict=True):
             family.append(
                 AreaComparison(
@@ -99,9 +88,10 @@ def find(ratings: Ratings, options: VgcOptions) -> VgcFindings:
                 )
             )
     reader, case = study.ratings.role("reader"), study.ratings.role("case")
-    design = describe_design(reader, case, study.condition, ("condition", "conditions"))
-    design = design.adding(clusters.in_words(options.cluster, len(study.units.categories)))
-    return VgcFindings(study, options, design, pairs, as_one_family(general), as_one_family(own))
+    clusters = options.cluster, len(study.units.categories)
+    design = describe_design(reader, case, study.condition, CONDITIONS, clusters)
+    families = as_one_family(general), as_one_family(own)
+    return VgcFindings(study.ratings, options, design, study, pairs, *families)
 
 
 def _fitted(

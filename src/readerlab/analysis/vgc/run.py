@@ -2,19 +2,18 @@
 
 from functools import partial
 
-from readerlab.analysis.common.assemble import result_of
+from readerlab.analysis.common.assemble import Writer, result_of
 from readerlab.analysis.common.clusters import by_patient
 from readerlab.analysis.comparing.tables import interval_field
 from readerlab.analysis.comparing.voice import allowing_for
 from readerlab.analysis.grading.summary import Graded, by_grading_criterion
+from readerlab.analysis.vgc import notes, sections, tables, words
 from readerlab.analysis.vgc.findings import find
-from readerlab.analysis.vgc.notes import notes
 from readerlab.analysis.vgc.options import VgcOptions
-from readerlab.analysis.vgc.sections import AREA, sections
-from readerlab.analysis.vgc.tables import tables
-from readerlab.analysis.vgc.words import AreaVoice, conclusion, methods
 from readerlab.core.result import Result
 from readerlab.ratings.table import Ratings
+
+_WRITER = Writer(tables.tables, words.conclusion, words.methods, notes.notes, sections.sections)
 
 
 def run(ratings: Ratings, options: VgcOptions) -> Result:
@@ -25,12 +24,11 @@ def run(ratings: Ratings, options: VgcOptions) -> Result:
 def _analyse(ratings: Ratings, options: VgcOptions) -> Graded:
     found, title = find(ratings, options), "Visual grading characteristics"
     return Graded(
-        result_of("vgc", title, found, tables, conclusion, notes, sections, methods),
-        found.comparisons,
-        found.these_readers,
-        voice=AreaVoice(found),
+        result_of("vgc", title, found, _WRITER),
+        found,
+        voice=words.AreaVoice(found),
         measure="Areas under the VGC curves",
-        fields=(AREA, interval_field(options.level)),
+        fields=(sections.AREA, interval_field(options.level)),
         closing=partial(allowing_for, found.has_two_scopes),
         has_two_scopes=found.has_two_scopes,
     )

@@ -1,7 +1,7 @@
 """The figures and tables of a VGC report."""
 
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,11 +9,14 @@ import pandas as pd
 from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.tables import (
     COMPARISON,
+    DF,
     READER,
+    SE,
     for_these_readers,
     interval_field,
+    mean_scores_view,
     named,
-    p_fields,
+    view_of,
 )
 from readerlab.analysis.vgc.findings import VgcFindings
 from readerlab.core.charts import Chart, CurveChart, Interval, IntervalChart, Trace
@@ -21,62 +24,39 @@ from readerlab.core.phrases import percent, when
 from readerlab.core.result import Field, Section, Tables, TableView
 from readerlab.numerics.roc.curves import average_curve
 
-AREA, _SE = Field("estimate", "VGC area"), Field("se", "SE")
+AREA = Field("estimate", "VGC area")
 _MOST_PANELS = 12
-_AXES: dict[str, Any] = {
-    "x_label": "Second: share at least a score",
-    "y_label": "First: share at least a score",
-}
 
 
 def sections(found: VgcFindings, tables: Tables) -> Iterator[Section]:
-    options = found.options
-    tables = {name: named(each) if "reference" in each else each for name, each in tables.items()}
-    df = [Field("df", "df", "brief")] * (options.method == "or")
-
-    def compared(table: pd.DataFrame) -> TableView:
-        fields = COMPARISON, AREA, _SE, *df, interval_field(options.level), *p_fields(table)
-        return TableView("Areas under the VGC curves.", table, fields, True)
-
-    comparisons = [compared(tables["comparisons"])]
+    options, caption = found.options, "Areas under the VGC curves."
+    fields = COMPARISON, AREA, SE, *[DF] * (options.method == "or"), interval_field(options.level)
+    views = [view_of(caption, tables["comparisons"], *fields, in_summary=True)]
     if found.has_two_scopes:
-        comparisons.append(for_these_readers(compared(tables["these_readers"]), found.n_readers))
-    measures = [
-        f
-        for m in ("rp", "rc", "rv")
-        for f in (Field(m, m.upper(), "two"), Field(f"{m}_se", "SE", "two"))
-    ]
-    views = [
-        TableView(
-            "Each reader's area. Its standard error allows for new cases.",
-            tables["readers"],
-            (COMPARISON, READER, AREA, _SE),
-        ),
-        TableView(
-            "Svensson's measures for cases graded under both conditions: percentage agreement "
-            "(PA), relative position (RP), relative concentration (RC) and relative rank "
-            "variance (RV).",
-            tables["svensson"],
-            (COMPARISON, READER, Field("pa", "PA", "percent"), *measures),
-        ),
-    ]
-    means = TableView(
-        "Mean (VGA) scores. They treat ranks as distances, and are for description only.",
-        tables["mean_scores"],
-        (
-            Field("level", "Condition", "text"),
-            Field("n", "Readings", "count"),
-            Field("mean", "Mean score", "two"),
-        ),
-    )
+        own = view_of(caption, tables["these_readers"], *fields, in_summary=True)
+        views.append(for_these_readers(own, found.n_readers))
+    views.append(mean_scores_view(tables["mean_scores"], Field("level", "Condition", "text")))
     yield found.design.section()
     if not found.pairs:
-        yield Section("Results", views=(*comparisons, means))
+        yield Section("Results", views=tuple(views))
         return
-    averaged, by_reader = _curve_charts(tables["points"])
-    charts = averaged, _area_chart(found, tables["readers"])
-    yield Section("Results", charts=charts, views=(*comparisons, means))
-    yield Section("Each reader", charts=(by_reader,), views=tuple(v for v in views if len(v.rows)))
+    averaged, by_reader = _curve_charts(named(tables["points"]))
+    charts = averaged, _area_chart(found, named(tables["readers"]))
+    yield Section("Results", charts=charts, views=tuple(views))
+    yield Section("Each reader", charts=(by_reader,), views=tuple(_reader_views(tables)))
+
+
+def _reader_views(tables: Tables) -> Iterator[TableView]:
+    caption = "Each reader's area. Its standard error allows for new cases."
+    yield view_of(caption, tables["readers"], COMPARISON, READER, AREA, SE)
+    caption = (
+        "Svensson's measures for cases graded under both conditions: percentage agreement (PA), "
+        "relative position (RP), relative concentration (RC) and relative rank variance (RV)."
+    )
+    measures = [Field("pa", "PA", "percent")]
+    for name in ("rp", "rc", "rv"):
+        measures += Field(name, name.upper(), "two"), Field(f"{name}_se", "SE", "two")
+    yield view_of(caption, tables["svensson"], COMPARISON, READER, *measures)
 
 
 def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
@@ -107,28 +87,22 @@ def _curve_charts(points: pd.DataFrame) -> tuple[Chart, Chart]:
     caption = (
         f"Above the diagonal, the condition named first is graded higher than the second.{which}"
     )
-    return (
-        CurveChart(
-            name="vgc_averaged",
-            caption=f"Reader-averaged VGC curves. {caption}",
-            panels={"": averages},
-            **_AXES,
-        ),
-        CurveChart(
-            name="vgc_readers",
-            caption=f"Each reader's VGC curve. {caption}",
-            panels=panels,
-            **_AXES,
-        ),
+    averaged = CurveChart(
+        name="vgc_averaged",
+        caption=f"Reader-averaged VGC curves. {caption}",
+        panels={"": averages},
+        x_label="Second: share at least a score",
+        y_label="First: share at least a score",
     )
+    caption = f"Each reader's VGC curve. {caption}"
+    return averaged, replace(averaged, name="vgc_readers", caption=caption, panels=panels)
 
 
 def _area_chart(found: VgcFindings, areas: pd.DataFrame) -> Chart:
     readers = areas.groupby("name")["estimate"].agg(tuple)
     return IntervalChart(
         name="areas",
-        caption=f"VGC areas with {percent(found.options.level)} confidence intervals. Small "
-        "circles are single readers.",
+        caption=f"VGC areas with {percent(found.options.level)} confidence intervals.",
         intervals=tuple(
             Interval(row.name, row.estimate, row.low, row.high, readers[row.name])
             for row in found.comparisons
@@ -136,4 +110,4 @@ def _area_chart(found: VgcFindings, areas: pd.DataFrame) -> Chart:
         ),
         x_label="Area under the VGC curve",
         no_effect=0.5,
-    )
+    ).explained()

@@ -45,19 +45,16 @@ def interval_charts(study: GradingStudy, name: str, effects: list[Effect]) -> It
         values = np.array([each.estimate, each.low, each.high, *readers])
         estimate, low, high, *dots = np.exp(np.minimum(values, 700)) if is_odds else values
         intervals.append(Interval(each.name, estimate, low, high, tuple(dots)))
-    dotted = when(any(each.readers for each in intervals), " Small circles are single readers.")
-    margins = (options.margin, 1 / options.margin) if options.margin else ()
     yield IntervalChart(
         name=name,
         caption=f"{measure}s with {percent(options.level)} confidence intervals. Right of the "
-        f"line, the level named first is {study.showing.is_favoured}.{dotted}{which}"
-        + when(margins, " Dotted lines are the margin."),
+        f"line, the level named first is {study.showing.is_favoured}.",
         intervals=tuple(intervals),
         x_label=f"{measure} for {study.showing.favoured}",
         no_effect=float(is_odds),
         axis="log" if is_odds else "linear",
-        margins=margins,
-    )
+        margins=(options.margin, 1 / options.margin) if options.margin else (),
+    ).explained(which)
 
 
 def share_charts(study: GradingStudy, table: pd.DataFrame | None) -> Iterator[Chart]:

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from readerlab.analysis.common.clusters import cluster_column
-from readerlab.analysis.common.design import StudyDesign
+from readerlab.analysis.common.findings import StudyFindings
 from readerlab.analysis.comparing.comparison import Compared, in_both_scopes
 from readerlab.analysis.vgr.design.study import GradingStudy
 from readerlab.analysis.vgr.design.variables import Variable
@@ -55,10 +55,10 @@ class Estimates(NamedTuple):
 
 
 @dataclass(frozen=True)
-class GradingFindings:
+class GradingFindings(StudyFindings):
+    options: GradingOptions
     model: FittedModel
     selection: Selection
-    design: StudyDesign
     main: list[Family]
     nested: Nested
     estimates: Estimates  # with their twins for these readers, where that is a second scope
@@ -70,22 +70,12 @@ class GradingFindings:
         return self.model.study
 
     @property
-    def options(self) -> GradingOptions:
-        return self.study.options
+    def comparisons(self) -> list[Effect]:
+        return self.estimates.comparisons
 
     @property
     def modifiers(self) -> Modifiers:
         return self.selection.modifiers
-
-    @property
-    def ratings(self) -> Ratings:
-        study, ratings, named = self.study, self.study.ratings, self.study.specification
-        variables = [*named.variables, *named.nominal, *named.scale]
-        used = [name for v in variables for name in study.layout.sides.get(v.column, [v.column])]
-        used += [name for role, name in ratings.roles.items() if role not in {"truth", "modality"}]
-        used += [name for name in ratings.other_columns if name in str(self.options.random or "")]
-        used += filter(None, [cluster_column(ratings, self.options.cluster)])
-        return noting_unused_columns(ratings, used)
 
     @property
     def inferred(self) -> dict[str, Any]:
@@ -94,12 +84,11 @@ class GradingFindings:
             "cutpoints": self.study.cut_form,
             "positive": self.study.positive,
             "pair_model": self.options.pair_model if self.study.is_pairs else None,
-            "design": self.design.settings(),
-        }
+        } | super().inferred
 
     @property
     def effects(self) -> list[Effect]:
-        return [*self.estimates.comparisons, *self.estimates.comparisons_within]
+        return [*self.comparisons, *self.estimates.comparisons_within]
 
     def places(self, variable: Variable) -> list[str]:
         """The values of `within` at which its effect is to be read; just '' if it has one."""
@@ -148,8 +137,18 @@ def find(ratings: Ratings, options: GradingOptions) -> GradingFindings:
         these = own.comparisons
     else:
         these = estimates.comparisons if model.uses_scatter else _for_these_readers(model, main)
-    design = study.describe()
-    return GradingFindings(model, selection, design, main, nested, estimates, these, asked_for)
+    about = _noting_unused(study), study.options, study.describe()
+    return GradingFindings(*about, model, selection, main, nested, estimates, these, asked_for)
+
+
+def _noting_unused(study: GradingStudy) -> Ratings:
+    ratings, named, options = study.ratings, study.specification, study.options
+    variables = [*named.variables, *named.nominal, *named.scale]
+    used = [name for v in variables for name in study.layout.sides.get(v.column, [v.column])]
+    used += [name for role, name in ratings.roles.items() if role not in {"truth", "modality"}]
+    used += [name for name in ratings.other_columns if name in str(options.random or "")]
+    used += filter(None, [cluster_column(ratings, options.cluster)])
+    return noting_unused_columns(ratings, used)
 
 
 def _nested(selection: Selection) -> Nested:

@@ -2,22 +2,21 @@
 
 from functools import partial
 
-from readerlab.analysis.common.assemble import result_of
+from readerlab.analysis.common.assemble import Writer, result_of
 from readerlab.analysis.common.clusters import by_patient, shared_patient
 from readerlab.analysis.grading.summary import Graded, by_grading_criterion
+from readerlab.analysis.vgr import notes, sections, tables, words
 from readerlab.analysis.vgr.design.formula import parse_formula
 from readerlab.analysis.vgr.findings import find
-from readerlab.analysis.vgr.notes import notes
 from readerlab.analysis.vgr.options import GradingOptions
-from readerlab.analysis.vgr.sections import effect_fields, sections
-from readerlab.analysis.vgr.tables import tables
 from readerlab.analysis.vgr.voice import EffectVoice, measure_name
-from readerlab.analysis.vgr.words import closing, conclusion, methods, other_findings
 from readerlab.core.mentions import mention
 from readerlab.core.options import split_names
 from readerlab.core.result import Result
 from readerlab.ratings.sheets.roles import matching
 from readerlab.ratings.table import Ratings
+
+_WRITER = Writer(tables.tables, words.conclusion, words.methods, notes.notes, sections.sections)
 
 
 def run(ratings: Ratings, options: GradingOptions) -> Result:
@@ -39,14 +38,13 @@ def run(ratings: Ratings, options: GradingOptions) -> Result:
 def _analyse(ratings: Ratings, options: GradingOptions) -> Graded:
     found, title = find(ratings, options), "Visual grading regression"
     return Graded(
-        result_of("vgr", title, found, tables, conclusion, notes, sections, methods),
-        found.estimates.comparisons,
-        found.these_readers,
+        result_of("vgr", title, found, _WRITER),
+        found,
         voice=EffectVoice(found.study, options.margin),
         measure=f"{measure_name(options).capitalize()}s: the level named first against the second",
-        fields=effect_fields(options),
-        closing=partial(closing, found),
+        fields=sections.effect_fields(options),
+        closing=partial(words.closing, found),
         has_two_scopes=found.model.has_two_scopes and not found.study.variables_of("reader"),
-        other_findings=partial(other_findings, found),
+        other_findings=partial(words.other_findings, found),
         told_apart=frozenset(variable.column for variable in found.modifiers),
     )

@@ -9,12 +9,15 @@ import pandas as pd
 
 from readerlab.analysis.comparing.tables import (
     COMPARISON,
+    DF,
+    F_TEST,
+    TEST_DF,
     VERDICT_FIELDS,
+    P,
     for_these_readers,
     interval_field,
-    named,
-    p_fields,
-    verdicts_in_words,
+    mean_scores_view,
+    view_of,
 )
 from readerlab.analysis.vgr import charts
 from readerlab.analysis.vgr.design.study import GradingStudy
@@ -27,8 +30,7 @@ from readerlab.analysis.vgr.voice import measure_name
 from readerlab.core.phrases import decimal, listed, p_statement, percent, when
 from readerlab.core.result import Field, Section, Tables, TableView
 
-_P, _TERM = Field("p", "p", "p"), Field("term", "Term", "text")
-_LEVEL, _DF = Field("level", "Level", "text"), Field("df", "df", "count")
+_TERM, _LEVEL = Field("term", "Term", "text"), Field("level", "Level", "text")
 _CHI_SQUARED = Field("statistic", "χ²", "two")
 _REDUCED = Field("bias_reduced", "Bias-reduced", "two")
 _MOST_GRADES = 12
@@ -60,23 +62,17 @@ def sections(found: GradingFindings, tables: Tables) -> Iterator[Section]:
         (*shares, *charts.cumulative_charts(model.paper)),
         tuple(_check_views(found, tables)),
     )
-    if views := tuple(_small_sample_views(found.options.level, tables)):
-        yield Section("Small-sample methods: these readers only", views=views)
+    views = tuple(_small_sample_views(found.options.level, tables))
+    yield Section("Small-sample methods: these readers only", views=views)
 
 
 def _views(
     tables: Tables, name: str, caption: str, *fields: Field, in_summary: bool = False
 ) -> Views:
-    """Of this table, if there is one: its rows with verdicts, or else all, with adjusted p."""
-    if (table := tables.get(name)) is None:
-        return
-    if VERDICT_FIELDS[0] in fields:
-        table = verdicts_in_words(table[table["p_non_inferiority"].notna()])
-    elif "p_adjusted" in table:
-        fields += p_fields(table)
-    if len(table):
-        rows = named(table) if COMPARISON in fields else table
-        yield TableView(caption, rows, fields, in_summary)
+    """Of this table, if there is one. Verdicts are shown for the rows that have them."""
+    if (table := tables.get(name)) is not None:
+        rows = table[table["p_non_inferiority"].notna()] if VERDICT_FIELDS[0] in fields else table
+        yield view_of(caption, rows, *fields, in_summary=in_summary)
 
 
 def _in_order(found: GradingFindings) -> list[str]:
@@ -116,7 +112,7 @@ def _estimate_views(found: GradingFindings, tables: Tables) -> Views:
                 yield for_these_readers(view, study.n_readers)
 
     measure = f"{measure_name(options).capitalize()}s for {study.showing.favoured}"
-    effect = (*effect_fields(options), *[Field("df", "df", "brief")] * model.uses_scatter)
+    effect = (*effect_fields(options), *[DF] * model.uses_scatter)
     is_crossed = any(map(study.conditions.partners, study.factors))
     for name in _in_order(found):
         averaged = when(
@@ -132,7 +128,7 @@ def _estimate_views(found: GradingFindings, tables: Tables) -> Views:
     caption = f"{measure}, by covariate."
     caption += when("optimum" in tables, " For a curve, this is the slope at the covariate's mean.")
     yield from both(
-        "slopes", caption, Field("name", "Covariate", "text"), *effect, _P, in_summary=True
+        "slopes", caption, Field("name", "Covariate", "text"), *effect, P, in_summary=True
     )
     best = Field("estimate", "Optimum", "significant"), interval_field(options.level, "significant")
     yield from both("optimum", "Optimum, with a Fieller interval.", _TERM, *best, in_summary=True)
@@ -144,8 +140,7 @@ def _estimate_views(found: GradingFindings, tables: Tables) -> Views:
         caption = f"Dose reduction at the same image quality{place}, with Fieller intervals."
         yield from map(_within_reason, both(name, caption, COMPARISON, *saved))
     if any((t["df"] > 1).any() or t["term"].str.contains(":").any() for t in found.selection.tests):
-        f_test = Field("statistic", "F", "two"), _DF, Field("denominator_df", "Error df", "brief")
-        yield from both("overall", "Overall tests.", _TERM, *f_test, _P, in_summary=False)
+        yield from both("overall", "Overall tests.", _TERM, *F_TEST, in_summary=False)
 
 
 def _within_reason(view: TableView) -> TableView:
@@ -199,11 +194,11 @@ def _model_views(found: GradingFindings, tables: Tables) -> Views:
         rows = pd.concat([cuts, tables.get(coefficients)], ignore_index=True)
         heading = f"{percent(options.level)} profile CI"
         profile = Field("profile_low", heading, "two", until="profile_high")
-        wald = Field("estimate", "Estimate", "two"), Field("se", "SE", "two"), _CHI_SQUARED, _P
+        wald = Field("estimate", "Estimate", "two"), Field("se", "SE", "two"), _CHI_SQUARED, P
         fields = _TERM, _LEVEL, *wald, profile if "profile_low" in rows else limits
         return TableView(caption, rows, fields)
 
-    caption, test = "Likelihood-ratio test of each effect.", (_TERM, _CHI_SQUARED, _DF, _P)
+    caption, test = "Likelihood-ratio test of each effect.", (_TERM, _CHI_SQUARED, TEST_DF, P)
     yield from _views(tables, "tests", caption, *test, in_summary=not found.model.uses_scatter)
     against = "the level that is not listed"
     if options.coding == "sum":
@@ -221,7 +216,7 @@ def _model_views(found: GradingFindings, tables: Tables) -> Views:
         "profile limits and likelihood-ratio tests."
     )
     se = Field("bias_reduced_se", "SE", "two")
-    yield from _views(tables, "separation", caption, COMPARISON, _REDUCED, se, limits, _P)
+    yield from _views(tables, "separation", caption, COMPARISON, _REDUCED, se, limits, P)
 
 
 def _by_score(caption: str, table: pd.DataFrame, row: Field, score: str, value: Field) -> TableView:
@@ -234,18 +229,15 @@ def _by_score(caption: str, table: pd.DataFrame, row: Field, score: str, value: 
 
 
 def _check_views(found: GradingFindings, tables: Tables) -> Views:
-    fields = [Field("check", "Assumption", "text"), _TERM, _CHI_SQUARED, _DF, _P]
+    fields = [Field("check", "Assumption", "text"), _TERM, _CHI_SQUARED, TEST_DF, P]
     if any(each.reason for each in found.checks):
         fields.append(Field("reason", "Why not tested", "text"))
     caption = "Tests of the model's assumptions. A small p-value speaks against the assumption."
     yield from _views(tables, "checks", caption, *fields)
     if len(found.study.grades) <= _MOST_GRADES:
         yield from _prediction_views(found.study, tables)
-    caption = "Mean (VGA) scores. They treat ranks as distances, and are for description only."
-    means = Field("n", "Readings", "count"), Field("mean", "Mean score", "two")
-    yield from _views(
-        tables, "mean_scores", caption, Field("factor", "Factor", "text"), _LEVEL, *means
-    )
+    if "mean_scores" in tables:
+        yield mean_scores_view(tables["mean_scores"], Field("factor", "Factor", "text"), _LEVEL)
     fields = [Field("cases", "Predicting", "text"), Field("log_loss", "Log loss")]
     fields += [Field("mcfadden", "McFadden R²"), Field("agreement", "Agreement", "percent")]
     caption = "Fit on the cases used for fitting, and on cases held out."
@@ -266,16 +258,14 @@ def _prediction_views(study: GradingStudy, tables: Tables) -> Views:
             "Predicted probability of each score in the model of the results, averaged over "
             "readers and cases."
         )
-        row, share = (
-            Field("condition", study.showing.setting_heading, "text"),
-            Field("averaged", "", "percent"),
-        )
+        row = Field("condition", study.showing.setting_heading, "text")
+        share = Field("averaged", "", "percent")
         yield _by_score(caption, tables["probabilities"], row, "score", share)
 
 
 def _small_sample_views(level: float, tables: Tables) -> Views:
     estimate = Field("estimate", "Log odds ratio", "two"), interval_field(level, "two")
-    fields = Field("at_least", "Score at least", "text"), COMPARISON, *estimate, _P
+    fields = Field("at_least", "Score at least", "text"), COMPARISON, *estimate, P
     caption = "Binary logistic regression at each cut-point, with fixed readers and cases."
     yield from _views(tables, "binary", caption, *fields, _REDUCED)
     caption = (

@@ -37,7 +37,7 @@ def tables(found: GradingFindings) -> Tables:
     }
     by_reader = [
         (each.factor, each.level, each.reference, *reader)
-        for each in found.estimates.comparisons
+        for each in found.comparisons
         for reader in each.by_reader.items()
     ]
     further = {

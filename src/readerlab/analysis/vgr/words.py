@@ -101,7 +101,7 @@ def _of_factor(found: GradingFindings, factor: Variable) -> Iterator[Said]:
             here = [each for each in family if each.within == place]
             if any(each.is_tested for each in here):
                 yield tell(here, setting=place)
-    overall = [each for each in found.estimates.comparisons if each.factor == factor.column]
+    overall = [each for each in found.comparisons if each.factor == factor.column]
     tally = Tally.of(family)
     if not tally.tested or (Tally.of(overall).found and not (tally.found or found.options.margin)):
         others = listed(other.column for other in found.modifiers[factor])

@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.common import clusters
-from readerlab.analysis.common.design import StudyDesign, describe_design
+from readerlab.analysis.common.clusters import sampled_units
+from readerlab.analysis.common.design import CONDITIONS, StudyDesign, describe_design
 from readerlab.analysis.comparing.levels import named_references
 from readerlab.analysis.grading.grades import Grades
 from readerlab.analysis.options import Cutpoints
@@ -103,7 +103,7 @@ class GradingStudy:
     @cached_property
     def units(self) -> pd.Categorical:
         """What was sampled: each reading's case, or its cluster."""
-        return clusters.sampled_units(self.ratings, self.options.cluster)
+        return sampled_units(self.ratings, self.options.cluster)
 
     def contrast(self, difference: FloatArray, additive: bool = False) -> FloatArray | None:
         """From a difference of `conditions.point`s; None if the design cannot give it."""
@@ -161,8 +161,8 @@ class GradingStudy:
             names = [f"{index + 1}: {name}" for index, name in enumerate(names)]
         shown = pd.Categorical.from_codes(setting, pd.Index(names, dtype=object))
         reader, case = self.ratings.role("reader"), self.ratings.role("case")
-        design = describe_design(reader, case, shown, ("condition", "conditions"))
-        design = design.adding(clusters.in_words(self.options.cluster, len(self.units.categories)))
+        clusters = self.options.cluster, len(self.units.categories)
+        design = describe_design(reader, case, shown, CONDITIONS, clusters)
         if "case" not in self.ratings.roles:
             text = f"There were {len(self.ratings):,} readings, with no record of the cases."
             design = replace(design, description=text)
