@@ -54,7 +54,7 @@ def test_what_messages_mention_exists(nodes):
 
 
 def test_every_note_is_met_by_a_test(nodes):
-    codes = first_arguments(calls(nodes, "Note", "noting"))
+    codes = first_arguments(calls(nodes, "Note", "note", "caution", "noting"))
     tests = "".join(path.read_text("utf-8") for path in TESTS.rglob("test_*.py"))
     recorded = "".join(path.read_text("utf-8") for path in TESTS.rglob("*.txt"))
     met = {*re.findall(r'"(\w+)"', tests), *re.findall(r"(?m)^(?:note|caution) (\w+):", recorded)}

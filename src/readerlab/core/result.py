@@ -26,6 +26,10 @@ class Note:
         return replace(self, message=worded(self.message, wording))
 
 
+def caution(code: str, message: str) -> Note:
+    return Note(code, message, caution=True)
+
+
 # The notes that say how the files were read, by the line that they stand in.
 _READING = (
     ("columns", "no_header", "encoding"),

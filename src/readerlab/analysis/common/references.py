@@ -80,3 +80,6 @@ def number_citations(text: str) -> tuple[str, tuple[str, ...]]:
         return f"[{', '.join(map(str, sorted(cited)))}]"
 
     return re.sub("\x02(.*?)\x03", bracket, text), tuple(WORKS[key] for key in numbers)
+
+
+HOLM = f"Holm's method {cite('holm')}"

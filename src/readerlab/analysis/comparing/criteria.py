@@ -17,6 +17,7 @@ from readerlab.core.result import (
     Section,
     Tables,
     TableView,
+    caution,
     cautions_first,
     without_empty,
 )
@@ -128,7 +129,7 @@ def by_criterion(
     if not parts:
         raise next(iter(failures.values()))
     skipped = [
-        Note("criterion_skipped", f"{name} was not analysed. {e.message}", True)
+        caution("criterion_skipped", f"{name} was not analysed. {e.message}")
         for name, e in failures.items()
     ]
     found, first_name = Criteria(parts), next(iter(parts))

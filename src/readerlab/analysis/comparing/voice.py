@@ -36,6 +36,10 @@ class Tally(Generic[Compared]):
     def n_untested(self) -> int:
         return len(self.family) - len(self.tested)
 
+    @property
+    def how_many(self) -> str:
+        return f"{len(self.found)} of {len(self.tested)}"
+
     def most_clearly(self, n_shown: int) -> str:
         return when(len(self.found) > n_shown, ", most clearly")
 
@@ -193,6 +197,12 @@ def _besides(each: Comparison) -> str:
 
 def interval(confidence: float, low: str, high: str) -> str:
     return f"{percent(confidence)} CI {low} to {high}"
+
+
+def sided(confidence: float, n_sides: int = 2) -> str:
+    """How tests were made. One-sided ones agree with the two-sided interval."""
+    level = percent((1 - confidence) * n_sides / 2)
+    return f"{'two' if n_sides == 2 else 'one'}-sided at the {level} level"
 
 
 def placed(each: Comparison) -> str:

@@ -8,7 +8,7 @@ import pandas as pd
 from readerlab.analysis.detection.inputs import RocStudy
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed
-from readerlab.core.result import Note
+from readerlab.core.result import Note, caution
 from readerlab.numerics.roc.figures_of_merit import Wilcoxon
 
 
@@ -34,11 +34,10 @@ def direction_notes(study: RocStudy, readers: pd.DataFrame) -> Iterator[Note]:
     means = area.groupby(study.modality, sort=False).mean()
     below = [study.arms[arm].name for arm in means.index[means < 0.5]]
     if below := below or study.series_names(area + margin < 0.5):
-        yield Note(
+        yield caution(
             "below_chance",
             f"The AUC is below chance (0.5) for {listed(below)}. Check which way the scores and "
             "the truth run; nothing was reversed for you.",
-            caution=True,
         )
 
 
@@ -49,19 +48,17 @@ def _reversed_marks(study: RocStudy) -> Iterator[Note]:
     by_series = pd.Series(readings.score[is_scored]).groupby(readings.series[is_scored])
     above_middle = by_series.rank() - (by_series.transform("size") + 1) / 2
     if above_middle[readings.is_diseased[is_scored]].sum() < 0:
-        yield Note(
+        yield caution(
             "below_chance",
             "On average, marks on disease were rated less suspicious than other marks. Check "
             "which way the scores run; nothing was reversed for you.",
-            caution=True,
         )
 
 
 def degenerate_notes(study: RocStudy, is_degenerate: list[bool]) -> Iterator[Note]:
     if names := study.series_names(is_degenerate):
-        yield Note(
+        yield caution(
             "degenerate",
             f"The fit is degenerate for {listed(names)}: the operating points are too few, or all "
             "lie on the edge of the ROC square, so they do not determine a curve.",
-            caution=True,
         )

@@ -7,31 +7,28 @@ import numpy as np
 from readerlab.analysis.display.findings import LEAST_FOR_CALIBRATION, USUAL_LEVELS, DisplayFindings
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed
-from readerlab.core.result import Note, Tables
+from readerlab.core.result import Note, Tables, caution
 
 
 def notes(found: DisplayFindings, tables: Tables) -> Iterator[Note]:
     level, n_checked, top = found.readings.level, len(found.steps), 2**found.options.bits - 1
     if level[0] > 0 or level[-1] < top:
-        yield Note(
+        yield caution(
             "part_of_range",
             f"Only levels {level[0]:.0f} to {level[-1]:.0f} of 0 to {top} were measured, so the "
             "check holds for these alone and there is no calibration table.",
-            True,
         )
     if n_checked < USUAL_LEVELS:
-        yield Note(
+        yield caution(
             "few_levels",
             f"With {n_checked} levels in place of {USUAL_LEVELS}, wide steps can hide a "
             f"deviation. A calibration table needs {LEAST_FOR_CALIBRATION} or more.",
-            True,
         )
     elif n_checked > USUAL_LEVELS:
-        yield Note(
+        yield caution(
             "many_levels",
             f"All {n_checked} levels were checked, as the usual {USUAL_LEVELS} are not "
             "among them. Narrow steps deviate more, from rounding and the photometer's noise.",
-            True,
         )
     elif n_checked < len(level):
         yield Note(
@@ -40,11 +37,10 @@ def notes(found: DisplayFindings, tables: Tables) -> Iterator[Note]:
             f"table all {len(level):,}.",
         )
     if len(falls := level[1:][np.diff(found.readings.luminance) < 0]):
-        yield Note(
+        yield caution(
             "not_rising",
             f"The luminance falls on the way to level {listed(falls.astype(int))}. Measure there "
             "again before you use the calibration table.",
-            True,
         )
     if not found.options.ambient:
         yield Note(

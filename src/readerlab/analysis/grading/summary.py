@@ -65,7 +65,7 @@ def _of_comparisons(found: Criteria[Graded]) -> Said:
     said = f"no significant difference was found in {counted(len(tally.tested), 'comparison')}"
     if tally.found:
         said = (
-            f"{len(tally.found)} of {len(tally.tested)} comparisons were significant"
+            f"{tally.how_many} comparisons were significant"
             f"{tally.most_clearly(MOST_LISTED)}: {voice.clauses(tally.found[:MOST_LISTED])}"
         )
     plain = f"After adjusting for {counted(len(found.parts), 'criterion', 'criteria')}, {said}."

@@ -11,7 +11,7 @@ from readerlab.analysis.mrmc.words import fallback_title
 from readerlab.core.errors import ReaderlabError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, p_statement, significant
-from readerlab.core.result import Note, Tables
+from readerlab.core.result import Note, Tables, caution
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference.intervals import ZERO_VARIANCE
 
@@ -52,7 +52,7 @@ def notes(found: MrmcFindings, tables: Tables) -> Iterator[Note]:
     for name, part in found.subgroups.items():
         if isinstance(part, ReaderlabError):
             message = f"Subgroup {name} was not analysed. {part.message}"
-            yield Note("subgroup_skipped", message, caution=True)
+            yield caution("subgroup_skipped", message)
             continue
         for note in part.study.ratings.sheet.notes:
             if note not in found.ratings.sheet.notes:
@@ -84,10 +84,9 @@ def _sample_notes(found: MrmcFindings) -> Iterator[Note]:
             caution=len(study.readers) > 1,
         )
     if 2 in n_readers and options.fixed != "readers":
-        yield Note(
+        yield caution(
             "few_readers",
             "Two readers say little about how readers vary, so the intervals are rough.",
-            True,
         )
     if study.readings.has_clusters and options.fixed != "cases":
         yield from few_cluster_notes(study.readings.n_cases, is_allowed_for=options.is_default)
@@ -106,20 +105,18 @@ def _metric_notes(found: MrmcFindings) -> Iterator[Note]:
             f"{mention('metric')}.",
         )
     elif options.metric is None and _are_calls(found.study.readings.score):
-        yield Note(
+        yield caution(
             "calls",
             "The scores are yes/no calls, so this AUC is only the mean of sensitivity and "
             f"specificity. Report those, from {mention('metric', 'sensitivity')} and "
             f"{mention('metric', 'specificity')}.",
-            caution=True,
         )
     if metric.is_pooled:
-        yield Note(
+        yield caution(
             "pooled_scores",
             "The pooled AUC compares one reader's scores with another's. Readers use the scale "
             "differently, so it estimates something else than the readers' mean AUC, and is "
             "usually lower.",
-            caution=True,
         )
     if options.weights == "optimal":
         yield Note(
@@ -144,17 +141,16 @@ def _of_variance(each: Mean | Difference, subject: str, method: Method) -> Itera
         outcome = f"It gives no interval or p-value; {mention('method', 'or')} does."
         if fell_back:
             outcome = f"The {fallback_title(method)} test is reported instead."
-        yield Note(
+        yield caution(
             "negative_variance",
             f"The one-shot variance of {subject} is negative ({one_shot}), as an unbiased estimate "
             f"can be when the true variance is small. {outcome}",
-            caution=True,
         )
     elif isnan(each.low):
         reason = "it did not vary at all over readers and cases"
         if isnan(each.variance):
             reason = "it needs at least two diseased and two non-diseased cases"
-        yield Note("no_variance", f"There is no interval for {subject}: {reason}.", True)
+        yield caution("no_variance", f"There is no interval for {subject}: {reason}.")
     elif fell_back and not isnan(each.se):
         yield Note(
             "unsteady_variance",

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from math import isnan
 
-from readerlab.analysis.common.references import cite
+from readerlab.analysis.common.references import HOLM, cite
 from readerlab.analysis.comparing.comparison import Scope, in_both_scopes
 from readerlab.analysis.comparing.said import Said, together
 from readerlab.analysis.comparing.voice import (
@@ -13,10 +13,11 @@ from readerlab.analysis.comparing.voice import (
     Voice,
     interval,
     not_equivalence,
+    sided,
 )
 from readerlab.analysis.mrmc.findings import Difference, Mean, MrmcFindings, scope_of
 from readerlab.analysis.mrmc.variance.method import Method
-from readerlab.core.phrases import counted, decimal, listed, percent, when
+from readerlab.core.phrases import counted, decimal, listed, when
 from readerlab.numerics.inference.intervals import ZERO_VARIANCE
 
 _MATTERS = 0.05  # of the largest figure; the usual margin
@@ -71,7 +72,7 @@ class FigureVoice(Voice[Difference]):
         ranked = [self._by_rank(each, True) for each in tally.found[:MOST_LISTED]]
         clauses = (f"{high} was higher than {low} ({stated})" for high, low, _, stated in ranked)
         return Said(
-            f"{lead}, and {len(tally.found)} of {len(tally.tested)} pairs differed significantly"
+            f"{lead}, and {tally.how_many} pairs differed significantly"
             f"{tally.most_clearly(len(ranked))}: {listed(clauses)}.{rest}"
         )
 
@@ -156,16 +157,16 @@ def _tests(found: MrmcFindings) -> Iterator[str]:
     if found.has_two_scopes:
         yield THESE_READERS_METHOD
     if n_pairs:
-        yield f"Tests were two-sided at the {percent(1 - options.level)} level."
+        yield f"Tests were {sided(options.level)}."
     if options.margin:
         yield (
             f"Non-inferiority and equivalence were tested with a margin of {options.margin:g}, "
-            f"one-sided at the {percent((1 - options.level) / 2)} level."
+            f"{sided(options.level, 1)}."
         )
     if n_pairs > 1:
         yield (
-            f"The p-values of the {n_pairs} pairwise comparisons were adjusted by Holm's method "
-            f"{cite('holm')}; confidence intervals were not adjusted."
+            f"The p-values of the {n_pairs} pairwise comparisons were adjusted by {HOLM}; "
+            "confidence intervals were not adjusted."
         )
     if options.subgroup:
         yield (

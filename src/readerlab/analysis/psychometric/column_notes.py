@@ -9,7 +9,7 @@ from readerlab.analysis.psychometric.inputs import PsychometricStudy
 from readerlab.core.kinds import ObserverName
 from readerlab.core.mentions import mention, mention_values
 from readerlab.core.phrases import listed, quoted
-from readerlab.core.result import Note
+from readerlab.core.result import Note, caution
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.ratings.sheets.cells import distinct_texts
 from readerlab.ratings.sheets.roles import is_bookkeeping, name_key, role_of
@@ -43,11 +43,10 @@ def column_notes(study: PsychometricStudy) -> Iterator[Note]:
         if codes.max() < _MOST_CONDITIONS and any(
             _splits_trials(codes[series.rows], series.level) for series in study.series
         ):
-            yield Note(
+            yield caution(
                 "pooled_conditions",
                 f"Trials that differ in column {quoted(name)} were pooled. If it names a "
                 f"condition, add {mention_values(modality=name)}, or analyse each part by itself.",
-                True,
             )
     if "case" in ratings.roles:
         case = ratings.role("case").codes
@@ -55,23 +54,21 @@ def column_notes(study: PsychometricStudy) -> Iterator[Note]:
             pd.DataFrame({"case": case[each.rows], "level": each.level}).duplicated().mean() > 0.1
             for each in study.series
         ):
-            yield Note(
+            yield caution(
                 "repeated_cases",
                 "A reader saw the same case more than once at one level. Every trial counts as "
                 "independent, so a reader's intervals are too narrow if the images were the "
                 "same, or if rows were entered twice.",
-                True,
             )
     if unnamed := [
         name
         for name in study.readers
         if name_key(name) in get_args(ObserverName) and name not in study.models
     ]:
-        yield Note(
+        yield caution(
             "model_as_human",
             f"{listed(map(quoted, unnamed))} counted as human. Name model observers with "
             f"{mention('ideal')} or {mention('observers')}.",
-            True,
         )
 
 

@@ -20,7 +20,7 @@ from readerlab.analysis.psychometric.fitting.rated import LEAST_TRIALS, RatedPer
 from readerlab.analysis.psychometric.inputs import LEAST_CASES
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, when
-from readerlab.core.result import Note, Tables
+from readerlab.core.result import Note, Tables, caution
 from readerlab.numerics.inference.intervals import holm
 
 _MOST_NAMED = 6
@@ -236,7 +236,7 @@ def _comparisons(found: PsychometricFindings) -> Iterator[Note]:
         )
     if any(each.scope is Scope.THESE_READERS for each in tested):
         message = "Where a modality has one reader, the comparison holds for that reader only."
-        yield Note("one_reader", message, caution=True)
+        yield caution("one_reader", message)
     if any(each.leaves_out_readers for each in tested):
         yield Note(
             "paired_readers",
@@ -270,15 +270,14 @@ def _efficiency(found: PsychometricFindings, tables: Tables) -> Iterator[Note]:
     )
     expected = table[table["formula"] == "d_a"] if study.has_one_level else table
     if expected[["estimate", "low", "high"]].isna().any(axis=None):
-        yield Note(
+        yield caution(
             "no_efficiency",
             "An efficiency or its limit is blank where the reader or the ideal observer never "
             "erred, may be at chance, or has no trials under that modality. Give the ideal "
             "observer levels at which it sometimes errs.",
-            True,
         )
     if (table["low"] > 1).any():
         message = (
             f"A reader did clearly better than {study.ideal}, which therefore is not ideal here."
         )
-        yield Note("beats_ideal", message, caution=True)
+        yield caution("beats_ideal", message)

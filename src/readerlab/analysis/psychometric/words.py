@@ -2,7 +2,7 @@
 
 from math import inf, isnan
 
-from readerlab.analysis.common.references import cite
+from readerlab.analysis.common.references import HOLM, cite
 from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.said import Said, together
 from readerlab.analysis.comparing.voice import Tally, Voice, interval
@@ -41,10 +41,8 @@ class ThresholdVoice(Voice[ThresholdComparison]):
     def of_many(self, tally: Tally[ThresholdComparison]) -> Said:
         if len(tally.tested) < _MOST_IN_WORDS:
             return together(self.of_one(each, True) for each in tally.family)
-        return Said(
-            f"After adjustment, {len(tally.found)} of {len(tally.tested)} pairs of modalities "
-            "differed significantly."
-        )
+        how_many = f"{tally.how_many} pairs of modalities"
+        return Said(f"After adjustment, {how_many} differed significantly.")
 
 
 def design(found: PsychometricFindings) -> str:
@@ -140,7 +138,7 @@ def methods(found: PsychometricFindings) -> str:
             "images."
         )
         if len(found.comparisons) > len(plan.at):
-            parts.append(f"P-values were adjusted over the pairs by Holm's method {cite('holm')}.")
+            parts.append(f"P-values were adjusted over the pairs by {HOLM}.")
     if ideal := found.study.ideal:
         parts.append(
             f"Efficiency was the squared ratio of a reader's d_A to that of {ideal}, each taken as "

@@ -8,7 +8,7 @@ from readerlab.analysis.common.clusters import few_cluster_notes
 from readerlab.analysis.detection.cautions import degenerate_notes, direction_notes
 from readerlab.analysis.roc.findings import RocFindings
 from readerlab.core.phrases import listed
-from readerlab.core.result import Note, Tables
+from readerlab.core.result import Note, Tables, caution
 from readerlab.numerics.roc.fit import MOST_CATEGORIES
 
 
@@ -27,11 +27,10 @@ def notes(found: RocFindings, tables: Tables) -> Iterator[Note]:
     if np.isinf(readers["d_a"]).any():
         yield Note("infinite_d_a", "An AUC of 0 or 1 has an infinite d_A.")
     if fits and study.readings.has_clusters:
-        yield Note(
+        yield caution(
             "clustered_fit",
             "The fit takes a case's regions, or a cluster's cases, as independent, so its "
             "standard errors are too small. Use mrmc.",
-            True,
         )
     if fits and max(span.stop - span.start for span in study.readings.bin_spans) > MOST_CATEGORIES:
         yield Note(

@@ -6,7 +6,7 @@ from math import isnan
 from readerlab.analysis.common.clusters import few_cluster_notes
 from readerlab.analysis.vgc.findings import VgcFindings
 from readerlab.core.phrases import listed
-from readerlab.core.result import Note, Tables
+from readerlab.core.result import Note, Tables, caution
 
 
 def notes(found: VgcFindings, tables: Tables) -> Iterator[Note]:
@@ -17,18 +17,16 @@ def notes(found: VgcFindings, tables: Tables) -> Iterator[Note]:
         "graded above one of the second, ties counting half. 0.5 is no difference.",
     )
     if short := [row.name for row in rows if row.n_readers < found.design.n_readers]:
-        yield Note(
+        yield caution(
             "readers_left_out",
             f"For {listed(short)}, readers with fewer than two readings of either condition were "
             "left out. With none left there is no estimate; vgr compares different readers.",
-            caution=True,
         )
     if flat := [row.name for row in rows if row.n_readers and isnan(row.low)]:
-        yield Note(
+        yield caution(
             "no_variance",
             f"There is no interval for {listed(flat)}: the area did not vary "
             "at all over readers and cases. A p-value there is by permutation.",
-            caution=True,
         )
     if options.fit == "binormal":
         yield Note("fitted_areas", "The areas are of fitted curves; the figures join the points.")

@@ -1,6 +1,6 @@
 """A VGC result's conclusion and methods paragraph."""
 
-from readerlab.analysis.common.references import cite
+from readerlab.analysis.common.references import HOLM, cite
 from readerlab.analysis.comparing.comparison import in_both_scopes
 from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.said import Said, together
@@ -12,10 +12,11 @@ from readerlab.analysis.comparing.voice import (
     allowing_for,
     graded,
     not_equivalence,
+    sided,
 )
 from readerlab.analysis.grading.ranks import FALLBACK_METHOD
 from readerlab.analysis.vgc.findings import AreaComparison, VgcFindings
-from readerlab.core.phrases import decimal, listed, p_statement, percent, when
+from readerlab.core.phrases import decimal, listed, p_statement, when
 
 
 class AreaVoice(Voice[AreaComparison]):
@@ -40,7 +41,7 @@ class AreaVoice(Voice[AreaComparison]):
             return Said(f"No significant difference was found in {len(tally.tested)} comparisons.")
         shown = tally.found[:MOST_SPELLED_OUT]
         return Said(
-            f"{len(tally.found)} of {len(tally.tested)} pairs differed significantly"
+            f"{tally.how_many} pairs differed significantly"
             f"{tally.most_clearly(len(shown))}: {self.clauses(shown)}."
         )
 
@@ -89,15 +90,11 @@ def methods(found: VgcFindings) -> str:
     area = "trapezoidal area under each reader's VGC curve"
     if options.fit == "binormal":
         area = f"area under a binormal curve, fitted to each reader's scores {cite('binormal')},"
-    adjusted = when(
-        len(comparisons) > 1,
-        f" P-values were adjusted over all pairs by Holm's method {cite('holm')}.",
-    )
+    adjusted = when(len(comparisons) > 1, f" P-values were adjusted over all pairs by {HOLM}.")
     return (
         f"{found.design.description} Conditions were compared by visual grading characteristics "
         f"(VGC) analysis {cite('bath')}. The {area} was averaged over readers. "
-        f"{how}, treating {sampled}. Tests of an area of 0.5 were two-sided at the "
-        f"{percent(1 - options.level)} level.{adjusted}"
+        f"{how}, treating {sampled}. Tests of an area of 0.5 were {sided(options.level)}.{adjusted}"
         + when(found.has_two_scopes, f" {THESE_READERS_METHOD}")
         + when(any(each.permuted for each in comparisons), f" {FALLBACK_METHOD}.")
     )

@@ -13,7 +13,7 @@ from readerlab.analysis.vgr.options import GradingOptions
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed
-from readerlab.core.result import Note
+from readerlab.core.result import Note, caution
 from readerlab.numerics.ordinal.cumulative_link import Cuts
 from readerlab.ratings.layouts.pairs import ImageLayout
 
@@ -66,7 +66,7 @@ def _arrange(
     has_side_bias = is_centred and options.pair_model != "no-side-bias"
     if has_side_bias and not conditions.shows_side_bias:
         has_side_bias = False
-        notes.append(Note("no_side_bias", _ONE_SIDED, caution=True))
+        notes.append(caution("no_side_bias", _ONE_SIDED))
     basis = grading.cut_basis(len(grades), form, has_side_bias or not is_pairs)
     cuts = Cuts(basis[None], np.zeros(len(ratings), dtype=np.intp))
     for variable in specification.nominal:

@@ -21,7 +21,7 @@ from readerlab.analysis.vgr.paper.checks import (
 from readerlab.analysis.vgr.paper.predictions import MOST_SETTINGS
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import counted, listed, percent, when
-from readerlab.core.result import Note, Tables
+from readerlab.core.result import Note, Tables, caution
 from readerlab.numerics.arrays import IntArray
 
 _FORMULA = mention("formula")
@@ -43,11 +43,10 @@ def notes(found: GradingFindings, tables: Tables) -> Iterator[Note]:
     yield from _gap_notes(found, tables)
     yield from _separation_notes(found)
     if not (found.model.converged and found.model.paper.fit.converged):
-        yield Note(
+        yield caution(
             "not_converged",
             "A fit stopped short of its maximum, so its figures are rough. Try a simpler "
             "formula, or the logit link.",
-            caution=True,
         )
     yield from found.model.notes()
     yield from _paper_notes(found, tables)
@@ -59,15 +58,15 @@ def _optimum_notes(each: Optimum) -> Iterator[Note]:
         problem = "the scores do not rise to a best value and fall again"
         if not each.is_determined:
             problem = "the readings do not determine its curve"
-        yield Note("no_optimum", f"{each.factor} has no optimum: {problem}.", caution=True)
+        yield caution("no_optimum", f"{each.factor} has no optimum: {problem}.")
         return
     subject = f"The optimum of {each.factor}"
     if np.isnan(each.low):
         problem = "has no confidence limits, because the curve is not significantly bent."
-        yield Note("unbounded_optimum", f"{subject} {problem}", caution=True)
+        yield caution("unbounded_optimum", f"{subject} {problem}")
     if not each.within_range:
         problem = "lies outside the values studied. That is an extrapolation."
-        yield Note("optimum_extrapolated", f"{subject} {problem}", caution=True)
+        yield caution("optimum_extrapolated", f"{subject} {problem}")
 
 
 def _dose_notes(found: GradingFindings) -> Iterator[Note]:
@@ -83,34 +82,30 @@ def _reduction_notes(
     reductions: list[DoseReduction], dose: Variable, study: GradingStudy
 ) -> Iterator[Note]:
     if not reductions:
-        yield Note(
+        yield caution(
             "no_dose_reduction",
             "A dose reduction needs a second condition, such as the reconstruction, whose levels "
             f"are compared at all cut-points alike, and so not in {mention('nominal')}.",
-            caution=True,
         )
     elif not any(each.slope * study.options.sign > 0 for each in reductions):
-        yield Note(
+        yield caution(
             "no_dose_reduction",
             "There is no dose reduction, because the images were not graded steadily better with "
             f"more {dose.column}. Check {mention(study.showing.sign_option)}, which says which "
             "way the scores run.",
-            caution=True,
         )
     elif any(np.isnan(each.low) for each in reductions):
-        yield Note(
+        yield caution(
             "unbounded_dose_reduction",
             f"A dose reduction has no confidence limits when the effect of {dose.column} is itself "
             "not significant, or the comparison has no finite estimate. Do not act on it.",
-            caution=True,
         )
     if beyond := listed(each.name for each in reductions if each.extrapolated):
-        yield Note(
+        yield caution(
             "dose_extrapolated",
             f"For {beyond}, the equivalent dose lies further off than the doses studied reach "
             f"(the lowest is {percent(round(np.exp(-np.ptp(dose.values)), 2))} of the highest). "
             "That is an extrapolation.",
-            caution=True,
         )
 
 
@@ -132,20 +127,18 @@ def _averaging_notes(found: GradingFindings) -> Iterator[Note]:
 
 def _reading_notes(study: GradingStudy) -> Iterator[Note]:
     if study.is_pairs and study.options.positive is None:
-        yield Note(
+        yield caution(
             "pair_sign",
             "A higher score was taken to mean that the right image is better. If it means the "
             f"left one, add {mention('positive', 'left')}, which reverses every comparison; "
             f"{mention('positive', 'right')} confirms it.",
-            caution=True,
         )
     if study.options.margin and not (study.options.direction or study.is_pairs):
-        yield Note(
+        yield caution(
             "margin_direction",
             "For the margin, a higher score was taken to mean a better image. If it means a worse "
             f"one, add {mention('direction', 'lower')}; {mention('direction', 'higher')} confirms "
             "it.",
-            caution=True,
         )
     for variable in study.conditions.variables:
         if not variable.levels and not variable.is_log:
@@ -175,18 +168,17 @@ def _gap_notes(found: GradingFindings, tables: Tables) -> Iterator[Note]:
         reason = study.showing.never_compared
         if study.is_pairs and study.conditions.has_intercept:
             reason += ", or free cut-points take up a difference that always stood on one side"
-        yield Note("not_estimable", f"The design cannot compare {unlinked}: {reason}.", True)
+        yield caution("not_estimable", f"The design cannot compare {unlinked}: {reason}.")
     if flat := listed(e.name for e in every if np.isnan(e.low) and not np.isnan(e.estimate)):
         reason = "the difference did not vary at all over readers and cases"
         if not found.model.converged:
             reason = "the fit found no maximum"
-        yield Note("no_variance", f"There is no interval for comparing {flat}: {reason}.", True)
+        yield caution("no_variance", f"There is no interval for comparing {flat}: {reason}.")
     if unknown := listed(e.name for e in every if e.low == -np.inf and e.high == np.inf):
-        yield Note(
+        yield caution(
             "undetermined",
             f"The scores set no limits to {unknown}, as when nearly all are the top score. A "
             "p-value there is no sign that the two are alike.",
-            caution=True,
         )
     if "exact" in tables and tables["exact"]["p"].isna().any():
         yield Note(
@@ -238,21 +230,19 @@ def _separation_notes(found: GradingFindings) -> Iterator[Note]:
     if len(found.separation):
         pairs = listed(named(found.separation)["name"])
         cause = listed(_separation_causes(found.study)) or f"they do not overlap for {pairs}"
-        yield Note(
+        yield caution(
             "separation",
             f"The scores are separated: {cause}. The maximum-likelihood estimate is then "
             "infinite, with no standard error. Such comparisons show an interval that is open at "
             "one end, a bias-reduced estimate if it lies within that, and a test that does not "
             "need the estimate.",
-            caution=True,
         )
     if separated := [each.column for each in found.estimates.slopes if each.separated]:
-        yield Note(
+        yield caution(
             "separation",
             f"The scores are separated by {listed(dict.fromkeys(separated))}: the "
             "maximum-likelihood slope is infinite, so a bias-reduced one is shown, with an open "
             "interval.",
-            caution=True,
         )
 
 
@@ -300,30 +290,27 @@ def _check_notes(found: GradingFindings) -> Iterator[Note]:
     dose = found.study.specification.dose
     if dose and (with_dose := [each for each in crossed if dose.name in each.term]):
         crossed = [each for each in crossed if each not in with_dose]
-        yield Note(
+        yield caution(
             "dose_interaction",
             f"The scores do not rise with {dose.column} alike for all conditions, so no single "
             "dose reduction holds at every dose. Put "
             f"{with_dose[0].term.replace(':', ' * ')} in {_FORMULA} for one from each dose.",
-            caution=True,
         )
     if pairs := [each.term.split(":") for each in sorted(crossed, key=lambda each: each.p)]:
-        yield Note(
+        yield caution(
             "interaction",
             "The fixed-effects model suggests that "
             f"{listed(f'the effect of {pair[0]} depends on {pair[-1]}' for pair in pairs)}. If "
             f"so, one figure for each misleads: put {' * '.join(pairs[0])} in {_FORMULA} to "
             "compare within each level.",
-            caution=True,
         )
     if bent := [each.term for each in clear if each.check == STRAIGHT]:
-        yield Note(
+        yield caution(
             "not_straight",
             f"The scores seem not to follow a straight line in {listed(bent)}, so one slope"
             f"{when(dose and dose.name in bent, ', and a dose reduction from it,')} is rough. To "
             f"compare the values studied, leave out {when(dose, mention('dose') + ' and ')}"
             f"{_FORMULA}.",
-            caution=True,
         )
     conditions = [variable.name for variable in found.study.conditions.variables]
     uneven = dict.fromkeys(each.term for each in clear if each.check in {PROPORTIONAL_ODDS, SCALE})

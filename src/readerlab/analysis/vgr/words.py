@@ -7,7 +7,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from readerlab.analysis.common.references import cite
+from readerlab.analysis.common.references import HOLM, cite
 from readerlab.analysis.comparing.comparison import Comparison, in_both_scopes
 from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.comparing.said import Said, together
@@ -16,6 +16,7 @@ from readerlab.analysis.comparing.voice import (
     Tally,
     interval,
     not_equivalence,
+    sided,
 )
 from readerlab.analysis.grading.ranks import FALLBACK_METHOD
 from readerlab.analysis.vgr.design.study import GradingStudy
@@ -222,7 +223,7 @@ def methods(found: GradingFindings) -> str:
         f"{terms}.",
         *_structure(study),
         found.model.in_methods(),
-        f"Tests were two-sided at the {percent(1 - options.level)} level.",
+        f"Tests were {sided(options.level)}.",
         *_testing(found),
         *_further_results(found),
     ]
@@ -263,9 +264,9 @@ def _testing(found: GradingFindings) -> Iterator[str]:
     if options.margin:
         yield (
             f"Non-inferiority and equivalence were tested against an odds ratio of "
-            f"{options.margin:g} for a better grade and its inverse, one-sided at the "
-            f"{percent((1 - options.level) / 2)} level. Each level was set against its factor's "
-            f"reference, and those tests were adjusted by Holm's method {cite('holm')}."
+            f"{options.margin:g} for a better grade and its inverse, {sided(options.level, 1)}. "
+            "Each level was set against its factor's reference, and those tests were adjusted by "
+            f"{HOLM}."
         )
     if any(e.permuted or (e.own and e.own.permuted) for e in found.effects + found.these_readers):
         yield f"{FALLBACK_METHOD}, or from the model if that was larger."

@@ -7,7 +7,7 @@ import numpy as np
 from readerlab.analysis.vgr.design.terms import MAX_COLUMNS, Conditions, Term
 from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.core.phrases import listed
-from readerlab.core.result import Note
+from readerlab.core.result import Note, caution
 from readerlab.ratings.layouts.pairs import ImageLayout
 
 _MOST_CROSSED = 3  # variables in one term
@@ -44,7 +44,7 @@ def with_interactions(
         f"The model has no room for {listed(too_large)}: it takes at most {MAX_COLUMNS} "
         "coefficients. Each effect is taken to be the same over those conditions."
     )
-    return conditions, [Note("no_interactions", message, caution=True)] * bool(too_large)
+    return conditions, [caution("no_interactions", message)] * bool(too_large)
 
 
 def _shows_more(wider: Conditions, conditions: Conditions) -> bool:

@@ -15,7 +15,7 @@ from readerlab.analysis.vgr.models.mixed import Found, RandomEffectsModel
 from readerlab.core.errors import AnalysisError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, when
-from readerlab.core.result import Note
+from readerlab.core.result import Note, caution
 from readerlab.numerics.arrays import FloatArray, IntArray
 from readerlab.numerics.inference import pooling
 from readerlab.numerics.inference.intervals import ZERO_VARIANCE, f_p
@@ -127,11 +127,10 @@ class ReaderCaseModel(RandomEffectsModel):
         yield from super().notes()
         readers_per_stratum = np.bincount(self.sampling.reader_stratum)
         if len(readers_per_stratum) > 1 and readers_per_stratum.min() == 1:
-            yield Note(
+            yield caution(
                 "one_reader",
                 "A condition was graded by one reader alone, so its effect cannot be told from "
                 "that reader's habits.",
-                caution=True,
             )
         elif len(readers_per_stratum) > 1:
             yield Note(
