@@ -10,7 +10,7 @@ import pandas as pd
 from readerlab.core.charts import Chart
 from readerlab.core.mentions import Wording, mention, worded
 
-Part = TypeVar("Part")
+Held = TypeVar("Held")
 Tables = Mapping[str, pd.DataFrame]
 
 
@@ -88,13 +88,13 @@ def without_empty(sections: Iterable[Section]) -> tuple[Section, ...]:
     return tuple(each for each in kept if each.text or each.charts or each.views)
 
 
-class Lazy(Generic[Part]):
+class Lazy(Generic[Held]):
     """A field that may be given as a function, which is called once, when the field is read."""
 
     def __set_name__(self, owner: type, name: str) -> None:
         self.name = name
 
-    def __get__(self, result: object, owner: type) -> Part:
+    def __get__(self, result: object, owner: type) -> Held:
         if result is None:
             raise AttributeError(self.name)  # tells dataclasses that there is no default
         held = vars(result)
@@ -102,7 +102,7 @@ class Lazy(Generic[Part]):
             held[self.name] = part()
         return held[self.name]
 
-    def __set__(self, result: object, part: Part | Callable[[], Part]) -> None:
+    def __set__(self, result: object, part: Held | Callable[[], Held]) -> None:
         vars(result)[self.name] = part
 
 

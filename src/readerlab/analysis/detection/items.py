@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.common.clusters import require_whole_cases
-from readerlab.analysis.detection.metrics import Marking, Metric
+from readerlab.analysis.detection.metrics import MarkScoring, Metric
 from readerlab.analysis.detection.options import DetectionOptions
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention, mention_values
@@ -124,7 +124,7 @@ def _groupings(
 
 
 def _marked_items(
-    ratings: Ratings, options: DetectionOptions, metric: str, marking: Marking
+    ratings: Ratings, options: DetectionOptions, metric: str, marking: MarkScoring
 ) -> Items:
     _refuse_unclear_modality(ratings)
     found = read_marks(ratings, options.sign, options.radius, options.listed_reads)

@@ -40,7 +40,7 @@ class Needs(Enum):
         return [self is not Needs.DISEASED, self is not Needs.NON_DISEASED]
 
 
-class Marking(NamedTuple):
+class MarkScoring(NamedTuple):
     """How free-response marks become items: lesions against each case's worst false mark."""
 
     counts_diseased_cases: bool = False  # for their false marks too
@@ -67,7 +67,7 @@ class Metric:
     needs: Needs = Needs.BOTH
     has_truth: bool = True  # a forced choice has none, and so no direction and no curve
     needs_localising: bool = False  # a lesion counts only where the reader's mark hit it
-    marking: Marking | None = None
+    marking: MarkScoring | None = None
 
     largest: float = 1.0
     varies_as: Literal["AREA", "PROPORTION", "PART_OF_CURVE"] = "AREA"  # near its bounds
@@ -250,7 +250,7 @@ def _fitted(name: str, model: str, **more: Any) -> Metric:
 
 def _afroc(curve: str, in_full: str, **marking: bool) -> Metric:
     names = curve.lower(), f"{curve} area", f"the area under the {in_full}"
-    return _of_marks(*names, curve=curve, marking=Marking(**marking))
+    return _of_marks(*names, curve=curve, marking=MarkScoring(**marking))
 
 
 _of_marks = partial(Metric, takes=("radius", "listed_reads"))
@@ -327,7 +327,7 @@ _EVERY = (
         "highest",
         "highest-rating AUC",
         "the empirical AUC of each case's most suspicious mark",
-        marking=Marking(counts_diseased_cases=True, scores_whole_cases=True),
+        marking=MarkScoring(counts_diseased_cases=True, scores_whole_cases=True),
     ),
 )
 METRICS = {metric.name: metric for metric in _EVERY}

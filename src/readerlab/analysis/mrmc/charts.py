@@ -7,7 +7,7 @@ import pandas as pd
 
 from readerlab.analysis.comparing.levels import spoken
 from readerlab.analysis.detection.curves import curve_charts, empirical_lines, froc_charts
-from readerlab.analysis.mrmc.findings import Difference, Estimates, MrmcFindings
+from readerlab.analysis.mrmc.findings import Difference, MethodEstimates, MrmcFindings
 from readerlab.core.charts import Chart, Interval, IntervalChart
 from readerlab.core.phrases import percent, when
 
@@ -42,7 +42,7 @@ def difference_charts(found: MrmcFindings, readers: pd.DataFrame) -> Iterator[Ch
         differences = ((first.iloc[0] if study.has_algorithm else first) - second).dropna()
         return tuple(differences) if len(differences) > 1 else ()
 
-    def of_each(parts: Mapping[str, Estimates]) -> list[Interval]:
+    def of_each(parts: Mapping[str, MethodEstimates]) -> list[Interval]:
         return [interval(each, name) for name, part in parts.items() for each in part.comparisons]
 
     first = "the modality named first"

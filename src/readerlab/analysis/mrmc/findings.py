@@ -60,7 +60,7 @@ class Difference(Comparison, Variances):
 
 
 @dataclass(frozen=True)
-class Estimates:
+class MethodEstimates:
     """By one method, of one set of cases."""
 
     method: Method
@@ -73,15 +73,15 @@ class Estimates:
 
 
 @dataclass(frozen=True)
-class Subgroup(Estimates):
+class Subgroup(MethodEstimates):
     n_cases: int
 
 
 @dataclass(frozen=True)
-class MrmcFindings(Estimates, StudyFindings):
+class MrmcFindings(MethodEstimates, StudyFindings):
     options: MrmcOptions
     these_readers: list[Difference]
-    by_method: dict[str, Estimates]
+    by_method: dict[str, MethodEstimates]
     invalid_methods: dict[str, str]  # and why
     subgroups: dict[str, Subgroup | ReaderlabError]
 
@@ -126,7 +126,11 @@ def find(ratings: Ratings, options: MrmcOptions) -> MrmcFindings:
         study.describe(),
         *estimates,
         own,
-        {title: Estimates(*_estimates(m)) for title, m in every.items() if isinstance(m, Method)},
+        {
+            title: MethodEstimates(*_estimates(m))
+            for title, m in every.items()
+            if isinstance(m, Method)
+        },
         {title: reason for title, reason in every.items() if isinstance(reason, str)},
         dict(_subgroups(study, options)) if options.subgroup else {},
     )

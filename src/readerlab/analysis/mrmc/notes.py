@@ -5,7 +5,7 @@ from math import isnan
 
 from readerlab.analysis.common.clusters import few_cluster_notes
 from readerlab.analysis.detection.cautions import degenerate_notes, direction_notes
-from readerlab.analysis.mrmc.findings import Difference, Estimates, Mean, MrmcFindings
+from readerlab.analysis.mrmc.findings import Difference, Mean, MethodEstimates, MrmcFindings
 from readerlab.analysis.mrmc.variance.method import Method
 from readerlab.analysis.mrmc.words import fallback_title
 from readerlab.core.errors import ReaderlabError
@@ -126,7 +126,7 @@ def _metric_notes(found: MrmcFindings) -> Iterator[Note]:
         )
 
 
-def _variance_notes(found: Estimates, where: str = "") -> Iterator[Note]:
+def _variance_notes(found: MethodEstimates, where: str = "") -> Iterator[Note]:
     title, arms = found.study.metric.title, found.study.arms
     for mean in found.means:
         yield from _of_variance(mean, f"the {title} of {mean.arm.name}{where}", found.method)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from readerlab.analysis.comparing.comparison import as_one_family
 from readerlab.analysis.comparing.tables import table_of
-from readerlab.analysis.mrmc.findings import Difference, Estimates, MrmcFindings
+from readerlab.analysis.mrmc.findings import Difference, MethodEstimates, MrmcFindings
 from readerlab.analysis.mrmc.variance.method import Method
 from readerlab.core.result import Tables
 from readerlab.numerics.inference.intervals import standard_errors
@@ -37,14 +37,14 @@ def _comparisons(family: list[Difference], method: Method) -> pd.DataFrame:
     return table_of(family, ["variance", "method", *(further if family else ())])
 
 
-def _modalities(found: Estimates) -> pd.DataFrame:
+def _modalities(found: MethodEstimates) -> pd.DataFrame:
     columns = [*_INTERVAL, "variance", "method", *found.method.columns]
     numbers = {name: [getattr(mean, name) for mean in found.means] for name in columns}
     n_readers = found.method.averages.n_readers
     return pd.DataFrame({"modality": found.study.modalities, **numbers, "n_readers": n_readers})
 
 
-def _brief(found: Estimates) -> pd.DataFrame:
+def _brief(found: MethodEstimates) -> pd.DataFrame:
     if found.comparisons:
         return table_of(found.comparisons)
     return _modalities(found)[["modality", *_INTERVAL]]

@@ -8,8 +8,8 @@ from readerlab.analysis.psychometric.fitting import across_readers as across
 from readerlab.analysis.psychometric.fitting.efficiency import Efficiency
 from readerlab.analysis.psychometric.fitting.forced_choice import measure_answers
 from readerlab.analysis.psychometric.fitting.performance import Performance
-from readerlab.analysis.psychometric.fitting.plan import CurvePlan, plan_for
 from readerlab.analysis.psychometric.fitting.rated import measure_ratings
+from readerlab.analysis.psychometric.fitting.wanted_curve import CurvePlan, plan_for
 from readerlab.analysis.psychometric.implied_options import with_files_task, with_named_observers
 from readerlab.analysis.psychometric.inputs import PsychometricStudy, arrange
 from readerlab.analysis.psychometric.options import PsychometricOptions

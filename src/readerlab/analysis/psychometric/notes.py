@@ -15,8 +15,8 @@ from readerlab.analysis.psychometric.fitting.forced_choice import (
     ChoicePerformance,
 )
 from readerlab.analysis.psychometric.fitting.performance import Performance
-from readerlab.analysis.psychometric.fitting.plan import CurvePlan
 from readerlab.analysis.psychometric.fitting.rated import LEAST_TRIALS, RatedPerformance
+from readerlab.analysis.psychometric.fitting.wanted_curve import CurvePlan
 from readerlab.analysis.psychometric.inputs import LEAST_CASES
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import listed, when

@@ -11,7 +11,7 @@ from readerlab.analysis.comparing.tables import (
 )
 from readerlab.analysis.psychometric import charts
 from readerlab.analysis.psychometric.findings import PsychometricFindings
-from readerlab.analysis.psychometric.fitting.plan import EFFICIENCY_PC
+from readerlab.analysis.psychometric.fitting.wanted_curve import EFFICIENCY_PC
 from readerlab.analysis.psychometric.terms import terms_of
 from readerlab.analysis.psychometric.words import design
 from readerlab.core.phrases import when

@@ -9,7 +9,7 @@ from readerlab.analysis.comparing.voice import Tally, Voice, interval
 from readerlab.analysis.psychometric.findings import PsychometricFindings
 from readerlab.analysis.psychometric.fitting.across_readers import ThresholdComparison
 from readerlab.analysis.psychometric.fitting.performance import Bounds
-from readerlab.analysis.psychometric.fitting.plan import EFFICIENCY_PC
+from readerlab.analysis.psychometric.fitting.wanted_curve import EFFICIENCY_PC
 from readerlab.analysis.psychometric.inputs import TrialSeries
 from readerlab.analysis.psychometric.terms import terms_of
 from readerlab.core.phrases import counted, listed, percent, significant, when

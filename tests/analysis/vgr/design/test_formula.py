@@ -4,16 +4,19 @@ import pytest
 from support import refuses
 
 import readerlab
-from readerlab.analysis.vgr.design.formula import Part, parse_formula
+from readerlab.analysis.vgr.design.formula import ColumnUse, parse_formula
 
 
 @pytest.mark.parametrize(
     ("text", "part"),
     [
-        *((text, Part("x", power=2)) for text in ("x^2", "x ** 2", "I(x^2)", "x^(2)", "(x)^2")),
-        ("log(`tube current`)^2", Part("tube current", "log", 2)),
-        ("factor(kV.peak)", Part("kV.peak", "label")),
-        *((f"`{name}`", Part(name)) for name in ("left|right", "mm^3", "a*b*c*d*e*f*g*h")),
+        *(
+            (text, ColumnUse("x", power=2))
+            for text in ("x^2", "x ** 2", "I(x^2)", "x^(2)", "(x)^2")
+        ),
+        ("log(`tube current`)^2", ColumnUse("tube current", "log", 2)),
+        ("factor(kV.peak)", ColumnUse("kV.peak", "label")),
+        *((f"`{name}`", ColumnUse(name)) for name in ("left|right", "mm^3", "a*b*c*d*e*f*g*h")),
     ],
 )
 def test_one_term(text, part):

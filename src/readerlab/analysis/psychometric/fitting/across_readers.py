@@ -11,7 +11,7 @@ from scipy import sparse
 from readerlab.analysis.comparing.comparison import Comparison, Hypothesis, Scope, as_one_family
 from readerlab.analysis.comparing.levels import choose_references, level_pairs
 from readerlab.analysis.psychometric.fitting.performance import Bounds, Performance
-from readerlab.analysis.psychometric.fitting.plan import CurvePlan
+from readerlab.analysis.psychometric.fitting.wanted_curve import CurvePlan
 from readerlab.analysis.psychometric.inputs import PsychometricStudy
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.inference.intervals import Estimate, critical_value

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from readerlab.analysis.psychometric.fitting.performance import Bounds, Performance
-from readerlab.analysis.psychometric.fitting.plan import EFFICIENCY_PC, CurvePlan
+from readerlab.analysis.psychometric.fitting.wanted_curve import EFFICIENCY_PC, CurvePlan
 from readerlab.numerics.psychometric.curve import forced_choice_d_prime
 from readerlab.numerics.roc.detectability import Line, squared_ratio
 

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.psychometric.fitting.plan import CurvePlan
+from readerlab.analysis.psychometric.fitting.wanted_curve import CurvePlan
 from readerlab.analysis.psychometric.inputs import TrialSeries
 from readerlab.numerics.arrays import FloatArray
 from readerlab.numerics.roc.detectability import Line

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.psychometric.fitting.performance import Performance, Threshold, finite
-from readerlab.analysis.psychometric.fitting.plan import CurvePlan
+from readerlab.analysis.psychometric.fitting.wanted_curve import CurvePlan
 from readerlab.analysis.psychometric.inputs import TrialSeries
 from readerlab.core.errors import AnalysisError
 from readerlab.core.phrases import when

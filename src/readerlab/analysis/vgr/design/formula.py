@@ -26,7 +26,7 @@ _TOO_LARGE = f"is too large: the limits are {MAX_LENGTH} characters and {MAX_CRO
 
 
 @dataclass(frozen=True)
-class Part:
+class ColumnUse:
     column: str
     use: Use = "as it is"
     power: int = 1
@@ -35,7 +35,7 @@ class Part:
 @dataclass(frozen=True)
 class Formula:
     response: str | None
-    terms: tuple[tuple[Part, ...], ...]
+    terms: tuple[tuple[ColumnUse, ...], ...]
 
     @property
     def columns(self) -> list[str]:
@@ -110,23 +110,25 @@ def _n_crossings(node: Any) -> int:
     return is_crossing + sum(map(_n_crossings, operands))
 
 
-def _part_of_factor(factor: Any) -> Part:
-    return Part(factor.expr) if factor.eval_method.value == "lookup" else parse_part(factor.expr)
+def _part_of_factor(factor: Any) -> ColumnUse:
+    return (
+        ColumnUse(factor.expr) if factor.eval_method.value == "lookup" else parse_part(factor.expr)
+    )
 
 
-def parse_part(text: str) -> Part:
+def parse_part(text: str) -> ColumnUse:
     from formulaic.errors import FormulaicError
     from formulaic.parser.algos import tokenize
 
-    def read(tokens: Iterable[Any]) -> Part | None:
+    def read(tokens: Iterable[Any]) -> ColumnUse | None:
         match list(tokens):
             case [token] if token.kind is token.Kind.NAME:
-                return Part(token.token)
+                return ColumnUse(token.token)
             case [token] if token.kind is token.Kind.PYTHON:
                 function, _, inner = token.token.removesuffix(")").partition("(")
                 if (part := read(tokenize(inner))) is None or function == "I":
                     return part
-                if function in _USES and part == Part(part.column):
+                if function in _USES and part == ColumnUse(part.column):
                     return replace(part, use=_USES[function])
             case [base, operator, power] if operator.token in _POWERS:
                 _require_square(power)

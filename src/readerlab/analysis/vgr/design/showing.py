@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Showing:
+class LayoutWords:
     favoured: str  # what the odds are of
     is_favoured: str
     graded_thing: str  # what rises or falls with a covariate
@@ -18,7 +18,7 @@ class Showing:
     each_reading: str = ""
 
 
-SINGLE_IMAGES = Showing(
+SINGLE_IMAGES = LayoutWords(
     favoured="a higher score",
     is_favoured="graded higher",
     graded_thing="scores",
@@ -30,7 +30,7 @@ SINGLE_IMAGES = Showing(
     predictor="sum of effects",
     never_compared="a combination of conditions that it needs was never shown",
 )
-IMAGE_PAIRS = Showing(
+IMAGE_PAIRS = LayoutWords(
     favoured="being preferred",
     is_favoured="preferred",
     graded_thing="perceived quality",

@@ -9,7 +9,7 @@ from readerlab.analysis.grading.columns import (
     identifying_columns,
 )
 from readerlab.analysis.grading.repeats import single_readings
-from readerlab.analysis.vgr.design.formula import Part, parse_formula
+from readerlab.analysis.vgr.design.formula import ColumnUse, parse_formula
 from readerlab.analysis.vgr.design.terms import Term
 from readerlab.analysis.vgr.design.variables import (
     Variable,
@@ -24,7 +24,7 @@ from readerlab.core.options import Names, split_names
 from readerlab.core.phrases import listed
 from readerlab.ratings.layouts.pairs import ImageLayout
 
-Parts = tuple[Part, ...]
+Parts = tuple[ColumnUse, ...]
 
 
 @dataclass(frozen=True)
@@ -48,11 +48,11 @@ def choose_terms(layout: ImageLayout, options: GradingOptions) -> tuple[ImageLay
         names = list(layout.sides) or default_conditions(ratings, [dose] if dose else [])
         if layout.sides and options.is_default_model and not layout.hides_shared_levels:
             names += _shared_conditions(layout)
-        terms: list[Parts] = [(Part(name, "label"),) for name in names if name != dose]
+        terms: list[Parts] = [(ColumnUse(name, "label"),) for name in names if name != dose]
     else:
         terms = _formula_terms(layout, options)
     if dose:
-        logged = (Part(dose, "log"),)
+        logged = (ColumnUse(dose, "log"),)
         if any(part != logged[0] and part.column == dose for term in terms for part in term):
             raise OptionError(
                 f"{mention('dose')} needs log({dose}), and {dose} in no other form in the formula: "
@@ -62,7 +62,7 @@ def choose_terms(layout: ImageLayout, options: GradingOptions) -> tuple[ImageLay
     for name in split_names(options.nominal):
         column = resolve_column(layout, name, "nominal")
         if column not in [part.column for term in terms for part in term]:
-            terms += [(Part(column, "label"),)] * (column not in identifying_columns(ratings))
+            terms += [(ColumnUse(column, "label"),)] * (column not in identifying_columns(ratings))
     if options.formula is None:
         chosen = listed(term[0].column for term in terms)
         ratings = ratings.noting(
@@ -129,7 +129,7 @@ def specify(layout: ImageLayout, terms: list[Parts], options: GradingOptions) ->
                 f"A factor in {mention('nominal')} cannot also be in an interaction, as in "
                 f"{term.name}."
             )
-    dose = Part(resolve_column(layout, options.dose, "dose"), "log") if options.dose else None
+    dose = ColumnUse(resolve_column(layout, options.dose, "dose"), "log") if options.dose else None
     return Specification(
         list(variables.values()),
         model_terms,
@@ -139,7 +139,7 @@ def specify(layout: ImageLayout, terms: list[Parts], options: GradingOptions) ->
     )
 
 
-def _key(part: Part) -> Part:
+def _key(part: ColumnUse) -> ColumnUse:
     return replace(part, power=1)
 
 
@@ -165,7 +165,7 @@ def _named_factors(
                 f"{mention(option)} is for single images; it has no meaning for pairs."
             )
         found = [variable for variable in variables if variable.column == column]
-        factor = found[0] if found else read_variable(layout, Part(column, "label"))
+        factor = found[0] if found else read_variable(layout, ColumnUse(column, "label"))
         if not factor.levels:
             raise OptionError(
                 f"{mention(option)} takes labels. Write C({column}) in {mention('formula')}."

@@ -12,7 +12,7 @@ from readerlab.analysis.common.design import CONDITIONS, StudyDesign, describe_d
 from readerlab.analysis.comparing.levels import named_references
 from readerlab.analysis.grading.grades import Grades
 from readerlab.analysis.options import Cutpoints
-from readerlab.analysis.vgr.design.showing import IMAGE_PAIRS, SINGLE_IMAGES, Showing
+from readerlab.analysis.vgr.design.showing import IMAGE_PAIRS, SINGLE_IMAGES, LayoutWords
 from readerlab.analysis.vgr.design.specification import Specification
 from readerlab.analysis.vgr.design.terms import Conditions, fitted_columns
 from readerlab.analysis.vgr.design.variables import Variable
@@ -56,7 +56,7 @@ class GradingStudy:
         return self.conditions.is_pairs
 
     @property
-    def showing(self) -> Showing:
+    def showing(self) -> LayoutWords:
         return IMAGE_PAIRS if self.is_pairs else SINGLE_IMAGES
 
     @property

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from readerlab.analysis.grading.columns import MAX_LEVELS
-from readerlab.analysis.vgr.design.formula import Part
+from readerlab.analysis.vgr.design.formula import ColumnUse
 from readerlab.core.errors import AnalysisError, OptionError
 from readerlab.core.mentions import mention
 from readerlab.core.phrases import quoted
@@ -56,7 +56,7 @@ def resolve_column(layout: ImageLayout, wanted: str, option: str) -> str:
     return find_column(ratings.sheet.name, wanted, names, mention(option))
 
 
-def read_variable(layout: ImageLayout, part: Part, must_be_number: bool = False) -> Variable:
+def read_variable(layout: ImageLayout, part: ColumnUse, must_be_number: bool = False) -> Variable:
     ratings = layout.ratings
     columns = layout.sides.get(part.column, (part.column,) * (2 if layout.sides else 1))
     if part.column == ratings.roles["score"]:
@@ -96,7 +96,7 @@ def _is_number(layout: ImageLayout, column: str) -> bool:
     return holds_numbers(cells)
 
 
-def _covariate(layout: ImageLayout, part: Part, columns: tuple[str, ...]) -> Variable:
+def _covariate(layout: ImageLayout, part: ColumnUse, columns: tuple[str, ...]) -> Variable:
     values = np.array([layout.ratings.numbers(column) for column in columns])
     if part.use == "log":
         if (wrong := np.flatnonzero((values <= 0).any(axis=0))).size:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from readerlab.analysis.vgr.design.formula import Part, parse_part
+from readerlab.analysis.vgr.design.formula import ColumnUse, parse_part
 from readerlab.analysis.vgr.design.study import GradingStudy
 from readerlab.analysis.vgr.design.terms import Term
 from readerlab.analysis.vgr.design.variables import Variable, read_variable, resolve_column
@@ -93,7 +93,7 @@ def named_terms(study: GradingStudy) -> list[RandomTerm]:
         slope, is_correlated, rest = item.rpartition("|")
         group_name, *crossed = (name.strip() for name in rest.split(":"))
         group_name = resolve_column(study.layout, group_name, "random")
-        group = read_variable(study.layout, Part(group_name, "label")).values[0]
+        group = read_variable(study.layout, ColumnUse(group_name, "label")).values[0]
         if group_name in study.layout.sides or group_name in [v.column for v in study.factors]:
             raise OptionError(
                 f"{mention('random')} {quoted(item)} must start with a group, as in "
