@@ -62,7 +62,8 @@ def _views(found: AgreementFindings, tables: Tables) -> Iterator[TableView]:
         Field("sd", "SD", "significant"),
         Field("low", "Limits", "significant", until="high"),
     )
-    yield TableView("Limits of agreement, for new readers and cases.", limits, spread, True)
+    whom = "new readers and cases" if found.design.n_readers > 1 else "this reader on new cases"
+    yield TableView(f"Limits of agreement, for {whom}.", limits, spread, True)
 
     compared = named(tables["comparisons"])
     mean = Field("estimate", "Mean difference", "significant"), interval_field(level, "significant")

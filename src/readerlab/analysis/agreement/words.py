@@ -77,9 +77,9 @@ def methods(found: AgreementFindings) -> str:
         )
     if not found.study.is_ordered:
         return f"{lead} unweighted kappa {errors}"
+    over = "readers and cases" if found.design.n_readers > 1 else "cases, for the one reader only"
     return (
         f"{lead} the prediction probability {cite('smith')}, Kendall's tau-b and weighted kappa "
         f"{errors} Limits of agreement were the mean difference plus and minus a normal multiple "
-        "of the standard deviation of one difference, estimated without bias over readers and "
-        "cases."
+        f"of the standard deviation of one difference, estimated without bias over {over}."
     )

@@ -130,12 +130,16 @@ def _efficiency(found: PsychometricFindings) -> str:
 def methods(found: PsychometricFindings) -> str:
     terms, plan = terms_of(found), found.plan
     parts = [design(found), terms.method()]
-    if not all(isnan(each.estimate) for each in found.comparisons):
+    if made := [each for each in found.comparisons if not isnan(each.estimate)]:
+        how = (
+            f"the method of Obuchowski and Rockette {cite('obuchowski', 'hillis')}, which is a t "
+            "test over readers where they share no images"
+        )
+        if all(each.n_readers == (1 if each.paired else 2) for each in made):
+            how = "a z test that takes each modality's one reader as fixed"
         parts.append(
             "Modalities were compared by the human readers' "
-            f"{when(plan.is_log, 'log ')}thresholds, by the method of Obuchowski and Rockette "
-            f"{cite('obuchowski', 'hillis')}, which is a t test over readers where they share no "
-            "images."
+            f"{when(plan.is_log, 'log ')}thresholds, by {how}."
         )
         if len(found.comparisons) > len(plan.at):
             parts.append(f"P-values were adjusted over the pairs by {HOLM}.")

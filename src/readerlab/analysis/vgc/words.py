@@ -68,17 +68,15 @@ def conclusion(found: VgcFindings) -> str:
 def methods(found: VgcFindings) -> str:
     options, comparisons = found.options, found.comparisons
     unit = "cluster" if options.cluster else "case"
-    sampled = (
-        f"{unit}s as a random sample and readers as fixed"
-        if options.fixed
-        else f"readers and {unit}s as random samples"
-    )
+    sampled = f"{unit}s as a random sample and readers as fixed"
+    if found.has_two_scopes:
+        sampled = f"readers and {unit}s as random samples"
     if options.method == "bootstrap":
         how = (
             f"Percentile intervals came from {options.resamples:,} bootstrap samples (seed "
             f"{options.seed})"
         )
-    elif options.fixed:
+    elif not found.has_two_scopes:
         how = f"Variances came from leaving out one {unit} at a time"
     else:
         how = (

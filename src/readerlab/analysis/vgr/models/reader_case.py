@@ -103,20 +103,18 @@ class ReaderCaseModel(RandomEffectsModel):
     def in_methods(self) -> str:
         cases = "clusters of cases" if self.study.options.cluster else "cases"
         lead = f"{super().in_methods()}{self._on_limits()}Standard errors were not taken from the "
-        if self.fixes_readers:
+        if not self.has_two_scopes:
             return (
                 f"{lead}model but from how the contributions to each estimate scatter over "
                 f"{cases}, and referred to a t distribution. This treats {cases} as a random "
                 "sample and readers as fixed."
             )
-        sampled = f"readers and {cases} as random samples"
-        if self.study.n_readers == 1:
-            sampled = f"{cases} as a random sample"
         return (
             f"{lead}model but from the scatter of the readers' contributions to each estimate and "
             "their covariance over cases, pooled after Obuchowski and Rockette "
             f"{cite('obuchowski')} and Hillis {cite('hillis')} and referred to a t distribution "
-            f"with Satterthwaite degrees of freedom. This treats {sampled}."
+            f"with Satterthwaite degrees of freedom. This treats readers and {cases} as random "
+            "samples."
         )
 
     def _on_limits(self) -> str:
