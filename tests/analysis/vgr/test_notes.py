@@ -65,3 +65,23 @@ def test_a_papers_model_that_is_too_large_is_still_refused_at_once(grading_table
     monkeypatch.setattr(fit, "check_size", Mock(side_effect=readerlab.AnalysisError("Too large.")))
     with pytest.raises(readerlab.AnalysisError):
         readerlab.vgr(grading_table)
+
+
+def two_factors(n_readers=3):
+    return table_of({(a, b): 0.0 for a in "ABC" for b in "XYZ"}, ("recon", "kernel"), n_readers, 10)
+
+
+def test_a_check_that_would_pass_the_size_limit_says_so(monkeypatch):
+    monkeypatch.setattr(fit, "MAX_SHARED_PARAMETERS", 6)  # 2 for readers, and 2 for each factor
+    result = readerlab.vgr(two_factors(), formula="recon + kernel", model="fixed")
+    checks = result.tables["checks"].set_index("check")
+    assert checks.loc["no interaction", "reason"] == "the wider model would be too large"
+    assert note(result, "check_not_possible") and result.sections
+
+
+def test_a_fuller_model_that_is_too_large_is_refused_at_once(monkeypatch):
+    table = two_factors(n_readers=1)
+    assert "A fuller model also had" in readerlab.vgr(table).methods
+    monkeypatch.setattr(fit, "MAX_SHARED_PARAMETERS", 7)  # enough for the mixed model
+    with pytest.raises(readerlab.AnalysisError, match="fixed-effects model has 8 parameters"):
+        readerlab.vgr(table)

@@ -122,7 +122,8 @@ def find(ratings: Ratings, options: GradingOptions) -> GradingFindings:
         raise OptionError(
             f"{mention('margin')} compares levels, and the formula has no factor with one effect."
         )
-    paper_structure(study)  # only to refuse now; the fit waits for a table that needs it
+    for each in dict.fromkeys([model, selection.crossed]):
+        paper_structure(each.study)  # only to refuse now; the fit waits for a table that needs it
     asked_for = binary_tables(study) if options.binary else {}
     if options.permutations:
         asked_for["permutation"] = permutation_tests(study, options.permutations)

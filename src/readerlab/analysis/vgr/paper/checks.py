@@ -11,6 +11,7 @@ from readerlab.analysis.vgr.design.study import unused_grade
 from readerlab.analysis.vgr.design.terms import Term, fitted_columns
 from readerlab.analysis.vgr.design.variables import Variable
 from readerlab.analysis.vgr.paper.fit import FixedFit
+from readerlab.core.errors import AnalysisError
 from readerlab.numerics.codes import combined_codes, one_row_each
 from readerlab.numerics.inference.intervals import chi_squared_p
 from readerlab.numerics.ordinal.brant import brant_test
@@ -123,10 +124,14 @@ def _bends(paper: FixedFit) -> Iterator[Check]:
 
 def _with_term(paper: FixedFit, term: Term, check: str, name: str) -> Iterator[Check]:
     conditions = paper.study.conditions
-    if not any(other.contains(term) for other in conditions.terms):
-        wider = conditions.with_terms([*conditions.terms, term])
-        if wider.fitted.shape[1] > conditions.fitted.shape[1]:
-            yield _against(paper, paper.refit(columns=wider.fitted), check, name)
+    if any(other.contains(term) for other in conditions.terms):
+        return
+    columns = conditions.with_terms([*conditions.terms, term]).fitted
+    if columns.shape[1] > conditions.fitted.shape[1]:
+        try:
+            yield _against(paper, paper.refit(columns=columns), check, name)
+        except AnalysisError:
+            yield Check(check, name, reason="the wider model would be too large")
 
 
 def _symmetry(paper: FixedFit) -> Iterator[Check]:
