@@ -2,6 +2,8 @@
 
 import inspect
 import json
+import subprocess
+import sys
 from unittest import mock
 
 import numpy as np
@@ -67,6 +69,14 @@ def test_advice_in_a_table_is_worded_for_the_caller(new_study, tmp_path):
     for said in (result.tables["series"]["outcome"].item(), repr(result)):
         assert '`case="{name}"`' in said
     assert "--case {name}" in (folder / "import" / "series.csv").read_text("utf-8")
+
+
+def test_a_usual_command_does_not_wait_for_pydantic():
+    code = (
+        "import sys; from readerlab.cli import main; "
+        "main(['mrmc', 'example:roc', '--level', '0.9']); sys.exit('pydantic' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True, capture_output=True)
 
 
 def test_a_call_that_does_not_fit_names_its_function():

@@ -107,7 +107,7 @@ def _published(
     own, returns = declared(options), work.__annotations__["return"]
     # What all analyses have comes after what is particular to this one.
     own = dict(sorted(own.items(), key=lambda item: _place(item[1])))
-    rest = [p for p in inspect.signature(options).parameters.values() if p.name not in own]
+    rest = [inspect.Parameter("options", inspect.Parameter.VAR_KEYWORD)] * bool(further)
     signature = inspect.Signature(
         [*(option.parameter for option in own.values()), *rest],
         return_annotation="Report" if returns == "Result" else returns,

@@ -7,7 +7,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import Field, dataclass, field
-from functools import cache, cached_property
+from functools import cached_property
 from os import PathLike
 from types import NoneType, UnionType
 from typing import (
@@ -118,15 +118,26 @@ class Option:
             return self.parameter.default if self.kind is not str else value
         if self.kind is str:
             return value.tolist() if hasattr(value, "tolist") else value  # an array of names
+        checked = value if self._has_its_type(value) else self._converted(value)
+        if self.about.within and not self.about.within[0] <= checked <= self.about.within[1]:
+            raise self._refusal(value)
+        return checked
+
+    def _has_its_type(self, value: Any) -> bool:
+        """As nearly all have, which spares a command the 40 ms that pydantic takes to load."""
+        if type(value) is str:
+            return value in self.choices
+        return type(value) is self.kind or (type(value), self.kind) == (int, float)
+
+    def _converted(self, value: Any) -> Any:
+        from pydantic import TypeAdapter
+
         if self.kind is bool:
             value = "no" if str(value).casefold() == "none" else str(value).strip()
         try:
-            checked = _validator(self.kind)(value)
+            return TypeAdapter(self.kind).validate_python(value)
         except ValueError:
             raise self._refusal(value) from None
-        if self.about.within and not self.about.within[0] <= checked <= self.about.within[1]:
-            raise self._refusal(value)
-        return value if self.kind is float and isinstance(value, int) else checked
 
     def _refusal(self, value: Any) -> OptionError:
         if self.kind is bool or self.choices:
@@ -136,13 +147,6 @@ class Option:
         ends = " to ".join(format(end, form) for end in self.about.within or ())
         advice = self.about.advice or f"Give a {noun}{ends and ' from '}{ends}."
         return OptionError(f"{mention(self.name)} cannot be {value}. {advice}")
-
-
-@cache
-def _validator(kind: Any) -> Callable[[Any], Any]:
-    from pydantic import TypeAdapter
-
-    return TypeAdapter(kind).validate_python
 
 
 _DECLARED: dict[object, dict[str, Option]] = {}
@@ -181,6 +185,7 @@ class Options:
     purpose: ClassVar[Purpose]  # of an analysis: what its files must hold
 
     def __init_subclass__(cls, analysis: str = "", purpose: Purpose = "any") -> None:
+        cls.__doc__ = cls.__doc__ or cls.__name__  # or dataclasses would write a slow one
         dataclass(frozen=True, kw_only=True, eq=False, repr=False)(cls)
         if analysis:
             ANALYSES[analysis], cls.purpose = cls, purpose

@@ -26,9 +26,8 @@ class Report(Result):
         word = partial(worded, wording=wording)
 
         def table(rows: pd.DataFrame) -> pd.DataFrame:
-            """A copy, so that the user's edits cannot reach what is still to be built."""
-            prose = (name for name in result.prose if name in rows)
-            return rows.assign(**{name: rows[name].map(word, "ignore") for name in prose})
+            prose = {name: rows[name].map(word, "ignore") for name in result.prose if name in rows}
+            return rows.assign(**prose) if prose else rows
 
         def section(own: Section) -> Section:
             views = (replace(v, caption=word(v.caption), rows=table(v.rows)) for v in own.views)
@@ -36,7 +35,8 @@ class Report(Result):
 
         return cls(**result._parts()).changed(
             conclusion=lambda: word(result.conclusion),
-            tables=lambda: {name: table(rows) for name, rows in result.tables.items()},
+            # Copies, so that the user's edits cannot reach what is still to be built.
+            tables=lambda: {name: table(rows).copy() for name, rows in result.tables.items()},
             notes=lambda: tuple(note.worded(wording) for note in result.notes),
             sections=lambda: tuple(map(section, result.sections)),
             methods=lambda: word(result.methods),
