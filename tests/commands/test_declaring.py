@@ -57,6 +57,13 @@ def test_none_is_the_default_and_an_array_is_a_list(grades):
     assert result.conclusion == readerlab.vgc(grades).conclusion
 
 
+def test_a_list_where_one_column_is_wanted(roc):
+    table = roc.assign(site=roc["case"].factorize()[0] % 2)
+    assert len(readerlab.mrmc(table, subgroup=["site"]).tables["subgroups"]) == 2
+    with pytest.raises(readerlab.ReaderlabError, match="'site,truth'"):
+        readerlab.mrmc(table, subgroup=["site", "truth"])
+
+
 def test_a_studys_own_files_are_not_converted_as_ratings(new_study, tmp_path):
     with pytest.raises(readerlab.OptionError, match=r"is a study.*readerlab\.study\.export"):
         readerlab.convert(new_study("roc"), tmp_path / "tidy.csv")

@@ -1,7 +1,7 @@
 """Make a small simulated study of each template with a released readerlab, and read it to its end.
 
-    git worktree add /tmp/release 649cb43
-    PYTHONPATH=/tmp/release/src python tests/stored/make.py tests/stored/0.1.0
+    git worktree add ../release 649cb43
+    PYTHONPATH=../release/src python tests/stored/make.py tests/stored/0.1.0
 
 Each zip holds the study, and beside it that release's export and report. This script uses the
 insides of 0.1.0, so adapt it for a later release. Never make a release's studies a second time.

@@ -116,6 +116,8 @@ class Option:
         """The value in its declared type: 'no' becomes False, '0.9' a number, None the default."""
         if value is None or value is self.parameter.default:
             return self.parameter.default if self.kind is not str else value
+        if self.about.names_groups and self.parameter.annotation == str | None:
+            return ",".join(split_names(value)) if isinstance(value, list | tuple) else value
         if self.kind is str:
             return value.tolist() if hasattr(value, "tolist") else value  # an array of names
         checked = value if self._has_its_type(value) else self._converted(value)
