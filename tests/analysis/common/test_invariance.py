@@ -95,3 +95,14 @@ def test_psychometric(seed):
     np.testing.assert_allclose(
         squared.tables["thresholds"][limits], plain.tables["thresholds"][limits] ** 2, rtol=1e-4
     )
+
+
+@seeds
+@few
+def test_the_reference_level_changes_no_f_test(seed):
+    conditions = {"modality": {"A": -0.3, "B": 0, "C": 0.3}, "kernel": {"X": 0, "Y": 0.3, "Z": 0.5}}
+    table = simulate_grading(np.random.default_rng(seed), conditions, 3, 6)
+    first, second = (
+        readerlab.vgr(table, formula="modality * kernel", reference=each) for each in ("A", "C,Y")
+    )
+    assert_same_tables(first, second, 1e-4, ["overall", "these_readers_overall"])

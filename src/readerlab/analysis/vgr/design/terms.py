@@ -146,6 +146,12 @@ class Conditions:
     def fitted(self) -> FloatArray:
         return self.matrix("fitted")[:, self.kept]
 
+    @cached_property
+    def unit_covariance(self) -> FloatArray:
+        """Of the fitted coefficients, if each setting were measured once with a variance of 1."""
+        centred = self.centred(self.fitted)
+        return np.linalg.inv(centred.T @ centred)
+
     @property
     def shows_side_bias(self) -> bool:
         """For pairs: whether a preference for one side can be told from the terms."""

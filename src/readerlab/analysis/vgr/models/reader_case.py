@@ -179,6 +179,10 @@ def _without(model: ReaderCaseModel, places: IntArray) -> Fit:
 def _f_test(model: ReaderCaseModel, contrasts: FloatArray, held: Fit | None) -> tuple[float, float]:
     size = contrasts.shape[1]
     covariance = model.evaluated(held).information.shared_covariance[:size, :size]
+    # Each contrast gets its own floor and weights, so they must not depend on the coding.
+    own = contrasts[:, model.study.n_cut_parameters :]
+    of_design = np.linalg.cholesky(own @ model.study.conditions.unit_covariance @ own.T)
+    contrasts = np.linalg.solve(of_design, contrasts)
     sizes, directions = np.linalg.eigh(contrasts @ covariance @ contrasts.T)
     contrasts = directions.T @ contrasts / np.sqrt(np.abs(sizes))[:, None]
     scatters = [model.scatter(contrast, held) for contrast in contrasts]
